@@ -1,0 +1,26 @@
+# Configures and builds Tenon in build/.
+
+# configure_build ON|OFF: with or without the tests.
+configure_build() {
+  local werror=OFF log
+  if in_ci; then werror=ON; fi
+  local options=(-DTENON_TESTS="$1" -DTENON_WERROR="$werror")
+
+  # The settings go in the launcher, so that a plain `ninja -C build` has them too. With paths
+  # relative and the working folder unhashed, a clone in another folder hits the same entries.
+  if command -v ccache >/dev/null; then
+    local launcher="env;CCACHE_DIR=$dev_dir/ccache;CCACHE_BASEDIR=$root;CCACHE_NOHASHDIR=1;ccache"
+    options+=(-DCMAKE_CXX_COMPILER_LAUNCHER="$launcher")
+  fi
+
+  if ! log=$(cmake -S "$root" -B "$build_dir" -G Ninja "${options[@]}"); then
+    printf '%s\n' "$log" >&2
+    die "CMake could not configure $build_dir"
+  fi
+}
+
+# build_target NAME
+build_target() {
+  say "Building $1"
+  cmake --build "$build_dir" --parallel "$jobs" --target "$1"
+}

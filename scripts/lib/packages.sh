@@ -1,0 +1,78 @@
+# The Debian packages that each job needs, and their installation.
+
+build_packages=(
+  ccache
+  cmake
+  g++
+  libarchive-dev
+  libcli11-dev
+  libfmt-dev
+  libssl-dev
+  libtomlplusplus-dev
+  libxxhash-dev
+  ninja-build
+  nlohmann-json3-dev
+  pkgconf
+)
+
+# To compile the tests.
+test_library_packages=(
+  libgmock-dev
+  libgtest-dev
+)
+
+# Programs that the tests run.
+test_tool_packages=(
+  bzip2
+  clang-19
+  clangd-19
+  faketime
+  gdb
+  strace
+  xz-utils
+  zip
+  zstd
+)
+
+format_packages=(
+  clang-format-19
+  git
+)
+
+lint_packages=(
+  clang-19
+  clang-tidy-19
+  clang-tools-19
+  mypy
+  python3
+  shellcheck
+)
+
+# install_packages NAME...: installs those that are missing. With none missing, it needs no privileges.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    warn "this system has no dpkg; going on as if it had the equivalents of: $*"
+    return
+  fi
+
+  local name missing=()
+  for name; do
+    if [[ $(dpkg-query --show --showformat '<${db:Status-Status}>' "$name" 2>/dev/null) != *'<installed>'* ]]; then
+      missing+=("$name")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  local advice="as root, run: apt-get install ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing and there is no sudo; $advice"
+    apt=(sudo "${apt[@]}")
+  fi
+
+  say "Installing Debian packages: ${missing[*]}"
+  # One unreachable source fails the update, though it may hold nothing that we need.
+  "${apt[@]}" update || warn "apt-get update failed, at least in part; trying the lists that there are"
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" ||
+    die "could not install the missing packages; $advice"
+}
