@@ -1,0 +1,130 @@
+"""The kinds of build that are timed. Each checks that the build it timed was the one it means."""
+
+import dataclasses
+import os
+import subprocess
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from tools import Build, Tool, WrongResultError
+from workspace import Workspace, remove_tree, unit_path, unit_text, unit_value, write_files
+
+# Tenon and ccache both distrust the times of a file that was only just written.
+SETTLE_SECONDS = 2
+
+
+def settle() -> None:
+    """Lets new files age, and keeps their write-back out of the next timing."""
+    os.sync()
+    time.sleep(SETTLE_SECONDS)
+
+
+class Scenario(ABC):
+    """One tool's side of a comparison, in a folder of its own."""
+
+    def __init__(self, tool: Tool, workspace: Workspace, folder: Path) -> None:
+        self.tool = tool
+        self.workspace = workspace
+        self.folder = folder
+        self.checkout = folder / "checkout"
+        self.cache = folder / "cache"
+
+    def prepare(self) -> None:
+        """Brings the checkout up to date, reusing what an earlier invocation left."""
+        write_files(self.checkout, self.tool.files(self.workspace))
+        self.build()
+        settle()
+        self.build()
+
+    @abstractmethod
+    def run(self) -> float:
+        """Times one build, and returns its seconds."""
+
+    def peak_memory(self) -> int | None:
+        """In KiB, where that is the tool's own and not a compiler's."""
+        return None
+
+    def build(self) -> Build:
+        build = self.tool.build(self.workspace, self.checkout, self.cache)
+        command = [str(self.tool.program(self.workspace, self.checkout)), *self.workspace.arguments]
+        self.expect(
+            "the program's output", subprocess.check_output(command, text=True), self.workspace.output
+        )
+        return build
+
+    def check_out_afresh(self) -> None:
+        remove_tree(self.checkout)
+        write_files(self.checkout, self.tool.files(self.workspace))
+        settle()
+
+    def expect(self, what: str, actual: object, expected: object) -> None:
+        if actual != expected:
+            raise WrongResultError(
+                f"{self.tool.name} in {self.checkout}: {what} is {actual!r}, not {expected!r}"
+            )
+
+
+class NoOp(Scenario):
+    def run(self) -> float:
+        build = self.build()
+        self.expect("the number of steps", build.steps, 0)
+        return build.seconds
+
+    def peak_memory(self) -> int:
+        # Linux starts a child's peak at its parent's, so a parent smaller than Python must measure it.
+        report = self.folder / "peak-memory"
+        wrapper = ["time", "--format=%M", f"--output={report}"]
+        build = self.tool.build(self.workspace, self.checkout, self.cache, wrapper)
+        self.expect("the number of steps", build.steps, 0)
+        return int(report.read_text())
+
+
+class Edit(Scenario):
+    """For a workspace of one-line units."""
+
+    def __init__(self, tool: Tool, workspace: Workspace, folder: Path) -> None:
+        super().__init__(tool, workspace, folder)
+        self.unit = (workspace.compiles - 1) // 2
+        self.sum_of_others = int(workspace.output) - unit_value(self.unit)
+
+    def run(self) -> float:
+        value = time.time_ns()  # Never seen before, so in no cache.
+        (self.checkout / unit_path(self.unit)).write_bytes(unit_text(value))
+        self.workspace = dataclasses.replace(self.workspace, output=f"{self.sum_of_others + value}\n")
+        build = self.build()
+        self.expect("the number of units compiled", build.compiled, 1)
+        return build.seconds
+
+
+class Clean(Scenario):
+    def prepare(self) -> None:
+        """Builds once, untimed, to bring the tool and the compiler into memory."""
+        self.run()
+
+    def run(self) -> float:
+        remove_tree(self.cache)
+        self.check_out_afresh()
+        build = self.build()
+        self.expect("the number of units compiled", build.compiled, self.workspace.compiles)
+        return build.seconds
+
+
+class WarmCache(Scenario):
+    def __init__(self, tool: Tool, workspace: Workspace, folder: Path) -> None:
+        super().__init__(tool.with_cache(), workspace, folder)
+
+    def prepare(self) -> None:
+        self.checkout = self.folder / "first-checkout"
+        self.check_out_afresh()
+        self.build()
+
+    def run(self) -> float:
+        # A folder that no earlier run used, in case a tool keeps state by folder outside the checkout.
+        self.checkout = self.folder / f"checkout-{time.time_ns()}"
+        self.check_out_afresh()
+        build = self.build()
+        self.expect("the number of units compiled", build.compiled, 0)
+        self.expect("the number of cache hits", build.compiles_from_cache, self.workspace.compiles)
+        remove_tree(self.checkout)
+        return build.seconds
