@@ -78,7 +78,7 @@ def scan_includes(database: Path, jobs: int) -> dict[Path, list[Path]]:
     """Maps each unit to the files that it reads. A unit that does not preprocess is left out."""
     command = [SCAN_DEPS, f"--compilation-database={database}/compile_commands.json"]
     scan = subprocess.run(
-        [*command, "--format=experimental-full", f"-j={jobs}"], capture_output=True, text=True, check=False
+        [*command, "--format=experimental-full", "-j", str(jobs)], capture_output=True, text=True, check=False
     )
     if not scan.stdout:
         sys.exit(f"error: {SCAN_DEPS} failed:\n{scan.stderr}")
