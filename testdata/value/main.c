@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+#include "value.h"
+
+int main(void) {
+  printf("%d\n", VALUE);
+  return 0;
+}

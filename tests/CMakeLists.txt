@@ -1,0 +1,47 @@
+find_package(GTest REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+add_library(tenon_test_support STATIC
+  support/archive.cc
+  support/files.cc
+  support/gate.cc
+  support/machine.cc
+  support/process.cc
+  support/project.cc
+  support/report.cc)
+target_include_directories(tenon_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(tenon_test_support
+  PUBLIC GTest::gtest Threads::Threads
+  PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json)
+# These tests spend their time in other processes, so optimising them only slows the build.
+target_compile_options(tenon_test_support PUBLIC -O0 -g1)
+
+add_executable(tenon_e2e
+  e2e/cache_test.cc
+  e2e/cli_test.cc
+  e2e/engine_test.cc
+  e2e/examples_test.cc
+  e2e/manifest_test.cc
+  e2e/names_test.cc
+  e2e/packages_test.cc
+  e2e/rebuild_test.cc
+  e2e/sandbox_test.cc
+  e2e/testing_test.cc
+  e2e/toolchain_test.cc
+  e2e/trees_test.cc)
+target_link_libraries(tenon_e2e PRIVATE tenon_test_support GTest::gtest_main)
+add_dependencies(tenon_e2e tenon)
+
+# Read at run time: compiled in, the paths would keep ccache from sharing objects between checkouts.
+file(GENERATE OUTPUT "$<TARGET_FILE:tenon_e2e>.paths" CONTENT "$<TARGET_FILE:tenon>\n${PROJECT_SOURCE_DIR}\n")
+
+gtest_discover_tests(tenon_e2e
+  DISCOVERY_MODE PRE_TEST
+  DISCOVERY_TIMEOUT 60
+  NO_PRETTY_VALUES
+  PROPERTIES LABELS e2e TIMEOUT 1800)
+
+include(unit.cmake OPTIONAL)
