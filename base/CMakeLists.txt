@@ -1,0 +1,18 @@
+tenon_layer(base
+  SOURCES
+    bytes.cc
+    codes.cc
+    diagnostic.cc
+    digest.cc
+    file.cc
+    fmt_library.cc
+    glob.cc
+    helper_main.cc
+    installation.cc
+    json.cc
+    path.cc
+    snapshot.cc
+    stamp.cc
+    text.cc
+  PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(tenon_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})

@@ -1,0 +1,83 @@
+// Every diagnostic code, with its exit status and what `tenon explain` says. Codes never change meaning.
+#include <algorithm>
+
+#include "base/diagnostic.h"
+
+namespace base {
+namespace {
+
+constexpr Code table[] = {
+    {"BLD0001", 1, "a step failed",
+     "A compiler, archiver, linker or other tool ended with an error, and its output is shown as it came.\n"
+     "A step sees only its package, its source trees and the include folders of the packages that it\n"
+     "names, so a file that exists can still be missing to it; the help then says what would allow it.\n"
+     "`-v` shows the command."},
+    {"BLD0007", 1, "a step left a missing or forbidden output",
+     "An output is a regular file, or a folder of files, folders and relative links that stay inside it.\n"
+     "The step ended well but wrote something else, or nothing. None of it was stored."},
+    {"BLD0008", 1, "the inputs of a step keep changing",
+     "A result is kept only if nothing that the step read changed while it ran; otherwise the step runs\n"
+     "again. That happened too many times in a row. Stop whatever writes the file, and build again."},
+    {"BLD0009", 1, "a template cannot be filled",
+     "A [generate] template holds an @NAME@ for which `vars` has no value. Give it one; \"\" leaves it "
+     "empty."},
+    {"BLD0010", 0, "a tool gave a warning",
+     "A compiler or linker ended well but had something to say. Your own warnings appear at every build\n"
+     "until they are mended; those of source trees only with `-v`. `denyWarnings` in a profile makes\n"
+     "your own errors."},
+    {"CLI0001", 2, "wrong usage",
+     "The command line, or a variable that stands for an option, cannot be understood.\n"
+     "`tenon --help` and `tenon COMMAND --help` list what there is."},
+    {"ENV0001", 2, "no sandbox works here",
+     "Steps run in user namespaces or, where those are refused, under Landlock. Tenon never runs a step\n"
+     "unconfined unless `--sandbox none` says so. `tenon doctor` shows what this machine allows."},
+    {"ENV0002", 2, "the toolchain is missing",
+     "The zig toolchain lies in libexec/tenon/toolchain beside Tenon, or in $TENON_TOOLCHAIN_DIR. The host\n"
+     "toolchain is $CC and $CXX, else cc and c++, and must be gcc or clang. Tenon never changes from one\n"
+     "to the other unasked: pass `--toolchain`, or set `use` under [toolchain]."},
+    {"ENV0003", 2, "the system refused an operation",
+     "A file could not be read or written, or a process could not start. The message has the system's\n"
+     "reason. Nothing partial was kept, so the next build is right once the cause is gone."},
+    {"ENV0004", 0, "steps cannot be observed",
+     "Tenon learns what a step reads through seccomp notifications, which a process can have only once:\n"
+     "not inside another observer, nor under WSL2's mirrored networking. Everything that a step could see\n"
+     "then counts as read, and a step that sees this machine's system folders runs at every build."},
+    {"ENV0005", 0, "compile_commands.json belongs to something else",
+     "Tenon keeps a link named compile_commands.json beside the manifest, where clangd finds it. Another\n"
+     "file has that name, and was left alone. Remove it, or point your editor at out/compile_commands.json."},
+    {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
+    {"PKG0001", 1, "the manifest is not valid TOML",
+     "tenon.toml is TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has no trailing comma."},
+    {"PKG0002", 1, "a value is missing or malformed",
+     "A key has the wrong type or an impossible value, a pattern matches nothing, a path leaves its package\n"
+     "or tree, or an @name is no tree under [native.vendor]."},
+    {"PKG0003", 1, "unknown key or table",
+     "The manifest has a key that Tenon does not know, or knows only elsewhere. It is an error, because a\n"
+     "misspelt key would otherwise change the build in silence."},
+    {"PKG0004", 1, "a dependency is not where the manifest says",
+     "The folder of a dependency holds no tenon.toml, or one whose [package] has another name."},
+    {"PKG0005", 1, "one package name has two sources",
+     "A build holds one package of each name. Make every manifest name the same source."},
+    {"PKG0008", 1, "content differs from its hash",
+     "An archive does not have the SHA-256 that `hash` gives. It was damaged or replaced, and nothing of it\n"
+     "was used. Change `hash` only if you trust the new file."},
+    {"PKG0010", 1, "dependencies form a cycle",
+     "A package cannot depend on itself, however indirectly. Move what both need into a third package."},
+    {"PKG0013", 1, "an archive is unsafe or unreadable",
+     "Tenon unpacks tar (plain, gzip, xz, bzip2, zstd) and zip. Entries are files, folders and links that\n"
+     "stay inside the tree. An archive with any other entry is refused whole."},
+    {"TST0001", 1, "a test or bench failed",
+     "The program ended with a status other than 0, by a signal, or after its `timeout`. It ran in a fresh\n"
+     "folder that holds its `data`, with no network, no home and only the variables of `env`."},
+};
+
+}  // namespace
+
+std::span<const Code> codes() { return table; }
+
+const Code* find_code(std::string_view name) {
+  const auto* found = std::ranges::find(table, name, &Code::name);
+  return found == std::end(table) ? nullptr : found;
+}
+
+}  // namespace base

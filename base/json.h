@@ -1,0 +1,30 @@
+// JSON for output, without the library's header in every file that writes some.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace base {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+// An object on one line, with its members in the order given.
+class JsonObject {
+ public:
+  JsonObject& text(std::string_view key, std::string_view value) { return raw(key, json_string(value)); }
+  JsonObject& number(std::string_view key, uint64_t value) { return raw(key, std::to_string(value)); }
+  JsonObject& flag(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
+  JsonObject& object(std::string_view key, const JsonObject& value) { return raw(key, value.str()); }
+  JsonObject& texts(std::string_view key, const std::vector<std::string>& values);
+
+  std::string str() const { return "{" + members_ + "}"; }
+
+ private:
+  JsonObject& raw(std::string_view key, std::string_view json);
+  std::string members_;
+};
+
+}  // namespace base

@@ -1,0 +1,101 @@
+#include "base/snapshot.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <chrono>
+#include <thread>
+
+#include "base/diagnostic.h"
+
+namespace base {
+namespace {
+
+constexpr int64_t second_ns = 1'000'000'000;
+
+// How long until a write would give the file a later time than it has.
+int64_t time_to_settle_ns(const Stamp& stamp) {
+  if (stamp.changed_ns == 0) return 0;
+  // Whole seconds betray a file system that keeps no more, and FAT keeps only every other second.
+  const int64_t grain = stamp.changed_ns % second_ns == 0 ? 2 * second_ns : 1;
+  return stamp.changed_ns + grain - file_clock_ns();
+}
+
+// The stamp, and whether it can be trusted.
+std::pair<Stamp, bool> settled_stamp(const std::string& path) {
+  constexpr int64_t longest_tick_ns = 10'000'000;
+  const Stamp stamp = stamp_of(path.c_str());
+  const int64_t wait = time_to_settle_ns(stamp);
+  if (wait <= 0) return {stamp, true};
+  if (wait > (stamp.changed_ns % second_ns == 0 ? 2 * second_ns : 0) + 2 * longest_tick_ns)
+    return {stamp, false};
+  constexpr int64_t step_ns = 250'000;
+  for (int64_t slept = 0; slept < wait + 2 * longest_tick_ns; slept += step_ns) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(step_ns));
+    if (time_to_settle_ns(stamp) <= 0) return {stamp, true};
+  }
+  return {stamp, false};
+}
+
+}  // namespace
+
+std::optional<Digest> Sighting::known_digest() const {
+  const std::lock_guard lock(mutex_);
+  return digest_;
+}
+
+const Sighting& Snapshot::look(std::string_view path) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = by_path_.find(path); found != by_path_.end()) return *found->second;
+  }
+  std::string name(path);
+  const auto [stamp, trusted] = settled_stamp(name);
+  const std::lock_guard lock(mutex_);
+  const Sighting& made = sightings_.emplace_back(std::move(name), stamp, trusted, std::nullopt);
+  return *by_path_.emplace(made.path, &made).first->second;
+}
+
+const Sighting& Snapshot::adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest) {
+  const std::lock_guard lock(mutex_);
+  const Sighting& made = sightings_.emplace_back(std::move(path), stamp, true, digest);
+  const auto [place, added] = by_path_.emplace(made.path, &made);
+  if (added) return made;
+  if (!digest && place->second->stamp == stamp) return *place->second;
+  std::exchange(place->second, &made)->outdated_ = true;
+  return made;
+}
+
+Digest Snapshot::digest(const Sighting& file) {
+  const std::lock_guard lock(file.mutex_);
+  if (file.digest_) return *file.digest_;
+  const Fd fd = try_open(file.path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+  if (!fd && errno != EACCES && holds(file)) throw_system_error("read", file.path);
+  Digest digest;
+  if (fd) {
+    if (stamp_of_fd(fd.get()) == file.stamp) digest = Digest::of_file(fd.get(), file.path);
+    if (stamp_of_fd(fd.get()) != file.stamp) outdate(file);
+  }
+  file.digest_ = digest;
+  return digest;
+}
+
+const std::vector<FolderEntry>& Snapshot::entries(const Sighting& folder) {
+  const std::lock_guard lock(folder.mutex_);
+  if (!folder.entries_) folder.entries_ = list_folder(folder.path).value_or(std::vector<FolderEntry>());
+  return *folder.entries_;
+}
+
+bool Snapshot::holds(const Sighting& sighting) {
+  if (!sighting.outdated() && stamp_of(sighting.path.c_str()) != sighting.stamp) outdate(sighting);
+  return !sighting.outdated();
+}
+
+void Snapshot::outdate(const Sighting& sighting) {
+  const std::lock_guard lock(mutex_);
+  if (sighting.outdated_.exchange(true)) return;
+  by_path_.erase(sighting.path);
+  ++generation_;
+}
+
+}  // namespace base

@@ -1,0 +1,71 @@
+// One build's picture of the disk: each path is looked at once, and each file hashed once.
+//
+// A sighting is a path with the stamp that it had. Whatever was learnt from a path holds for as long as
+// the stamp does, but only if a later write cannot leave the stamp as it was. So a file as young as the
+// clock's current tick is waited for, and one whose time lies in the future is not trusted.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/digest.h"
+#include "base/stamp.h"
+
+namespace base {
+
+class Sighting {
+ public:
+  Sighting(std::string path, const Stamp& stamp, bool trusted, std::optional<Digest> digest)
+      : path(std::move(path)), stamp(stamp), trusted(trusted), digest_(digest) {}
+
+  const std::string path;
+  const Stamp stamp;
+  const bool trusted;  // whether a later build may rely on the stamp
+
+  // True once the path is known to have changed since.
+  bool outdated() const { return outdated_; }
+  std::optional<Digest> known_digest() const;
+
+ private:
+  friend class Snapshot;
+  mutable std::atomic<bool> outdated_ = false;
+  mutable std::mutex mutex_;
+  mutable std::optional<Digest> digest_;
+  mutable std::optional<std::vector<FolderEntry>> entries_;
+};
+
+using Sightings = std::vector<const Sighting*>;
+
+// Safe for several threads. Sightings live as long as the snapshot.
+class Snapshot {
+ public:
+  // A final link is not followed. "folder/" gives the sighting that `entries` takes.
+  const Sighting& look(std::string_view path);
+  // Takes a stamp that the caller vouches for, in place of any earlier one.
+  const Sighting& adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest);
+
+  // Of a regular file. One that may not be read has the digest of all zeros.
+  Digest digest(const Sighting& file);
+  const std::vector<FolderEntry>& entries(const Sighting& folder);
+
+  // Looks again, and says whether the sighting still holds. If not, the next `look` makes a new one.
+  bool holds(const Sighting& sighting);
+  // Grows whenever a sighting is found to be outdated.
+  uint64_t generation() const { return generation_; }
+
+ private:
+  void outdate(const Sighting& sighting);
+
+  std::mutex mutex_;
+  std::deque<Sighting> sightings_;
+  std::unordered_map<std::string_view, const Sighting*> by_path_;
+  std::atomic<uint64_t> generation_ = 0;
+};
+
+}  // namespace base

@@ -1,0 +1,55 @@
+// Small operations on text that several folders need.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace base {
+
+struct TextHash {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library's name
+  size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+};
+
+// A hash table that is searched without making a string.
+template <class Value>
+using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+template <class Item, class Range>
+void append(std::vector<Item>& to, const Range& items) {
+  to.insert(to.end(), items.begin(), items.end());
+}
+
+// Removes the first line from `text` and returns it without its ending.
+std::string_view pop_line(std::string_view& text);
+// Removes the first UTF-8 sequence from `text` and returns it.
+std::string_view pop_code_point(std::string_view& text);
+
+// The parts between any of the `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join_words(const std::vector<std::string>& words, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string_view without_bom(std::string_view text);
+std::string without_colour(std::string_view text);
+
+// For exec: pointers into `words`, and a null one.
+std::vector<char*> c_strings(const std::vector<std::string>& words);
+// The words as a POSIX shell would take them.
+std::string shell_line(const std::vector<std::string>& words);
+// "1 step", "2 steps".
+std::string counted(size_t count, std::string_view noun);
+// The known word that `word` is most likely a misspelling of.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known);
+
+std::optional<std::string> environment_variable(const std::string& name);
+
+}  // namespace base

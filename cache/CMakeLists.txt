@@ -1,0 +1,7 @@
+tenon_layer(cache
+  SOURCES
+    settings.cc
+    store.cc
+    tree.cc
+    upkeep.cc
+  USES base)
