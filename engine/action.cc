@@ -1,0 +1,23 @@
+#include "engine/action.h"
+
+#include <algorithm>
+
+namespace engine {
+
+std::vector<ActionId> producers_of(const Action& action) {
+  std::vector<ActionId> producers;
+  for (const Input& input : action.inputs) {
+    if (const auto* produced = std::get_if<Produced>(&input.content)) producers.push_back(produced->action);
+  }
+  for (const ViewMount& mount : *action.view) {
+    if (const auto* produced = std::get_if<Produced>(&mount.source)) producers.push_back(produced->action);
+    if (const auto* assembled = std::get_if<AssembledTree>(&mount.source)) {
+      for (const auto& [path, file] : assembled->files) producers.push_back(file.action);
+    }
+  }
+  std::ranges::sort(producers);
+  producers.erase(std::ranges::unique(producers).begin(), producers.end());
+  return producers;
+}
+
+}  // namespace engine

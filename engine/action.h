@@ -1,0 +1,113 @@
+// The one kind of step that the engine runs. It is plain data, policy included.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sandbox/filter.h"
+
+namespace engine {
+
+enum class ActionId : uint32_t {};
+
+// An output of another action, or something inside one that is a folder.
+struct Produced {
+  ActionId action{};
+  uint32_t output = 0;
+  std::string inner;
+};
+
+struct Literal {
+  std::string text;
+};
+
+// A regular file of this machine, by its absolute path.
+struct LocalFile {
+  std::string path;
+};
+
+// A file that is always in the key. Its path lies below one of the view's input folders, or below the
+// output folder, where the action gets a copy that it may change.
+struct Input {
+  using Content = std::variant<Produced, Literal, LocalFile>;
+
+  std::string path;
+  Content content;
+};
+
+// Files of this machine. What the action reads of them enters its key.
+struct LocalTree {
+  std::string source;
+  std::shared_ptr<const sandbox::Filter> filter;
+  std::string inner;  // where the source lies below the filter's root
+  sandbox::Visibility visibility = sandbox::Visibility::Shown;
+};
+
+// Files of this machine that enter the key by a declared identity. With none, they are outside the key,
+// which is only for what merely runs a tool.
+struct SealedTree {
+  std::string source;
+  std::string identity;
+};
+
+// One tree made of files that several actions produced.
+struct AssembledTree {
+  std::vector<std::pair<std::string, Produced>> files;
+  std::string inner;
+};
+
+struct InputFolder {};
+
+using TreeSource = std::variant<LocalTree, SealedTree, Produced, AssembledTree, InputFolder>;
+
+struct ViewMount {
+  std::string path;  // relative to the working folder, or absolute
+  TreeSource source;
+};
+
+// The trees that an action may read. Actions that share the object share its preparation.
+using ViewSpec = std::vector<ViewMount>;
+
+struct Output {
+  std::string name;  // in the output folder
+  bool is_folder = false;
+  bool executable = false;
+  std::string publish;  // where the user gets it, from the project's root: a copy, or a link to a folder
+};
+
+struct Policy {
+  bool cacheable = true;
+  bool stops_build = true;      // when it fails, unless the user asks to keep going
+  bool is_program = false;      // see sandbox::Command
+  bool unconfined = false;      // no sandbox, no observer and no cache
+  bool compares_times = false;  // the tool takes files with equal text and time for one file
+  bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
+  std::chrono::milliseconds timeout{0};
+  uint64_t weight = 0;  // heavier actions start first; by default, the size of what `reads` names
+};
+
+struct Action {
+  std::string name;  // unique in the build, and the same in the next
+  std::string kind;
+  std::string label;
+
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  std::string folder;  // to start in; by default the working folder
+  std::string salt;    // what else decides the result, and is no file's content
+
+  std::vector<Input> inputs;
+  std::shared_ptr<const ViewSpec> view;
+  std::vector<std::string> reads;  // paths in the view that it is sure to read
+  std::vector<Output> outputs;
+  Policy policy;
+};
+
+// The producers of its inputs and of its view, each once.
+std::vector<ActionId> producers_of(const Action& action);
+
+}  // namespace engine

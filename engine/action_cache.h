@@ -1,0 +1,23 @@
+// Results in the store, under their two keys.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/store.h"
+#include "engine/keys.h"
+
+namespace engine {
+
+// The digests of the path sets recorded under a first key, the latest first.
+std::vector<base::Digest> known_path_sets(cache::Store& store, const base::Digest& first);
+std::optional<PathSet> load_path_set(cache::Store& store, const base::Digest& digest);
+
+// Nullopt unless the store also has each of its outputs, whole.
+std::optional<Result> load_result(cache::Store& store, const Action& action, const base::Digest& second);
+
+// Its outputs and its path set are in the store already, so what is found is never partial.
+void store_result(cache::Store& store, const base::Digest& first, const Result& result);
+
+}  // namespace engine

@@ -1,0 +1,64 @@
+// One build: the caller adds actions and asks for results, in as many rounds as it needs.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/store.h"
+#include "engine/events.h"
+#include "engine/graph.h"
+#include "engine/publisher.h"
+#include "engine/scheduler.h"
+#include "engine/source_tree.h"
+
+namespace engine {
+
+struct Options {
+  cache::Settings cache;
+  std::string staging;  // a folder for the engine alone, on the file system of the outputs
+  std::optional<sandbox::Backend> backend;
+  unsigned jobs = 1;
+  bool keep_going = false;
+};
+
+class Engine {
+ public:
+  Engine(State& state, const Options& options, const Listener& listener);
+
+  const std::string& root() const { return state_.root(); }
+  const std::string& cache_folder() const { return store_.settings().folder; }
+  Reads& reads() { return reads_; }
+  Publisher& publisher() { return publisher_; }
+  const Graph& graph() const { return graph_; }
+
+  ActionId add(Action action) { return graph_.add(std::move(action)); }
+  // One round. See Scheduler::build.
+  bool build(const std::vector<ActionId>& goals) { return scheduler_.build(goals); }
+  // A produced tree must have been built. Of an assembled one, only the names are known.
+  std::unique_ptr<SourceTree> open(const TreeSource& source);
+
+  // Writes the state file and keeps the store within its limit. While nothing changes, the same request
+  // gets `answer` without a build.
+  void finish(std::optional<std::string> answer);
+
+  // From any thread.
+  void interrupt();
+  void pause() { executor_.order(sandbox::Control::Pause); }
+  void resume() { executor_.order(sandbox::Control::Resume); }
+
+ private:
+  State& state_;
+  cache::Store store_;
+  base::Snapshot snapshot_;
+  Graph graph_;
+  Reads reads_;
+  Publisher publisher_;
+  std::mutex listener_mutex_;
+  Listener listener_;
+  Executor executor_;
+  Scheduler scheduler_;
+};
+
+}  // namespace engine

@@ -1,0 +1,34 @@
+// What the engine says as it works. Events come one at a time, from any thread.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "engine/action.h"
+#include "engine/result.h"
+
+namespace engine {
+
+struct Event {
+  enum class Kind : uint8_t {
+    Needed,  // it is part of this round
+    Missed,  // no result was found, so it will run
+    Started,
+    // One of these ends it. It comes again, after Needed, if the store loses the action's output.
+    UpToDate,
+    Cached,
+    Ran,
+    Failed,
+    // Once in a build, with no action: commands cannot be observed, for the reason in `text`.
+    Unobserved,
+  };
+
+  Kind kind;
+  ActionId id{};
+  const Result* result = nullptr;
+  std::string_view text;
+};
+
+using Listener = std::function<void(const Event&)>;
+
+}  // namespace engine

@@ -1,0 +1,228 @@
+#include "engine/executor.h"
+
+#include <fmt/core.h>
+
+#include "engine/action_cache.h"
+#include "engine/outputs.h"
+
+namespace engine {
+
+using sandbox::Backend;
+
+struct Executor::Keyed {
+  std::shared_ptr<PreparedView> prepared;
+  std::vector<ResolvedInput> inputs;
+  base::Digest first;
+};
+
+struct Executor::Attempt {
+  Result result;
+  sandbox::Observation observation;
+  PathSet paths;
+  Grounds grounds;
+};
+
+Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
+                   Records records, std::optional<Backend> backend, std::string root, Listener listener)
+    : graph_(graph),
+      store_(store),
+      snapshot_(snapshot),
+      publisher_(publisher),
+      root_(std::move(root)),
+      location_(fmt::format("{}:{}", backend ? name_of(*backend) : "auto", root_)),
+      listener_(std::move(listener)),
+      views_(graph, store, snapshot, backend == Backend::None),
+      sandbox_(backend, store),
+      no_sandbox_(Backend::None, store),
+      records_(std::move(records)) {}
+
+Executor::Keyed Executor::key(const Action& action) {
+  Keyed keyed{views_.of(action), resolve_inputs(action, graph_, store_, snapshot_)};
+  keyed.first = first_key(action, *keyed.prepared, keyed.inputs);
+  for (const ResolvedInput& input : keyed.inputs) {
+    if (input.sighting == nullptr) continue;
+    const std::lock_guard lock(mutex_);
+    input_sightings_.push_back(input.sighting);
+  }
+  return keyed;
+}
+
+bool Executor::publish(const Action& action, const Result& result) {
+  for (size_t i = 0; i < action.outputs.size(); ++i) {
+    const Output& output = action.outputs[i];
+    const OutputFile& file = result.outputs[i];
+    // Whoever reads a tree needs its entries, and has no turn to wait for them.
+    if (output.is_folder && !store_.pin_tree(file.digest)) return false;
+    if (output.publish.empty()) continue;
+    if (!(output.is_folder ? publisher_.folder(output.publish, file.digest)
+                           : publisher_.file(output.publish, file))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Executor::record(const Action& action, const Keyed& keyed, std::shared_ptr<const Result> result,
+                      Grounds grounds) {
+  Record made{keyed.first, keyed.prepared->origin(), std::move(result),
+              std::make_shared<const base::Sightings>(std::move(grounds.project)),
+              std::make_shared<const base::Sightings>(std::move(grounds.machine))};
+  const std::lock_guard lock(mutex_);
+  records_.insert_or_assign(action.name, std::move(made));
+}
+
+std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
+  const Action& action = graph_.action(id);
+  if (!action.policy.cacheable || action.policy.unconfined) return std::nullopt;
+  const Keyed keyed = key(action);
+  Record last;
+  if (!distrust_record) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = records_.find(action.name); found != records_.end()) last = found->second;
+  }
+  if (last.still_holds() && last.first_key == keyed.first && last.origin == keyed.prepared->origin() &&
+      publish(action, *last.result)) {
+    return Finished{Event::Kind::UpToDate, last.result};
+  }
+  for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
+    const std::optional<PathSet> paths = load_path_set(store_, digest);
+    if (!paths) continue;
+    Grounds grounds;
+    const base::Digest second =
+        second_key(keyed.first, *paths, keyed.prepared->view(), action.policy, location_, grounds);
+    std::optional<Result> found = load_result(store_, action, second);
+    if (!found || !publish(action, *found)) continue;
+    const auto result = std::make_shared<const Result>(std::move(*found));
+    record(action, keyed, result, std::move(grounds));
+    // A file that was only touched makes no news.
+    return Finished{last.result && last.result->key == second ? Event::Kind::UpToDate : Event::Kind::Cached,
+                    result};
+  }
+  return std::nullopt;
+}
+
+// Nullopt when an input changed before the command could start.
+std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot) {
+  sandbox::View& view = keyed.prepared->view();
+  const sandbox::Layout& layout = keyed.prepared->layout();
+  // Without mounts the observer is needed all the same, to hide things and to change modes.
+  const bool needless = action.policy.reads_no_view && slot.backend() == Backend::Namespaces;
+  const bool observe = !action.policy.unconfined && !needless;
+  std::optional<sandbox::Observation> everything;
+  if (needless) everything = observe_everything(view);
+  if (observe && !slot.observes()) {
+    std::call_once(said_unobserved_, [&] {
+      listener_({.kind = Event::Kind::Unobserved, .text = slot.keeper().greeting().observer_error});
+    });
+    everything = observe_everything(view);
+    keyed.prepared->check_trees();
+  }
+  slot.prepare(layout);
+  if (!stage_inputs(keyed.inputs, slot, snapshot_)) return std::nullopt;
+
+  const sandbox::Command command{action.arguments, action.environment, action.folder, action.policy.timeout,
+                                 action.policy.is_program};
+  sandbox::Outcome outcome = slot.run(command, view, layout, observe);
+  require_room(store_, outcome);
+  Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation)};
+  // Landlock hides nothing by itself, so the command may have learnt what else there is on this machine.
+  made.observation.located |= everything && slot.backend() == Backend::Landlock;
+  made.result.log = std::move(outcome.log);
+  if (!outcome.exit.ok()) {
+    made.result.failure = Failure{outcome.exit, {}, made.observation.wanted_network, made.observation.hidden};
+  } else {
+    try {
+      made.result.outputs = collect_outputs(action, slot, store_);
+    } catch (const base::Error& error) {
+      if (error.diagnostic().code != "BLD0007") throw;
+      made.result.failure = Failure{.fault = error.diagnostic()};
+    }
+  }
+  if (slot.backend() != Backend::Namespaces) {
+    made.observation.located |=
+        outputs_mention(action, made.result.outputs, store_, {store_.scratch(), root_ + "/"});
+  }
+  made.paths = PathSet::of(made.observation);
+  made.result.key = second_key(keyed.first, made.paths, view, action.policy, location_, made.grounds);
+  return made;
+}
+
+// The key's digests were taken by now, so a file whose stamp still holds had that content throughout.
+// What is absent stayed so for the command, since the observer answered for it.
+const base::Sighting* Executor::first_changed(const Attempt& attempt) {
+  const base::Sighting* changed = nullptr;
+  for (const base::Sightings* list :
+       {&attempt.grounds.project, &attempt.grounds.machine, &attempt.observation.checkouts}) {
+    for (const base::Sighting* sighting : *list) {
+      const bool answered = sighting->stamp.type == base::FileType::Absent && !attempt.observation.disturbed;
+      if (answered ? sighting->outdated() : !snapshot_.holds(*sighting)) changed = sighting;
+    }
+  }
+  return changed;
+}
+
+Finished Executor::run(ActionId id) {
+  constexpr int most_tries = 6;
+  const Action& action = graph_.action(id);
+  std::string unsteady = "its inputs";
+  bool disturbed_before = false;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    Keyed keyed = key(action);
+    require_inputs(keyed.inputs, store_);
+    keyed.prepared->layout();
+    std::optional<Attempt> made;
+    (action.policy.unconfined ? no_sandbox_ : sandbox_).with_slot([&](sandbox::Slot& slot) {
+      made = attempt(action, keyed, slot);
+    });
+    if (!made) continue;
+    const bool killed = made->result.failure && made->result.failure->exit.signal != 0;
+    if (const base::Sighting* changed = first_changed(*made); changed != nullptr && !killed) {
+      unsteady = "'" + changed->path + "'";
+      continue;
+    }
+    // Nothing changed, yet the disk was not as the view says. If a fresh view does not cure that, it is
+    // a difference of this back end: the result stands, but has no true key.
+    if (made->observation.disturbed && !killed && !std::exchange(disturbed_before, true)) {
+      views_.forget();
+      keyed.prepared->check_trees();
+      continue;
+    }
+    if (made->result.failure)
+      return {Event::Kind::Failed, std::make_shared<const Result>(std::move(made->result))};
+
+    const bool keep = action.policy.cacheable && made->observation.complete && !made->observation.disturbed;
+    if (keep) {
+      made->result.path_set = store_.put_blob(made->paths.encode());
+      store_result(store_, keyed.first, made->result);
+    }
+    const auto result = std::make_shared<const Result>(std::move(made->result));
+    if (!publish(action, *result)) continue;
+    if (keep) record(action, keyed, result, std::move(made->grounds));
+    if (!keep) all_recorded_ = false;
+    return {Event::Kind::Ran, result};
+  }
+  const base::Diagnostic fault{
+      "BLD0008",
+      fmt::format("{} kept changing while the {} step for '{}' ran", unsteady, action.kind, action.label),
+      "stop whatever writes it, and build again"};
+  return {Event::Kind::Failed, std::make_shared<const Result>(Result{.failure = Failure{.fault = fault}})};
+}
+
+uint64_t Executor::weight(ActionId id) {
+  const Action& action = graph_.action(id);
+  uint64_t weight = action.policy.weight;
+  for (const std::string& path : action.reads) {
+    const std::shared_ptr<PreparedView> prepared = views_.of(action);
+    const sandbox::Node* node = prepared->view().find(path);
+    if (node != nullptr && node->entry != nullptr) weight += node->entry->size;
+    if (node != nullptr && node->sighting != nullptr) weight += node->sighting->stamp.size;
+  }
+  return weight;
+}
+
+void Executor::order(sandbox::Control control) {
+  sandbox_.order(control);
+  no_sandbox_.order(control);
+}
+
+}  // namespace engine

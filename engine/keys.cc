@@ -1,0 +1,167 @@
+#include "engine/keys.h"
+
+#include <algorithm>
+
+#include "base/bytes.h"
+
+namespace engine {
+namespace {
+
+using base::FileType;
+using sandbox::Mount;
+using sandbox::Node;
+
+// Changes whenever the same action would be given another sandbox, or its key another meaning.
+constexpr std::string_view key_version = "tenon action 1";
+
+void describe(const Node* node, sandbox::View& view, base::Writer& key) {
+  // A path below a link or a file is not absent: no run records one, so no result is found for it.
+  key.flag(node != nullptr);
+  if (node == nullptr || node->in(Mount::Kind::Sealed)) return;
+  key.choice(node->type);
+  if (node->type == FileType::Link) key.text(node->target);
+  if (node->type == FileType::File) key.flag(node->executable).digest(view.digest(*node));
+}
+
+// Under `#pragma once`, gcc skips a file that has the text and the second of one that it has read.
+void describe_twins(const std::vector<const Node*>& files, sandbox::View& view, base::Writer& key) {
+  std::vector<std::pair<base::Digest, size_t>> by_text;
+  by_text.reserve(files.size());
+  for (const Node* file : files) by_text.emplace_back(view.digest(*file), by_text.size());
+  std::ranges::sort(by_text);
+  const auto second_of = [&](size_t index) {
+    const base::Sighting* sighting = files[index]->sighting;
+    return sighting != nullptr ? sighting->stamp.modified_ns / 1'000'000'000 : cache::tree_file_time;
+  };
+  for (auto first = by_text.begin(); first != by_text.end();) {
+    const auto last =
+        std::find_if(first, by_text.end(), [&](const auto& other) { return other.first != first->first; });
+    const auto local =
+        std::find_if(first, last, [&](const auto& twin) { return files[twin.second]->sighting != nullptr; });
+    const bool matters = last - first > 1 && local != last &&
+                         base::contains(base::read_file(files[local->second]->source).value_or(""), "once");
+    for (auto twin = first; matters && twin != last; ++twin) {
+      const auto same = [&](const auto& other) { return second_of(other.second) == second_of(twin->second); };
+      key.number(twin->second).number(std::find_if(first, last, same)->second);
+    }
+    first = last;
+  }
+}
+
+void observe_below(sandbox::View& view, const Node& node, sandbox::Observation& observation) {
+  if (node.is_opaque() || node.in(Mount::Kind::Sealed)) return;
+  if (node.role == Node::Role::Mounted) observation.looked_at.push_back(&node);
+  if (node.type != FileType::Folder) return;
+  if (node.role == Node::Role::Mounted) observation.listed.push_back(&node);
+  base::Sightings unused;
+  for (const base::FolderEntry& entry : view.list(node, unused).entries) {
+    observe_below(view, view.child(node, entry.name), observation);
+  }
+  for (const Node* child : node.fixed) {
+    if (child->type == FileType::Absent) observation.looked_at.push_back(child);
+  }
+}
+
+}  // namespace
+
+PathSet PathSet::of(const sandbox::Observation& observation) {
+  PathSet set{.located = observation.located};
+  for (const Node* node : observation.looked_at) {
+    // Of a sealed tree only the files that were found matter, to an audit; what runs a tool does not.
+    const bool sealed = node->in(Mount::Kind::Sealed);
+    if (!sealed || (node->type == FileType::File && !node->is_outside_work_folder()))
+      set.paths.push_back({node->path});
+  }
+  for (const Node* node : observation.listed) {
+    if (!node->in(Mount::Kind::Sealed)) set.paths.push_back({node->path, true});
+  }
+  std::ranges::sort(set.paths);
+  return set;
+}
+
+// Each path is written as what it shares with the one before, and the rest.
+std::string PathSet::encode() const {
+  base::Writer writer;
+  writer.flag(located).number(paths.size());
+  std::string_view last;
+  for (const PathUse& use : paths) {
+    const auto shared = static_cast<size_t>(std::ranges::mismatch(last, use.path).in1 - last.begin());
+    last = use.path;
+    writer.number(shared).text(last.substr(shared)).flag(use.listed);
+  }
+  return writer.bytes();
+}
+
+PathSet PathSet::decode(std::string_view bytes) {
+  constexpr size_t longest_path = 65536;
+  base::Reader reader(bytes);
+  PathSet set{.located = reader.flag()};
+  set.paths.resize(reader.count());
+  std::string_view last;
+  for (PathUse& use : set.paths) {
+    use.path = last.substr(0, reader.index(std::min(last.size() + 1, longest_path)));
+    use.path += reader.text();
+    use.listed = reader.flag();
+    last = use.path;
+  }
+  return set;
+}
+
+base::Digest first_key(const Action& action, PreparedView& prepared,
+                       const std::vector<ResolvedInput>& inputs) {
+  base::Writer key;
+  key.text(key_version)
+      .texts(action.arguments)
+      .texts(action.environment)
+      .text(action.folder)
+      .text(action.salt);
+  key.flag(action.policy.is_program).flag(action.policy.compares_times).number(action.policy.timeout.count());
+  key.digest(prepared.structure()).number(action.outputs.size());
+  for (const Output& output : action.outputs)
+    key.text(output.name).flag(output.is_folder).flag(output.executable);
+  key.number(inputs.size());
+  for (const ResolvedInput& input : inputs)
+    key.text(input.input->path).digest(input.digest).flag(input.executable);
+  // With its source in the first key, an action has few path sets to try.
+  for (const std::string& path : action.reads)
+    describe(prepared.view().find(path), prepared.view(), key.text(path));
+  return base::Digest::of(key.bytes());
+}
+
+base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
+                        const Policy& policy, std::string_view location, Grounds& grounds) {
+  base::Writer key;
+  key.digest(first).text(paths.located ? location : "").number(paths.paths.size());
+  std::vector<const Node*> files;
+  for (const PathUse& use : paths.paths) {
+    const Node* node = view.find(use.path);
+    describe(node, view, key.text(use.path).flag(use.listed));
+    if (node == nullptr || node->in(Mount::Kind::Sealed)) continue;
+    base::Sightings& sightings = node->is_outside_work_folder() ? grounds.machine : grounds.project;
+    sandbox::View::add_sightings(*node, sightings);
+    if (node->type == FileType::File) files.push_back(node);
+    if (!use.listed || node->type != FileType::Folder) continue;
+    const sandbox::Listing listing = view.list(*node, sightings);
+    key.number(listing.entries.size());
+    for (const base::FolderEntry& entry : listing.entries) key.text(entry.name).choice(entry.type);
+  }
+  if (policy.compares_times) describe_twins(files, view, key);
+  for (base::Sightings* sightings : {&grounds.project, &grounds.machine}) {
+    std::ranges::sort(*sightings);
+    sightings->erase(std::ranges::unique(*sightings).begin(), sightings->end());
+    sightings->shrink_to_fit();
+  }
+  return base::Digest::of(key.bytes());
+}
+
+std::optional<sandbox::Observation> observe_everything(sandbox::View& view) {
+  const auto is_machine = [](const Mount& mount) {
+    return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
+  };
+  if (std::ranges::any_of(view.mounts(), is_machine)) return std::nullopt;
+  sandbox::Observation observation{.complete = true};
+  observe_below(view, view.work(), observation);
+  return observation;
+}
+
+}  // namespace engine

@@ -1,0 +1,50 @@
+// The two keys of an action.
+//
+// The first covers everything but the content of its view, and leads to the path sets that earlier runs
+// recorded. The second adds what each path of one set holds now, and leads to a result. So a result is
+// found only if every path that the action used, present or absent, is as it was then.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/inputs.h"
+#include "engine/views.h"
+
+namespace engine {
+
+struct PathUse {
+  std::string path;
+  bool listed = false;
+  auto operator<=>(const PathUse&) const = default;
+};
+
+struct PathSet {
+  std::vector<PathUse> paths;  // sorted
+  bool located = false;        // the result depends on where the project lies
+
+  static PathSet of(const sandbox::Observation& observation);
+  // Throws base::Malformed.
+  static PathSet decode(std::string_view bytes);
+  std::string encode() const;
+};
+
+// What a key rests on in this build. Files outside the project are apart, since most actions share them.
+struct Grounds {
+  base::Sightings project;
+  base::Sightings machine;
+};
+
+base::Digest first_key(const Action& action, PreparedView& prepared,
+                       const std::vector<ResolvedInput>& inputs);
+
+// `location` says where the project lies, for a path set that is located.
+base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
+                        const Policy& policy, std::string_view location, Grounds& grounds);
+
+// Everything in the view, for an action that cannot be observed. Nullopt if that includes the machine's
+// own folders, which are too large to digest.
+std::optional<sandbox::Observation> observe_everything(sandbox::View& view);
+
+}  // namespace engine

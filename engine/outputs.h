@@ -1,0 +1,24 @@
+// Takes an action's outputs out of its slot, after the last of its processes has ended.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cache/store.h"
+#include "engine/action.h"
+#include "engine/result.h"
+#include "sandbox/slot.h"
+
+namespace engine {
+
+// Moves them into the store, following no link. Throws BLD0007 for one that is missing or of a wrong kind.
+std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store);
+
+// Whether one of the stored files holds one of these texts.
+bool outputs_mention(const Action& action, const std::vector<OutputFile>& outputs, cache::Store& store,
+                     const std::vector<std::string>& texts);
+
+// Throws if the store's disk is full: a tool may then have failed, or written half a file, for that reason.
+void require_room(const cache::Store& store, const sandbox::Outcome& outcome);
+
+}  // namespace engine

@@ -1,0 +1,50 @@
+#include "engine/reads.h"
+
+#include <fcntl.h>
+
+#include "base/path.h"
+
+namespace engine {
+
+base::Stamp Reads::stamp(const std::string& path) {
+  constexpr int most_links = 40;
+  std::string place = path;
+  // A link to a folder on the way needs no sighting: if it moves, the end has another inode.
+  while (place.size() > 1 && place.ends_with('/')) place.pop_back();
+  for (int links = 0; links < most_links; ++links) {
+    const base::Sighting& sighting = snapshot_.look(place == "/" ? "/." : place);
+    sightings_.push_back(&sighting);
+    if (sighting.stamp.type != base::FileType::Link) return sighting.stamp;
+    const std::string target = base::read_link(place).value_or("");
+    place = target.starts_with('/') ? target : base::join(base::parent(place), target);
+  }
+  return {};
+}
+
+std::optional<std::string> Reads::text(const std::string& path) {
+  if (stamp(path).type != base::FileType::File) return std::nullopt;
+  std::string text;
+  base::read_chunks(base::open_file(path, O_RDONLY).get(), path,
+                    [&](std::string_view chunk) { text += chunk; });
+  return text;
+}
+
+std::optional<std::string> Reads::real_path(const std::string& path) {
+  if (stamp(path).type == base::FileType::Absent) return std::nullopt;
+  std::optional<std::string> real = base::real_path(path);
+  if (real) stamp(*real);
+  return real;
+}
+
+std::vector<base::FolderEntry> Reads::list(const std::string& folder) {
+  sightings_.push_back(&snapshot_.look(folder.ends_with('/') ? folder : folder + "/"));
+  return snapshot_.entries(*sightings_.back());
+}
+
+std::optional<std::string> Reads::variable(std::string_view name) {
+  const auto [place, added] = variables_.try_emplace(std::string(name));
+  if (added) place->second = current_value(place->first);
+  return place->second;
+}
+
+}  // namespace engine

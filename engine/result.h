@@ -1,0 +1,40 @@
+// What an action left: the digests of its outputs, what it printed, and the record of what it read.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/diagnostic.h"
+#include "base/digest.h"
+#include "sandbox/command.h"
+
+namespace engine {
+
+struct OutputFile {
+  base::Digest digest;  // of a blob, or of a tree
+  bool executable = false;
+  uint64_t size = 0;
+};
+
+// Only a failure has these, and a failure is never stored.
+struct Failure {
+  sandbox::Exit exit;
+  std::optional<base::Diagnostic> fault;  // when the tool ended well, and the engine refused what it did
+  bool wanted_network = false;
+  std::vector<std::string> hidden;
+};
+
+struct Result {
+  base::Digest key;       // the second key
+  base::Digest path_set;  // a blob
+  std::vector<OutputFile> outputs;
+  std::string log;
+  std::optional<Failure> failure;
+};
+
+void encode(const Result& result, base::Writer& writer);
+Result decode_result(base::Reader& reader);
+
+}  // namespace engine

@@ -1,0 +1,75 @@
+// Brings goals up to date on several threads, each action after its producers.
+//
+// Looking up comes before running, so what must run is known early. An action's key holds the digests of
+// its inputs, not the fact that they were made again, so work stops where an output comes out the same.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "engine/executor.h"
+
+namespace engine {
+
+// Thrown by a round that `interrupt` cut short.
+struct Interrupted : std::exception {
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+class Scheduler {
+ public:
+  Scheduler(Graph& graph, Executor& executor, unsigned jobs, bool keep_going, Listener listener)
+      : graph_(graph),
+        executor_(executor),
+        jobs_(jobs),
+        keep_going_(keep_going),
+        listener_(std::move(listener)) {}
+
+  // Whether every goal succeeded. An error that is no action's own, such as a full disk, is thrown.
+  bool build(const std::vector<ActionId>& goals);
+  // From any thread: nothing more starts.
+  void interrupt();
+
+ private:
+  enum class Stage : uint8_t { Unneeded, Pending, Done, Failed };
+
+  struct Task {
+    Stage stage = Stage::Unneeded;
+    uint32_t waiting_for = 0;
+    uint32_t times_lost = 0;
+    std::vector<ActionId> waiters;
+  };
+
+  Task& task(ActionId id) { return tasks_[static_cast<size_t>(id)]; }
+  void need(ActionId goal);
+  void wait_for(ActionId id, ActionId producer);
+  void work();
+  void step(std::unique_lock<std::mutex>& lock);
+  void finish(ActionId id, const Finished& finished);
+  void rewind(ActionId id, const std::vector<ActionId>& producers);
+  void wake();
+
+  Graph& graph_;
+  Executor& executor_;
+  unsigned jobs_;
+  bool keep_going_;
+  Listener listener_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Task> tasks_;
+  std::deque<ActionId> to_look_up_;
+  std::set<std::pair<int, ActionId>> to_run_;
+  std::vector<std::thread> threads_;
+  unsigned busy_ = 0;
+  bool stopping_ = false;
+  bool interrupted_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace engine

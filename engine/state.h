@@ -1,0 +1,80 @@
+// The state file, which lets a build skip what has not changed. Without it a build is slower, never wrong.
+//
+// Its first part holds the stamp of every path that the last build rested on, the variables that it read,
+// and its answer. If one pass of `stat` finds them all the same, that answer stands and nothing else is
+// read. The second part says, for each action, which of those paths its result rests on. Each part has its
+// own checksum, and the whole is ignored if another Tenon wrote it, or wrote it elsewhere.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/snapshot.h"
+#include "base/text.h"
+#include "engine/result.h"
+
+namespace engine {
+
+struct Record {
+  base::Digest first_key;
+  base::Digest origin;  // of its view
+  std::shared_ptr<const Result> result;
+  // Null when one of the paths has changed since.
+  std::shared_ptr<const base::Sightings> project;
+  std::shared_ptr<const base::Sightings> machine;
+
+  bool still_holds() const { return project && machine; }
+};
+
+// By the name of the action.
+using Records = base::TextMap<Record>;
+
+using Variables = std::map<std::string, std::optional<std::string>>;
+
+// Variables that are not in the environment, where no name starts with `=`.
+inline constexpr std::string_view cpu_variable = "=cpu";
+inline constexpr std::string_view folder_variable = "=cwd";
+inline constexpr std::string_view glibc_variable = "=glibc";
+std::optional<std::string> current_value(const std::string& variable);
+
+class State {
+ public:
+  // Reads the file and looks at every path in it. `request` is all that the user asked for.
+  State(std::string root, std::string path, std::string request);
+
+  const std::string& root() const { return root_; }
+  // What the last build answered, if it was this request and nothing has changed.
+  std::optional<std::string_view> answer() const { return answer_; }
+
+  // Gives the snapshot the digests of the files that have not changed, and returns the records.
+  Records restore(base::Snapshot& snapshot);
+
+  // `answer` is left out when the same request would have to do something again.
+  void save(const std::optional<std::string>& answer, const Variables& variables, const base::Sightings& read,
+            const Records& records, const std::string& staging) const;
+
+ private:
+  struct Entry {
+    const char* path = nullptr;
+    base::Stamp stamp;
+    const char* digest = nullptr;
+    bool holds = false;
+  };
+
+  std::string author() const;
+  void read_head();
+  bool look_at_entries();
+
+  std::string root_;
+  std::string path_;
+  std::string request_;
+  base::Fd file_;
+  std::string head_;
+  std::vector<Entry> entries_;
+  std::optional<std::string_view> answer_;
+};
+
+}  // namespace engine

@@ -1,0 +1,124 @@
+#include "engine/views.h"
+
+#include <fcntl.h>
+
+#include "base/path.h"
+
+namespace engine {
+
+using Kind = sandbox::Mount::Kind;
+
+PreparedView::PreparedView(const ViewSpec& spec, const Graph& graph, cache::Store& store,
+                           base::Snapshot& snapshot, bool unconfined)
+    : graph_(graph), store_(store) {
+  std::vector<sandbox::Mount> mounts;
+  if (unconfined) mounts.push_back({.path = "/", .source = "/"});
+  base::Writer structure;
+  base::Writer origin;
+  structure.flag(unconfined);
+  for (const ViewMount& declared : spec) {
+    if (unconfined && declared.path.starts_with('/')) continue;
+    const sandbox::Mount& mount = mounts.emplace_back(resolve(declared));
+    origin.text(mount.path)
+        .text(mount.source)
+        .text(mount.inner)
+        .choice(mount.visibility)
+        .flag(mount.filter != nullptr);
+    if (mount.filter) mount.filter->describe(origin);
+    const auto* sealed = std::get_if<SealedTree>(&declared.source);
+    if (sealed != nullptr && sealed->identity.empty()) continue;
+    structure.text(mount.path)
+        .flag(mount.kind == Kind::Inputs)
+        .text(sealed != nullptr ? sealed->identity : "");
+  }
+  structure_ = base::Digest::of(structure.bytes());
+  origin_ = base::Digest::of(origin.bytes());
+  view_.emplace(snapshot, std::move(mounts));
+}
+
+sandbox::Mount PreparedView::resolve(const ViewMount& mount) {
+  if (const auto* local = std::get_if<LocalTree>(&mount.source)) {
+    return {Kind::Local, mount.path, local->source, local->inner, local->filter, local->visibility};
+  }
+  if (const auto* sealed = std::get_if<SealedTree>(&mount.source))
+    return {Kind::Sealed, mount.path, sealed->source};
+  if (std::holds_alternative<InputFolder>(mount.source)) return {Kind::Inputs, mount.path};
+
+  sandbox::Mount resolved{.kind = Kind::Tree, .path = mount.path};
+  if (const auto* produced = std::get_if<Produced>(&mount.source)) {
+    resolved.inner = produced->inner;
+    resolved.tree = store_.pin_tree(graph_.output(*produced).digest);
+    if (!resolved.tree) throw Lost({produced->action});
+  } else {
+    const auto& assembled = std::get<AssembledTree>(mount.source);
+    std::vector<cache::TreeEntry> entries;
+    for (const auto& [path, file] : assembled.files) {
+      const OutputFile output = graph_.output(file);
+      entries.push_back({path, base::FileType::File, output.executable, output.size, output.digest});
+    }
+    resolved.inner = assembled.inner;
+    resolved.tree = std::make_shared<const cache::Tree>(std::move(entries));
+  }
+  resolved.source = base::join(store_.tree_path(resolved.tree->digest()), resolved.inner);
+  checkouts_.push_back({resolved.tree, &mount.source});
+  return resolved;
+}
+
+void PreparedView::assemble(const AssembledTree& assembled, const cache::Tree& tree) {
+  std::vector<ActionId> lost;
+  for (const auto& [path, file] : assembled.files) {
+    if (!store_.has_blob(tree.find(path)->digest)) lost.push_back(file.action);
+  }
+  if (!lost.empty()) throw Lost(std::move(lost));
+  const std::string folder = base::join(store_.scratch(), base::unique_name());
+  base::make_folders(folder);
+  for (const cache::TreeEntry& entry : tree.entries()) {
+    if (entry.type != base::FileType::File) continue;
+    const std::string path = base::join(folder, entry.path);
+    base::copy_data(base::open_file(store_.blob_path(entry.digest), O_RDONLY).get(),
+                    base::create_file(path, entry.executable ? 0755 : 0644).get(), path);
+  }
+  store_.take_tree(folder, cache::scan_tree(folder, true));
+}
+
+const sandbox::Layout& PreparedView::layout() {
+  const std::lock_guard lock(mutex_);
+  if (layout_) return *layout_;
+  for (const Checkout& checkout : checkouts_) {
+    const auto* assembled = std::get_if<AssembledTree>(checkout.source);
+    if (assembled != nullptr && !store_.pin_tree(checkout.tree->digest()))
+      assemble(*assembled, *checkout.tree);
+  }
+  return layout_.emplace(sandbox::lay_out(*view_));
+}
+
+void PreparedView::check_trees() {
+  std::vector<ActionId> lost;
+  for (const Checkout& checkout : checkouts_) {
+    if (store_.check_tree(checkout.tree->digest())) continue;
+    if (const auto* produced = std::get_if<Produced>(checkout.source)) {
+      lost.push_back(produced->action);
+    } else {
+      assemble(std::get<AssembledTree>(*checkout.source), *checkout.tree);
+    }
+  }
+  if (!lost.empty()) throw Lost(std::move(lost));
+}
+
+std::shared_ptr<PreparedView> Views::of(const Action& action) {
+  const std::lock_guard lock(mutex_);
+  if (const uint64_t now = snapshot_.generation(); std::exchange(generation_, now) != now) prepared_.clear();
+  std::shared_ptr<PreparedView>& prepared = prepared_[action.view.get()];
+  if (!prepared) {
+    prepared = std::make_shared<PreparedView>(*action.view, graph_, store_, snapshot_,
+                                              unconfined_ || action.policy.unconfined);
+  }
+  return prepared;
+}
+
+void Views::forget() {
+  const std::lock_guard lock(mutex_);
+  prepared_.clear();
+}
+
+}  // namespace engine

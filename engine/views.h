@@ -1,0 +1,71 @@
+// Turns what an action declares that it may read into a view, once for all the actions that share it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "cache/store.h"
+#include "engine/graph.h"
+#include "sandbox/layout.h"
+
+namespace engine {
+
+class PreparedView {
+ public:
+  // The producers have their results. `unconfined` shows the whole machine, as the lack of a sandbox does.
+  PreparedView(const ViewSpec& spec, const Graph& graph, cache::Store& store, base::Snapshot& snapshot,
+               bool unconfined);
+
+  sandbox::View& view() { return *view_; }
+  // Where the trees appear, which is the same on every machine: for the first key.
+  const base::Digest& structure() const { return structure_; }
+  // Where they come from here. While this and the files stay the same, so does all that an action reads.
+  const base::Digest& origin() const { return origin_; }
+
+  // Puts on disk what a local run needs. Throws Lost.
+  const sandbox::Layout& layout();
+  // Hashes the checkouts of tree objects and removes those that were changed. Throws Lost.
+  void check_trees();
+
+ private:
+  struct Checkout {
+    std::shared_ptr<const cache::Tree> tree;
+    const TreeSource* source;
+  };
+
+  sandbox::Mount resolve(const ViewMount& mount);
+  void assemble(const AssembledTree& assembled, const cache::Tree& tree);
+
+  const Graph& graph_;
+  cache::Store& store_;
+  std::optional<sandbox::View> view_;
+  base::Digest structure_;
+  base::Digest origin_;
+  std::vector<Checkout> checkouts_;
+  std::mutex mutex_;
+  std::optional<sandbox::Layout> layout_;
+};
+
+// Safe for several threads.
+class Views {
+ public:
+  Views(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, bool unconfined)
+      : graph_(graph), store_(store), snapshot_(snapshot), unconfined_(unconfined) {}
+
+  std::shared_ptr<PreparedView> of(const Action& action);
+  // After a producer ran again, or the disk was not as a view said.
+  void forget();
+
+ private:
+  const Graph& graph_;
+  cache::Store& store_;
+  base::Snapshot& snapshot_;
+  bool unconfined_;
+  std::mutex mutex_;
+  uint64_t generation_ = 0;
+  std::map<const ViewSpec*, std::shared_ptr<PreparedView>> prepared_;
+};
+
+}  // namespace engine

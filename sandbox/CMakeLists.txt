@@ -1,0 +1,24 @@
+tenon_layer(sandbox
+  SOURCES
+    attributes.cc
+    filter.cc
+    interpreter.cc
+    keeper_process.cc
+    layout.cc
+    observer.cc
+    protocol.cc
+    sandbox.cc
+    slot.cc
+    tracee.cc
+    view.cc
+  USES cache)
+
+tenon_helper(tenon-keeper
+  SOURCES
+    keeper/descendants.cc
+    keeper/filter_program.cc
+    keeper/landlock.cc
+    keeper/launch.cc
+    keeper/main.cc
+    keeper/namespaces.cc
+  LINKS tenon_sandbox)

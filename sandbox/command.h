@@ -1,0 +1,47 @@
+// One command, and what came of running it. Nothing here is particular to Linux.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "sandbox/view.h"
+
+namespace sandbox {
+
+struct Command {
+  std::vector<std::string> arguments;    // the first is a path
+  std::vector<std::string> environment;  // NAME=value; the sandbox adds TMPDIR
+  std::string folder;                    // to start in, below the work folder
+  std::chrono::milliseconds timeout{0};  // zero for none
+  bool is_program = false;               // a user's program, not a tool: it gets /proc and a loopback
+};
+
+struct Observation {
+  std::vector<const Node*> looked_at;  // opened, executed or probed, found or not
+  std::vector<const Node*> listed;
+  base::Sightings checkouts;  // the files of tree objects that were read
+
+  bool complete = false;   // otherwise it may have read more
+  bool disturbed = false;  // the kernel showed it something other than the view says
+  bool located = false;    // it used the real place of a file, which other machines do not share
+
+  bool wanted_network = false;
+  std::vector<std::string> hidden;  // absolute paths that it asked for in vain, outside the view
+};
+
+struct Exit {
+  int code = 0;
+  int signal = 0;
+  bool timed_out = false;
+
+  bool ok() const { return code == 0 && signal == 0 && !timed_out; }
+};
+
+struct Outcome {
+  Exit exit;
+  std::string log;  // standard output and error, as they came
+  Observation observation;
+};
+
+}  // namespace sandbox

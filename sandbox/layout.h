@@ -1,0 +1,20 @@
+// The fewest placements that make a view appear: a folder with nothing hidden below it is placed whole,
+// and any other is rebuilt from its visible entries.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sandbox/protocol.h"
+#include "sandbox/view.h"
+
+namespace sandbox {
+
+struct Layout {
+  uint64_t id = 0;  // differs between any two layouts of a process
+  std::vector<Placement> placements;
+};
+
+Layout lay_out(View& view);
+
+}  // namespace sandbox

@@ -1,0 +1,280 @@
+#include "sandbox/observer.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/path.h"
+#include "sandbox/attributes.h"
+#include "sandbox/interpreter.h"
+
+namespace sandbox {
+namespace {
+
+using base::FileType;
+using Role = Node::Role;
+using Use = Call::Use;
+
+constexpr int deepest = 40;
+
+bool is_number(std::string_view name) {
+  return !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+}  // namespace
+
+Observer::Observer(View& view, const Command& command, Backend backend, std::string slot, base::Fd listener,
+                   base::Fd root, Observation& observation)
+    : view_(view),
+      command_(command),
+      backend_(backend),
+      slot_(std::move(slot)),
+      stage_(slot_ + std::string(work_folder)),
+      listener_(std::move(listener)),
+      root_(std::move(root)),
+      observation_(observation) {
+  observation_.complete = true;
+  // Linux 6.6: the caller hands its processor straight to the observer, and gets it straight back.
+  constexpr unsigned long set_flags = _IOW('!', 4, uint64_t);
+  constexpr uint64_t synchronous_wake_up = 1;
+  ioctl(listener_.get(), set_flags, synchronous_wake_up);
+}
+
+void Observer::serve() {
+  seccomp_notif notice{};
+  if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return;  // the caller was killed
+  const Tracee tracee(notice);
+  Answer given;
+  if (tracee.call_number() == SYS_socket) {
+    observation_.wanted_network |= tracee.argument(0) == AF_INET || tracee.argument(0) == AF_INET6;
+    given = EACCES;
+  }
+  for (const Call& call : path_calls) {
+    if (call.number == tracee.call_number() && !given) given = answer(tracee, call);
+  }
+  seccomp_notif_resp response{.id = notice.id, .error = -given.value_or(0)};
+  if (!given) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
+  const bool guarded = backend_ == Backend::Landlock && call.sets_attributes();
+  const std::optional<std::string> path = tracee.path(call);
+  if (!path) {
+    if (errno == EFAULT || errno == ENAMETOOLONG || errno == ESRCH) return errno;
+    observation_.complete = false;
+    return guarded ? Answer(EPERM) : std::nullopt;
+  }
+  const uint64_t flags = tracee.argument(call.flags);
+  Access how{.use = call.use, .creates = call.use == Use::Create || call.use == Use::CreateLink};
+  if (call.use == Use::Open) {
+    how.creates = (flags & O_CREAT) != 0;
+    how.follow = (flags & O_NOFOLLOW) == 0 && !(how.creates && (flags & O_EXCL) != 0);
+  } else {
+    how.follow = !how.creates && call.use != Use::LookLink && call.use != Use::ReadLink &&
+                 (flags & AT_SYMLINK_NOFOLLOW) == 0;
+  }
+  made_links_ |= call.use == Use::CreateLink;
+
+  Answer given;
+  if (path->starts_with('/')) {
+    if (backend_ != Backend::Namespaces) {
+      if (leads_to_view(*path)) return guarded ? Answer(EROFS) : std::nullopt;
+      how.real = *path;
+    }
+    given = access(tracee, backend_ == Backend::Namespaces ? *path : to_view(*path), how, 0);
+  } else if (tracee.starts_at_cwd(call) && !changed_folder_ && !path->empty()) {
+    std::string from_work = base::join(command_.folder, *path);
+    if (backend_ != Backend::Namespaces) how.real = base::join(stage_, from_work);
+    given = access(tracee, std::move(from_work), how, 0);
+  } else if (!path->empty() || call.use == Use::List || call.use == Use::Execute) {
+    const std::string link = tracee.start_link(call);
+    if (const std::optional<std::string> folder = folder_behind(link)) {
+      how.real = base::join(link, *path);
+      given = access(tracee, base::join(*folder, *path), how, 0);
+    }
+  }
+  changed_folder_ |= call.use == Use::Enter;
+  if (given || !guarded) return given;
+  return set_attributes(tracee, call, *path,
+                        {base::join(stage_, output_folder), base::join(stage_, temp_folder)});
+}
+
+Observer::Answer Observer::access(const Tracee& tracee, std::string path, const Access& how, int depth) {
+  if (depth > deepest) return ELOOP;
+  seen_.clear();
+  const Walk walk = view_.walk(path, how.follow, seen_);
+  const Node& node = *walk.node;
+  if (backend_ == Backend::None && walk.error == ENOENT && node.is_outside_work_folder()) {
+    if (how.creates) created_.insert(&node);
+    if (created_.contains(&node)) return std::nullopt;
+  }
+  for (const Node* seen : seen_) {
+    // /tmp leads to the temp folder only where there are mounts; here it is the machine's own.
+    if (backend_ == Backend::Landlock && seen->role == Role::Frame && seen->target.starts_with(work_folder)) {
+      observation_.hidden.push_back(seen->path);
+      return ENOENT;
+    }
+    if (seen->role == Role::Mounted && recorded_.insert(seen).second) observation_.looked_at.push_back(seen);
+  }
+  if (walk.error != 0) return refuse(walk, how);
+  if (node.role == Role::Processes) return enter_processes(tracee, walk, how, depth);
+  if (node.is_opaque()) return enter_scratch(tracee, walk, how, depth);
+  // On a stage it may well be a link, which must not show.
+  if (how.use == Use::ReadLink && node.type != FileType::Link) return EINVAL;
+  if (node.role != Role::Mounted) return std::nullopt;
+  if (node.type == FileType::File) confirm_file(node, how);
+  if (node.type == FileType::File && how.use == Use::Execute) execute(tracee, node.source, depth);
+  if (node.type == FileType::Folder && how.use == Use::List) confirm_listing(node, how.real);
+  return std::nullopt;
+}
+
+Observer::Answer Observer::refuse(const Walk& walk, const Access& how) {
+  constexpr size_t enough_to_explain = 200;
+  const Node& node = *walk.node;
+  if (node.role == Role::Frame && node.is_outside_work_folder() &&
+      observation_.hidden.size() < enough_to_explain) {
+    observation_.hidden.push_back(node.path + walk.rest);
+  }
+  return how.creates && walk.error == ENOENT && walk.rest.empty() ? EROFS : walk.error;
+}
+
+// What the action wrote, and its exact inputs, are no news. But a way may lead out of them again.
+Observer::Answer Observer::enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how,
+                                         int depth) {
+  std::string place = walk.node->path;
+  std::string_view rest = walk.rest;
+  for (std::string_view name = base::pop_name(rest); !name.empty(); name = base::pop_name(rest)) {
+    if (name == "..")
+      return access(tracee, base::join(base::parent(place), "." + std::string(rest)), how, depth + 1);
+    if (name == ".") continue;
+    const std::string folder = std::exchange(place, base::join(place, name));
+    if (!made_links_ || (rest.empty() && !how.follow)) continue;
+    std::optional<std::string> target = base::read_link(base::join(stage_, place));
+    if (!target) continue;
+    if (!target->starts_with('/')) {
+      target = base::join(folder, *target);
+    } else if (backend_ != Backend::Namespaces) {
+      target = to_view(*target);
+    }
+    return access(tracee, *target + std::string(rest), how, depth + 1);
+  }
+  if (how.use == Use::Execute) execute(tracee, base::join(stage_, place), depth);
+  return std::nullopt;
+}
+
+// The links cwd, root and fd/N lead back into the view.
+Observer::Answer Observer::enter_processes(const Tracee& tracee, const Walk& walk, const Access& how,
+                                           int depth) {
+  std::string_view rest = walk.rest;
+  const std::string_view process = base::pop_name(rest);
+  const bool own = process == "self" || process == "thread-self";
+  if (!own && !process.empty() && !command_.is_program && how.follow) return ENOENT;
+  std::string link(base::pop_name(rest));
+  if (link == "fd") link = base::join(link, base::pop_name(rest));
+  const bool leads_on = link == "cwd" || link == "root" || link.starts_with("fd/");
+  if (own && leads_on && !rest.empty()) {
+    const std::optional<std::string> folder = folder_behind(tracee.proc_path(link));
+    if (!folder) return std::nullopt;
+    Access onward = how;
+    onward.real = tracee.proc_path(link) + std::string(rest);
+    return access(tracee, *folder + std::string(rest), onward, depth + 1);
+  }
+  const bool may_leave = process == ".." || link == ".." || base::contains(rest, "..") ||
+                         (is_number(process) && leads_on && !rest.empty()) || base::contains(rest, "/cwd/") ||
+                         base::contains(rest, "/root/");
+  if (may_leave) observation_.complete = false;
+  return std::nullopt;
+}
+
+void Observer::execute(const Tracee& tracee, const std::string& file, int depth) {
+  const std::optional<std::string> interpreter = interpreter_of(file);
+  if (!interpreter) return;
+  if (interpreter->starts_with('/')) {
+    access(tracee, *interpreter, {.use = Use::Execute, .real = *interpreter}, depth + 1);
+  } else if (const std::optional<std::string> folder = folder_behind(tracee.proc_path("cwd"))) {
+    access(tracee, base::join(*folder, *interpreter),
+           {.use = Use::Execute, .real = tracee.proc_path("cwd/" + *interpreter)}, depth + 1);
+  }
+}
+
+// A mount or a staged link may lead to a file that has since been replaced, and on a stage `..` may lead
+// elsewhere than in the view. A checkout may have been edited.
+void Observer::confirm_file(const Node& file, const Access& how) {
+  if (file.in(Mount::Kind::Sealed)) return;
+  const bool first = confirmed_.insert(&file).second;
+  const bool mounted = backend_ == Backend::Namespaces;
+  if (mounted && !first) return;
+  const base::Sighting& sighting =
+      file.sighting != nullptr ? *file.sighting : view_.snapshot().look(file.source);
+  const base::Stamp shown = mounted ? base::stamp_at(root_.get(), &file.absolute_path()[1], false)
+                                    : base::stamp_at(AT_FDCWD, how.real.c_str(), true);
+  observation_.disturbed |= shown != sighting.stamp;
+  if (file.entry == nullptr || !first) return;
+  observation_.checkouts.push_back(&sighting);
+  observation_.disturbed |= sighting.stamp.type != FileType::File ||
+                            sighting.stamp.executable != file.executable ||
+                            view_.snapshot().digest(sighting) != file.entry->digest;
+}
+
+void Observer::confirm_listing(const Node& folder, const std::string& link) {
+  if (!confirmed_.insert(&folder).second) return;
+  observation_.listed.push_back(&folder);
+  if (folder.in(Mount::Kind::Sealed)) return;
+  base::Sightings unused;
+  const Listing expected = view_.list(folder, unused);
+  const auto shown = base::list_folder(link);
+  observation_.disturbed |= !shown || !std::ranges::equal(*shown, expected.entries, {},
+                                                          &base::FolderEntry::name, &base::FolderEntry::name);
+}
+
+// Nullopt for what is no file of the view, such as a pipe: the kernel then refuses the call.
+std::optional<std::string> Observer::folder_behind(const std::string& link) {
+  std::optional<std::string> real = base::read_link(link);
+  if (!real && errno != ENOENT && errno != ESRCH) observation_.complete = false;
+  if (!real || !real->starts_with('/')) return std::nullopt;
+  if (backend_ != Backend::Namespaces) return to_view(std::move(*real));
+  // From outside, the sandbox's root shows as SLOT/mounts/N.
+  if (std::optional<std::string_view> inside = base::below(slot_ + "/mounts", *real)) {
+    base::pop_name(*inside);
+    return inside->empty() ? "/" : std::string(*inside);
+  }
+  observation_.complete = false;
+  return std::nullopt;
+}
+
+// The name in the view of an absolute path of this machine, where there are no mounts.
+std::string Observer::to_view(std::string real) {
+  if (const auto staged = base::below(stage_, real)) return base::join(work_folder, *staged);
+  const Mount* nearest = nullptr;
+  for (const Mount& mount : view_.mounts()) {
+    if (mount.kind == Mount::Kind::Inputs || mount.path == "/" || !base::below(mount.source, real)) continue;
+    if (nearest == nullptr || mount.source.size() > nearest->source.size()) nearest = &mount;
+  }
+  if (nearest == nullptr || nearest->path == nearest->source) return real;
+  observation_.located |= nearest->kind != Mount::Kind::Sealed;
+  const std::string path =
+      nearest->path.starts_with('/') ? nearest->path : base::join(work_folder, nearest->path);
+  return path + real.substr(nearest->source.size());
+}
+
+// realpath() looks at every folder above the stage and above the sources of mounts.
+bool Observer::leads_to_view(std::string_view real) const {
+  const auto is_above = [&](const std::string& place) {
+    return !base::below(real, place).value_or("").empty();
+  };
+  if (backend_ == Backend::None) return is_above(stage_);
+  const auto in_work = [](const Mount& mount) { return !mount.path.starts_with('/'); };
+  const auto holds_it = [&](const Mount& mount) {
+    return !mount.source.empty() && base::below(mount.source, real);
+  };
+  if (std::ranges::any_of(view_.mounts(), holds_it)) return false;
+  return is_above(stage_) || std::ranges::any_of(view_.mounts(), [&](const Mount& mount) {
+           return in_work(mount) && is_above(mount.source);
+         });
+}
+
+}  // namespace sandbox

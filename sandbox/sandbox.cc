@@ -1,0 +1,104 @@
+#include "sandbox/sandbox.h"
+
+#include <fmt/core.h>
+
+#include "base/diagnostic.h"
+#include "base/path.h"
+
+namespace sandbox {
+namespace {
+
+std::string remedy_for(Backend backend) {
+  const auto is_set = [](const std::string& name, std::string_view value) {
+    return base::read_file("/proc/sys/" + base::replace_all(name, ".", "/")).value_or("").starts_with(value);
+  };
+  if (backend == Backend::Landlock)
+    return "Landlock needs Linux 5.13, with `landlock` in the kernel's `lsm=` list";
+  if (is_set("kernel.apparmor_restrict_unprivileged_userns", "1")) {
+    return "`sysctl kernel.apparmor_restrict_unprivileged_userns=0` allows them";
+  }
+  if (is_set("kernel.unprivileged_userns_clone", "0"))
+    return "`sysctl kernel.unprivileged_userns_clone=1` allows them";
+  if (is_set("user.max_user_namespaces", "0")) return "`sysctl user.max_user_namespaces=15000` allows them";
+  return "they need Linux 5.12 and, in a container, profiles that allow `unshare` and `mount` and leave "
+         "/proc unmasked";
+}
+
+}  // namespace
+
+Sandbox::~Sandbox() {
+  for (const auto& slot : slots_) slot->keeper().dismiss();
+}
+
+std::unique_ptr<Slot> Sandbox::start(Backend backend) {
+  return std::make_unique<Slot>(backend, base::join(store_.scratch(), base::unique_name()));
+}
+
+std::unique_ptr<Slot> Sandbox::start_first() {
+  base::Diagnostic failure{
+      .code = "ENV0001",
+      .message = backend_ ? fmt::format("the {} sandbox does not work here", name_of(*backend_))
+                          : "no sandbox works here",
+      .help = "change one of those, or run unconfined with `--sandbox none`"};
+  for (const Backend backend :
+       backend_ ? std::vector{*backend_} : std::vector{Backend::Namespaces, Backend::Landlock}) {
+    std::unique_ptr<Slot> slot = start(backend);
+    const std::string& error = slot->keeper().greeting().error;
+    if (error.empty()) {
+      backend_ = backend;
+      return slot;
+    }
+    failure.notes.push_back(fmt::format("{}: {}; {}", name_of(backend), error, remedy_for(backend)));
+  }
+  throw base::Error(failure);
+}
+
+Slot& Sandbox::take() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!idle_.empty()) {
+      Slot* slot = idle_.back();
+      idle_.pop_back();
+      return *slot;
+    }
+  }
+  std::unique_ptr<Slot> slot;
+  {
+    const std::lock_guard lock(choice_mutex_);
+    slot = chosen_ && backend_ ? start(*backend_) : start_first();
+    chosen_ = true;
+  }
+  if (const std::string& error = slot->keeper().greeting().error; !error.empty()) {
+    throw base::Error("ENV0003", "cannot start another sandbox: " + error, "lower -j");
+  }
+  const std::lock_guard lock(mutex_);
+  if (killed_) slot->keeper().order(Control::Kill);
+  return *slots_.emplace_back(std::move(slot));
+}
+
+void Sandbox::with_slot(const std::function<void(Slot&)>& work) {
+  Slot& slot = take();
+  try {
+    work(slot);
+  } catch (...) {
+    slot.keeper().dismiss();  // it may be in the middle of a command
+    throw;
+  }
+  const std::lock_guard lock(mutex_);
+  if (killed_) slot.keeper().order(Control::Kill);
+  idle_.push_back(&slot);
+}
+
+void Sandbox::order(Control control) {
+  const std::lock_guard lock(mutex_);
+  killed_ |= control == Control::Kill;
+  for (const auto& slot : slots_) slot->keeper().order(control);
+}
+
+Support probe(Backend backend, cache::Store& store) {
+  KeeperProcess keeper(backend, base::join(store.scratch(), base::unique_name()));
+  const Greeting& greeting = keeper.greeting();
+  return {greeting, greeting.error.empty() ? "" : remedy_for(backend)};
+}
+
+}  // namespace sandbox

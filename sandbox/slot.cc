@@ -1,0 +1,198 @@
+#include "sandbox/slot.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <ranges>
+#include <system_error>
+
+#include "base/diagnostic.h"
+#include "base/path.h"
+#include "sandbox/observer.h"
+
+namespace sandbox {
+namespace {
+
+using Kind = Placement::Kind;
+using std::chrono::milliseconds;
+
+// Collects a command's output. Past a limit only its start and its end are kept.
+class Log {
+ public:
+  Log() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) base::throw_system_error("create", "a pipe");
+    reading_ = base::Fd(ends[0]);
+    writing_ = base::Fd(ends[1]);
+    fcntl(reading_.get(), F_SETFL, O_NONBLOCK);
+  }
+
+  base::Fd take_writing_end() { return std::move(writing_); }
+  int fd() const { return reading_.get(); }
+
+  bool read_some() {
+    constexpr size_t kept = size_t{8} << 20;
+    std::array<char, 16384> buffer;
+    const ssize_t size = read(reading_.get(), buffer.data(), buffer.size());
+    if (size == 0) reading_ = base::Fd();
+    if (size <= 0) return false;
+    text_.append(buffer.data(), size);
+    if (text_.size() > 3 * kept) text_.replace(kept, text_.size() - 2 * kept, "\n[output left out]\n");
+    return true;
+  }
+
+  std::string finish() {
+    while (reading_ && read_some()) {
+    }
+    return std::move(text_);
+  }
+
+ private:
+  base::Fd reading_;
+  base::Fd writing_;
+  std::string text_;
+};
+
+// Counts the time that a command runs, and not the time that Tenon is stopped along with it.
+class Deadline {
+ public:
+  explicit Deadline(milliseconds timeout) : left_(timeout), armed_(timeout.count() > 0) {}
+
+  int poll_timeout() const { return armed_ ? static_cast<int>(slice.count()) : -1; }
+
+  bool has_just_passed() {
+    if (!armed_) return false;
+    const auto now = std::chrono::steady_clock::now();
+    left_ -= std::min<std::chrono::nanoseconds>(now - std::exchange(last_, now), 4 * slice);
+    armed_ = left_.count() > 0;
+    return !armed_;
+  }
+
+ private:
+  static constexpr milliseconds slice{50};
+  std::chrono::nanoseconds left_;
+  bool armed_;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+[[noreturn]] void throw_broken(const std::string& reason) {
+  throw base::Error("ENV0003", "the sandbox failed: " + reason,
+                    "`tenon doctor` shows what this machine allows");
+}
+
+void apply(const Ending& ending, const Command& command, Outcome& outcome) {
+  if (!ending.error.empty()) throw_broken(ending.error);
+  if (WIFSIGNALED(ending.wait_status)) outcome.exit.signal = WTERMSIG(ending.wait_status);
+  if (WIFEXITED(ending.wait_status)) outcome.exit.code = WEXITSTATUS(ending.wait_status);
+  if (ending.exec_error == 0) return;
+  outcome.log += "cannot run '" + command.arguments.front() +
+                 "': " + std::generic_category().message(ending.exec_error) + "\n";
+}
+
+}  // namespace
+
+Slot::Slot(Backend backend, std::string folder)
+    : backend_(backend), folder_(std::move(folder)), keeper_(backend, folder_) {}
+
+std::string Slot::on_disk(std::string_view path) const { return folder_ + base::join(work_folder, path); }
+
+void Slot::prepare(const Layout& layout) {
+  // These folders stay, since mounts and Landlock's rules hold on to them.
+  for (const std::string& folder : std::exchange(used_, {})) base::empty_folder(folder);
+  const bool changed = staged_id_ != layout.id;
+  if (changed && backend_ != Backend::Namespaces) stage(layout);
+  for (const Placement& placement : layout.placements) {
+    if (placement.kind != Kind::Writable && placement.kind != Kind::Inputs) continue;
+    used_.push_back(folder_ + placement.path);
+    if (changed) base::make_folders(used_.back());
+  }
+  staged_id_ = layout.id;
+}
+
+void Slot::stage(const Layout& layout) {
+  staged_id_ = 0;
+  for (const std::string& path : staged_ | std::views::reverse) std::remove(path.c_str());
+  staged_.clear();
+  for (const Placement& placement : layout.placements) {
+    if (!base::below(work_folder, placement.path) || placement.kind == Kind::Writable) continue;
+    const std::string& path = staged_.emplace_back(folder_ + placement.path);
+    if (placement.source.empty()) {
+      base::make_folders(path);
+    } else if (symlink(placement.source.c_str(), path.c_str()) != 0) {
+      base::throw_system_error("create", path);
+    }
+  }
+}
+
+Request Slot::request_for(const Command& command, const Layout& layout, bool observe) {
+  Request request{.layout_id = layout.id,
+                  .arguments = command.arguments,
+                  .environment = command.environment,
+                  .folder = command.folder,
+                  .own_network = command.is_program,
+                  .observe = observe};
+  const auto sets_temp = [](const std::string& variable) { return variable.starts_with("TMPDIR="); };
+  if (std::ranges::none_of(request.environment, sets_temp)) {
+    const bool mounted = backend_ == Backend::Namespaces;
+    request.environment.push_back("TMPDIR=" +
+                                  (mounted ? base::join(work_folder, temp_folder) : on_disk(temp_folder)));
+  }
+  if (kept_layouts_.contains(layout.id)) return request;
+  // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
+  request.forget_layouts = kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
+  if (request.forget_layouts) {
+    kept_layouts_.clear();
+    kept_placements_ = 0;
+  }
+  request.layout = layout.placements;
+  kept_layouts_.insert(layout.id);
+  kept_placements_ += layout.placements.size();
+  return request;
+}
+
+Outcome Slot::run(const Command& command, View& view, const Layout& layout, bool observe) {
+  Outcome outcome;
+  Log log;
+  if (!send_message(keeper_.socket(), encode(request_for(command, layout, observe)),
+                    log.take_writing_end().get())) {
+    throw_broken("its helper was killed");
+  }
+  std::optional<Observer> observer;
+  int listener = -1;
+  Deadline deadline(command.timeout);
+  while (true) {
+    std::array<pollfd, 3> events{
+        {{listener, POLLIN, 0}, {log.fd(), POLLIN, 0}, {keeper_.socket(), POLLIN, 0}}};
+    poll(events.data(), events.size(), deadline.poll_timeout());
+    if (deadline.has_just_passed()) {
+      outcome.exit.timed_out = true;
+      keeper_.order(Control::Kill);
+    }
+    if (observer && (events[0].revents & POLLIN) != 0) {
+      observer->serve();
+    } else if (events[0].revents != 0) {
+      listener = -1;
+    }
+    if (events[1].revents != 0) log.read_some();
+    if (events[2].revents == 0) continue;
+    std::optional<Message> message = receive_message(keeper_.socket());
+    if (!message) throw_broken("its helper was killed");
+    if (message->fds.empty()) {
+      outcome.log = log.finish();
+      apply(decode_ending(message->bytes), command, outcome);
+      return outcome;
+    }
+    message->fds.resize(2);
+    listener = message->fds[0].get();
+    observer.emplace(view, command, backend_, folder_, std::move(message->fds[0]), std::move(message->fds[1]),
+                     outcome.observation);
+  }
+}
+
+}  // namespace sandbox

@@ -1,0 +1,218 @@
+#include "sandbox/view.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/path.h"
+
+namespace sandbox {
+
+using base::FileType;
+using Role = Node::Role;
+
+std::string Node::absolute_path() const {
+  return is_outside_work_folder() ? path : base::join(work_folder, path);
+}
+
+View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
+    : snapshot_(snapshot), mounts_(std::move(mounts)) {
+  nodes_.push_back({.path = "/", .type = FileType::Folder});
+  nodes_.front().parent = &nodes_.front();
+  work_ = &add_frame(work_folder, Role::Frame, FileType::Folder);
+  work_->path.clear();
+  add_frame(output_folder, Role::Writable, FileType::Folder);
+  add_frame(temp_folder, Role::Writable, FileType::Folder);
+  add_frame("/proc", Role::Processes, FileType::Folder);
+  for (const char* device : {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}) {
+    add_frame(device, Role::Device, FileType::Other);
+  }
+  const auto add_link = [&](std::string_view path, std::string target) {
+    add_frame(path, Role::Frame, FileType::Link).target = std::move(target);
+  };
+  add_link("/dev/fd", "/proc/self/fd");
+  add_link("/dev/stdin", "/proc/self/fd/0");
+  add_link("/dev/stdout", "/proc/self/fd/1");
+  add_link("/dev/stderr", "/proc/self/fd/2");
+  add_link("/dev/shm", base::join(work_folder, temp_folder));
+
+  for (const Mount& mount : mounts_) {
+    if (mount.kind == Mount::Kind::Inputs) {
+      add_frame(mount.path, Role::Inputs, FileType::Folder);
+      continue;
+    }
+    Node& node = add_frame(mount.path, Role::Mounted, FileType::Absent);
+    node.mount = &mount;
+    node.inner = mount.inner;
+    node.source = mount.source;
+    node.visibility = mount.visibility;
+    read_source(node);
+  }
+  if (root().role == Role::Frame && !root().children.contains("tmp")) {
+    add_link("/tmp", base::join(work_folder, temp_folder));
+  }
+}
+
+Node& View::add_child(const Node& folder, std::string_view name) {
+  Node& node = nodes_.emplace_back();
+  node.path = base::join(folder.path, name);
+  node.parent = &folder;
+  folder.children.emplace(name, &node);
+  return node;
+}
+
+Node& View::add_frame(std::string_view path, Role role, FileType type) {
+  Node* node = path.starts_with('/') ? &nodes_.front() : work_;
+  for (std::string_view name = base::pop_name(path); !name.empty(); name = base::pop_name(path)) {
+    if (const auto found = node->children.find(name); found != node->children.end()) {
+      node = found->second;
+      continue;
+    }
+    Node& next = add_child(*node, name);
+    next.type = FileType::Folder;
+    node->fixed.push_back(&next);
+    node = &next;
+  }
+  node->role = role;
+  node->type = type;
+  return *node;
+}
+
+void View::read_source(Node& node) {
+  if (node.mount->kind == Mount::Kind::Tree) {
+    node.entry = node.mount->tree->find(node.inner);
+    if (node.inner.empty()) node.type = FileType::Folder;
+    if (node.entry == nullptr) return;
+    node.type = node.entry->type;
+    node.executable = node.entry->executable;
+    node.target = node.entry->target;
+    return;
+  }
+  // The root of the machine is no listing, though its path ends with a slash.
+  node.sighting = &snapshot_.look(node.source == "/" ? "/." : node.source);
+  // Sockets and pipes would be ways out, and have no content to key.
+  node.type = node.sighting->stamp.type == FileType::Other ? FileType::Absent : node.sighting->stamp.type;
+  node.executable = node.sighting->stamp.executable;
+  if (node.type == FileType::Link) node.target = base::read_link(node.source).value_or("");
+}
+
+const base::Sighting* View::marker_in(const Node& folder, std::string_view name) {
+  const std::string& marker = folder.mount->filter->marker;
+  return marker.empty() ? nullptr : &snapshot_.look(base::join(base::join(folder.source, name), marker));
+}
+
+const Node& View::child_locked(const Node& folder, std::string_view name) {
+  if (const auto found = folder.children.find(name); found != folder.children.end()) return *found->second;
+  Node& node = add_child(folder, name);
+  if (folder.role != Role::Mounted) return node;
+  node.role = Role::Mounted;
+  node.mount = folder.mount;
+  node.inner = base::join(folder.inner, name);
+  node.source = base::join(folder.source, name);
+  const Filter* filter = folder.mount->filter.get();
+  // What is hidden by its name alone is not even looked at.
+  if (filter != nullptr && filter->judge(node.inner, folder.visibility, true, false) == Visibility::Hidden) {
+    node.visibility = Visibility::Hidden;
+    return node;
+  }
+  read_source(node);
+  if (filter == nullptr || node.type == FileType::Absent) return node;
+  const bool is_folder = node.type == FileType::Folder;
+  if (is_folder) node.marker = marker_in(folder, name);
+  const bool marked = node.marker != nullptr && node.marker->stamp.type != FileType::Absent;
+  node.visibility = filter->judge(node.inner, folder.visibility, is_folder, marked);
+  if (node.visibility == Visibility::Hidden) node.type = FileType::Absent;
+  return node;
+}
+
+const Node& View::child(const Node& folder, std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  return child_locked(folder, name);
+}
+
+const Node* View::find(std::string_view path) {
+  const std::lock_guard lock(mutex_);
+  const Node* node = path.starts_with('/') ? &root() : work_;
+  for (std::string_view name = base::pop_name(path); !name.empty(); name = base::pop_name(path)) {
+    if (node->type != FileType::Folder || node->is_opaque() || name == "." || name == "..") return nullptr;
+    node = &child_locked(*node, name);
+  }
+  return node;
+}
+
+Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen) {
+  constexpr int most_links = 40;
+  const std::lock_guard lock(mutex_);
+  const Node* node = path.starts_with('/') ? &root() : work_;
+  std::string expanded;
+  int links = 0;
+  const auto end = [&](int error) {
+    seen.push_back(node);
+    return Walk{node, error, std::string(path)};
+  };
+  while (!node->is_opaque()) {
+    if (node->type == FileType::Absent) return end(ENOENT);
+    if (node->type != FileType::Folder && !path.empty()) return end(ENOTDIR);
+    const std::string_view name = base::pop_name(path);
+    if (name.empty()) break;
+    if (name == ".") continue;
+    if (name == "..") {
+      seen.push_back(std::exchange(node, node->parent));
+      continue;
+    }
+    node = &child_locked(*node, name);
+    if (node->type != FileType::Link || (path.empty() && !follow_last)) continue;
+    if (++links > most_links) return end(ELOOP);
+    seen.push_back(node);
+    expanded = node->target + std::string(path);
+    path = expanded;
+    node = path.starts_with('/') ? &root() : node->parent;
+  }
+  return end(0);
+}
+
+Listing View::list(const Node& folder, base::Sightings& sightings) {
+  Listing listing;
+  if (folder.in(Mount::Kind::Tree)) {
+    listing.entries = folder.mount->tree->list(folder.inner);
+  } else if (folder.role == Role::Mounted) {
+    const base::Sighting& sighting = snapshot_.look(folder.source == "/" ? "/" : folder.source + "/");
+    sightings.push_back(&sighting);
+    const Filter* filter = folder.mount->filter.get();
+    for (const base::FolderEntry& entry : snapshot_.entries(sighting)) {
+      bool shown = entry.type != FileType::Other;
+      if (filter != nullptr && entry.type == FileType::Folder) {
+        const Node& node = child(folder, entry.name);
+        if (node.marker != nullptr) sightings.push_back(node.marker);
+        shown = node.role == Role::Mounted && node.visibility != Visibility::Hidden;
+      } else if (filter != nullptr && shown) {
+        const std::string inner = base::join(folder.inner, entry.name);
+        shown = filter->judge(inner, folder.visibility, false, false) != Visibility::Hidden;
+      }
+      if (shown) listing.entries.push_back(entry);
+      listing.whole = listing.whole && shown;
+    }
+  }
+  if (folder.fixed.empty()) return listing;
+  listing.whole = false;
+  for (const Node* node : folder.fixed) {
+    const std::string name(base::basename(node->absolute_path()));
+    std::erase_if(listing.entries, [&](const base::FolderEntry& entry) { return entry.name == name; });
+    if (node->type != FileType::Absent) listing.entries.push_back({name, node->type});
+  }
+  std::ranges::sort(listing.entries, {}, &base::FolderEntry::name);
+  return listing;
+}
+
+base::Digest View::digest(const Node& file) {
+  return file.entry != nullptr ? file.entry->digest : snapshot_.digest(*file.sighting);
+}
+
+void View::add_sightings(const Node& node, base::Sightings& sightings) {
+  for (const Node* at = &node; at->in(Mount::Kind::Local); at = at->parent) {
+    if (at->sighting != nullptr) sightings.push_back(at->sighting);
+    if (at->marker != nullptr) sightings.push_back(at->marker);
+    if (at == at->parent) break;
+  }
+}
+
+}  // namespace sandbox

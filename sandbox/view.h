@@ -1,0 +1,131 @@
+// The file system as an action sees it: trees mounted at fixed places, and nothing else.
+//
+// A view answers "what is at this path?" from the build's snapshot and from tree objects, and gives each
+// path the same answer for as long as it lives. Back ends show exactly this, the observer resolves paths
+// in it, and keys are computed from it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/snapshot.h"
+#include "base/text.h"
+#include "cache/tree.h"
+#include "sandbox/filter.h"
+
+namespace sandbox {
+
+// Commands start in the work folder, and relative paths in a view are below it.
+inline constexpr std::string_view work_folder = "/tenon";
+// The only two folders that an action may write. Both start empty.
+inline constexpr std::string_view output_folder = "out/new";
+inline constexpr std::string_view temp_folder = "out/tmp";
+
+struct Mount {
+  enum class Kind : uint8_t {
+    Local,   // files of this machine, which may change
+    Sealed,  // files of this machine that are known by other means, and never checked
+    Tree,    // a tree object, whose checkout is the source
+    Inputs,  // a folder that holds each action's exact inputs
+  };
+
+  Kind kind = Kind::Local;
+  std::string path;
+  std::string source;  // the file or folder on disk that appears at `path`
+  std::string inner;   // where the source lies below the root of the filter or tree
+  std::shared_ptr<const Filter> filter;
+  Visibility visibility = Visibility::Shown;  // of the source itself
+  std::shared_ptr<const cache::Tree> tree;
+};
+
+struct Node {
+  enum class Role : uint8_t {
+    Frame,    // follows from where the mounts are, whatever they hold
+    Mounted,  // in a mount, found or not
+    Device,
+    // Below these the view knows nothing:
+    Writable,
+    Inputs,
+    Processes,
+  };
+
+  std::string path;  // relative in the work folder, absolute outside it
+  const Node* parent = nullptr;
+  Role role = Role::Frame;
+  base::FileType type = base::FileType::Absent;
+  bool executable = false;
+  std::string target;  // of a link
+
+  const Mount* mount = nullptr;
+  std::string inner;
+  std::string source;
+  Visibility visibility = Visibility::Shown;
+  const base::Sighting* sighting = nullptr;
+  const base::Sighting* marker = nullptr;
+  const cache::TreeEntry* entry = nullptr;
+
+  std::vector<const Node*> fixed;  // children that are, or lead to, mounts
+  mutable base::TextMap<Node*> children;
+
+  bool is_opaque() const { return role >= Role::Writable; }
+  bool in(Mount::Kind kind) const { return role == Role::Mounted && mount->kind == kind; }
+  bool is_outside_work_folder() const { return path.starts_with('/'); }
+  std::string absolute_path() const;
+};
+
+struct Walk {
+  const Node* node = nullptr;  // where it ended
+  int error = 0;               // as the kernel would give
+  std::string rest;            // what was not walked, below an opaque or absent node
+};
+
+struct Listing {
+  std::vector<base::FolderEntry> entries;  // sorted by name
+  bool whole = true;                       // nothing on disk is left out, and nothing added
+};
+
+// Safe for several threads.
+class View {
+ public:
+  // A mount lies below another only at a name that the other hides.
+  View(base::Snapshot& snapshot, std::vector<Mount> mounts);
+
+  base::Snapshot& snapshot() const { return snapshot_; }
+  const std::vector<Mount>& mounts() const { return mounts_; }
+  const Node& root() const { return nodes_.front(); }
+  const Node& work() const { return *work_; }
+
+  // Resolves a path as the kernel would. `seen` gets every node that decided the outcome, beyond the
+  // folders above them.
+  Walk walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen);
+  // Follows no link. Null when something above the path is no folder.
+  const Node* find(std::string_view path);
+  const Node& child(const Node& folder, std::string_view name);
+
+  // `sightings` gets what the listing rests on.
+  Listing list(const Node& folder, base::Sightings& sightings);
+  // Of a regular file in a Local or Tree mount.
+  base::Digest digest(const Node& file);
+  // Adds what must stay as it is for the node to stay as it is.
+  static void add_sightings(const Node& node, base::Sightings& sightings);
+
+ private:
+  Node& add_child(const Node& folder, std::string_view name);
+  Node& add_frame(std::string_view path, Node::Role role, base::FileType type);
+  const Node& child_locked(const Node& folder, std::string_view name);
+  void read_source(Node& node);
+  const base::Sighting* marker_in(const Node& folder, std::string_view name);
+
+  base::Snapshot& snapshot_;
+  std::vector<Mount> mounts_;
+  std::mutex mutex_;
+  std::deque<Node> nodes_;
+  Node* work_ = nullptr;
+};
+
+}  // namespace sandbox
