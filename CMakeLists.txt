@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(tenon VERSION 0.1.0 LANGUAGES CXX)
+
+option(TENON_TESTS "Build the tests" ON)
+option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Members that an initialiser leaves out take their defaults, on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict) # gcc 12 sees overlaps in std::string that are not there
+endif()
+if(TENON_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# A build that has nothing to do takes a few milliseconds, and each shared library costs a part of one.
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed)
+set(OPENSSL_USE_STATIC_LIBS ON)
+find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+
+find_package(Threads REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(LibArchive REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+
+include(cmake/layers.cmake)
+foreach(folder base cache sandbox engine actions rules cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(TENON_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

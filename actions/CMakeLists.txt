@@ -1,0 +1,22 @@
+tenon_layer(actions
+  SOURCES
+    archive/archive.cc
+    compile/compile.cc
+    compile/messages.cc
+    generate/generate.cc
+    helper.cc
+    link/link.cc
+    response_file.cc
+    test/test.cc
+    toolchain/host.cc
+    toolchain/host_files.cc
+    toolchain/toolchain.cc
+    toolchain/zig.cc
+    unpack/unpack.cc
+    verify/verify.cc
+  USES engine PRIVATE ${CMAKE_DL_LIBS})
+
+tenon_helper(tenon-generate SOURCES generate/main.cc LINKS tenon_base)
+tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)
+tenon_helper(tenon-unpack SOURCES unpack/main.cc LINKS tenon_cache LibArchive::LibArchive)
+tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)

@@ -1,0 +1,17 @@
+// Packs objects into a new archive, without dates or owners.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actions/toolchain/toolchain.h"
+
+namespace actions {
+
+// `path` is where later commands will name the archive. One that is only ever linked whole needs no index.
+engine::Action archive_action(Toolchain& toolchain, const std::string& path,
+                              std::vector<engine::Input> objects, bool with_index,
+                              std::shared_ptr<const engine::ViewSpec> view);
+
+}  // namespace actions

@@ -1,0 +1,67 @@
+#include "actions/compile/compile.h"
+
+#include <algorithm>
+
+#include "actions/paths.h"
+
+namespace actions {
+
+Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options) {
+  const Compiler& compiler = toolchain.compiler(language.is_cxx);
+  Words flags = compiler.flags;
+  if (options.sees_host) base::append(flags, toolchain.host_header_flags());
+  flags.push_back("-O" + std::to_string(options.optimisation));
+  if (options.debug_info) flags.emplace_back("-g");
+  if (options.fast_math) flags.emplace_back("-ffast-math");
+  if (options.deny_warnings) flags.emplace_back("-Werror");
+  if (!language.is_assembly()) flags.push_back("-std=" + options.standard);
+  if (language.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");
+  for (const std::string& folder : options.includes) flags.push_back("-I" + as_argument(folder));
+  for (const std::string& define : options.defines) flags.push_back("-D" + define);
+  base::append(flags, options.flags);
+  return flags;
+}
+
+engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
+                              const Language& language, const Words& flags,
+                              std::shared_ptr<const engine::ViewSpec> view) {
+  // Always the same, since gcc passes the output's name on to programs that may take it for an option.
+  constexpr std::string_view object = "unit.o";
+  const Compiler& compiler = toolchain.compiler(language.is_cxx);
+  engine::Action action{.kind = "compile",
+                        .environment = toolchain.environment(),
+                        .view = std::move(view),
+                        .reads = {source},
+                        .outputs = {{std::string(object)}}};
+  Words& words = action.arguments;
+  words.reserve(compiler.command.size() + flags.size() + 10);
+  words = compiler.command;
+  // Colour is taken out again where it is not wanted, so one result serves both.
+  words.emplace_back("-fdiagnostics-color=always");
+  if (compiler.is_clang) {
+    words.emplace_back("-fdebug-compilation-dir=.");
+  } else {
+    // SOURCE_DATE_EPOCH fixes gcc's other time macros, but not this one.
+    words.insert(words.end(),
+                 {"-pipe", "-Wno-builtin-macro-redefined", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""});
+    action.policy.compares_times = true;
+  }
+  base::append(words, flags);
+  if (compiler.is_clang && base::basename(source).starts_with('@')) {
+    // clang hands the bare name to itself, and there reads it as a response file.
+    words.insert(words.end(), {"-include", as_argument(source), "-x",
+                               std::string(language.is_assembly() ? "assembler-with-cpp" : language.option),
+                               "-c", "/dev/null"});
+  } else {
+    words.insert(words.end(), {"-c", as_argument(source)});
+  }
+  words.insert(words.end(), {"-o", output_path(object)});
+  // gcc writes $PWD into debug data if it leads to the working folder, which this one does for gdb too.
+  action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
+  if (std::ranges::any_of(words, [](const std::string& word) { return word.ends_with("=native"); })) {
+    action.salt = reads.variable(engine::cpu_variable).value_or("");
+  }
+  return action;
+}
+
+}  // namespace actions

@@ -1,0 +1,32 @@
+// Compiles one source of the C family to one object.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "actions/compile/language.h"
+#include "actions/toolchain/toolchain.h"
+
+namespace actions {
+
+struct CompileOptions {
+  int optimisation = 0;
+  bool debug_info = false;
+  bool deny_warnings = false;
+  bool fast_math = false;
+  bool sees_host = false;
+  std::string standard;
+  Words includes;
+  Words defines;
+  Words flags;
+};
+
+// The flags that say what the code means, which an editor needs as much as the compiler.
+Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options);
+
+// The action's only output is the object. The caller names it.
+engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
+                              const Language& language, const Words& flags,
+                              std::shared_ptr<const engine::ViewSpec> view);
+
+}  // namespace actions

@@ -1,0 +1,63 @@
+#include "actions/generate/generate.h"
+
+#include <fmt/core.h>
+
+#include "actions/helper.h"
+#include "actions/paths.h"
+#include "base/bytes.h"
+
+namespace actions {
+namespace {
+
+std::string raw_text(const Value& value) {
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "1" : "0";
+  if (const auto* number = std::get_if<int64_t>(&value)) return std::to_string(*number);
+  if (const auto* real = std::get_if<Real>(&value)) return real->text;
+  return std::get<std::string>(value);
+}
+
+std::string c_string(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte == 0x7f) {
+      literal += fmt::format("\\{:03o}", byte);
+      continue;
+    }
+    if (c == '"' || c == '\\' || (c == '?' && literal.ends_with('?')))
+      literal += '\\';  // ?? starts a trigraph
+    literal += c;
+  }
+  return literal + '"';
+}
+
+// Empty for what is undefined.
+std::string c_text(const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return c_string(*text);
+  if (const auto* flag = std::get_if<bool>(&value); flag != nullptr && !*flag) return {};
+  return raw_text(value);
+}
+
+}  // namespace
+
+engine::Action template_action(engine::Input::Content source, const Values& variables,
+                               const std::string& publish) {
+  base::Writer table;
+  table.number(variables.size());
+  for (const auto& [name, value] : variables) table.text(name).text(raw_text(value)).text(c_text(value));
+  const std::string input = base::join(inputs_folder, "template");
+  const std::string values = base::join(inputs_folder, "variables");
+  engine::Action action = helper_action({"tenon-generate", 1}, {input, values, output_path("file")});
+  action.kind = "generate";
+  action.inputs = {{input, std::move(source)}, {values, engine::Literal{table.bytes()}}};
+  action.outputs = {{.name = "file", .publish = publish}};
+  return action;
+}
+
+engine::Action defines_action(const Values& defines, const std::string& publish) {
+  std::string lines = "/* Written by Tenon from the manifest. */\n";
+  for (const auto& [name, value] : defines) lines += "#undef " + name + "\n";
+  return template_action(engine::Literal{std::move(lines)}, defines, publish);
+}
+
+}  // namespace actions

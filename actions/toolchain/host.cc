@@ -1,0 +1,128 @@
+// The machine's own gcc or clang. Its programs, headers and libraries are observed like any input.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "actions/paths.h"
+#include "actions/toolchain/toolchain.h"
+
+namespace actions {
+namespace {
+
+class HostToolchain : public Toolchain {
+ public:
+  HostToolchain(engine::Engine& engine, HostFiles& host)
+      : engine_(engine),
+        host_(host),
+        commands_{find("CC", "cc"), find("CXX", "c++")},
+        archiver_(find("AR", "ar")) {}
+
+  const Compiler& compiler(bool cxx) override {
+    std::optional<Compiler>& known = compilers_[cxx ? 1 : 0];
+    if (!known)
+      known = probe(cxx ? require(commands_[1], "CXX", "c++") : require(commands_[0], "CC", "cc"), cxx);
+    return *known;
+  }
+
+  Words archiver() override { return require(archiver_, "AR", "ar"); }
+
+  LinkCommand link(const LinkLine& line) override {
+    Words words{"-o", line.output, "-Wl,-Map=" + line.map, "-Wl,--whole-archive"};
+    base::append(words, line.whole_archives);
+    words.emplace_back("-Wl,--no-whole-archive");
+    base::append(words, line.objects);
+    base::append(words, line.flags);
+    words.emplace_back("-Wl,--start-group");
+    for (const std::string& name : line.libraries) words.push_back("-l" + name);
+    words.emplace_back("-Wl,--end-group");
+    return {compiler(line.has_cxx).command, std::move(words)};
+  }
+
+  engine::ViewSpec mounts(bool /*sees_host*/) override {
+    if (system_.empty()) system_ = host_.system();
+    return system_;
+  }
+
+  Words host_header_flags() const override { return {}; }
+
+  Words environment() const override {
+    // `cc` is often ccache in disguise, which has no home here and nothing to add.
+    return {"PATH=" + base::join_words(folders_, ":") + (folders_.empty() ? "" : ":") + "/usr/bin:/bin",
+            "CCACHE_DISABLE=1"};
+  }
+
+ private:
+  // Empty when there is no such program, which matters only if it is needed.
+  Words find(std::string_view variable, const std::string& fallback) {
+    Words words = base::split(engine_.reads().variable(variable).value_or(fallback), " \t");
+    for (std::string& word : words) {
+      const bool first = &word == &words.front();
+      if (word.starts_with('-')) break;  // before it, a wrapper may name the compiler
+      const std::optional<std::string> path = find_program(word, engine_.reads());
+      if (!path && first) return {};
+      if (!path) continue;
+      word = *path;
+      host_.add_program(word);
+      const std::string folder(base::parent(word));
+      const bool known = folder == "/usr/bin" || std::ranges::find(folders_, folder) != folders_.end();
+      if (base::basename(folder) == "bin" && !known) folders_.push_back(folder);
+    }
+    return words;
+  }
+
+  const Words& require(const Words& command, std::string_view variable, std::string_view fallback) {
+    if (!command.empty()) return command;
+    const std::optional<std::string> chosen = engine_.reads().variable(variable);
+    throw base::Error("ENV0002",
+                      chosen ? fmt::format("${} is '{}', and there is no such program", variable, *chosen)
+                             : fmt::format("the host toolchain needs '{}', which is not on PATH", fallback),
+                      fmt::format("install it, set ${}, or build with `--toolchain zig`", variable));
+  }
+
+  Compiler probe(const Words& command, bool cxx) {
+    const std::string label = base::shell_line(command);
+    const std::string source = base::join(inputs_folder, "family.c");
+    engine::ViewSpec view = mounts(true);
+    view.push_back({std::string(inputs_folder), engine::InputFolder{}});
+    engine::Action action{.name = cxx ? "probe c++" : "probe c",
+                          .kind = "probe",
+                          .label = label,
+                          .arguments = command,
+                          .environment = environment()};
+    base::append(action.arguments, Words{"-E", "-P", "-x", "c", source});
+    action.inputs = {
+        {source, engine::Literal{
+                     "#if defined __clang__\nfamily_clang\n#elif defined __GNUC__\nfamily_gcc\n#endif\n"}}};
+    action.view = std::make_shared<const engine::ViewSpec>(std::move(view));
+    const std::string answer = ask(engine_, std::move(action));
+
+    Compiler compiler{
+        .is_clang = base::contains(answer, "family_clang"), .command = command, .ide_name = command.front()};
+    if (!compiler.is_clang && !base::contains(answer, "family_gcc")) {
+      throw base::Error("ENV0002", fmt::format("'{}' is neither gcc nor clang", label),
+                        "set $CC and $CXX to one of them, or build with `--toolchain zig`");
+    }
+    // gcc otherwise calls readlink for every folder above every system header, and the observer sees each.
+    if (!compiler.is_clang) compiler.command.emplace_back("-fno-canonical-system-headers");
+    if (!compiler.is_clang && base::parent(command.front()) == "/usr/bin")
+      compiler.command.emplace_back("-no-canonical-prefixes");
+    return compiler;
+  }
+
+  engine::Engine& engine_;
+  HostFiles& host_;
+  Words folders_;
+  std::array<Words, 2> commands_;
+  Words archiver_;
+  std::array<std::optional<Compiler>, 2> compilers_;
+  engine::ViewSpec system_;
+};
+
+}  // namespace
+
+std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host) {
+  return std::make_unique<HostToolchain>(engine, host);
+}
+
+}  // namespace actions

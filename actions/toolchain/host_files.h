@@ -1,0 +1,42 @@
+// The parts of this machine that an action can be shown.
+//
+// /etc/ld.so.cache is never among them: it changes with every package installed, and the loader finds the
+// system's libraries without it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+
+namespace actions {
+
+class HostFiles {
+ public:
+  explicit HostFiles(engine::Engine& engine) : engine_(engine) {}
+
+  // Also shows what a program of the user's choice needs, wherever it is installed.
+  void add_program(const std::string& path);
+
+  // Programs, headers and libraries. What is read of them enters the key.
+  engine::ViewSpec system();
+  // What a built program needs to run: the libraries and /bin/sh. What is read of them enters the key.
+  engine::ViewSpec for_programs();
+
+  // The loader and libc, outside the key, where they only run a tool.
+  static engine::ViewSpec loader();
+  // The same for a helper that needs more of the machine's libraries.
+  static engine::ViewSpec unkeyed_libraries();
+
+ private:
+  engine::ViewSpec mounts_of(std::vector<std::string> paths);
+  std::vector<std::string> chain_of(std::string path);
+
+  engine::Engine& engine_;
+  std::vector<std::string> added_;
+};
+
+// The first executable of that name on PATH, or the absolute path of a name that has a slash.
+std::optional<std::string> find_program(const std::string& name, engine::Reads& reads);
+
+}  // namespace actions

@@ -1,0 +1,86 @@
+// The tools that compile, archive and link for one target.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/toolchain/host_files.h"
+#include "actions/toolchain/target.h"
+#include "engine/engine.h"
+
+namespace actions {
+
+using Words = std::vector<std::string>;
+
+enum class ToolchainKind : uint8_t { Zig, Host };
+
+std::optional<ToolchainKind> toolchain_named(std::string_view name);
+
+// Thrown when a step that planning needs has failed. It has been reported like any other.
+struct StepFailed : std::exception {
+  const char* what() const noexcept override { return "a step failed"; }
+};
+
+struct Compiler {
+  bool is_clang = false;
+  Words command;         // the program, and what only it understands
+  std::string ide_name;  // the program as compile_commands.json names it
+  Words flags;           // the target and its headers, which an editor needs too
+};
+
+// What a link is given, in the words of a C compiler's command line.
+struct LinkLine {
+  std::string output;
+  std::string map;
+  Words objects;
+  Words whole_archives;
+  Words libraries;  // by name
+  Words flags;
+  bool has_cxx = false;
+  bool sees_host = false;
+};
+
+struct LinkCommand {
+  Words program;
+  Words arguments;          // these may go into a response file
+  engine::ViewSpec mounts;  // beyond the toolchain's own
+};
+
+class Toolchain {
+ public:
+  Toolchain() = default;
+  Toolchain(const Toolchain&) = delete;
+  Toolchain& operator=(const Toolchain&) = delete;
+  virtual ~Toolchain() = default;
+
+  // The first call for a language runs a round.
+  virtual const Compiler& compiler(bool cxx) = 0;
+  virtual Words archiver() = 0;
+  virtual LinkCommand link(const LinkLine& line) = 0;
+
+  // What its programs need to see. With `sees_host`, the action also gets this machine's libraries.
+  virtual engine::ViewSpec mounts(bool sees_host) = 0;
+  // The flags that then find their headers.
+  virtual Words host_header_flags() const = 0;
+  virtual Words environment() const = 0;
+};
+
+// Whether zig has this library itself, so that naming it asks nothing of this machine.
+bool is_toolchain_library(std::string_view name);
+
+// $TENON_TOOLCHAIN_DIR, or the one beside Tenon.
+std::string zig_folder(const std::optional<std::string>& variable);
+
+// Both throw ENV0002 when the tools are missing. `uses_host` is whether any package of the build takes
+// libraries of this machine, whose glibc the build then follows.
+std::unique_ptr<Toolchain> zig_toolchain(engine::Engine& engine, HostFiles& host, const Target& target,
+                                         bool uses_host);
+std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host);
+
+// Runs one action now and returns what it printed. Throws StepFailed.
+std::string ask(engine::Engine& engine, engine::Action action);
+
+}  // namespace actions

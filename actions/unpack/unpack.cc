@@ -1,0 +1,20 @@
+#include "actions/unpack/unpack.h"
+
+#include "actions/helper.h"
+#include "actions/paths.h"
+
+namespace actions {
+
+engine::Action unpack_action(engine::Input::Content archive, const std::string& publish) {
+  const std::string input = base::join(inputs_folder, "archive");
+  engine::Action action = helper_action({.name = "tenon-unpack", .version = 1, .needs_libraries = true},
+                                        {input, output_path("tree")});
+  action.kind = "unpack";
+  action.inputs = {{input, std::move(archive)}};
+  action.outputs = {{.name = "tree", .is_folder = true, .publish = publish}};
+  // It reads its one input and nothing else, and would otherwise be stopped for every file that it writes.
+  action.policy.reads_no_view = true;
+  return action;
+}
+
+}  // namespace actions

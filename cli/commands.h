@@ -1,0 +1,25 @@
+// The commands. Each returns the exit status, or throws an Error.
+#pragma once
+
+#include "cli/console.h"
+#include "cli/options.h"
+#include "rules/workspace.h"
+
+namespace cli {
+
+// build, run, test and bench.
+int build(const Options& options, Console& console);
+int clean(const Options& options, Console& console);
+int init(const Options& options, Console& console);
+int cache_stats(const Options& options, Console& console);
+int cache_gc(const Options& options, Console& console);
+int cache_verify(const Options& options, Console& console);
+int doctor(const Options& options, Console& console);
+int explain(const Options& options, Console& console);
+
+// Finds the project and waits for its lock.
+rules::Workspace open_workspace(const Options& options, Console& console);
+
+int exit_status_of(const base::Diagnostic& diagnostic);
+
+}  // namespace cli

@@ -1,0 +1,91 @@
+// Tries what a build needs of this machine, for real, and says what to change where it fails.
+#include <fmt/core.h>
+
+#include "actions/toolchain/toolchain.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "sandbox/sandbox.h"
+
+namespace cli {
+namespace {
+
+void say(Console& console, std::string_view subject, bool works, const std::string& detail,
+         const std::string& remedy = {}) {
+  if (console.is_json()) {
+    Console::emit(Console::event("check")
+                      .text("name", subject)
+                      .flag("works", works)
+                      .text("detail", detail)
+                      .text("help", works ? "" : remedy));
+    return;
+  }
+  std::string text = fmt::format("{:<15} {}{}\n", fmt::format("{}:", subject), works ? "yes" : "no",
+                                 detail.empty() ? "" : " (" + detail + ")");
+  if (!works && !remedy.empty()) text += fmt::format("{:<15} help: {}\n", "", remedy);
+  Console::answer(text);
+}
+
+// Returns the back end that builds will use.
+std::optional<sandbox::Backend> check_sandboxes(Console& console, cache::Store& store) {
+  std::optional<sandbox::Backend> best;
+  std::string unobserved = "no sandbox works";
+  for (const sandbox::Backend backend : {sandbox::Backend::Namespaces, sandbox::Backend::Landlock}) {
+    const auto [greeting, remedy] = sandbox::probe(backend, store);
+    const bool works = greeting.error.empty();
+    say(console, name_of(backend), works, works ? greeting.detail : greeting.error, remedy);
+    if (!works || best) continue;
+    best = backend;
+    unobserved = greeting.observer_error;
+  }
+  say(console, "observer", unobserved.empty(), unobserved,
+      "without it builds stay right, but more of them runs again; see `tenon explain ENV0004`");
+  return best;
+}
+
+void check_toolchains(Console& console) {
+  const std::string zig = actions::zig_folder(base::environment_variable("TENON_TOOLCHAIN_DIR"));
+  say(console, "zig toolchain", base::read_file(base::join(zig, "identity")).has_value(),
+      base::real_path(zig).value_or("not in " + zig),
+      "install it with scripts/quickstart, or build with `--toolchain host`");
+
+  base::Snapshot snapshot;
+  engine::Reads reads(snapshot);
+  std::vector<std::string> tools;
+  bool all = true;
+  for (const auto& [variable, fallback] :
+       {std::pair("CC", "cc"), std::pair("CXX", "c++"), std::pair("AR", "ar")}) {
+    const std::vector<std::string> words = base::split(reads.variable(variable).value_or(fallback), " \t");
+    const std::string name = words.empty() ? fallback : words.front();
+    const std::optional<std::string> path = actions::find_program(name, reads);
+    tools.push_back(path.value_or("no " + name));
+    all = all && path;
+  }
+  say(console, "host toolchain", all, base::join_words(tools, ", "),
+      "install gcc or clang and binutils, or set $CC, $CXX and $AR");
+}
+
+}  // namespace
+
+int doctor(const Options& /*options*/, Console& console) {
+  cache::Store store(cache::Settings::from_environment());
+  try {
+    store.scratch();
+  } catch (const base::Error& error) {
+    say(console, "cache", false, error.what(), error.diagnostic().help);
+    return exit_status_of(error.diagnostic());
+  }
+  const std::optional<sandbox::Backend> backend = check_sandboxes(console, store);
+  check_toolchains(console);
+  say(console, "cache", true, store.settings().folder);
+  if (!backend)
+    throw base::Error("ENV0001", "no sandbox works here",
+                      "change one of the above, or run unconfined with `--sandbox none`");
+  if (console.is_json()) {
+    Console::emit(Console::event("doctor").text("sandbox", name_of(*backend)));
+  } else {
+    Console::answer(fmt::format("builds use: {}\n", name_of(*backend)));
+  }
+  return 0;
+}
+
+}  // namespace cli

@@ -1,0 +1,52 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+
+#include "cli/commands.h"
+#include "cli/report.h"
+
+namespace {
+
+int run(const cli::Options& options, cli::Console& console) {
+  const std::map<std::string_view, int (*)(const cli::Options&, cli::Console&)> commands{
+      {"init", cli::init},
+      {"build", cli::build},
+      {"run", cli::build},
+      {"test", cli::build},
+      {"bench", cli::build},
+      {"clean", cli::clean},
+      {"cache stats", cli::cache_stats},
+      {"cache gc", cli::cache_gc},
+      {"cache verify", cli::cache_verify},
+      {"doctor", cli::doctor},
+      {"explain", cli::explain},
+  };
+  return commands.at(options.command)(options, console);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // Were a standard stream closed, the next file to be opened would get what is written to it.
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  cli::Options options;
+  std::optional<cli::Console> console;
+  base::Diagnostic failure;
+  try {
+    if (!cli::parse_options(argc, argv, options)) return 0;
+    return run(options, console.emplace(options));
+  } catch (const base::Error& error) {
+    failure = error.diagnostic();
+  } catch (const std::exception& error) {
+    failure = {"ICE0001", error.what(), "this is a fault in Tenon; please report it"};
+  }
+  cli::Report report(console ? *console : console.emplace(options), "");
+  report.error(failure);
+  report.summarise();
+  return cli::exit_status_of(failure);
+}

@@ -1,0 +1,167 @@
+#include "cli/options.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+namespace cli {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(Options& options) : options_(options) {
+    app_.set_version_flag("--version", "tenon " TENON_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->label("Subcommands", "Commands");
+    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app_.footer(
+        "Examples:\n  tenon init && tenon run\n  tenon test --release\n  tenon build --help\n\n"
+        "TENON_CACHE_DIR moves the cache, and TENON_CACHE_LIMIT bounds it (10G).");
+    add_commands();
+  }
+
+  bool parse(std::vector<std::string> words) {
+    // What follows `--` is the program's, whatever it looks like.
+    if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words.front() == "run") {
+      options_.program_arguments.assign(dashes + 1, words.end());
+      words.erase(dashes, words.end());
+    }
+    options_.json = std::ranges::find(words, "--json") != words.end();
+    if (words.empty() || words.front() == "help") {
+      if (!words.empty()) words.erase(words.begin());
+      words.emplace_back("--help");
+    }
+    check_command(words.front());
+    const std::string command = words.front();
+    try {
+      std::ranges::reverse(words);
+      app_.parse(words);
+    } catch (const CLI::Success& done) {
+      app_.exit(done);
+      return false;
+    } catch (const CLI::ParseError& error) {
+      throw base::Error("CLI0001", error.what(), "`tenon " + command + " --help` lists what it takes");
+    }
+    for (const CLI::App* at = &app_; !at->get_subcommands().empty();) {
+      at = at->get_subcommands().front();
+      options_.command += (options_.command.empty() ? "" : " ") + at->get_name();
+    }
+    return true;
+  }
+
+ private:
+  void check_command(const std::string& word) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app_.get_subcommands(nullptr)) names.push_back(command->get_name());
+    if (word == "-h" || word == "--help" || word == "--version" ||
+        std::ranges::find(names, word) != names.end())
+      return;
+    if (word.starts_with('-'))
+      throw base::Error("CLI0001", "options go after the command", "write `tenon COMMAND " + word + " ...`");
+    const std::optional<std::string> meant = base::nearest(word, names);
+    throw base::Error(
+        "CLI0001", "there is no command '" + word + "'",
+        meant ? "did you mean `" + *meant + "`?" : "use one of: " + base::join_words(names, ", "));
+  }
+
+  template <class Value>
+  static CLI::Option* add_choice(CLI::App* command, const std::string& name, Value& value,
+                                 const std::string& help,
+                                 const std::vector<std::pair<std::string, Value>>& choices) {
+    std::vector<std::string> words;
+    words.reserve(choices.size());
+    for (const auto& [word, meaning] : choices) words.push_back(word);
+    const auto choose = [&value, choices, name, words](const std::string& given) {
+      const auto found = std::ranges::find(words, given);
+      if (found == words.end())
+        throw base::Error("CLI0001", name + " cannot be '" + given + "'",
+                          "use one of: " + base::join_words(words, ", "));
+      value = choices[found - words.begin()].second;
+    };
+    return command->add_option_function<std::string>(name, choose, help)
+        ->type_name(base::join_words(words, "|"));
+  }
+
+  CLI::App* add(CLI::App* parent, const std::string& name, const std::string& description,
+                const std::string& examples) {
+    CLI::App* command = parent->add_subcommand(name, description)->group("Commands");
+    command->footer("Examples:\n  " + base::replace_all(examples, "\n", "\n  "));
+    command->option_defaults()->take_last();
+    command->add_option("-C", options_.folder, "Work as if started in this folder")->type_name("DIR");
+    command->add_flag("-v,--verbose", options_.verbose, "Show commands, and all that they print");
+    command->add_flag("--json", options_.json, "Print one JSON object a line on standard output");
+    add_choice(command, "--color", options_.colour, "When to use colour",
+               {{"auto", Colour::Auto}, {"always", Colour::Always}, {"never", Colour::Never}});
+    return command;
+  }
+
+  void add_build(const std::string& name, rules::Goal goal, const std::string& description,
+                 const std::string& names, const std::string& examples) {
+    using actions::ToolchainKind;
+    using sandbox::Backend;
+    rules::Request& request = options_.request;
+    CLI::App* command = add(&app_, name, description, examples);
+    command->parse_complete_callback([&request, goal] { request.goal = goal; });
+    command->add_option("NAME", request.names, names)->take_all()->type_name("");
+    CLI::Option* profile =
+        command->add_option("--profile", request.profile, "debug (the default), release, or your own");
+    profile->type_name("NAME");
+    command
+        ->add_flag_callback(
+            "--release", [&request] { request.profile = "release"; }, "The same as --profile release")
+        ->excludes(profile);
+    add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
+               {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
+    add_choice(command, "--sandbox", options_.backend, "How steps are confined",
+               {{"auto", std::nullopt},
+                {"namespaces", Backend::Namespaces},
+                {"landlock", Backend::Landlock},
+                {"none", Backend::None}});
+    command->add_option("-j,--jobs", options_.jobs, "Steps at once; by default, one for each processor")
+        ->check(CLI::Range(1U, 4096U).description(""))
+        ->type_name("N");
+    command->add_flag("-k,--keep-going", options_.keep_going,
+                      "After a failure, go on with what does not need it");
+  }
+
+  void add_commands() {
+    add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
+        ->add_flag("--lib", options_.library, "A library with a test, not a program");
+    add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
+              "Programs to build; by default, every [bin]",
+              "tenon build\ntenon build server --release\ntenon build --toolchain host -j 4 -k");
+    add_build("run", rules::Goal::Run, "Build a program and run it", "The [bin] to run, if there are several",
+              "tenon run\ntenon run server --release -- --port 8080");
+    add_build("test", rules::Goal::Test, "Build tests and run them in the sandbox",
+              "Tests to run; by default, all", "tenon test\ntenon test parser -v");
+    add_build("bench", rules::Goal::Bench, "Build benches and run them one at a time",
+              "Benches to run; by default, all", "tenon bench --release");
+    add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
+    CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
+                          ->group("Commands")
+                          ->require_subcommand(1);
+    cache->footer("Examples:\n  tenon cache stats\n  tenon cache gc --limit 2G");
+    add(cache, "stats", "Say where the cache is and how much it holds", "tenon cache stats --json");
+    add(cache, "gc", "Remove what was least recently used",
+        "tenon cache gc --limit 2G\ntenon cache gc --limit 0")
+        ->add_option("--limit", options_.word, "What to keep at most; by default, TENON_CACHE_LIMIT")
+        ->type_name("SIZE");
+    add(cache, "verify", "Hash every entry and remove the damaged ones", "tenon cache verify");
+    add(&app_, "doctor", "Say what this machine allows, and what to change", "tenon doctor");
+    add(&app_, "explain", "Explain a diagnostic's code", "tenon explain PKG0002\ntenon explain")
+        ->add_option("CODE", options_.word, "The code; without one, all are listed")
+        ->type_name("");
+  }
+
+  Options& options_;
+  CLI::App app_{"Tenon builds C and C++ hermetically, from tenon.toml.", "tenon"};
+};
+
+}  // namespace
+
+bool parse_options(int argc, char** argv, Options& options) {
+  return Parser(options).parse({argv + 1, argv + argc});
+}
+
+}  // namespace cli

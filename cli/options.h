@@ -1,0 +1,36 @@
+// The command line, as values.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/request.h"
+#include "sandbox/protocol.h"
+
+namespace cli {
+
+enum class Colour : uint8_t { Auto, Always, Never };
+
+struct Options {
+  std::string command;  // such as "build" or "cache gc"
+  std::string folder = ".";
+  bool json = false;
+  bool verbose = false;
+  Colour colour = Colour::Auto;
+
+  rules::Request request;
+  std::optional<sandbox::Backend> backend;
+  unsigned jobs = 0;  // zero for one on each processor
+  bool keep_going = false;
+
+  std::vector<std::string> program_arguments;
+  bool library = false;
+  std::string word;  // what `explain` explains, or the limit of `cache gc`
+};
+
+// False when the command line asked for help or the version, which has been printed. Throws CLI0001, with
+// what was understood until then in `options`.
+bool parse_options(int argc, char** argv, Options& options);
+
+}  // namespace cli

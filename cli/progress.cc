@@ -1,0 +1,120 @@
+#include "cli/progress.h"
+
+#include <fmt/core.h>
+
+#include "actions/compile/messages.h"
+
+namespace cli {
+
+using Kind = engine::Event::Kind;
+
+Progress::Seen& Progress::seen(engine::ActionId id) {
+  const auto index = static_cast<size_t>(id);
+  if (index >= seen_.size()) seen_.resize(index + 1);
+  return seen_[index];
+}
+
+void Progress::on(const engine::Event& event, const rules::Steps& steps) {
+  if (event.kind == Kind::Unobserved) {
+    report_.notice({.code = "ENV0004",
+                    .message = fmt::format(
+                        "steps cannot be observed, so all that they can see counts as read: {}", event.text),
+                    .help = "builds stay right, but more of them runs again; see `tenon explain ENV0004`",
+                    .severity = base::Severity::Warning});
+    return;
+  }
+  const engine::Action& action = steps.engine().graph().action(event.id);
+  const rules::Step& step = steps.of(event.id);
+  if (!step.package.empty()) count_unit(event, step);
+  if (event.kind == Kind::Needed) return;
+  if (event.kind == Kind::Missed) {
+    if (!std::exchange(seen(event.id).missed, true)) ++to_run_;
+    return;
+  }
+  if (event.kind == Kind::Started) {
+    started(action, step);
+  } else {
+    ended(event, steps);
+  }
+  if (console_.has_live_line() && event.kind != Kind::UpToDate && event.kind != Kind::Cached) {
+    console_.live(fmt::format("{:>10} {}", fmt::format("[{}/{}]", have_run_, to_run_), action.label));
+  }
+}
+
+void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
+  Units& units = units_[step.package];
+  if (units.announced) return;
+  if (event.kind == Kind::Needed && !seen(event.id).ended) ++units.needed;
+  if (event.kind == Kind::Needed && seen(event.id).ended) --units.looked_up;
+  if (event.kind == Kind::Needed) units.languages.insert(step.language);
+  if (event.kind == Kind::Missed) ++units.missed;
+  if (event.kind == Kind::Missed || event.kind == Kind::UpToDate || event.kind == Kind::Cached)
+    ++units.looked_up;
+  units.started |= event.kind == Kind::Started;
+  const bool has_run = event.kind == Kind::Ran || event.kind == Kind::Failed;
+  if (!has_run && (!units.started || units.looked_up < units.needed)) return;
+  units.announced = true;
+  std::vector<std::string> languages(units.languages.begin(), units.languages.end());
+  console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, units.needed,
+                                           base::join_words(languages, " and "), units.needed == 1 ? "" : "s",
+                                           step.package));
+}
+
+void Progress::started(const engine::Action& action, const rules::Step& step) {
+  if (!step.verb.empty())
+    console_.status(step.verb,
+                    action.kind == "runtime" ? action.label + ", once for all projects" : action.label);
+  if (console_.is_verbose()) console_.text("running: " + printable(base::shell_line(action.arguments)));
+}
+
+void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
+  const engine::Action& action = steps.engine().graph().action(event.id);
+  Seen& state = seen(event.id);
+  if (std::exchange(state.missed, false)) ++have_run_;
+  if (event.kind != Kind::UpToDate && console_.is_json()) {
+    const std::string_view outcome = event.kind == Kind::Ran      ? "ran"
+                                     : event.kind == Kind::Cached ? "cached"
+                                                                  : "failed";
+    Console::emit(Console::event("action")
+                      .text("kind", action.kind)
+                      .text("label", action.label)
+                      .text("outcome", outcome));
+  }
+  if (event.kind == Kind::Failed) return failed(event, steps);
+  if (event.kind != Kind::UpToDate) report_.count_step(event.kind == Kind::Ran);
+  // It ends again if the cache lost its output, and has been heard already.
+  if (std::exchange(state.ended, true)) return;
+
+  const std::string& log = event.result->log;
+  if (action.kind == "test") {
+    report_.test(action.label, "passed", event.kind != Kind::Ran, log);
+  } else if (action.kind == "bench" && console_.is_json()) {
+    Console::emit(Console::event("bench").text("name", action.label).text("output", log));
+  } else if (action.kind == "bench") {
+    console_.live("");
+    Console::answer(log);
+  } else if (!log.empty() && action.kind != "probe") {
+    report_.tool_output(steps.as_shown(log), steps.of(event.id).foreign);
+  }
+}
+
+void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
+  const engine::Action& action = steps.engine().graph().action(event.id);
+  const engine::Result& result = *event.result;
+  if (action.kind == "test")
+    report_.test(action.label, result.failure->exit.timed_out ? "timeout" : "failed", false, result.log);
+  auto [diagnostic, tells_all] = steps.explain(event.id, result);
+  const std::string output = tells_all ? "" : steps.as_shown(result.log);
+  // In text the tool's own words show the place.
+  if (console_.is_json() && action.kind == "compile") {
+    for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {
+      if (message.severity != base::Severity::Error || !message.span) continue;
+      diagnostic.message += ": " + message.message;
+      diagnostic.span = message.span;
+      break;
+    }
+  }
+  report_.error(diagnostic, output);
+}
+
+}  // namespace cli

@@ -1,0 +1,50 @@
+// Turns the engine's events into progress lines, the live counter, and entries of the report.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "cli/report.h"
+#include "rules/steps.h"
+
+namespace cli {
+
+class Progress {
+ public:
+  Progress(Console& console, Report& report) : console_(console), report_(report) {}
+
+  void on(const engine::Event& event, const rules::Steps& steps);
+
+ private:
+  // The units of one package, which are announced together once it is known how many must be compiled.
+  struct Units {
+    size_t needed = 0;
+    size_t looked_up = 0;
+    size_t missed = 0;
+    std::set<std::string_view> languages;
+    bool started = false;
+    bool announced = false;
+  };
+
+  struct Seen {
+    bool missed = false;
+    bool ended = false;
+  };
+
+  void count_unit(const engine::Event& event, const rules::Step& step);
+  void started(const engine::Action& action, const rules::Step& step);
+  void ended(const engine::Event& event, const rules::Steps& steps);
+  void failed(const engine::Event& event, const rules::Steps& steps);
+  Seen& seen(engine::ActionId id);
+
+  Console& console_;
+  Report& report_;
+  std::map<std::string_view, Units> units_;
+  std::vector<Seen> seen_;
+  size_t to_run_ = 0;
+  size_t have_run_ = 0;
+};
+
+}  // namespace cli

@@ -1,0 +1,104 @@
+#include "cli/report.h"
+
+#include <fmt/core.h>
+
+#include "actions/compile/messages.h"
+#include "base/bytes.h"
+
+namespace cli {
+
+void Report::tool_output(const std::string& text, bool foreign) {
+  outputs_.emplace_back(text, foreign);
+  if (foreign && !console_.is_verbose()) return;
+  if (!console_.is_json()) console_.text(text);
+  for (base::Diagnostic& message : actions::read_messages(base::without_colour(text))) {
+    if (message.severity != base::Severity::Warning) continue;
+    ++warnings_;
+    message.code = "BLD0010";
+    if (console_.is_json()) console_.diagnostic(message);
+  }
+}
+
+void Report::notice(const base::Diagnostic& diagnostic) {
+  if (diagnostic.severity == base::Severity::Warning) ++warnings_;
+  console_.diagnostic(diagnostic);
+}
+
+void Report::error(const base::Diagnostic& diagnostic, std::string_view output) {
+  ++errors_;
+  console_.diagnostic(diagnostic, output);
+}
+
+void Report::artifact(const rules::Artifact& artifact, const std::string& root) {
+  artifacts_.push_back(artifact);
+  if (!console_.is_json()) return;
+  Console::emit(Console::event("artifact")
+                    .text("kind", artifact.kind)
+                    .text("name", artifact.name)
+                    .text("path", base::join(root, artifact.path)));
+}
+
+void Report::test(const std::string& name, std::string_view outcome, bool cached, const std::string& output) {
+  const bool passed = outcome == "passed";
+  ++(passed ? passed_ : failed_);
+  if (console_.is_json()) {
+    Console::emit(Console::event("test")
+                      .text("name", name)
+                      .text("outcome", outcome)
+                      .flag("cached", cached)
+                      .text("output", output));
+    return;
+  }
+  if (passed && console_.is_verbose()) console_.text(output);
+  console_.status(passed ? "Passed" : "Failed", cached ? name + " (cached)" : name,
+                  passed ? Style::Good : Style::Bad);
+}
+
+void Report::summarise() {
+  console_.live("");
+  if (console_.is_json()) {
+    Console::emit(Console::event("summary")
+                      .number("errors", errors_)
+                      .number("warnings", warnings_)
+                      .number("ran", ran_)
+                      .number("cached", cached_));
+    return;
+  }
+  std::vector<std::string> parts;
+  if (ran_ > 0) parts.push_back(base::counted(ran_, "step") + " ran");
+  if (cached_ > 0)
+    parts.push_back(fmt::format("{} came from the cache",
+                                ran_ > 0 ? std::to_string(cached_) : base::counted(cached_, "step")));
+  if (passed_ + failed_ > 0)
+    parts.push_back(fmt::format("{} of {} passed", passed_, base::counted(passed_ + failed_, "test")));
+  if (warnings_ > 0) parts.push_back(base::counted(warnings_, "warning"));
+  if (parts.empty()) return;
+  if (errors_ > 0) parts.push_back(base::counted(errors_, "error"));
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began_;
+  console_.status(errors_ > 0 ? "Stopped" : "Finished",
+                  fmt::format("{} in {:.2f} s: {}", profile_, took.count(), base::join_words(parts, ", ")),
+                  errors_ > 0 ? Style::Bad : Style::Good);
+}
+
+std::string Report::encode() const {
+  base::Writer writer;
+  writer.number(outputs_.size());
+  for (const auto& [text, foreign] : outputs_) writer.text(text).flag(foreign);
+  writer.number(artifacts_.size());
+  for (const rules::Artifact& artifact : artifacts_)
+    writer.text(artifact.kind).text(artifact.name).text(artifact.path);
+  return writer.bytes();
+}
+
+void Report::replay(std::string_view encoded, const std::string& root) {
+  base::Reader reader(encoded);
+  for (size_t left = reader.number(); left > 0; --left) {
+    const std::string text(reader.text());
+    tool_output(text, reader.flag());
+  }
+  for (size_t left = reader.number(); left > 0; --left) {
+    artifact({std::string(reader.text()), std::string(reader.text()), std::string(reader.text())}, root);
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,47 @@
+// What a build has to tell the user, apart from its progress. A build with nothing to do tells it again
+// from the state file, so warnings stay until they are mended.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/console.h"
+#include "rules/lowering.h"
+
+namespace cli {
+
+class Report {
+ public:
+  Report(Console& console, std::string profile) : console_(console), profile_(std::move(profile)) {}
+
+  // What a step printed although it ended well.
+  void tool_output(const std::string& text, bool foreign);
+  void notice(const base::Diagnostic& diagnostic);
+  void error(const base::Diagnostic& diagnostic, std::string_view output = {});
+  void artifact(const rules::Artifact& artifact, const std::string& root);
+  void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
+  void count_step(bool ran) { ++(ran ? ran_ : cached_); }
+  void summarise();
+
+  const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
+
+  std::string encode() const;
+  void replay(std::string_view encoded, const std::string& root);
+
+ private:
+  Console& console_;
+  std::string profile_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::vector<std::pair<std::string, bool>> outputs_;
+  std::vector<rules::Artifact> artifacts_;
+  size_t errors_ = 0;
+  size_t warnings_ = 0;
+  size_t ran_ = 0;
+  size_t cached_ = 0;
+  size_t passed_ = 0;
+  size_t failed_ = 0;
+};
+
+}  // namespace cli

@@ -1,0 +1,36 @@
+// Passes the signals that stop or pause Tenon on to a build's steps, which have no terminal to get them from.
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "engine/engine.h"
+
+namespace cli {
+
+// Must be made before the engine starts any thread.
+class SignalRelay {
+ public:
+  explicit SignalRelay(engine::Engine& engine);
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+  ~SignalRelay();
+
+  // The signal that interrupted the build, or 0.
+  int received() const { return received_; }
+
+ private:
+  void relay(engine::Engine& engine);
+
+  sigset_t watched_{};
+  sigset_t before_{};
+  std::atomic<int> received_ = 0;
+  std::atomic<bool> done_ = false;
+  std::thread thread_;
+};
+
+// Ends this process as the signal would have, so that a shell or a script sees why.
+[[noreturn]] void die_by(int signal);
+
+}  // namespace cli

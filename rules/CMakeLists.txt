@@ -1,0 +1,23 @@
+tenon_layer(rules
+  SOURCES
+    compile_commands.cc
+    component.cc
+    include_help.cc
+    lowering.cc
+    manifest/document.cc
+    manifest/keys.cc
+    manifest/native_table.cc
+    manifest/parse.cc
+    manifest/toml_library.cc
+    package_files.cc
+    packages.cc
+    products.cc
+    profile.cc
+    request.cc
+    steps.cc
+    trees.cc
+    units.cc
+    workspace.cc
+  USES actions)
+target_include_directories(tenon_rules SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+target_compile_definitions(tenon_rules PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)

@@ -1,0 +1,60 @@
+#include "rules/compile_commands.h"
+
+#include "actions/paths.h"
+#include "base/json.h"
+#include "rules/workspace.h"
+
+namespace rules {
+namespace {
+
+// An entry up to the name of its source.
+std::string start_of_entry(const Component& component, const Unit& unit, const Context& context) {
+  base::TextMap<std::string> on_disk;
+  for (const Place& folder : component.include_path)
+    on_disk["-I" + actions::as_argument(folder.path())] = "-I" + folder.disk();
+  std::string text = "{\"directory\":" + base::json_string(context.engine().root()) + ",\"arguments\":[" +
+                     base::json_string(context.toolchain.compiler(unit.language->is_cxx).ide_name);
+  for (const std::string& flag : component.flag_sets[unit.flags]) {
+    const auto moved = on_disk.find(flag);
+    text += "," + base::json_string(moved == on_disk.end() ? flag : moved->second);
+  }
+  return text + ",\"-c\",";
+}
+
+}  // namespace
+
+std::optional<base::Diagnostic> write_compile_commands(const std::vector<const Component*>& components,
+                                                       const Context& context) {
+  std::string text = "[";
+  for (const Component* component : components) {
+    std::vector<std::string> starts(component->flag_sets.size());
+    for (const Unit& unit : component->units) {
+      std::string& start = starts[unit.flags];
+      if (start.empty()) start = start_of_entry(*component, unit, context);
+      const std::string file = base::json_string(unit.source.disk());
+      text.append(text.size() > 1 ? ",\n" : "\n")
+          .append(start)
+          .append(file)
+          .append("],\"file\":")
+          .append(file)
+          .append("}");
+    }
+  }
+  text += "\n]\n";
+
+  engine::Engine& engine = context.engine();
+  const std::string path = base::join(actions::out_folder, compile_commands_name);
+  engine.publisher().text(path, text);
+  const std::string link = base::join(engine.root(), compile_commands_name);
+  if (base::type_of(link) == base::FileType::Absent || base::read_link(link) == path) {
+    engine.publisher().link(std::string(compile_commands_name), path);
+    return std::nullopt;
+  }
+  engine.reads().stamp(link);
+  return base::Diagnostic{.code = "ENV0005",
+                          .message = "compile_commands.json is not Tenon's, and was left alone",
+                          .help = "remove it, and editors will see this build's commands",
+                          .severity = base::Severity::Note};
+}
+
+}  // namespace rules

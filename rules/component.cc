@@ -1,0 +1,18 @@
+#include "rules/component.h"
+
+#include <algorithm>
+
+#include "rules/manifest/keys.h"
+
+namespace rules {
+
+std::string Component::table() const {
+  return program == nullptr ? "native"
+                            : std::string(traits_of(program->kind).table) + "." + program->name.value;
+}
+
+bool Component::has_cxx() const {
+  return std::ranges::any_of(units, [](const Unit& unit) { return unit.language->is_cxx; });
+}
+
+}  // namespace rules

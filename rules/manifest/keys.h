@@ -1,0 +1,49 @@
+// The keys of the native tables and the kinds of program, as tables: a new one is a row.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "rules/manifest/model.h"
+
+namespace rules {
+
+struct NativeKey {
+  // What each string must look like.
+  enum class Form : uint8_t { Any, Word, Path, Define, Library };
+
+  std::string_view name;
+  std::variant<Texts Native::*, std::optional<Text> Native::*, std::vector<FileRule> Native::*,
+               std::map<std::string, std::string> Native::*, std::optional<double> Native::*,
+               std::optional<bool> Native::*>
+      member;
+  Form form = Form::Any;
+  bool only_when_run = false;  // in [test.X] and [bench.X]
+};
+
+std::span<const NativeKey> native_keys();
+
+// The table with its layers for this target. Lists add up; otherwise the last layer wins.
+Native for_target(const Layered<Native>& layers, const actions::Target& target);
+Generation for_target(const Layered<Generation>& layers, const actions::Target& target);
+
+struct ProgramTraits {
+  ProgramKind kind;
+  std::string_view table;
+  std::string_view artifact;
+  std::string_view folder;  // below the profile's and target's
+};
+
+inline constexpr ProgramTraits program_kinds[] = {
+    {ProgramKind::Bin, "bin", "binary", ""},
+    {ProgramKind::Test, "test", "test", "tests"},
+    {ProgramKind::Bench, "bench", "bench", "benches"},
+};
+
+// These lie beside the binaries.
+inline constexpr std::string_view output_subfolders[] = {"benches", "gen", "obj", "tests"};
+
+inline const ProgramTraits& traits_of(ProgramKind kind) { return program_kinds[static_cast<size_t>(kind)]; }
+
+}  // namespace rules

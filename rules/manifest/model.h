@@ -1,0 +1,131 @@
+// What a package says of itself. Every value keeps its place, so that any later fault can point at it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/generate/generate.h"
+#include "actions/toolchain/toolchain.h"
+#include "base/diagnostic.h"
+
+namespace rules {
+
+inline constexpr std::string_view manifest_name = "tenon.toml";
+
+struct Text {
+  std::string value;
+  base::Span span;
+};
+
+using Texts = std::vector<Text>;
+
+inline std::vector<std::string> values_of(const Texts& texts) {
+  std::vector<std::string> values;
+  values.reserve(texts.size());
+  for (const Text& text : texts) values.push_back(text.value);
+  return values;
+}
+
+// A table and its layers, by name. The table itself has the empty name.
+template <class Table>
+using Layered = std::map<std::string, Table, std::less<>>;
+
+struct FileRule {
+  Texts match;
+  Texts flags;
+  Texts defines;
+};
+
+// The keys of [native], [bin.X], [test.X] and [bench.X].
+struct Native {
+  Texts sources;
+  Texts exclude;
+  Texts include;
+  Texts private_include;
+  Texts headers;
+  Texts defines;
+  Texts public_defines;
+  std::optional<Text> c_standard;
+  std::optional<Text> cxx_standard;
+  Texts flags;
+  std::vector<FileRule> files;
+  Texts libs;
+  Texts link_flags;
+
+  Texts args;
+  Texts data;
+  std::map<std::string, std::string> env;
+  std::optional<double> timeout;  // seconds
+  std::optional<bool> sandbox;
+};
+
+enum class ProgramKind : uint8_t { Bin, Test, Bench };
+
+struct Program {
+  ProgramKind kind = ProgramKind::Bin;
+  Text name;
+  Layered<Native> layers;
+};
+
+struct Dependency {
+  Text name;
+  Text path;
+  bool is_public = false;
+};
+
+struct VendorTree {
+  Text name;
+  Text path;
+  std::optional<Text> hash;
+};
+
+// "sha256:" and 64 hex digits.
+inline std::optional<base::Digest> parse_hash(std::string_view text) {
+  constexpr std::string_view prefix = "sha256:";
+  return text.starts_with(prefix) ? base::Digest::from_hex(text.substr(prefix.size())) : std::nullopt;
+}
+
+struct Generation {
+  std::optional<Text> from;
+  std::optional<actions::Values> vars;
+  std::optional<actions::Values> defines;
+};
+
+struct Generated {
+  Text name;
+  Layered<Generation> layers;
+};
+
+struct ProfileTable {
+  Text name;
+  std::optional<Text> inherits;
+  std::optional<int> opt;
+  std::optional<bool> debug_info;
+  std::optional<bool> deny_warnings;
+  std::optional<bool> fast_math;
+  Texts flags;
+  Texts defines;
+  Texts link_flags;
+};
+
+// Lists are in the order of the file.
+struct Manifest {
+  Text name;
+  std::optional<Text> version;
+  Texts exclude;
+  Texts include;
+  std::vector<Dependency> dependencies;
+  std::vector<Dependency> dev_dependencies;
+  std::vector<VendorTree> trees;
+  std::vector<Generated> generated;
+  Layered<Native> library;
+  std::vector<Program> programs;
+  std::vector<ProfileTable> profiles;
+  std::optional<actions::ToolchainKind> toolchain;
+};
+
+}  // namespace rules

@@ -1,0 +1,151 @@
+#include "rules/manifest/native_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace rules {
+namespace {
+
+using Form = NativeKey::Form;
+
+bool is_identifier(std::string_view name) {
+  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, fits);
+}
+
+const std::vector<std::string>& layer_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const actions::Target& target : actions::targets) {
+      for (const std::string& name : target.layers()) {
+        if (std::ranges::find(all, name) == all.end()) all.push_back(name);
+      }
+    }
+    return all;
+  }();
+  return names;
+}
+
+template <class Keys, class Read>
+Layered<Keys> read_layers(Table& table, Read read_keys) {
+  Layered<Keys> layers{{"", read_keys(table)}};
+  for (const std::string& name : layer_names()) {
+    const Value* value = table.find(name);
+    if (value == nullptr) continue;
+    Table layer = value->table();
+    layers.emplace(name, read_keys(layer));
+    layer.finish();
+  }
+  table.finish();
+  return layers;
+}
+
+void read(const Value& value, Form form, Texts& into) { into = read_texts(value, form); }
+
+void read(const Value& value, Form form, std::optional<Text>& into) {
+  check_form(into.emplace(value.text()), form);
+}
+
+void read(const Value& value, Form /*form*/, std::optional<bool>& into) { into = value.flag(); }
+
+void read(const Value& value, Form /*form*/, std::optional<double>& into) {
+  constexpr double a_month = 30 * 24 * 3600;
+  into = value.number();
+  if (*into <= 0 || *into > a_month)
+    value.refuse("must be more than 0 and at most a month", "it counts seconds");
+}
+
+void read(const Value& value, Form /*form*/, std::map<std::string, std::string>& into) {
+  const Table table = value.table();
+  for (const Value& variable : table.values()) {
+    const std::string& name = variable.key().value;
+    if (name.empty() || name.find_first_of({"=\0", 2}) != std::string::npos) {
+      variable.refuse("is no name for a variable", "write env = { NAME = \"value\" }");
+    }
+    into[name] = variable.text().value;
+  }
+}
+
+void read(const Value& value, Form /*form*/, std::vector<FileRule>& into) {
+  for (const Value& item : value.list()) {
+    if (!item.is_table())
+      item.refuse("holds tables", "write files = [{ match = \"src/a.c\", flags = [\"-O3\"] }]");
+    Table table = item.table();
+    FileRule& rule = into.emplace_back();
+    const Value* match = table.find("match");
+    if (const Value* flags = table.find("flags")) rule.flags = read_texts(*flags, Form::Word);
+    if (const Value* defines = table.find("defines")) rule.defines = read_texts(*defines, Form::Define);
+    table.finish();
+    if (match == nullptr)
+      item.refuse("has an entry without `match`", "say which sources it is for, as in match = \"src/a.c\"");
+    rule.match = match->is_text() ? Texts{match->text()} : match->texts();
+    for (const Text& pattern : rule.match) check_form(pattern, Form::Path);
+  }
+}
+
+actions::Values read_values(const Value& value) {
+  actions::Values values;
+  const Table table = value.table();
+  for (const Value& item : table.values()) {
+    if (!is_identifier(item.key().value)) item.refuse("is no C identifier", "use letters, digits and `_`");
+    values[item.key().value] = item.scalar();
+  }
+  return values;
+}
+
+}  // namespace
+
+void check_form(const Text& text, Form form) {
+  const std::string& value = text.value;
+  const auto refuse = [&](std::string_view problem, const std::string& help) {
+    throw base::Error("PKG0002", fmt::format("'{}' {}", value, problem), help, text.span);
+  };
+  if (form != Form::Any && value.empty())
+    refuse("is empty", form == Form::Path ? "the package's own folder is \".\"" : "remove it");
+  if (form == Form::Define && !is_identifier(std::string_view(value).substr(0, value.find_first_of("=(")))) {
+    refuse("is no definition", "write \"NAME\" or \"NAME=value\", without -D");
+  }
+  if (form == Form::Define && value.find_first_of("\r\n") != std::string::npos) {
+    refuse("has a line break, where the compiler would cut it", "write it on one line");
+  }
+  if (form == Form::Library && (value.starts_with('-') || value.find_first_of("/ ") != std::string::npos)) {
+    refuse("is no name of a library", "write \"m\" for -lm, one library to a string");
+  }
+}
+
+Texts read_texts(const Value& value, Form form) {
+  Texts texts = value.texts();
+  for (const Text& text : texts) check_form(text, form);
+  return texts;
+}
+
+Layered<Native> read_native(Table& table, bool is_run) {
+  return read_layers<Native>(table, [&](Table& layer) {
+    Native native;
+    for (const NativeKey& key : native_keys()) {
+      const Value* value = layer.find(key.name);
+      if (value == nullptr) continue;
+      if (key.only_when_run && !is_run) {
+        throw base::Error("PKG0003", fmt::format("`{}` is only for tests and benches", key.name),
+                          "move it to a [test.NAME] or [bench.NAME], or remove it", value->key().span);
+      }
+      std::visit([&](auto member) { read(*value, key.form, native.*member); }, key.member);
+    }
+    return native;
+  });
+}
+
+Layered<Generation> read_generation(Table& table) {
+  return read_layers<Generation>(table, [](Table& layer) {
+    Generation generation;
+    if (const Value* from = layer.find("from")) read(*from, Form::Path, generation.from);
+    if (const Value* vars = layer.find("vars")) generation.vars = read_values(*vars);
+    if (const Value* defines = layer.find("defines")) generation.defines = read_values(*defines);
+    return generation;
+  });
+}
+
+}  // namespace rules

@@ -1,0 +1,16 @@
+// Reads the tables that have layers: the native ones and [generate].
+#pragma once
+
+#include "rules/manifest/document.h"
+#include "rules/manifest/keys.h"
+
+namespace rules {
+
+// The caller has taken any keys of its own from `table`. `is_run` is for a test or a bench.
+Layered<Native> read_native(Table& table, bool is_run);
+Layered<Generation> read_generation(Table& table);
+
+Texts read_texts(const Value& value, NativeKey::Form form);
+void check_form(const Text& text, NativeKey::Form form);
+
+}  // namespace rules

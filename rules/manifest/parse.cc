@@ -1,0 +1,213 @@
+#include "rules/manifest/parse.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "actions/paths.h"
+#include "rules/manifest/native_table.h"
+
+namespace rules {
+namespace {
+
+using Form = NativeKey::Form;
+
+[[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
+  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
+}
+
+const Text& checked_name(const Text& name, std::string_view what) {
+  if (is_valid_name(name.value)) return name;
+  refuse(name, fmt::format("cannot be the name of {}", what),
+         "use up to 100 letters, digits and `_-+.`, and start with a letter, a digit or `_`");
+}
+
+const Value& required(const Value* value, const Value& table, std::string_view key,
+                      std::string_view example) {
+  if (value != nullptr) return *value;
+  throw base::Error("PKG0002", fmt::format("`{}` has no `{}`", table.path(), key),
+                    fmt::format("add {} = {}", key, example), table.key().span);
+}
+
+Texts read_package_patterns(const Value& value) {
+  Texts patterns = read_texts(value, Form::Path);
+  for (Text& pattern : patterns) {
+    const std::optional<base::RelativePath> path = base::RelativePath::parse(pattern.value);
+    if (!path)
+      refuse(pattern, "leaves the package",
+             "write it from the manifest's folder, without a leading `/` or `..`");
+    pattern.value = path->str();
+  }
+  return patterns;
+}
+
+void read_package(const Value& value, Manifest& manifest) {
+  Table table = value.table();
+  const Value* name = table.find("name");
+  if (const Value* version = table.find("version")) manifest.version = version->text();
+  if (const Value* exclude = table.find("exclude")) manifest.exclude = read_package_patterns(*exclude);
+  if (const Value* include = table.find("include")) manifest.include = read_package_patterns(*include);
+  table.finish();
+  manifest.name = checked_name(required(name, value, "name", "\"app\"").text(), "a package");
+  for (const Text& pattern : manifest.include) {
+    if (base::below(actions::out_folder, pattern.value))
+      refuse(pattern, "lies in out/, which is Tenon's", "keep the files in another folder");
+  }
+}
+
+std::vector<Dependency> read_dependencies(const Value& value) {
+  std::vector<Dependency> dependencies;
+  const Table all = value.table();
+  for (const Value& entry : all.values()) {
+    if (entry.is_text()) {
+      throw base::Error(
+          "PKG0003", fmt::format("`{}` has only a version, and there is no registry", entry.path()),
+          fmt::format("say where it is: {0} = {{ path = \"../{0}\" }}", entry.key().value), entry.span());
+    }
+    Table table = entry.table();
+    Dependency& dependency = dependencies.emplace_back(checked_name(entry.key(), "a package"));
+    const Value* path = table.find("path");
+    if (const Value* is_public = table.find("public")) dependency.is_public = is_public->flag();
+    table.finish();
+    dependency.path = required(path, entry, "path", "\"../" + entry.key().value + "\"").text();
+  }
+  return dependencies;
+}
+
+VendorTree read_tree(const Value& entry) {
+  VendorTree tree{checked_name(entry.key(), "a tree")};
+  if (tree.name.value == "gen")
+    refuse(tree.name, "is the tree of generated files", "give this one another name");
+  Table table = entry.table();
+  const Value* path = table.find("path");
+  if (const Value* hash = table.find("hash")) tree.hash = hash->text();
+  table.finish();
+  tree.path = required(path, entry, "path", "\"FOLDER or ARCHIVE\"").text();
+  check_form(tree.path, Form::Path);
+  if (tree.hash && !parse_hash(tree.hash->value)) {
+    refuse(*tree.hash, "is no hash", "write \"sha256:\" and the 64 hex digits that `sha256sum` prints");
+  }
+  return tree;
+}
+
+void read_library(const Value& value, Manifest& manifest) {
+  Table table = value.table();
+  if (const Value* vendor = table.find("vendor")) {
+    const Table trees = vendor->table();
+    for (const Value& entry : trees.values()) manifest.trees.push_back(read_tree(entry));
+  }
+  manifest.library = read_native(table, false);
+}
+
+void read_generated(const Value& value, Manifest& manifest) {
+  const Table all = value.table();
+  for (const Value& entry : all.values()) {
+    Text name = entry.key();
+    const std::optional<base::RelativePath> path = base::RelativePath::parse(name.value);
+    if (!path || path->str().empty())
+      refuse(name, "is no path inside @gen", "name the file as in [generate.\"config.h\"]");
+    name.value = path->str();
+    for (const Generated& other : manifest.generated) {
+      if (base::below(other.name.value, name.value) || base::below(name.value, other.name.value)) {
+        refuse(name, fmt::format("collides with the generated '{}'", other.name.value), "rename one of them");
+      }
+    }
+    Table table = entry.table();
+    try {
+      manifest.generated.push_back({name, read_generation(table)});
+    } catch (const base::Error& error) {
+      base::Diagnostic diagnostic = error.diagnostic();
+      if (diagnostic.code == "PKG0003" && !base::contains(name.value, ".")) {
+        diagnostic.notes.emplace_back("a file name with a dot needs quotes, as in [generate.\"config.h\"]");
+      }
+      throw base::Error(diagnostic);
+    }
+  }
+}
+
+void read_programs(const Value& value, const ProgramTraits& traits, Manifest& manifest) {
+  const std::string example = fmt::format("write [{}.NAME], with its keys on the lines below", traits.table);
+  if (!value.is_table()) value.refuse("must be a table of programs", example);
+  const Table all = value.table();
+  for (const Value& entry : all.values()) {
+    if (!entry.is_table()) entry.refuse("is a key, where the name of a program belongs", example);
+    const Text& name = checked_name(entry.key(), "a program");
+    if (traits.folder.empty() &&
+        std::ranges::find(output_subfolders, name.value) != std::end(output_subfolders)) {
+      refuse(name, "is the name of a folder beside the binaries", "give the program another name");
+    }
+    Table table = entry.table();
+    manifest.programs.push_back({traits.kind, name, read_native(table, traits.kind != ProgramKind::Bin)});
+  }
+}
+
+ProfileTable read_profile(const Value& entry) {
+  ProfileTable profile{checked_name(entry.key(), "a profile")};
+  const auto is_taken = [&](std::string_view folder) { return base::basename(folder) == profile.name.value; };
+  if (std::ranges::any_of(actions::fixed_folders, is_taken)) {
+    refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
+  }
+  Table table = entry.table();
+  if (const Value* inherits = table.find("inherits")) profile.inherits = inherits->text();
+  if (const Value* opt = table.find("opt")) {
+    if (opt->integer() < 0 || opt->integer() > 3)
+      opt->refuse("must be 0, 1, 2 or 3", "for size, add flags = [\"-Os\"]");
+    profile.opt = opt->integer();
+  }
+  if (const Value* value = table.find("debugInfo")) profile.debug_info = value->flag();
+  if (const Value* value = table.find("denyWarnings")) profile.deny_warnings = value->flag();
+  if (const Value* value = table.find("fastMath")) profile.fast_math = value->flag();
+  if (const Value* value = table.find("flags")) profile.flags = read_texts(*value, Form::Word);
+  if (const Value* value = table.find("defines")) profile.defines = read_texts(*value, Form::Define);
+  if (const Value* value = table.find("linkFlags")) profile.link_flags = read_texts(*value, Form::Word);
+  table.finish();
+  return profile;
+}
+
+void read_toolchain(const Value& value, Manifest& manifest) {
+  Table table = value.table();
+  if (const Value* use = table.find("use")) {
+    manifest.toolchain = actions::toolchain_named(use->text().value);
+    if (!manifest.toolchain) use->refuse("names no toolchain", "write \"zig\" or \"host\"");
+  }
+  table.finish();
+}
+
+}  // namespace
+
+bool is_valid_name(std::string_view name) {
+  constexpr size_t longest = 100;
+  const auto starts = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const auto follows = [&](char c) { return starts(c) || c == '-' || c == '+' || c == '.'; };
+  return !name.empty() && name.size() <= longest && starts(name.front()) &&
+         std::ranges::all_of(name, follows);
+}
+
+Manifest parse_manifest(std::string_view text, const std::string& file) {
+  Table top = parse_document(text, file);
+  Manifest manifest;
+  const Value* package = top.find("package");
+  if (package != nullptr) read_package(*package, manifest);
+  if (const Value* value = top.find("dependencies")) manifest.dependencies = read_dependencies(*value);
+  if (const Value* value = top.find("dev-dependencies"))
+    manifest.dev_dependencies = read_dependencies(*value);
+  if (const Value* value = top.find("native")) read_library(*value, manifest);
+  if (const Value* value = top.find("generate")) read_generated(*value, manifest);
+  for (const ProgramTraits& traits : program_kinds) {
+    if (const Value* value = top.find(traits.table)) read_programs(*value, traits, manifest);
+  }
+  if (const Value* value = top.find("profile")) {
+    const Table profiles = value->table();
+    for (const Value& entry : profiles.values()) manifest.profiles.push_back(read_profile(entry));
+  }
+  if (const Value* value = top.find("toolchain")) read_toolchain(*value, manifest);
+  top.finish();
+  if (package == nullptr) {
+    throw base::Error("PKG0002", "the manifest has no [package]",
+                      "start it with [package] and name = \"app\"", base::Span{file, 1, 1});
+  }
+  return manifest;
+}
+
+}  // namespace rules

@@ -1,0 +1,202 @@
+#include "rules/package_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actions/paths.h"
+#include "base/glob.h"
+
+namespace rules {
+namespace {
+
+using base::FileType;
+using Found = engine::SourceTree::Found;
+
+[[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
+  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
+}
+
+constexpr const char* outside_help =
+    "name what lies outside under [dependencies], or as a tree: NAME = { path = \"...\" } under "
+    "[native.vendor]";
+
+std::shared_ptr<const sandbox::Filter> filter_of(const Package& package, const std::string& cache_folder) {
+  sandbox::Filter filter{.hides_dot_names = true,
+                         .marker = std::string(manifest_name),
+                         .exclude = values_of(package.manifest.exclude),
+                         .include = values_of(package.manifest.include),
+                         .holes = {std::string(actions::out_folder), "compile_commands.json"}};
+  if (const auto inside = base::below(package.folder, cache_folder)) filter.holes.emplace_back(*inside);
+  return std::make_shared<const sandbox::Filter>(std::move(filter));
+}
+
+engine::TreeSource part_of(engine::TreeSource source, const Found& found) {
+  if (auto* local = std::get_if<engine::LocalTree>(&source)) {
+    local->source = base::join(local->source, found.path);
+    local->inner = found.path;
+    local->visibility = found.visibility;
+  }
+  if (auto* produced = std::get_if<engine::Produced>(&source)) produced->inner = found.path;
+  if (auto* assembled = std::get_if<engine::AssembledTree>(&source)) assembled->inner = found.path;
+  return source;
+}
+
+}  // namespace
+
+bool Place::matches(const Place& file) const {
+  return root == file.root && base::path_matches(inner, file.inner);
+}
+
+std::string_view tree_named_by(std::string_view path) {
+  return path.starts_with('@') ? base::pop_name(path).substr(1) : "";
+}
+
+PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const std::string& gen_path)
+    : package_(package) {
+  Root& own = roots_[""];
+  own = {.path = package.is_root() ? "" : base::join(actions::packages_folder, package.name()),
+         .label = package.shown,
+         .disk = package.folder,
+         .source = engine::LocalTree{package.folder, filter_of(package, engine.cache_folder())}};
+  own.tree = engine.open(own.source);
+  const auto add = [&](const std::string& name, const std::string& path, bool foreign) {
+    roots_[name] = {name,   path, "@" + name, base::join(engine.root(), path), engine::AssembledTree{},
+                    foreign};
+  };
+  add("gen", gen_path, false);
+  for (const VendorTree& tree : package.manifest.trees) {
+    add(tree.name.value, fmt::format("{}/{}/{}", actions::trees_folder, package.name(), tree.name.value),
+        true);
+  }
+}
+
+Place PackageFiles::parse(const Text& text) const {
+  std::string_view path = text.value;
+  const std::string_view name = tree_named_by(path);
+  const auto root = roots_.find(name);
+  if (root == roots_.end()) {
+    std::vector<std::string> names;
+    for (const auto& [known, unused] : roots_) names.push_back(known);
+    const std::optional<std::string> meant = base::nearest(name, {names.begin() + 1, names.end()});
+    refuse(text, fmt::format("starts in a tree '{}' that the package does not have", name),
+           meant
+               ? fmt::format("did you mean `@{}`?", *meant)
+               : fmt::format("declare it under [native.vendor]; a file whose name starts with @ is \"./{}\"",
+                             text.value));
+  }
+  if (!name.empty()) path.remove_prefix(std::min(path.find_first_not_of('/', name.size() + 1), path.size()));
+  const std::optional<base::RelativePath> inner = base::RelativePath::parse(path);
+  if (!inner) refuse(text, name.empty() ? "leaves the package" : "leaves its tree", outside_help);
+  return {&root->second, inner->str()};
+}
+
+Found PackageFiles::require_reachable(const Place& place, const Text& text) const {
+  Found found = place.root->tree->find(place.inner);
+  if (found.escapes) {
+    throw base::Error("PKG0002",
+                      fmt::format("'{}' leaves {} through a link", place.label(),
+                                  place.root->foreign ? "its tree" : "the package"),
+                      outside_help, text.span);
+  }
+  if (found.visibility != sandbox::Visibility::Hidden) return found;
+  if (base::type_of(base::join(package_.folder, found.path)) == FileType::Absent) return found;
+  const base::Diagnostic why = why_hidden(found.path, place.inner);
+  refuse(text, "is not part of the package: " + why.message, why.help);
+}
+
+Place PackageFiles::folder(const Text& text) const {
+  Place place = parse(text);
+  if (base::has_wildcard(place.inner))
+    refuse(text, "is a pattern, where a folder belongs", "name each folder");
+  if (!place.root->tree) return place;
+  const Found found = require_reachable(place, text);
+  if (found.type == FileType::File)
+    refuse(text, "is a file, where a folder belongs", "name the folder that holds it");
+  // A folder of the package may come later; one of an archive never will.
+  if (found.type == FileType::Absent && std::holds_alternative<engine::Produced>(place.root->source)) {
+    refuse(text, "is not in its tree",
+           fmt::format("look in {}; an archive's single top folder is dropped", place.root->path));
+  }
+  return place;
+}
+
+Place PackageFiles::file(const Text& text) const {
+  if (base::has_wildcard(text.value)) refuse(text, "is a pattern, where one file belongs", "name the file");
+  return glob(text).at(0);
+}
+
+std::vector<Place> PackageFiles::glob(const Text& pattern) const {
+  const Place place = parse(pattern);
+  std::vector<Place> files;
+  if (!place.root->tree) return files;
+  for (base::FolderEntry& match : place.root->tree->glob(place.inner)) {
+    Place file{place.root, std::move(match.name)};
+    if (match.type == FileType::File || require_reachable(file, pattern).type == FileType::File)
+      files.push_back(std::move(file));
+  }
+  if (!files.empty()) return files;
+
+  const size_t wildcard = place.inner.find_first_of("*?");
+  const bool literal = wildcard == std::string::npos;
+  const Place fixed{place.root,
+                    literal ? place.inner : std::string(base::parent(place.inner.substr(0, wildcard + 1)))};
+  const Found found = require_reachable(fixed, pattern);
+  std::string help = fmt::format("paths start at {}; `*` stays within a folder, and `**/` crosses folders",
+                                 place.root->name.empty() ? "the manifest's folder" : place.root->path);
+  if (found.type == FileType::Absent && !literal)
+    help = fmt::format("there is no folder '{}'; {}", fixed.label(), help);
+  if (found.type == FileType::Folder && literal)
+    help = fmt::format("it is a folder: name its files, as in \"{}\"", base::join(pattern.value, "**"));
+  if (base::contains(pattern.value, "\\")) help = "separate folders with `/`";
+  if (pattern.value.find_first_of("{[") != std::string::npos)
+    help = "patterns know only `*`, `?` and `**`; list each alternative";
+  refuse(pattern, "matches no file", help);
+}
+
+engine::Input::Content PackageFiles::content(const Place& file) {
+  const std::string inner = file.root->tree->find(file.inner).path;
+  const engine::TreeSource& source = file.root->source;
+  if (const auto* local = std::get_if<engine::LocalTree>(&source))
+    return engine::LocalFile{base::join(local->source, inner)};
+  if (const auto* produced = std::get_if<engine::Produced>(&source))
+    return engine::Produced{produced->action, produced->output, inner};
+  const auto& files = std::get<engine::AssembledTree>(source).files;
+  return std::ranges::find_if(files, [&](const auto& made) { return made.first == inner; })->second;
+}
+
+void PackageFiles::mount(const Place& folder, engine::ViewSpec& mounts) {
+  if (!folder.root->tree) return;
+  const Found found = folder.root->tree->find(folder.inner);
+  if (found.type != FileType::Folder) return;
+  const engine::TreeSource source = part_of(folder.root->source, found);
+  mounts.push_back({folder.path(), source});
+  // If it is a link, and a folder above it is mounted too, the link must lead somewhere.
+  if (found.path != folder.inner) mounts.push_back({base::join(folder.root->path, found.path), source});
+}
+
+base::Diagnostic PackageFiles::why_hidden(const std::string& hidden, const std::string& wanted) const {
+  const std::string manifest = base::join(package_.shown, manifest_name);
+  base::Diagnostic why{.help = fmt::format("add include = [\"{}\"] under [package] in {}", wanted, manifest)};
+  const Texts& excluded = package_.manifest.exclude;
+  const auto excluding = std::ranges::find_if(
+      excluded, [&](const Text& pattern) { return base::path_matches(pattern.value, hidden); });
+  if (excluding != excluded.end()) {
+    why.message = fmt::format("`exclude` at {}:{} leaves out '{}'", manifest, excluding->span.line, hidden);
+    why.span = excluding->span;
+  } else if (base::basename(hidden).starts_with('.')) {
+    why.message = fmt::format("names that start with a dot, as '{}' does, are left out", hidden);
+  } else if (base::type_of(fmt::format("{}/{}/{}", package_.folder, hidden, manifest_name)) !=
+             FileType::Absent) {
+    why.message = fmt::format("'{}' is a package of its own", hidden);
+    why.help = fmt::format("name it under [dependencies] with path = \"{}\", or {}", hidden, why.help);
+  } else if (hidden == actions::out_folder) {
+    why = {.message = "out/ is Tenon's own folder",
+           .help = "keep the file elsewhere; generated files are in @gen"};
+  } else {
+    why.message = fmt::format("`include` under [package] does not name '{}'", hidden);
+  }
+  return why;
+}
+
+}  // namespace rules

@@ -1,0 +1,19 @@
+// A profile: the built-in ones, with what the root's manifest adds.
+#pragma once
+
+#include <string>
+
+#include "actions/compile/compile.h"
+#include "rules/manifest/model.h"
+
+namespace rules {
+
+struct Profile {
+  actions::CompileOptions compile;
+  actions::Words link_flags;
+};
+
+// Checks every profile of the manifest, not only the one asked for.
+Profile resolve_profile(const Manifest& root, const std::string& name);
+
+}  // namespace rules

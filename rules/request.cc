@@ -1,0 +1,43 @@
+#include "rules/request.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/manifest/keys.h"
+
+namespace rules {
+
+std::vector<const Program*> select_programs(const Manifest& root, const Request& request) {
+  ProgramKind kind = ProgramKind::Bin;
+  if (request.goal == Goal::Test) kind = ProgramKind::Test;
+  if (request.goal == Goal::Bench) kind = ProgramKind::Bench;
+  const bool any_kind = request.goal == Goal::Build && !request.names.empty();
+  const std::string_view table = traits_of(kind).table;
+
+  std::vector<const Program*> chosen;
+  std::vector<std::string> known;
+  for (const Program& program : root.programs) {
+    if (program.kind != kind && !any_kind) continue;
+    known.push_back(program.name.value);
+    if (request.names.empty() || std::ranges::find(request.names, known.back()) != request.names.end())
+      chosen.push_back(&program);
+  }
+  const std::string choices = known.empty() ? fmt::format("add a [{}.NAME] table to {}", table, manifest_name)
+                                            : "name one of: " + base::join_words(known, ", ");
+  for (const std::string& name : request.names) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    const std::optional<std::string> meant = base::nearest(name, known);
+    throw base::Error("CLI0001",
+                      fmt::format("the package has no {} '{}'", any_kind ? "program" : table, name),
+                      meant ? fmt::format("did you mean `{}`?", *meant) : choices);
+  }
+  if (request.goal == Goal::Run && chosen.size() != 1) {
+    throw base::Error(
+        "CLI0001", chosen.empty() ? "the package has no program to run" : "the package has several programs",
+        choices);
+  }
+  return chosen;
+}
+
+}  // namespace rules

@@ -1,0 +1,101 @@
+#include "rules/steps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "actions/paths.h"
+#include "base/helper_main.h"
+
+namespace rules {
+namespace {
+
+std::string how_it_ended(const sandbox::Exit& exit, const engine::Policy& policy) {
+  if (exit.timed_out)
+    return fmt::format("did not end within its timeout of {:g} s",
+                       static_cast<double>(policy.timeout.count()) / 1000);
+  if (exit.signal == 0) return fmt::format("failed with status {}", exit.code);
+  const char* name = sigabbrev_np(exit.signal);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name)
+                         : fmt::format("was killed by signal {}", exit.signal);
+}
+
+base::Diagnostic failed_program(const engine::Action& action, const engine::Failure& failure) {
+  base::Diagnostic diagnostic{"TST0001", fmt::format("the {} '{}' {}", action.kind, action.label,
+                                                     how_it_ended(failure.exit, action.policy))};
+  if (failure.exit.timed_out) diagnostic.help = "raise `timeout`, if it is meant to take that long";
+  if (failure.wanted_network) {
+    diagnostic.notes.emplace_back(
+        "it asked for a socket; the Landlock sandbox has no private network, so it refuses them all");
+  }
+  // libc looks for these in every program.
+  const auto matters = [](const std::string& path) {
+    return !path.starts_with("/etc/ld.so.") && path != "/etc/localtime" && !path.starts_with("/sys/") &&
+           base::type_of(path) != base::FileType::Absent;
+  };
+  const auto hidden = std::find_if(failure.hidden.rbegin(), failure.hidden.rend(), matters);
+  if (hidden != failure.hidden.rend())
+    diagnostic.notes.push_back(fmt::format("it looked for '{}', which the sandbox hides", *hidden));
+  if (!diagnostic.notes.empty() && diagnostic.help.empty()) {
+    diagnostic.help =
+        "if it needs that, `sandbox = false` runs it unconfined; its own files go in `data` and $TMPDIR";
+  }
+  return diagnostic;
+}
+
+}  // namespace
+
+engine::ActionId Steps::add(engine::Action action, Step step) {
+  const engine::ActionId id = engine_.add(std::move(action));
+  steps_.resize(static_cast<size_t>(id) + 1);
+  steps_.back() = std::move(step);
+  return id;
+}
+
+const Step& Steps::of(engine::ActionId id) const {
+  static const Step runtime{.verb = "Making", .foreign = true};
+  static const Step plain{.foreign = true};
+  const std::string& kind = engine_.graph().action(id).kind;
+  if (kind == "runtime") return runtime;
+  return kind == "probe" ? plain : steps_.at(static_cast<size_t>(id));
+}
+
+void Steps::show_as(const std::string& path, const std::string& shown) {
+  renames_.emplace_back(path + "/", shown + "/");
+}
+
+std::string Steps::as_shown(std::string text) const {
+  for (const auto& [path, shown] : renames_) {
+    if (base::contains(text, path)) text = base::replace_all(text, path, shown);
+  }
+  return text;
+}
+
+Steps::Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) const {
+  const engine::Action& action = engine_.graph().action(id);
+  const Step& step = of(id);
+  const engine::Failure& failure = *failed.failure;
+  if (failure.fault) return {*failure.fault};
+  if (action.policy.is_program) return {failed_program(action, failure)};
+
+  const std::string log = base::without_colour(failed.log);
+  if (base::below(actions::helpers_folder, action.arguments.front())) {
+    if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
+      told->message = action.label + ": " + told->message;
+      told->span = step.declared;
+      return {std::move(*told), true};
+    }
+  }
+  base::Diagnostic diagnostic{
+      "BLD0001",
+      fmt::format("cannot {} '{}'", action.kind == "runtime" ? "make" : action.kind, action.label)};
+  if (failure.exit.signal != 0 || log.empty()) {
+    diagnostic.notes.push_back(
+        fmt::format("'{}' {}", action.arguments.front(), how_it_ended(failure.exit, action.policy)));
+  }
+  if (step.explainer) (*step.explainer)(diagnostic, log);
+  return {std::move(diagnostic)};
+}
+
+}  // namespace rules

@@ -1,0 +1,176 @@
+#include "rules/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "rules/include_help.h"
+#include "rules/trees.h"
+
+namespace rules {
+namespace {
+
+// Each must match some file, so that a misspelt one cannot pass in silence.
+std::vector<Place> checked_patterns(const PackageFiles& files, const Texts& patterns) {
+  std::vector<Place> places;
+  for (const Text& pattern : patterns) {
+    files.glob(pattern);
+    places.push_back(files.parse(pattern));
+  }
+  return places;
+}
+
+bool any_matches(const std::vector<Place>& patterns, const Place& file) {
+  return std::ranges::any_of(patterns, [&](const Place& pattern) { return pattern.matches(file); });
+}
+
+const actions::Language& language_of(const Place& source, const Text& pattern) {
+  if (const actions::Language* language = actions::language_of(source.inner)) return *language;
+  std::vector<std::string> endings;
+  for (const actions::Language& language : actions::languages) endings.emplace_back(language.ending);
+  throw base::Error("PKG0002", fmt::format("'{}' is in no language that Tenon compiles", source.label()),
+                    "sources end in " + base::join_words(endings, " ") + "; headers need no listing",
+                    pattern.span);
+}
+
+void find_units(Component& component) {
+  const std::vector<Place> excluded = checked_patterns(*component.files, component.native.exclude);
+  std::unordered_set<std::string> seen;
+  const bool may_repeat = component.native.sources.size() > 1;
+  for (const Text& pattern : component.native.sources) {
+    for (Place& source : component.files->glob(pattern)) {
+      if (any_matches(excluded, source) || (may_repeat && !seen.insert(source.path()).second)) continue;
+      const actions::Language& language = language_of(source, pattern);
+      component.units.push_back({std::move(source), &language});
+    }
+  }
+}
+
+void find_include_path(Component& component) {
+  const auto add = [&](const Component& owner, const Texts& folders) {
+    for (const Text& text : folders) {
+      Place folder = owner.files->folder(text);
+      const auto same = [&](const Place& other) {
+        return other.root == folder.root && other.inner == folder.inner;
+      };
+      if (std::ranges::none_of(component.include_path, same))
+        component.include_path.push_back(std::move(folder));
+    }
+  };
+  add(component, component.native.include);
+  add(component, component.native.private_include);
+  for (const Component* library : component.visible) add(*library, library->native.include);
+}
+
+actions::CompileOptions common_options(const Component& component, const Context& context) {
+  actions::CompileOptions options = context.profile.compile;
+  options.sees_host = component.sees_host;
+  for (const Place& folder : component.include_path) options.includes.push_back(folder.path());
+  for (const Component* library : component.visible)
+    base::append(options.defines, values_of(library->native.public_defines));
+  base::append(options.defines, values_of(component.native.public_defines));
+  base::append(options.defines, values_of(component.native.defines));
+  base::append(options.flags, values_of(component.native.flags));
+  return options;
+}
+
+// Where a later command finds a unit's object. Two roots never share a name here.
+std::string object_path(const Component& component, const Place& source, const Context& context) {
+  const std::string root =
+      source.root->name.empty() ? (source.inner.starts_with('@') ? "@" : "") : "@" + source.root->name + "/";
+  return fmt::format("{}/{}/{}/{}{}.o", context.objects_folder(), component.package().name(),
+                     component.table(), root, source.inner);
+}
+
+}  // namespace
+
+void plan_units(Component& component, const Context& context) {
+  const Native& native = component.native;
+  find_units(component);
+  find_include_path(component);
+  std::vector<std::vector<Place>> rule_patterns;
+  rule_patterns.reserve(native.files.size());
+  for (const FileRule& rule : native.files)
+    rule_patterns.push_back(checked_patterns(*component.files, rule.match));
+
+  const actions::CompileOptions common = common_options(component, context);
+  std::map<std::tuple<const actions::Language*, bool, std::vector<size_t>>, size_t> known;
+  for (Unit& unit : component.units) {
+    std::vector<size_t> rules;
+    for (size_t i = 0; i < rule_patterns.size(); ++i) {
+      if (any_matches(rule_patterns[i], unit.source)) rules.push_back(i);
+    }
+    const auto [place, added] =
+        known.try_emplace({unit.language, unit.source.root->foreign, rules}, known.size());
+    unit.flags = place->second;
+    if (!added) continue;
+    actions::CompileOptions options = common;
+    options.deny_warnings &= !unit.source.root->foreign;
+    const std::optional<Text>& standard = unit.language->is_cxx ? native.cxx_standard : native.c_standard;
+    options.standard = standard ? standard->value : unit.language->is_cxx ? "gnu++17" : "gnu17";
+    for (const size_t i : rules) {
+      base::append(options.defines, values_of(native.files[i].defines));
+      base::append(options.flags, values_of(native.files[i].flags));
+    }
+    component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
+  }
+}
+
+engine::ViewSpec sources_seen_by(const Component& component, const Context& context) {
+  TreeNames names = trees_named_by(component.native);
+  names.merge(trees_named_by(context.libraries.at(&component.package()).native));
+  names.merge(trees_named_by(component.package().manifest.generated, context.target));
+  names.emplace("");
+  if (!component.package().manifest.generated.empty()) names.emplace("gen");
+
+  engine::ViewSpec own;
+  for (const auto& [name, root] : component.files->roots()) {
+    if (names.contains(name)) own.push_back({root.path, root.source});
+  }
+  engine::ViewSpec others;
+  for (const Component* library : component.visible) {
+    if (library->files == component.files) continue;
+    for (const Text& folder : library->native.include)
+      PackageFiles::mount(library->files->parse(folder), others);
+  }
+  // With slashes added, a folder sorts right before all that it holds. What is in the root package's
+  // folder and not in its out/ is in the package.
+  std::ranges::stable_sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
+  const bool sees_root =
+      std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
+  const size_t first_other = own.size();
+  for (engine::ViewMount& mount : others) {
+    const bool nested =
+        own.size() > first_other && !own.back().path.empty() && base::below(own.back().path, mount.path);
+    const bool in_root = sees_root && !mount.path.empty() && !base::below("out", mount.path);
+    if (!nested && !in_root) own.push_back(std::move(mount));
+  }
+  return own;
+}
+
+void add_compiles(Component& component, const Context& context) {
+  if (component.units.empty()) return;
+  engine::ViewSpec mounts = sources_seen_by(component, context);
+  base::append(mounts, context.toolchain.mounts(component.sees_host));
+  const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
+  const auto explainer = std::make_shared<const Explainer>(
+      [&component, &context](base::Diagnostic& diagnostic, std::string_view log) {
+        explain_missing_include(component, context, log, diagnostic);
+      });
+  for (const Unit& unit : component.units) {
+    engine::Action action =
+        actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
+                                *unit.language, component.flag_sets[unit.flags], view);
+    std::string object = object_path(component, unit.source, context);
+    action.name = object;
+    action.label = unit.source.label();
+    const engine::ActionId id = context.steps.add(std::move(action), {.package = component.package().name(),
+                                                                      .language = unit.language->name,
+                                                                      .foreign = unit.source.root->foreign,
+                                                                      .explainer = explainer});
+    component.objects.push_back({std::move(object), engine::Produced{id}});
+  }
+}
+
+}  // namespace rules

@@ -1,0 +1,96 @@
+#include "rules/workspace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "actions/paths.h"
+#include "rules/manifest/parse.h"
+
+namespace rules {
+namespace {
+
+std::vector<base::FolderEntry> folders_in(const std::string& path) {
+  std::vector<base::FolderEntry> entries = base::list_folder(path).value_or(std::vector<base::FolderEntry>());
+  std::erase_if(entries, [](const base::FolderEntry& entry) { return entry.type != base::FileType::Folder; });
+  return entries;
+}
+
+}  // namespace
+
+std::string find_root(const std::string& start) {
+  const std::optional<std::string> real = base::real_path(start);
+  if (!real || base::type_of(*real) != base::FileType::Folder) {
+    throw base::Error("CLI0001", fmt::format("there is no folder '{}'", start),
+                      "name the project's folder after -C");
+  }
+  for (std::string folder = *real;; folder = std::string(base::parent(folder))) {
+    if (base::type_of(base::join(folder, manifest_name)) != base::FileType::Absent) return folder;
+    if (folder == "/") break;
+  }
+  throw base::Error("CLI0001", fmt::format("there is no {} in '{}' or above it", manifest_name, *real),
+                    "start a package here with `tenon init`, or name one with -C");
+}
+
+std::string output_folder(const std::string& profile, const actions::Target& target) {
+  if (!is_valid_name(profile)) {
+    throw base::Error("CLI0001", fmt::format("there is no profile '{}'", profile),
+                      "use debug, release, or one of the manifest's");
+  }
+  return fmt::format("{}/{}/{}", actions::out_folder, profile, target.triple);
+}
+
+Workspace::Workspace(std::string root, const std::function<void()>& waiting) : root_(std::move(root)) {
+  const std::string path = in_out(".lock");
+  // `clean` removes the file that others may be waiting on.
+  do {
+    lock_ = base::try_open(path, O_RDONLY);
+    if (!lock_) lock_ = base::create_file(path, 0666);
+    if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) continue;
+    if (errno != EWOULDBLOCK) base::throw_system_error("lock", path);
+    waiting();
+    if (TEMP_FAILURE_RETRY(flock(lock_.get(), LOCK_EX)) != 0) base::throw_system_error("lock", path);
+  } while (base::stamp_of_fd(lock_.get()).inode != base::stamp_of(path.c_str()).inode);
+}
+
+std::string Workspace::in_out(std::string_view name) const {
+  return base::join(base::join(root_, actions::out_folder), name);
+}
+
+std::string Workspace::staging() const { return in_out(".staging"); }
+
+std::string Workspace::state_path(const std::string& output_folder) const {
+  return base::join(root_, output_folder + "/.state");
+}
+
+void Workspace::prepare() const {
+  base::make_folders(base::join(root_, actions::output_folder));
+  if (base::type_of(in_out(".gitignore")) == base::FileType::Absent)
+    base::write_file(in_out(".gitignore"), "*\n");
+}
+
+void Workspace::clean() const {
+  const std::string link = base::join(root_, compile_commands_name);
+  if (base::read_link(link) == base::join(actions::out_folder, compile_commands_name))
+    base::remove_tree(link);
+  for (const std::string_view folder : actions::fixed_folders) base::remove_tree(base::join(root_, folder));
+  for (const base::FolderEntry& profile : folders_in(in_out(""))) {
+    for (const base::FolderEntry& triple : folders_in(in_out(profile.name))) {
+      const auto named = [&](const actions::Target& target) {
+        return triple.name.starts_with(target.triple);
+      };
+      if (std::ranges::any_of(actions::targets, named))
+        base::remove_tree(in_out(base::join(profile.name, triple.name)));
+    }
+    rmdir(in_out(profile.name).c_str());
+  }
+  for (const std::string_view name : {compile_commands_name, {".staging"}, {".gitignore"}, {".lock"}})
+    base::remove_tree(in_out(name));
+  rmdir(in_out("").c_str());
+}
+
+}  // namespace rules
