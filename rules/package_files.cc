@@ -183,6 +183,7 @@ base::Diagnostic PackageFiles::why_hidden(const std::string& hidden, const std::
       excluded, [&](const Text& pattern) { return base::path_matches(pattern.value, hidden); });
   if (excluding != excluded.end()) {
     why.message = fmt::format("`exclude` at {}:{} leaves out '{}'", manifest, excluding->span.line, hidden);
+    why.help = "narrow `exclude`, or " + why.help;
     why.span = excluding->span;
   } else if (base::basename(hidden).starts_with('.')) {
     why.message = fmt::format("names that start with a dot, as '{}' does, are left out", hidden);

@@ -44,4 +44,4 @@ gtest_discover_tests(tenon_e2e
   NO_PRETTY_VALUES
   PROPERTIES LABELS e2e TIMEOUT 1800)
 
-include(unit.cmake OPTIONAL)
+include(unit.cmake)

@@ -22,6 +22,11 @@ Words compile_flags(Toolchain& toolchain, const Language& language, const Compil
   return flags;
 }
 
+std::string processor_salt(const Words& command, engine::Reads& reads) {
+  const auto is_native = [](const std::string& word) { return base::contains(word, "=native"); };
+  return std::ranges::any_of(command, is_native) ? reads.variable(engine::cpu_variable).value_or("") : "";
+}
+
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
                               const Language& language, const Words& flags,
                               std::shared_ptr<const engine::ViewSpec> view) {
@@ -58,9 +63,7 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   words.insert(words.end(), {"-o", output_path(object)});
   // gcc writes $PWD into debug data if it leads to the working folder, which this one does for gdb too.
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
-  if (std::ranges::any_of(words, [](const std::string& word) { return word.ends_with("=native"); })) {
-    action.salt = reads.variable(engine::cpu_variable).value_or("");
-  }
+  action.salt = processor_salt(words, reads);
   return action;
 }
 

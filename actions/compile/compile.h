@@ -24,6 +24,9 @@ struct CompileOptions {
 // The flags that say what the code means, which an editor needs as much as the compiler.
 Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options);
 
+// With a flag such as -march=native, what this processor is, since no file that is read says so.
+std::string processor_salt(const Words& command, engine::Reads& reads);
+
 // The action's only output is the object. The caller names it.
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
                               const Language& language, const Words& flags,
