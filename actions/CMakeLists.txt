@@ -3,9 +3,11 @@ tenon_layer(actions
     archive/archive.cc
     compile/compile.cc
     compile/messages.cc
+    fetch/fetch.cc
     generate/generate.cc
     helper.cc
     link/link.cc
+    patch/patch.cc
     response_file.cc
     test/test.cc
     toolchain/host.cc

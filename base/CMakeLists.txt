@@ -1,5 +1,6 @@
 tenon_layer(base
   SOURCES
+    base64.cc
     bytes.cc
     codes.cc
     diagnostic.cc
@@ -14,5 +15,6 @@ tenon_layer(base
     snapshot.cc
     stamp.cc
     text.cc
+    url.cc
   PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tenon_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})

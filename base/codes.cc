@@ -46,8 +46,9 @@ constexpr Code table[] = {
      "Tenon keeps a link named compile_commands.json beside the manifest, where clangd finds it. Another\n"
      "file has that name, and was left alone. Remove it, or point your editor at out/compile_commands.json."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
-    {"PKG0001", 1, "the manifest is not valid TOML",
-     "tenon.toml is TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has no trailing comma."},
+    {"PKG0001", 1, "the manifest or the lock is not valid TOML",
+     "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
+     "no trailing comma."},
     {"PKG0002", 1, "a value is missing or malformed",
      "A key has the wrong type or an impossible value, a pattern matches nothing, a path leaves its package\n"
      "or tree, or an @name is no tree under [native.vendor]."},
@@ -55,17 +56,37 @@ constexpr Code table[] = {
      "The manifest has a key that Tenon does not know, or knows only elsewhere. It is an error, because a\n"
      "misspelt key would otherwise change the build in silence."},
     {"PKG0004", 1, "a dependency is not where the manifest says",
-     "The folder of a dependency holds no tenon.toml, or one whose [package] has another name."},
+     "The source of a dependency holds no tenon.toml, or one whose [package] has another name. Or a\n"
+     "fetched package names a file of this machine, which only your own manifests may do."},
     {"PKG0005", 1, "one package name has two sources",
-     "A build holds one package of each name. Make every manifest name the same source."},
-    {"PKG0008", 1, "content differs from its hash",
-     "An archive does not have the SHA-256 that `hash` gives. It was damaged or replaced, and nothing of it\n"
-     "was used. Change `hash` only if you trust the new file."},
+     "A build holds one package of each name. Make every manifest name the same source, or choose one\n"
+     "under [override] in the root's manifest."},
+    {"PKG0006", 1, "the repository lacks the revision",
+     "The repository was reached, but has no such tag, branch or commit."},
+    {"PKG0007", 1, "a source cannot be fetched",
+     "Its server cannot be reached, refuses, stalls or sends something else; or the build is `--offline`\n"
+     "and the cache lacks it. `tenon fetch` fills the cache, and `--distdir` takes archives from a\n"
+     "folder."},
+    {"PKG0008", 1, "content differs from its hash or from the lock",
+     "An archive does not have the SHA-256 that `hash` gives, a commit does not hold what tenon.lock\n"
+     "says, or a locked commit is gone. Nothing of it was used. Change `hash`, or run `tenon update\n"
+     "NAME`, only if you trust the new content."},
+    {"PKG0009", 1, "the lock is from a newer Tenon",
+     "tenon.lock has a format that this Tenon does not know. It was left untouched. Upgrade Tenon."},
     {"PKG0010", 1, "dependencies form a cycle",
      "A package cannot depend on itself, however indirectly. Move what both need into a third package."},
-    {"PKG0013", 1, "an archive is unsafe or unreadable",
-     "Tenon unpacks tar (plain, gzip, xz, bzip2, zstd) and zip. Entries are files, folders and links that\n"
-     "stay inside the tree. An archive with any other entry is refused whole."},
+    {"PKG0011", 1, "the lock would have to change",
+     "Under `--locked`, tenon.lock must hold every git source that the build reads, and none that the\n"
+     "manifests no longer name. Run `tenon fetch` without `--locked`, and commit the lock."},
+    {"PKG0013", 1, "a source is unsafe or unreadable",
+     "Tenon unpacks tar (plain, gzip, xz, bzip2, zstd) and zip. The entries of an archive or a commit\n"
+     "are files, folders and links that stay inside the tree. One with any other entry, or with a Git\n"
+     "LFS pointer in place of a file, is refused whole."},
+    {"PKG0014", 1, "a patch does not apply",
+     "A patch is a unified diff, as `git diff` or `diff -ru` writes it. Its hunks may have moved, but\n"
+     "their context must match exactly."},
+    {"PKG0015", 0, "an override has no effect",
+     "[override] names a package that nothing depends on. Check its spelling, or remove it."},
     {"TST0001", 1, "a test or bench failed",
      "The program ended with a status other than 0, by a signal, or after its `timeout`. It ran in a fresh\n"
      "folder that holds its `data`, with no network, no home and only the variables of `env`."},

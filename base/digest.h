@@ -20,6 +20,7 @@ struct Digest {
   static std::optional<Digest> from_hex(std::string_view hex);
 
   std::string hex() const;
+  std::string base64() const;
   auto operator<=>(const Digest&) const = default;
 };
 

@@ -157,6 +157,16 @@ void write_file(const std::string& path, std::string_view data, unsigned mode) {
   write_all(create_file(path, mode).get(), data, path);
 }
 
+void replace_file(const std::string& path, std::string_view data) {
+  const std::string real = real_path(path).value_or(path);
+  PendingFile file(std::string(parent(real)), 0666);
+  struct stat status{};
+  if (stat(real.c_str(), &status) == 0) fchmod(file.fd(), status.st_mode & 0777);
+  write_all(file.fd(), data, path);
+  if (fsync(file.fd()) != 0) throw_system_error("write", path);
+  file.commit(real);
+}
+
 void copy_data(int from, int to, std::string_view to_path) {
   if (ioctl(to, FICLONE, from) == 0) return;
   lseek(from, 0, SEEK_SET);

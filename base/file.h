@@ -58,6 +58,8 @@ void write_all(int fd, std::string_view data, std::string_view path);
 // Makes the folders above the file too.
 Fd create_file(const std::string& path, unsigned mode);
 void write_file(const std::string& path, std::string_view data, unsigned mode = 0666);
+// For a file of the user's: it is never seen half written, and keeps its mode and any link to it.
+void replace_file(const std::string& path, std::string_view data);
 // Shares the blocks where the file system can.
 void copy_data(int from, int to, std::string_view to_path);
 

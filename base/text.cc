@@ -1,5 +1,8 @@
 #include "base/text.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -122,6 +125,21 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
     }
   }
   return best;
+}
+
+std::string size_text(uint64_t bytes) {
+  auto size = static_cast<double>(bytes);
+  for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
+    if (size < 1024) return fmt::format("{:.4g} {}", size, unit);
+    size /= 1024;
+  }
+  return fmt::format("{:.4g} TiB", size);
+}
+
+std::vector<std::string> environment_variables() {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  return variables;
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {

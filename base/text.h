@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -50,6 +51,11 @@ std::string counted(size_t count, std::string_view noun);
 // The known word that `word` is most likely a misspelling of.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& known);
 
+// "1.5 MiB".
+std::string size_text(uint64_t bytes);
+
+// All of this process's, as NAME=value.
+std::vector<std::string> environment_variables();
 std::optional<std::string> environment_variable(const std::string& name);
 
 }  // namespace base

@@ -9,7 +9,9 @@ tenon_layer(cli
     progress.cc
     project.cc
     report.cc
+    session.cc
     signals.cc
+    sources.cc
   USES rules PRIVATE CLI11::CLI11)
 set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 

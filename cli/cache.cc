@@ -7,14 +7,7 @@
 namespace cli {
 namespace {
 
-std::string size_text(uint64_t bytes) {
-  auto size = static_cast<double>(bytes);
-  for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
-    if (size < 1024) return fmt::format("{:.4g} {}", size, unit);
-    size /= 1024;
-  }
-  return fmt::format("{:.4g} TiB", size);
-}
+using base::size_text;
 
 std::string counts_text(const cache::Usage& usage) {
   return fmt::format("{}, {} and {}", base::counted(usage.blobs, "blob"), base::counted(usage.trees, "tree"),

@@ -9,6 +9,10 @@ namespace cli {
 
 // build, run, test and bench.
 int build(const Options& options, Console& console);
+int add(const Options& options, Console& console);
+int remove(const Options& options, Console& console);
+// fetch and update.
+int fetch(const Options& options, Console& console);
 int clean(const Options& options, Console& console);
 int init(const Options& options, Console& console);
 int cache_stats(const Options& options, Console& console);

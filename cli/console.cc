@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/url.h"
 
 namespace cli {
 namespace {
@@ -38,7 +39,7 @@ std::string_view first_code_points(std::string_view text, size_t count) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const char c : text) {
+  for (const char c : base::mask_credentials(text)) {
     const auto byte = static_cast<unsigned char>(c);
     shown += (byte < 0x20 && c != '\t') || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
@@ -88,8 +89,11 @@ std::string Console::excerpt(const base::Span& span, Style style) const {
   const std::string margin(number.size(), ' ');
   std::string text = fmt::format("{}{} {}:{}:{}\n", margin, styled(Style::Quiet, "-->"), printable(span.file),
                                  span.line, span.column);
-  const std::string content =
-      base::read_file(span.file.starts_with('/') ? span.file : base::join(root_, span.file)).value_or("");
+  const std::string content = base::mask_credentials(
+      span.file == rules::manifest_name && !draft_.empty()
+          ? draft_
+          : base::read_file(span.file.starts_with('/') ? span.file : base::join(root_, span.file))
+                .value_or(""));
   std::string_view rest = base::without_bom(content);
   std::string_view line;
   for (uint32_t at = 0; at < span.line; ++at) line = base::pop_line(rest);
@@ -135,7 +139,7 @@ void Console::diagnostic(const base::Diagnostic& diagnostic, std::string_view ou
   base::JsonObject object = event("diagnostic");
   object.text("code", diagnostic.code)
       .text("severity", name_of(diagnostic.severity))
-      .text("message", diagnostic.message);
+      .text("message", base::mask_credentials(diagnostic.message));
   if (const std::optional<base::Span>& span = diagnostic.span) {
     object.object("span", base::JsonObject()
                               .text("file", span->file)

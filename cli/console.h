@@ -26,6 +26,9 @@ class Console {
   // Spans name files from this folder.
   void set_root(std::string root) { root_ = std::move(root); }
 
+  // Spans in the root's manifest are in this text, which is not on disk yet.
+  void set_draft(std::string manifest) { draft_ = std::move(manifest); }
+
   std::string styled(Style style, std::string_view text) const;
   // "  Linking app".
   void status(std::string_view verb, std::string_view rest, Style style = Style::Good);
@@ -50,10 +53,12 @@ class Console {
   bool terminal_;
   bool colour_;
   std::string root_;
+  std::string draft_;
   std::string live_;
 };
 
-// Control characters as escapes, so that a name cannot move the cursor or pass for another line.
+// Control characters as escapes, so that a name cannot move the cursor or pass for another line;
+// and the credentials in URLs as stars.
 std::string printable(std::string_view text);
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "cli/signals.h"
 
 namespace {
 
@@ -16,6 +17,10 @@ int run(const cli::Options& options, cli::Console& console) {
       {"run", cli::build},
       {"test", cli::build},
       {"bench", cli::build},
+      {"add", cli::add},
+      {"remove", cli::remove},
+      {"update", cli::fetch},
+      {"fetch", cli::fetch},
       {"clean", cli::clean},
       {"cache stats", cli::cache_stats},
       {"cache gc", cli::cache_gc},
@@ -40,6 +45,10 @@ int main(int argc, char** argv) {
   try {
     if (!cli::parse_options(argc, argv, options)) return 0;
     return run(options, console.emplace(options));
+  } catch (const cli::Signalled& stopped) {
+    console->live("");
+    console->status("Stopped", "by a signal; what had finished is kept", cli::Style::Bad);
+    cli::die_by(stopped.signal);
   } catch (const base::Error& error) {
     failure = error.diagnostic();
   } catch (const std::exception& error) {

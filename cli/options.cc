@@ -96,12 +96,75 @@ class Parser {
     return command;
   }
 
+  // For the commands that may run steps.
+  CLI::App* add_running(const std::string& name, const std::string& description,
+                        const std::string& examples) {
+    using sandbox::Backend;
+    CLI::App* command = add(&app_, name, description, examples);
+    rules::FetchOptions& fetch = options_.request.fetch;
+    command->add_flag("--offline", fetch.offline, "Use no network: take sources from the cache");
+    command->add_option("--distdir", fetch.distdir, "Look for archives in this folder before the network")
+        ->type_name("DIR");
+    if (name != "add" && name != "remove" && name != "update") {
+      command->add_flag("--locked", fetch.locked, "Fail if tenon.lock would have to change");
+    }
+    add_choice(command, "--sandbox", options_.backend, "How steps are confined",
+               {{"auto", std::nullopt},
+                {"namespaces", Backend::Namespaces},
+                {"landlock", Backend::Landlock},
+                {"none", Backend::None}});
+    command->add_option("-j,--jobs", options_.jobs, "Steps at once; by default, one for each processor")
+        ->check(CLI::Range(1U, 4096U).description(""))
+        ->type_name("N");
+    return command;
+  }
+
+  CLI::App* add_edit(const std::string& name, const std::string& description, const std::string& examples) {
+    CLI::App* command = add_running(name, description, examples);
+    command->add_option("NAME", options_.word, "The package or tree")->required()->type_name("");
+    command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")
+        ->excludes(command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/"));
+    return command;
+  }
+
+  void add_source_commands() {
+    SourceOptions& source = options_.source;
+    CLI::App* command = add_edit("add", "Add a dependency or a source tree to the manifest",
+                                 "tenon add util --git https://example.org/util --tag v1\n"
+                                 "tenon add lua --vendor --url https://example.org/lua-5.4.4.tar.gz\n"
+                                 "tenon add gtest --dev --path ../gtest");
+    CLI::Option* git = command->add_option("--git", source.git, "A git repository")->type_name("URL");
+    CLI::Option* url = command->add_option("--url", source.url, "An archive, whose hash is computed")
+                           ->type_name("URL")
+                           ->excludes(git);
+    command->add_option("--path", source.path, "A folder or an archive")
+        ->type_name("PATH")
+        ->excludes(git, url);
+    std::vector<CLI::Option*> pins;
+    for (const std::string pin : {"tag", "branch", "rev"}) {
+      const auto choose = [&source, pin](const std::string& name) {
+        source.pin = pin;
+        source.revision = name;
+      };
+      CLI::Option* option = command->add_option_function<std::string>(
+          "--" + pin, choose, "With --git: the " + (pin == "rev" ? "commit" : pin));
+      for (CLI::Option* other : pins) option->excludes(other);
+      pins.push_back(option->type_name("NAME")->needs(git));
+    }
+    add_edit("remove", "Remove a dependency or a source tree from the manifest", "tenon remove util");
+    add_running("update", "Move git sources to where their branches and tags are now",
+                "tenon update\ntenon update util")
+        ->add_option("NAME", options_.request.names, "Sources to move; by default, all")
+        ->take_all()
+        ->type_name("");
+    add_running("fetch", "Bring every source into the cache, and write tenon.lock", "tenon fetch --locked");
+  }
+
   void add_build(const std::string& name, rules::Goal goal, const std::string& description,
                  const std::string& names, const std::string& examples) {
     using actions::ToolchainKind;
-    using sandbox::Backend;
     rules::Request& request = options_.request;
-    CLI::App* command = add(&app_, name, description, examples);
+    CLI::App* command = add_running(name, description, examples);
     command->parse_complete_callback([&request, goal] { request.goal = goal; });
     command->add_option("NAME", request.names, names)->take_all()->type_name("");
     CLI::Option* profile =
@@ -113,14 +176,6 @@ class Parser {
         ->excludes(profile);
     add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
                {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
-    add_choice(command, "--sandbox", options_.backend, "How steps are confined",
-               {{"auto", std::nullopt},
-                {"namespaces", Backend::Namespaces},
-                {"landlock", Backend::Landlock},
-                {"none", Backend::None}});
-    command->add_option("-j,--jobs", options_.jobs, "Steps at once; by default, one for each processor")
-        ->check(CLI::Range(1U, 4096U).description(""))
-        ->type_name("N");
     command->add_flag("-k,--keep-going", options_.keep_going,
                       "After a failure, go on with what does not need it");
   }
@@ -137,6 +192,7 @@ class Parser {
               "Tests to run; by default, all", "tenon test\ntenon test parser -v");
     add_build("bench", rules::Goal::Bench, "Build benches and run them one at a time",
               "Benches to run; by default, all", "tenon bench --release");
+    add_source_commands();
     add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
     CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
                           ->group("Commands")

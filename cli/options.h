@@ -12,6 +12,17 @@ namespace cli {
 
 enum class Colour : uint8_t { Auto, Always, Never };
 
+// What `add` and `remove` were given.
+struct SourceOptions {
+  bool vendor = false;
+  bool dev = false;
+  std::string git;
+  std::string url;
+  std::string path;
+  std::string pin = "head";
+  std::string revision;
+};
+
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
@@ -26,7 +37,8 @@ struct Options {
 
   std::vector<std::string> program_arguments;
   bool library = false;
-  std::string word;  // what `explain` explains, or the limit of `cache gc`
+  SourceOptions source;
+  std::string word;  // the one argument of a command such as `explain` or `add`
 };
 
 // False when the command line asked for help or the version, which has been printed. Throws CLI0001, with

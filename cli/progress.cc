@@ -15,6 +15,7 @@ Progress::Seen& Progress::seen(engine::ActionId id) {
 }
 
 void Progress::on(const engine::Event& event, const rules::Steps& steps) {
+  const std::lock_guard lock(mutex_);
   if (event.kind == Kind::Unobserved) {
     report_.notice({.code = "ENV0004",
                     .message = fmt::format(
@@ -34,10 +35,11 @@ void Progress::on(const engine::Event& event, const rules::Steps& steps) {
   if (event.kind == Kind::Started) {
     started(action, step);
   } else {
+    transfers_.erase(step.progress_file);
     ended(event, steps);
   }
   if (console_.has_live_line() && event.kind != Kind::UpToDate && event.kind != Kind::Cached) {
-    console_.live(fmt::format("{:>10} {}", fmt::format("[{}/{}]", have_run_, to_run_), action.label));
+    show_count(action.label);
   }
 }
 
@@ -64,7 +66,33 @@ void Progress::started(const engine::Action& action, const rules::Step& step) {
   if (!step.verb.empty())
     console_.status(step.verb,
                     action.kind == "runtime" ? action.label + ", once for all projects" : action.label);
+  if (!step.progress_file.empty() && console_.has_live_line()) {
+    transfers_[step.progress_file] = action.label;
+    if (!ticker_.joinable())
+      ticker_ = std::jthread([this](const std::stop_token& stop) { show_transfers(stop); });
+  }
   if (console_.is_verbose()) console_.text("running: " + printable(base::shell_line(action.arguments)));
+}
+
+void Progress::show_transfers(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (
+      !never_.wait_for(lock, stop, std::chrono::milliseconds(200), [&] { return stop.stop_requested(); })) {
+    std::vector<std::string> parts;
+    for (const auto& [file, label] : transfers_) {
+      const std::vector<std::string> numbers = base::split(base::read_file(file).value_or(""), " \n");
+      if (numbers.size() != 2) continue;
+      const auto size = [&](size_t i) {
+        return base::size_text(std::strtoull(numbers[i].c_str(), nullptr, 10));
+      };
+      parts.push_back(label + " " + size(0) + (numbers[1] == "0" ? "" : " of " + size(1)));
+    }
+    if (!parts.empty()) show_count(base::join_words(parts, ", "));
+  }
+}
+
+void Progress::show_count(const std::string& label) {
+  console_.live(fmt::format("{:>10} {}", fmt::format("[{}/{}]", have_run_, to_run_), label));
 }
 
 void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
@@ -93,7 +121,7 @@ void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
   } else if (action.kind == "bench") {
     console_.live("");
     Console::answer(log);
-  } else if (!log.empty() && action.kind != "probe") {
+  } else if (!log.empty() && action.kind != "probe" && !action.policy.network) {
     report_.tool_output(steps.as_shown(log), steps.of(event.id).foreign);
   }
 }

@@ -1,9 +1,12 @@
 // Turns the engine's events into progress lines, the live counter, and entries of the report.
 #pragma once
 
+#include <condition_variable>
 #include <map>
+#include <mutex>
 #include <set>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "cli/report.h"
@@ -16,6 +19,8 @@ class Progress {
   Progress(Console& console, Report& report) : console_(console), report_(report) {}
 
   void on(const engine::Event& event, const rules::Steps& steps);
+  // When no step runs any more.
+  void stop() { ticker_ = {}; }
 
  private:
   // The units of one package, which are announced together once it is known how many must be compiled.
@@ -37,6 +42,8 @@ class Progress {
   void started(const engine::Action& action, const rules::Step& step);
   void ended(const engine::Event& event, const rules::Steps& steps);
   void failed(const engine::Event& event, const rules::Steps& steps);
+  void show_transfers(const std::stop_token& stop);
+  void show_count(const std::string& label);
   Seen& seen(engine::ActionId id);
 
   Console& console_;
@@ -45,6 +52,12 @@ class Progress {
   std::vector<Seen> seen_;
   size_t to_run_ = 0;
   size_t have_run_ = 0;
+
+  // A transfer has no events while it runs, so a thread of its own keeps the live line moving.
+  std::mutex mutex_;
+  std::condition_variable_any never_;
+  std::map<std::string, std::string> transfers_;  // their labels, by progress file
+  std::jthread ticker_;
 };
 
 }  // namespace cli

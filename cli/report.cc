@@ -24,6 +24,11 @@ void Report::notice(const base::Diagnostic& diagnostic) {
   console_.diagnostic(diagnostic);
 }
 
+void Report::lasting_notice(const base::Diagnostic& diagnostic) {
+  notice(diagnostic);
+  if (diagnostic.severity == base::Severity::Warning) notices_.push_back(diagnostic);
+}
+
 void Report::error(const base::Diagnostic& diagnostic, std::string_view output) {
   ++errors_;
   console_.diagnostic(diagnostic, output);
@@ -82,6 +87,12 @@ void Report::summarise() {
 
 std::string Report::encode() const {
   base::Writer writer;
+  writer.number(notices_.size());
+  for (const base::Diagnostic& notice : notices_) {
+    const base::Span span = notice.span.value_or(base::Span());
+    writer.text(notice.code).text(notice.message).text(notice.help);
+    writer.text(span.file).number(span.line).number(span.column).number(span.width);
+  }
   writer.number(outputs_.size());
   for (const auto& [text, foreign] : outputs_) writer.text(text).flag(foreign);
   writer.number(artifacts_.size());
@@ -92,12 +103,21 @@ std::string Report::encode() const {
 
 void Report::replay(std::string_view encoded, const std::string& root) {
   base::Reader reader(encoded);
+  const auto text = [&] { return std::string(reader.text()); };
+  const auto number = [&] { return static_cast<uint32_t>(reader.number()); };
   for (size_t left = reader.number(); left > 0; --left) {
-    const std::string text(reader.text());
-    tool_output(text, reader.flag());
+    base::Diagnostic warning{text(), text(),
+                             text(), base::Span{text(), number(), number(), number()},
+                             {},     base::Severity::Warning};
+    if (warning.span->file.empty()) warning.span.reset();
+    notice(warning);
   }
   for (size_t left = reader.number(); left > 0; --left) {
-    artifact({std::string(reader.text()), std::string(reader.text()), std::string(reader.text())}, root);
+    const std::string output = text();
+    tool_output(output, reader.flag());
+  }
+  for (size_t left = reader.number(); left > 0; --left) {
+    artifact({text(), text(), text()}, root);
   }
 }
 

@@ -19,6 +19,8 @@ class Report {
   // What a step printed although it ended well.
   void tool_output(const std::string& text, bool foreign);
   void notice(const base::Diagnostic& diagnostic);
+  // One that follows from the manifests, and so holds until they change.
+  void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
   void artifact(const rules::Artifact& artifact, const std::string& root);
   void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
@@ -35,6 +37,7 @@ class Report {
   std::string profile_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::vector<std::pair<std::string, bool>> outputs_;
+  std::vector<base::Diagnostic> notices_;
   std::vector<rules::Artifact> artifacts_;
   size_t errors_ = 0;
   size_t warnings_ = 0;

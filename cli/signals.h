@@ -30,6 +30,13 @@ class SignalRelay {
   std::thread thread_;
 };
 
+// Unwinds a command that a signal interrupted.
+struct Signalled : std::exception {
+  explicit Signalled(int number) : signal(number) {}
+  const char* what() const noexcept override { return "stopped by a signal"; }
+  int signal;
+};
+
 // Ends this process as the signal would have, so that a shell or a script sees why.
 [[noreturn]] void die_by(int signal);
 

@@ -10,7 +10,7 @@ std::vector<ActionId> producers_of(const Action& action) {
     if (const auto* produced = std::get_if<Produced>(&input.content)) producers.push_back(produced->action);
   }
   for (const ViewMount& mount : *action.view) {
-    if (const auto* produced = std::get_if<Produced>(&mount.source)) producers.push_back(produced->action);
+    if (const auto* tree = std::get_if<ProducedTree>(&mount.source)) producers.push_back(tree->from.action);
     if (const auto* assembled = std::get_if<AssembledTree>(&mount.source)) {
       for (const auto& [path, file] : assembled->files) producers.push_back(file.action);
     }

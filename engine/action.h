@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -54,6 +55,13 @@ struct SealedTree {
   std::string identity;
 };
 
+// A folder that an action produced, or one inside it.
+struct ProducedTree {
+  Produced from;
+  std::shared_ptr<const sandbox::Filter> filter;
+  sandbox::Visibility visibility = sandbox::Visibility::Shown;
+};
+
 // One tree made of files that several actions produced.
 struct AssembledTree {
   std::vector<std::pair<std::string, Produced>> files;
@@ -62,7 +70,7 @@ struct AssembledTree {
 
 struct InputFolder {};
 
-using TreeSource = std::variant<LocalTree, SealedTree, Produced, AssembledTree, InputFolder>;
+using TreeSource = std::variant<LocalTree, SealedTree, ProducedTree, AssembledTree, InputFolder>;
 
 struct ViewMount {
   std::string path;  // relative to the working folder, or absolute
@@ -81,9 +89,10 @@ struct Output {
 
 struct Policy {
   bool cacheable = true;
-  bool stops_build = true;      // when it fails, unless the user asks to keep going
-  bool is_program = false;      // see sandbox::Command
-  bool unconfined = false;      // no sandbox, no observer and no cache
+  bool stops_build = true;  // when it fails, unless the user asks to keep going
+  bool is_program = false;  // see sandbox::Command
+  bool unconfined = false;  // no sandbox, no observer and no cache
+  bool network = false;     // no sandbox and no observer; what it brings is pinned by its key, and so is kept
   bool compares_times = false;  // the tool takes files with equal text and time for one file
   bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
   std::chrono::milliseconds timeout{0};
@@ -97,6 +106,7 @@ struct Action {
 
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
+  std::vector<std::string> unkeyed_environment;
   std::string folder;  // to start in; by default the working folder
   std::string salt;    // what else decides the result, and is no file's content
 
@@ -104,6 +114,7 @@ struct Action {
   std::shared_ptr<const ViewSpec> view;
   std::vector<std::string> reads;  // paths in the view that it is sure to read
   std::vector<Output> outputs;
+  std::optional<base::Digest> known_output;  // if the store has this blob, it is the one output
   Policy policy;
 };
 

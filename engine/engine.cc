@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "base/path.h"
 #include "cache/upkeep.h"
 
 namespace engine {
@@ -17,14 +18,41 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
                 state.root(), listener_),
       scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {}
 
+std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
+  while (true) {
+    if (auto pinned = store_.pin_tree(graph_.output(folder).digest)) return pinned;
+    scheduler_.build_again(folder.action);
+  }
+}
+
+std::string Engine::read(const Produced& file) {
+  while (true) {
+    const base::Digest output = graph_.output(file).digest;
+    if (file.inner.empty()) {
+      if (std::optional<std::string> bytes = store_.read_blob(output)) return std::move(*bytes);
+    } else {
+      const base::Digest expected = tree(file)->find(file.inner)->digest;
+      std::optional<std::string> bytes = base::read_file(base::join(store_.tree_path(output), file.inner));
+      if (bytes && base::Digest::of(*bytes) == expected) return std::move(*bytes);
+      store_.discard_tree(output);
+    }
+    scheduler_.build_again(file.action);
+  }
+}
+
+void Engine::link(const std::string& path, const Produced& folder) {
+  while (!publisher_.folder(path, graph_.output(folder).digest, folder.inner))
+    scheduler_.build_again(folder.action);
+}
+
 std::unique_ptr<SourceTree> Engine::open(const TreeSource& source) {
   using Kind = sandbox::Mount::Kind;
   sandbox::Mount mount{.kind = Kind::Tree};
   if (const auto* local = std::get_if<LocalTree>(&source)) {
     mount = {Kind::Local, "", local->source, local->inner, local->filter, local->visibility};
-  } else if (const auto* produced = std::get_if<Produced>(&source)) {
-    mount.tree = store_.pin_tree(graph_.output(*produced).digest);
-    if (!mount.tree) throw Lost({produced->action});
+  } else if (const auto* produced = std::get_if<ProducedTree>(&source)) {
+    mount = {Kind::Tree,          "", "", produced->from.inner, produced->filter, produced->visibility,
+             tree(produced->from)};
   } else {
     std::vector<cache::TreeEntry> names;
     for (const auto& [path, file] : std::get<AssembledTree>(source).files) names.push_back({.path = path});

@@ -36,6 +36,16 @@ class Engine {
   ActionId add(Action action) { return graph_.add(std::move(action)); }
   // One round. See Scheduler::build.
   bool build(const std::vector<ActionId>& goals) { return scheduler_.build(goals); }
+  // The same, for a round that planning cannot do without. Throws StepFailed.
+  void require(const std::vector<ActionId>& goals) {
+    if (!build(goals)) throw StepFailed();
+  }
+
+  // These take what has been built, and build it again if the store has lost or damaged it.
+  std::shared_ptr<const cache::Tree> tree(const Produced& folder);
+  std::string read(const Produced& file);
+  // Puts a link to the folder at a path of the project.
+  void link(const std::string& path, const Produced& folder);
   // A produced tree must have been built. Of an assembled one, only the names are known.
   std::unique_ptr<SourceTree> open(const TreeSource& source);
 

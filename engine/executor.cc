@@ -84,6 +84,16 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
       publish(action, *last.result)) {
     return Finished{Event::Kind::UpToDate, last.result};
   }
+  if (action.known_output && store_.has_blob(*action.known_output)) {
+    const PathSet nothing;
+    Grounds none;
+    const uint64_t size = base::stamp_of(store_.blob_path(*action.known_output).c_str()).size;
+    store_result(
+        store_, keyed.first,
+        {.key = second_key(keyed.first, nothing, keyed.prepared->view(), action.policy, location_, none),
+         .path_set = store_.put_blob(nothing.encode()),
+         .outputs = {{*action.known_output, false, size}}});
+  }
   for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
     const std::optional<PathSet> paths = load_path_set(store_, digest);
     if (!paths) continue;
@@ -107,9 +117,10 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   const sandbox::Layout& layout = keyed.prepared->layout();
   // Without mounts the observer is needed all the same, to hide things and to change modes.
   const bool needless = action.policy.reads_no_view && slot.backend() == Backend::Namespaces;
-  const bool observe = !action.policy.unconfined && !needless;
+  const bool observe = !action.policy.unconfined && !action.policy.network && !needless;
   std::optional<sandbox::Observation> everything;
   if (needless) everything = observe_everything(view);
+  if (action.policy.network) everything = {.complete = true};
   if (observe && !slot.observes()) {
     std::call_once(said_unobserved_, [&] {
       listener_({.kind = Event::Kind::Unobserved, .text = slot.keeper().greeting().observer_error});
@@ -120,8 +131,9 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   slot.prepare(layout);
   if (!stage_inputs(keyed.inputs, slot, snapshot_)) return std::nullopt;
 
-  const sandbox::Command command{action.arguments, action.environment, action.folder, action.policy.timeout,
-                                 action.policy.is_program};
+  sandbox::Command command{action.arguments, action.environment, action.folder, action.policy.timeout,
+                           action.policy.is_program};
+  base::append(command.environment, action.unkeyed_environment);
   sandbox::Outcome outcome = slot.run(command, view, layout, observe);
   require_room(store_, outcome);
   Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation)};
@@ -138,7 +150,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
       made.result.failure = Failure{.fault = error.diagnostic()};
     }
   }
-  if (slot.backend() != Backend::Namespaces) {
+  if (slot.backend() != Backend::Namespaces && !action.policy.network) {
     made.observation.located |=
         outputs_mention(action, made.result.outputs, store_, {store_.scratch(), root_ + "/"});
   }
@@ -171,9 +183,8 @@ Finished Executor::run(ActionId id) {
     require_inputs(keyed.inputs, store_);
     keyed.prepared->layout();
     std::optional<Attempt> made;
-    (action.policy.unconfined ? no_sandbox_ : sandbox_).with_slot([&](sandbox::Slot& slot) {
-      made = attempt(action, keyed, slot);
-    });
+    (action.policy.unconfined || action.policy.network ? no_sandbox_ : sandbox_)
+        .with_slot([&](sandbox::Slot& slot) { made = attempt(action, keyed, slot); });
     if (!made) continue;
     const bool killed = made->result.failure && made->result.failure->exit.signal != 0;
     if (const base::Sighting* changed = first_changed(*made); changed != nullptr && !killed) {

@@ -50,10 +50,10 @@ bool Publisher::file(const std::string& path, const OutputFile& output) {
   return true;
 }
 
-bool Publisher::folder(const std::string& path, const base::Digest& tree) {
+bool Publisher::folder(const std::string& path, const base::Digest& tree, std::string_view inner) {
   if (!store_.pin_tree(tree)) return false;
   const std::string checkout = store_.tree_path(tree);
-  link(path, checkout);
+  link(path, base::join(checkout, inner));
   watch(snapshot_.adopt(checkout + "/.", base::stamp_of(checkout.c_str()), std::nullopt));
   return true;
 }

@@ -21,7 +21,7 @@ class Publisher {
 
   // Both are false when the store no longer has it.
   bool file(const std::string& path, const OutputFile& output);
-  bool folder(const std::string& path, const base::Digest& tree);
+  bool folder(const std::string& path, const base::Digest& tree, std::string_view inner = {});
 
   void text(const std::string& path, std::string_view text);
   void link(const std::string& path, const std::string& target);

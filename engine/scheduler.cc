@@ -128,22 +128,31 @@ void Scheduler::finish(ActionId id, const Finished& finished) {
   listener_({finished.how, id, finished.result.get()});
 }
 
-void Scheduler::rewind(ActionId id, const std::vector<ActionId>& producers) {
+void Scheduler::reopen(ActionId id) {
   // Each job may notice the same loss a little later than the last.
   const uint32_t most_losses = 8 + jobs_;
+  if (++task(id).times_lost > most_losses) {
+    throw base::Error("ENV0003", "the cache keeps losing the output for '" + graph_.action(id).label + "'",
+                      "stop whatever removes or changes its files, or set TENON_CACHE_DIR");
+  }
+  task(id).stage = Stage::Pending;
+  to_look_up_.push_back(id);
+  listener_({Event::Kind::Needed, id});
+}
+
+void Scheduler::rewind(ActionId id, const std::vector<ActionId>& producers) {
   for (const ActionId producer : producers) {
-    if (task(producer).stage == Stage::Done) {
-      if (++task(producer).times_lost > most_losses) {
-        throw base::Error("ENV0003",
-                          "the cache keeps losing the output for '" + graph_.action(producer).label + "'",
-                          "stop whatever removes or changes its files, or set TENON_CACHE_DIR");
-      }
-      task(producer).stage = Stage::Pending;
-      to_look_up_.push_back(producer);
-      listener_({Event::Kind::Needed, producer});
-    }
+    if (task(producer).stage == Stage::Done) reopen(producer);
     wait_for(id, producer);
   }
+}
+
+void Scheduler::build_again(ActionId id) {
+  {
+    const std::lock_guard lock(mutex_);
+    reopen(id);
+  }
+  if (!build({id})) throw StepFailed();
 }
 
 }  // namespace engine

@@ -21,6 +21,11 @@ struct Interrupted : std::exception {
   const char* what() const noexcept override { return "interrupted"; }
 };
 
+// Thrown when a step that planning needs has failed. It has been reported like any other.
+struct StepFailed : std::exception {
+  const char* what() const noexcept override { return "a step failed"; }
+};
+
 class Scheduler {
  public:
   Scheduler(Graph& graph, Executor& executor, unsigned jobs, bool keep_going, Listener listener)
@@ -32,6 +37,8 @@ class Scheduler {
 
   // Whether every goal succeeded. An error that is no action's own, such as a full disk, is thrown.
   bool build(const std::vector<ActionId>& goals);
+  // Between rounds, for an action whose output the store has lost. Throws StepFailed.
+  void build_again(ActionId id);
   // From any thread: nothing more starts.
   void interrupt();
 
@@ -51,6 +58,7 @@ class Scheduler {
   void work();
   void step(std::unique_lock<std::mutex>& lock);
   void finish(ActionId id, const Finished& finished);
+  void reopen(ActionId id);
   void rewind(ActionId id, const std::vector<ActionId>& producers);
   void wake();
 

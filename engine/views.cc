@@ -45,10 +45,12 @@ sandbox::Mount PreparedView::resolve(const ViewMount& mount) {
   if (std::holds_alternative<InputFolder>(mount.source)) return {Kind::Inputs, mount.path};
 
   sandbox::Mount resolved{.kind = Kind::Tree, .path = mount.path};
-  if (const auto* produced = std::get_if<Produced>(&mount.source)) {
-    resolved.inner = produced->inner;
-    resolved.tree = store_.pin_tree(graph_.output(*produced).digest);
-    if (!resolved.tree) throw Lost({produced->action});
+  if (const auto* produced = std::get_if<ProducedTree>(&mount.source)) {
+    resolved.inner = produced->from.inner;
+    resolved.filter = produced->filter;
+    resolved.visibility = produced->visibility;
+    resolved.tree = store_.pin_tree(graph_.output(produced->from).digest);
+    if (!resolved.tree) throw Lost({produced->from.action});
   } else {
     const auto& assembled = std::get<AssembledTree>(mount.source);
     std::vector<cache::TreeEntry> entries;
@@ -96,8 +98,8 @@ void PreparedView::check_trees() {
   std::vector<ActionId> lost;
   for (const Checkout& checkout : checkouts_) {
     if (store_.check_tree(checkout.tree->digest())) continue;
-    if (const auto* produced = std::get_if<Produced>(checkout.source)) {
-      lost.push_back(produced->action);
+    if (const auto* produced = std::get_if<ProducedTree>(checkout.source)) {
+      lost.push_back(produced->from.action);
     } else {
       assemble(std::get<AssembledTree>(*checkout.source), *checkout.tree);
     }
@@ -110,8 +112,9 @@ std::shared_ptr<PreparedView> Views::of(const Action& action) {
   if (const uint64_t now = snapshot_.generation(); std::exchange(generation_, now) != now) prepared_.clear();
   std::shared_ptr<PreparedView>& prepared = prepared_[action.view.get()];
   if (!prepared) {
-    prepared = std::make_shared<PreparedView>(*action.view, graph_, store_, snapshot_,
-                                              unconfined_ || action.policy.unconfined);
+    prepared =
+        std::make_shared<PreparedView>(*action.view, graph_, store_, snapshot_,
+                                       unconfined_ || action.policy.unconfined || action.policy.network);
   }
   return prepared;
 }

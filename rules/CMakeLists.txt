@@ -5,15 +5,22 @@ tenon_layer(rules
     include_help.cc
     lowering.cc
     manifest/document.cc
+    manifest/edit.cc
     manifest/keys.cc
     manifest/native_table.cc
     manifest/parse.cc
+    manifest/source.cc
     manifest/toml_library.cc
+    package.cc
     package_files.cc
     packages.cc
     products.cc
     profile.cc
     request.cc
+    sources/distdir.cc
+    sources/lock.cc
+    sources/pins.cc
+    sources/sources.cc
     steps.cc
     trees.cc
     units.cc

@@ -31,12 +31,13 @@ engine::ActionId producer_of(const engine::Input& input) {
 
 }  // namespace
 
-Lowering::Lowering(Steps& steps, Request request)
+Lowering::Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest)
     : steps_(steps),
       engine_(steps.engine()),
       request_(std::move(request)),
       target_(actions::host_target),
-      packages_(engine_.root(), engine_.reads()),
+      sources_(steps, request_.fetch),
+      packages_(steps, sources_, manifest),
       profile_(resolve_profile(packages_.root().manifest, request_.profile)),
       folder_(output_folder(request_.profile, target_)),
       host_(engine_) {}
@@ -87,31 +88,67 @@ void Lowering::choose_toolchain() {
                    : actions::host_toolchain(engine_, host_);
 }
 
-void Lowering::make_roots(const std::vector<Component*>& wanted) {
-  std::vector<std::pair<PackageFiles*, TreeNames>> requests;
-  std::vector<engine::ActionId> goals;
-  for (const Component* library : wanted) {
-    if (library->program != nullptr) continue;
-    const Package& package = library->package();
-    TreeNames names = trees_named_by(library->native);
-    names.merge(trees_named_by(package.manifest.generated, target_));
-    if (package.is_root()) {
-      for (const Component* program : wanted) {
-        if (program->program != nullptr) names.merge(trees_named_by(program->native));
-      }
+void Lowering::make_components() {
+  for (const Package& package : packages_.all()) library_of(package);
+  const Package& root = packages_.root();
+  for (const Program& program : root.manifest.programs) programs_.push_back(component_of(root, &program));
+}
+
+std::vector<TreeRequest> Lowering::trees_read_by(const std::vector<Component*>& wanted) {
+  std::vector<TreeRequest> requests;
+  for (const Component* component : wanted) {
+    TreeNames names = trees_named_by(component->native);
+    names.merge(trees_named_by(component->package().manifest.generated, target_));
+    const auto same = std::ranges::find(requests, component->files, &TreeRequest::first);
+    if (same == requests.end()) {
+      requests.emplace_back(component->files, std::move(names));
     } else {
-      const std::string& path = library->files->roots().at("").path;
-      engine_.publisher().link(path, package.folder);
-      steps_.show_as(path, package.shown);
+      same->second.merge(names);
     }
-    base::append(goals, request_trees(*library->files, names, steps_));
-    requests.emplace_back(library->files, std::move(names));
   }
-  if (!engine_.build(goals)) throw actions::StepFailed();
+  return requests;
+}
+
+void Lowering::make_roots(const std::vector<Component*>& wanted) {
+  const std::vector<TreeRequest> requests = trees_read_by(wanted);
+  bring_trees(requests, sources_, steps_);
+  packages_.save_lock();
   for (const auto& [files, names] : requests) {
-    open_trees(*files, names, engine_);
     generate(*files, target_, steps_);
+    const Package& package = files->package();
+    if (package.is_root() || package.is_fetched()) continue;
+    const std::string& path = files->roots().at("").path;
+    engine_.publisher().link(path, package.folder);
+    steps_.show_as(path, package.shown);
   }
+}
+
+std::vector<Move> Lowering::fetch(const std::vector<std::string>& trees) {
+  make_components();
+  std::vector<Component*> all;
+  for (const Package& package : packages_.all()) all.push_back(&library_of(package));
+  for (Component& program : programs_) all.push_back(&program);
+  std::vector<TreeRequest> requests = trees_read_by(all);
+  requests.front().second.insert(trees.begin(), trees.end());
+  if (request_.fetch.update) {
+    // What other targets read moves along, and nothing else is worth a download.
+    const std::vector<std::string>& asked = *request_.fetch.update;
+    std::vector<std::string> known;
+    for (auto& [files, names] : requests) {
+      const Package& package = files->package();
+      if (sources_.pins().has({package.name()}) || package.is_fetched()) known.push_back(package.name());
+      for (const VendorTree& tree : package.manifest.trees) {
+        const std::string& name = tree.name.value;
+        if (tree.source.kind == Source::Kind::Git) known.push_back(name);
+        if (sources_.pins().has({name, package.name()}) || std::ranges::find(asked, name) != asked.end())
+          names.insert(name);
+        if (tree.source.kind != Source::Kind::Git) names.erase(name);
+      }
+    }
+    check_update(asked, known);
+  }
+  bring_trees(requests, sources_, steps_);
+  return packages_.save_lock();
 }
 
 // An editor wants the root's other programs too, as far as they can be known without making anything.
@@ -130,8 +167,7 @@ void Lowering::add_for_editors(std::vector<const Component*>& components) {
 Plan Lowering::plan() {
   const Package& root = packages_.root();
   const std::vector<const Program*> selected = select_programs(root.manifest, request_);
-  for (const Package& package : packages_.all()) library_of(package);
-  for (const Program& program : root.manifest.programs) programs_.push_back(component_of(root, &program));
+  make_components();
   choose_toolchain();
   context_.emplace(steps_, *toolchain_, host_, target_, profile_, folder_, libraries_);
 
@@ -148,7 +184,7 @@ Plan Lowering::plan() {
 
   make_roots(wanted);
   for (Component* component : wanted) plan_units(*component, *context_);
-  Plan plan;
+  Plan plan{.notes = packages_.warnings()};
   std::vector<const Component*> for_editors(wanted.begin(), wanted.end());
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));

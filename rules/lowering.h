@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "rules/component.h"
+#include "rules/packages.h"
 #include "rules/request.h"
+#include "rules/trees.h"
 
 namespace rules {
 
@@ -30,16 +32,20 @@ struct Plan {
 // It must outlive the build of its plan, whose failures it explains.
 class Lowering {
  public:
-  Lowering(Steps& steps, Request request);
+  // All three throw engine::StepFailed if a round fails. `manifest` is the root's, if not the one on disk.
+  Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest = {});
 
-  // Throws actions::StepFailed if a round fails.
   Plan plan();
+  // Brings every source that the target reads, and the root's `trees` besides, and saves the lock.
+  std::vector<Move> fetch(const std::vector<std::string>& trees = {});
 
  private:
   Component& library_of(const Package& package);
   Component component_of(const Package& package, const Program* program);
   std::vector<const Component*> linked_into(const Component& program);
   void choose_toolchain();
+  void make_components();
+  std::vector<TreeRequest> trees_read_by(const std::vector<Component*>& wanted);
   void make_roots(const std::vector<Component*>& wanted);
   void add_for_editors(std::vector<const Component*>& components);
 
@@ -47,6 +53,7 @@ class Lowering {
   engine::Engine& engine_;
   Request request_;
   const actions::Target& target_;
+  Sources sources_;
   Packages packages_;
   Profile profile_;
   std::string folder_;

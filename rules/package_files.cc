@@ -21,14 +21,18 @@ constexpr const char* outside_help =
     "name what lies outside under [dependencies], or as a tree: NAME = { path = \"...\" } under "
     "[native.vendor]";
 
-std::shared_ptr<const sandbox::Filter> filter_of(const Package& package, const std::string& cache_folder) {
+engine::TreeSource files_of(const Package& package, const std::string& cache_folder) {
   sandbox::Filter filter{.hides_dot_names = true,
                          .marker = std::string(manifest_name),
                          .exclude = values_of(package.manifest.exclude),
                          .include = values_of(package.manifest.include),
                          .holes = {std::string(actions::out_folder), "compile_commands.json"}};
+  if (const auto* fetched = std::get_if<engine::ProducedTree>(&package.source)) {
+    filter.root = fetched->from.inner;
+    return engine::ProducedTree{fetched->from, std::make_shared<const sandbox::Filter>(std::move(filter))};
+  }
   if (const auto inside = base::below(package.folder, cache_folder)) filter.holes.emplace_back(*inside);
-  return std::make_shared<const sandbox::Filter>(std::move(filter));
+  return engine::LocalTree{package.folder, std::make_shared<const sandbox::Filter>(std::move(filter))};
 }
 
 engine::TreeSource part_of(engine::TreeSource source, const Found& found) {
@@ -37,7 +41,10 @@ engine::TreeSource part_of(engine::TreeSource source, const Found& found) {
     local->inner = found.path;
     local->visibility = found.visibility;
   }
-  if (auto* produced = std::get_if<engine::Produced>(&source)) produced->inner = found.path;
+  if (auto* produced = std::get_if<engine::ProducedTree>(&source)) {
+    produced->from.inner = base::join(produced->from.inner, found.path);
+    produced->visibility = found.visibility;
+  }
   if (auto* assembled = std::get_if<engine::AssembledTree>(&source)) assembled->inner = found.path;
   return source;
 }
@@ -58,13 +65,14 @@ PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const
   own = {.path = package.is_root() ? "" : base::join(actions::packages_folder, package.name()),
          .label = package.shown,
          .disk = package.folder,
-         .source = engine::LocalTree{package.folder, filter_of(package, engine.cache_folder())}};
+         .source = files_of(package, engine.cache_folder()),
+         .foreign = package.is_fetched()};
   own.tree = engine.open(own.source);
   const auto add = [&](const std::string& name, const std::string& path, bool foreign) {
     roots_[name] = {name,   path, "@" + name, base::join(engine.root(), path), engine::AssembledTree{},
                     foreign};
   };
-  add("gen", gen_path, false);
+  add("gen", gen_path, package.is_fetched());
   for (const VendorTree& tree : package.manifest.trees) {
     add(tree.name.value, fmt::format("{}/{}/{}", actions::trees_folder, package.name(), tree.name.value),
         true);
@@ -96,7 +104,7 @@ Found PackageFiles::require_reachable(const Place& place, const Text& text) cons
   if (found.escapes) {
     throw base::Error("PKG0002",
                       fmt::format("'{}' leaves {} through a link", place.label(),
-                                  place.root->foreign ? "its tree" : "the package"),
+                                  place.root->name.empty() ? "the package" : "its tree"),
                       outside_help, text.span);
   }
   if (found.visibility != sandbox::Visibility::Hidden) return found;
@@ -114,7 +122,8 @@ Place PackageFiles::folder(const Text& text) const {
   if (found.type == FileType::File)
     refuse(text, "is a file, where a folder belongs", "name the folder that holds it");
   // A folder of the package may come later; one of an archive never will.
-  if (found.type == FileType::Absent && std::holds_alternative<engine::Produced>(place.root->source)) {
+  if (found.type == FileType::Absent && !place.root->name.empty() &&
+      std::holds_alternative<engine::ProducedTree>(place.root->source)) {
     refuse(text, "is not in its tree",
            fmt::format("look in {}; an archive's single top folder is dropped", place.root->path));
   }
@@ -159,8 +168,10 @@ engine::Input::Content PackageFiles::content(const Place& file) {
   const engine::TreeSource& source = file.root->source;
   if (const auto* local = std::get_if<engine::LocalTree>(&source))
     return engine::LocalFile{base::join(local->source, inner)};
-  if (const auto* produced = std::get_if<engine::Produced>(&source))
-    return engine::Produced{produced->action, produced->output, inner};
+  if (const auto* produced = std::get_if<engine::ProducedTree>(&source)) {
+    return engine::Produced{produced->from.action, produced->from.output,
+                            base::join(produced->from.inner, inner)};
+  }
   const auto& files = std::get<engine::AssembledTree>(source).files;
   return std::ranges::find_if(files, [&](const auto& made) { return made.first == inner; })->second;
 }

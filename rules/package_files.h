@@ -9,7 +9,7 @@
 
 #include "base/path.h"
 #include "engine/engine.h"
-#include "rules/packages.h"
+#include "rules/package.h"
 
 namespace rules {
 

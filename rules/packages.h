@@ -5,53 +5,44 @@
 #include <string>
 #include <vector>
 
-#include "engine/reads.h"
-#include "rules/manifest/model.h"
+#include "rules/package.h"
+#include "rules/sources/sources.h"
 
 namespace rules {
 
-struct Package;
-
-struct Edge {
-  const Package* package = nullptr;
-  const Dependency* declared = nullptr;
-};
-
-struct Package {
-  Manifest manifest;
-  std::string folder;  // absolute, with no link in it
-  std::string shown;   // the same from the root's folder, as the user would name it; empty for the root
-  std::vector<Edge> dependencies;
-  std::vector<Edge> dev_dependencies;  // only the root's are loaded
-
-  const std::string& name() const { return manifest.name.value; }
-  bool is_root() const { return shown.empty(); }
-};
-
-using PackageList = std::vector<const Package*>;
-
 class Packages {
  public:
-  Packages(const std::string& root, engine::Reads& reads);
+  // Each level of dependencies is fetched at once. `text` is the root's manifest, if not the one on disk.
+  Packages(Steps& steps, Sources& sources, const std::optional<std::string>& text = {});
 
   const Package& root() const { return all_.front(); }
   const std::deque<Package>& all() const { return all_; }
+  const std::vector<base::Diagnostic>& warnings() const { return warnings_; }
+
+  // When the trees that are needed have been brought too.
+  std::vector<Move> save_lock();
 
  private:
-  Package& read(const std::string& folder, const std::string& text);
-  std::vector<Edge> load(const Package& from, const std::vector<Dependency>& dependencies);
-  const Package& load(const Package& from, const Dependency& dependency);
+  // The first dependency to name a package.
+  struct Claim {
+    Want want;
+    const Package* by = nullptr;
+    const Dependency* declared = nullptr;
+    std::string identity;
+    Package* package = nullptr;
+  };
 
-  std::string root_folder_;
-  engine::Reads& reads_;
+  void claim(const Package& from, const Dependency& dependency, std::vector<Want>& wants);
+  void read(Claim& claim, engine::TreeSource source);
+  std::string chain_to(const Package& package) const;
+  std::string spelling(const Want& want) const;
+  void connect();
+
+  engine::Engine& engine_;
+  Sources& sources_;
   std::deque<Package> all_;
-  base::TextMap<const Package*> by_name_;
-  PackageList loading_;
+  base::TextMap<Claim> claims_;
+  std::vector<base::Diagnostic> warnings_;
 };
-
-// Those whose headers and public defines reach a package with these dependencies, the nearest first.
-PackageList visible_through(const std::vector<Edge>& edges);
-// These and all that they depend on, each after its dependencies.
-PackageList with_dependencies(const PackageList& packages);
 
 }  // namespace rules

@@ -12,12 +12,23 @@ namespace rules {
 
 enum class Goal : uint8_t { Build, Run, Test, Bench };
 
+struct FetchOptions {
+  bool offline = false;
+  bool locked = false;
+  std::string distdir;
+  std::optional<std::vector<std::string>> update;  // the git sources to resolve anew; none named means all
+};
+
 struct Request {
+  FetchOptions fetch;
   Goal goal = Goal::Build;
   std::vector<std::string> names;
   std::string profile = "debug";
   std::optional<actions::ToolchainKind> toolchain;
 };
+
+// Throws CLI0001 for a name to update that is not among the build's git sources.
+void check_update(const std::vector<std::string>& names, const std::vector<std::string>& known);
 
 // Throws CLI0001 for a name that the manifest lacks, or a `run` that could mean several.
 std::vector<const Program*> select_programs(const Manifest& root, const Request& request);

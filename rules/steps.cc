@@ -83,7 +83,7 @@ Steps::Explanation Steps::explain(engine::ActionId id, const engine::Result& fai
   if (base::below(actions::helpers_folder, action.arguments.front())) {
     if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
       told->message = action.label + ": " + told->message;
-      told->span = step.declared;
+      if (step.declared && !step.declared->file.empty()) told->span = step.declared;
       return {std::move(*told), true};
     }
   }

@@ -23,6 +23,7 @@ struct Step {
   bool foreign = false;       // not the user's own code, so its warnings are not theirs to mend
   std::optional<base::Span> declared;
   std::shared_ptr<const Explainer> explainer;
+  std::string progress_file;  // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs
 };
 
 class Steps {

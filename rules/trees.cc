@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "actions/unpack/unpack.h"
-#include "actions/verify/verify.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
@@ -11,45 +9,6 @@ namespace {
 
 void add_names(const Texts& paths, TreeNames& names) {
   for (const Text& path : paths) names.emplace(tree_named_by(path.value));
-}
-
-engine::ActionId add(Steps& steps, engine::Action action, const Root& root, std::string_view verb,
-                     const base::Span& declared) {
-  action.name = action.kind + " " + root.path;
-  action.label = root.label;
-  return steps.add(std::move(action), {.verb = verb, .foreign = true, .declared = declared});
-}
-
-std::optional<engine::ActionId> request(const VendorTree& tree, const Package& package, Root& root,
-                                        Steps& steps) {
-  engine::Engine& engine = steps.engine();
-  const std::string named =
-      tree.path.value.starts_with('/') ? tree.path.value : base::join(package.folder, tree.path.value);
-  const std::optional<std::string> real = engine.reads().real_path(named);
-  const base::FileType type = real ? engine.reads().stamp(*real).type : base::FileType::Absent;
-  if (type == base::FileType::Folder) {
-    if (tree.hash)
-      throw base::Error("PKG0002", "`hash` is for an archive, and this tree is a folder", "remove it",
-                        tree.hash->span);
-    root.source = engine::LocalTree{*real};
-    root.disk = *real;
-    engine.publisher().link(root.path, *real);
-    steps.show_as(root.path, base::relative_to(engine.root(), *real));
-    return std::nullopt;
-  }
-  if (type != base::FileType::File) {
-    throw base::Error("PKG0002", fmt::format("there is no folder or archive '{}'", tree.path.value),
-                      "the path starts at the manifest's folder", tree.path.span);
-  }
-  engine::Input::Content archive = engine::LocalFile{*real};
-  if (tree.hash) {
-    archive = engine::Produced{add(steps, actions::verify_action(archive, *parse_hash(tree.hash->value)),
-                                   root, "", tree.hash->span)};
-  }
-  const engine::ActionId unpack =
-      add(steps, actions::unpack_action(archive, root.path), root, "Unpacking", tree.path.span);
-  root.source = engine::Produced{unpack};
-  return unpack;
 }
 
 engine::Action generation_action(const PackageFiles& files, const Text& name, const Generation& keys,
@@ -88,19 +47,31 @@ TreeNames trees_named_by(const std::vector<Generated>& generated, const actions:
   return names;
 }
 
-std::vector<engine::ActionId> request_trees(PackageFiles& files, const TreeNames& names, Steps& steps) {
-  std::vector<engine::ActionId> goals;
-  for (const VendorTree& tree : files.package().manifest.trees) {
-    if (!names.contains(tree.name.value)) continue;
-    if (const auto goal = request(tree, files.package(), files.roots().at(tree.name.value), steps))
-      goals.push_back(*goal);
+void bring_trees(const std::vector<TreeRequest>& requests, Sources& sources, Steps& steps) {
+  std::vector<Want> wants;
+  std::vector<Root*> roots;
+  for (const auto& [files, names] : requests) {
+    const Package& package = files->package();
+    for (const VendorTree& tree : package.manifest.trees) {
+      Root& root = files->roots().at(tree.name.value);
+      if (root.tree || !names.contains(tree.name.value)) continue;
+      wants.push_back({{tree.name.value, package.name()}, &tree.source, &package});
+      roots.push_back(&root);
+    }
   }
-  return goals;
-}
-
-void open_trees(PackageFiles& files, const TreeNames& names, engine::Engine& engine) {
-  for (auto& [name, root] : files.roots()) {
-    if (root.foreign && !root.tree && names.contains(name)) root.tree = engine.open(root.source);
+  engine::Engine& engine = steps.engine();
+  std::vector<engine::TreeSource> brought = sources.bring(wants);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    Root& root = *roots[i];
+    root.source = std::move(brought[i]);
+    if (const auto* local = std::get_if<engine::LocalTree>(&root.source)) {
+      root.disk = local->source;
+      engine.publisher().link(root.path, root.disk);
+      steps.show_as(root.path, base::relative_to(engine.root(), root.disk));
+    } else {
+      engine.link(root.path, std::get<engine::ProducedTree>(root.source).from);
+    }
+    root.tree = engine.open(root.source);
   }
 }
 

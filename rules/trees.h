@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rules/package_files.h"
-#include "rules/steps.h"
+#include "rules/sources/sources.h"
 
 namespace rules {
 
@@ -16,9 +16,10 @@ using TreeNames = std::set<std::string, std::less<>>;
 TreeNames trees_named_by(const Native& native);
 TreeNames trees_named_by(const std::vector<Generated>& generated, const actions::Target& target);
 
-// Adds the actions that bring the trees, and returns those that must be built before `open_trees`.
-std::vector<engine::ActionId> request_trees(PackageFiles& files, const TreeNames& names, Steps& steps);
-void open_trees(PackageFiles& files, const TreeNames& names, engine::Engine& engine);
+using TreeRequest = std::pair<PackageFiles*, TreeNames>;
+
+// Brings and opens those that are not open yet, all in the same rounds.
+void bring_trees(const std::vector<TreeRequest>& requests, Sources& sources, Steps& steps);
 
 // Adds an action for each [generate] table. The trees that they name are open.
 void generate(PackageFiles& files, const actions::Target& target, Steps& steps);

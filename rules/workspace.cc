@@ -88,7 +88,8 @@ void Workspace::clean() const {
     }
     rmdir(in_out(profile.name).c_str());
   }
-  for (const std::string_view name : {compile_commands_name, {".staging"}, {".gitignore"}, {".lock"}})
+  for (const std::string_view name :
+       {compile_commands_name, {".staging"}, {".state"}, {".gitignore"}, {".lock"}})
     base::remove_tree(in_out(name));
   rmdir(in_out("").c_str());
 }

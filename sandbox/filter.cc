@@ -8,6 +8,7 @@
 namespace sandbox {
 
 Visibility Filter::judge(std::string_view path, Visibility parent, bool is_folder, bool has_marker) const {
+  path = base::below(root, path).value_or(path);
   const auto matches = [&](const std::string& pattern) { return base::path_matches(pattern, path); };
   if (std::ranges::find(holes, path) != holes.end()) return Visibility::Hidden;
   if (parent == Visibility::Included) return Visibility::Included;
@@ -21,7 +22,7 @@ Visibility Filter::judge(std::string_view path, Visibility parent, bool is_folde
 }
 
 void Filter::describe(base::Writer& writer) const {
-  writer.flag(hides_dot_names).text(marker).texts(exclude).texts(include).texts(holes);
+  writer.text(root).flag(hides_dot_names).text(marker).texts(exclude).texts(include).texts(holes);
 }
 
 }  // namespace sandbox

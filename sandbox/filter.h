@@ -19,6 +19,7 @@ enum class Visibility : uint8_t {
 
 // Paths and patterns are relative to the filter's root.
 struct Filter {
+  std::string root;  // within the tree whose paths are judged
   bool hides_dot_names = false;
   std::string marker;                // a folder that holds a file of this name is hidden
   std::vector<std::string> exclude;  // patterns

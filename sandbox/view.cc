@@ -95,9 +95,13 @@ void View::read_source(Node& node) {
   if (node.type == FileType::Link) node.target = base::read_link(node.source).value_or("");
 }
 
-const base::Sighting* View::marker_in(const Node& folder, std::string_view name) {
+bool View::is_marked(Node& folder) {
   const std::string& marker = folder.mount->filter->marker;
-  return marker.empty() ? nullptr : &snapshot_.look(base::join(base::join(folder.source, name), marker));
+  if (marker.empty()) return false;
+  if (folder.in(Mount::Kind::Tree))
+    return folder.mount->tree->find(base::join(folder.inner, marker)) != nullptr;
+  folder.marker = &snapshot_.look(base::join(folder.source, marker));
+  return folder.marker->stamp.type != FileType::Absent;
 }
 
 const Node& View::child_locked(const Node& folder, std::string_view name) {
@@ -117,9 +121,7 @@ const Node& View::child_locked(const Node& folder, std::string_view name) {
   read_source(node);
   if (filter == nullptr || node.type == FileType::Absent) return node;
   const bool is_folder = node.type == FileType::Folder;
-  if (is_folder) node.marker = marker_in(folder, name);
-  const bool marked = node.marker != nullptr && node.marker->stamp.type != FileType::Absent;
-  node.visibility = filter->judge(node.inner, folder.visibility, is_folder, marked);
+  node.visibility = filter->judge(node.inner, folder.visibility, is_folder, is_folder && is_marked(node));
   if (node.visibility == Visibility::Hidden) node.type = FileType::Absent;
   return node;
 }
@@ -170,15 +172,18 @@ Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*
   return end(0);
 }
 
+const std::vector<base::FolderEntry>& View::entries_on_disk(const Node& folder, base::Sightings& sightings) {
+  sightings.push_back(&snapshot_.look(folder.source == "/" ? "/" : folder.source + "/"));
+  return snapshot_.entries(*sightings.back());
+}
+
 Listing View::list(const Node& folder, base::Sightings& sightings) {
   Listing listing;
-  if (folder.in(Mount::Kind::Tree)) {
-    listing.entries = folder.mount->tree->list(folder.inner);
-  } else if (folder.role == Role::Mounted) {
-    const base::Sighting& sighting = snapshot_.look(folder.source == "/" ? "/" : folder.source + "/");
-    sightings.push_back(&sighting);
+  if (folder.role == Role::Mounted) {
     const Filter* filter = folder.mount->filter.get();
-    for (const base::FolderEntry& entry : snapshot_.entries(sighting)) {
+    for (const base::FolderEntry& entry : folder.in(Mount::Kind::Tree)
+                                              ? folder.mount->tree->list(folder.inner)
+                                              : entries_on_disk(folder, sightings)) {
       bool shown = entry.type != FileType::Other;
       if (filter != nullptr && entry.type == FileType::Folder) {
         const Node& node = child(folder, entry.name);

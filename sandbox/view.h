@@ -119,7 +119,8 @@ class View {
   Node& add_frame(std::string_view path, Node::Role role, base::FileType type);
   const Node& child_locked(const Node& folder, std::string_view name);
   void read_source(Node& node);
-  const base::Sighting* marker_in(const Node& folder, std::string_view name);
+  bool is_marked(Node& folder);
+  const std::vector<base::FolderEntry>& entries_on_disk(const Node& folder, base::Sightings& sightings);
 
   base::Snapshot& snapshot_;
   std::vector<Mount> mounts_;

@@ -1,7 +1,5 @@
 #include "actions/test/test.h"
 
-#include <unistd.h>
-
 #include "actions/paths.h"
 
 namespace actions {
@@ -22,8 +20,7 @@ engine::Action test_action(HostFiles& host, TestRun run) {
   base::append(action.arguments, run.arguments);
   for (engine::Input& file : action.inputs) file.path = output_path(file.path);
   action.inputs.push_back(std::move(run.program));
-  for (char** variable = environ; !run.confined && *variable != nullptr; ++variable) {
-    const std::string_view text = *variable;
+  for (const std::string& text : run.confined ? std::vector<std::string>() : base::environment_variables()) {
     const size_t equals = text.find('=');
     if (equals != std::string_view::npos)
       run.environment.emplace(text.substr(0, equals), text.substr(equals + 1));

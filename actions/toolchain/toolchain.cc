@@ -10,7 +10,7 @@ std::optional<ToolchainKind> toolchain_named(std::string_view name) {
 
 std::string ask(engine::Engine& engine, engine::Action action) {
   const engine::ActionId id = engine.add(std::move(action));
-  if (!engine.build({id})) throw StepFailed();
+  engine.require({id});
   return engine.graph().result(id)->log;
 }
 

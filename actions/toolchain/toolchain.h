@@ -19,11 +19,6 @@ enum class ToolchainKind : uint8_t { Zig, Host };
 
 std::optional<ToolchainKind> toolchain_named(std::string_view name);
 
-// Thrown when a step that planning needs has failed. It has been reported like any other.
-struct StepFailed : std::exception {
-  const char* what() const noexcept override { return "a step failed"; }
-};
-
 struct Compiler {
   bool is_clang = false;
   Words command;         // the program, and what only it understands

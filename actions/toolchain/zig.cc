@@ -143,7 +143,7 @@ class ZigToolchain : public Toolchain {
     action.label = fmt::format("the {} runtime for {}", cxx ? "C++" : "C", zig_target_);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
     action.policy.weight = uint64_t{1} << 40;
-    runtime.source = engine::Produced{engine_.add(std::move(action))};
+    runtime.source = engine::ProducedTree{{engine_.add(std::move(action))}};
     return runtime;
   }
 

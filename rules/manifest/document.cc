@@ -4,7 +4,10 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+
+#include "base/json.h"
 
 namespace rules {
 namespace {
@@ -18,16 +21,6 @@ base::Span span_of(const toml::source_region& region) {
   const bool one_line = region.end.line == region.begin.line && region.end.column > region.begin.column;
   return {region.path ? *region.path : "", region.begin.line, region.begin.column,
           one_line ? region.end.column - region.begin.column : 1};
-}
-
-// Where the string that opens `text` ends.
-size_t string_length(std::string_view text) {
-  const std::string_view quote = text.substr(0, text.starts_with(std::string(3, text.front())) ? 3 : 1);
-  size_t at = quote.size();
-  while (at < text.size() && !text.substr(at).starts_with(quote))
-    at += text[at] == '\\' && quote.front() == '"' ? 2 : 1;
-  at = std::min(at + quote.size(), text.size());
-  return quote.size() == 3 ? std::min(text.find_first_not_of(quote.front(), at), text.size()) : at;
 }
 
 // toml++ bounds the nesting of values, but takes a frame of the stack for each part of a dotted key.
@@ -162,6 +155,25 @@ void Table::finish() const {
   }
 }
 
+size_t string_length(std::string_view text) {
+  const std::string_view quote = text.substr(0, text.starts_with(std::string(3, text.front())) ? 3 : 1);
+  size_t at = quote.size();
+  while (at < text.size() && !text.substr(at).starts_with(quote))
+    at += text[at] == '\\' && quote.front() == '"' ? 2 : 1;
+  at = std::min(at + quote.size(), text.size());
+  return quote.size() == 3 ? std::min(text.find_first_not_of(quote.front(), at), text.size()) : at;
+}
+
+// Every string of JSON is one of TOML, but for a raw DEL.
+std::string toml_string(std::string_view text) {
+  return base::replace_all(base::json_string(text), "\x7f", "\\u007f");
+}
+
+std::string toml_key(std::string_view name) {
+  const auto is_bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  return !name.empty() && std::ranges::all_of(name, is_bare) ? std::string(name) : toml_string(name);
+}
+
 Table parse_document(std::string_view text, const std::string& file) {
   if (text.size() > largest_file) {
     throw base::Error("PKG0001", fmt::format("'{}' is larger than {} MiB", file, largest_file >> 20),
@@ -174,6 +186,10 @@ Table parse_document(std::string_view text, const std::string& file) {
   } catch (const toml::parse_error& error) {
     base::Span span = span_of(error.source());
     span.file = file;
+    if (base::contains(text, "\n<<<<<<< ") || text.starts_with("<<<<<<< ")) {
+      throw base::Error("PKG0001", fmt::format("'{}' holds the markers of a merge conflict", file),
+                        "keep the lines that you want, and remove the markers", span);
+    }
     throw base::Error("PKG0001", fmt::format("invalid TOML: {}", error.description()),
                       help_for(error.description()), span);
   }

@@ -60,6 +60,13 @@ class Table {
   std::vector<std::string> known_;
 };
 
+// As TOML spells them.
+std::string toml_string(std::string_view text);
+std::string toml_key(std::string_view name);
+
+// The length of the TOML string that opens `text`, with its quotes.
+size_t string_length(std::string_view text);
+
 // `file` is the name for messages. Throws PKG0001.
 Table parse_document(std::string_view text, const std::string& file);
 

@@ -71,16 +71,29 @@ struct Program {
   Layered<Native> layers;
 };
 
+// Where a package or a tree comes from.
+struct Source {
+  enum class Kind : uint8_t { Path, Git, Url };
+
+  Kind kind = Kind::Path;
+  Texts locations;  // one, but for a URL's mirrors
+  std::optional<Text> hash;
+  std::string pin = "head";  // or the key that names the revision: tag, branch or rev
+  std::string revision;
+  Texts patches;
+
+  const Text& location() const { return locations.front(); }
+};
+
 struct Dependency {
   Text name;
-  Text path;
+  Source source;
   bool is_public = false;
 };
 
 struct VendorTree {
   Text name;
-  Text path;
-  std::optional<Text> hash;
+  Source source;
 };
 
 // "sha256:" and 64 hex digits.
@@ -120,6 +133,7 @@ struct Manifest {
   Texts include;
   std::vector<Dependency> dependencies;
   std::vector<Dependency> dev_dependencies;
+  std::vector<Dependency> overrides;
   std::vector<VendorTree> trees;
   std::vector<Generated> generated;
   Layered<Native> library;

@@ -7,6 +7,7 @@
 
 #include "actions/paths.h"
 #include "rules/manifest/native_table.h"
+#include "rules/manifest/source.h"
 
 namespace rules {
 namespace {
@@ -67,10 +68,8 @@ std::vector<Dependency> read_dependencies(const Value& value) {
     }
     Table table = entry.table();
     Dependency& dependency = dependencies.emplace_back(checked_name(entry.key(), "a package"));
-    const Value* path = table.find("path");
     if (const Value* is_public = table.find("public")) dependency.is_public = is_public->flag();
-    table.finish();
-    dependency.path = required(path, entry, "path", "\"../" + entry.key().value + "\"").text();
+    dependency.source = read_source(entry, table);
   }
   return dependencies;
 }
@@ -80,14 +79,7 @@ VendorTree read_tree(const Value& entry) {
   if (tree.name.value == "gen")
     refuse(tree.name, "is the tree of generated files", "give this one another name");
   Table table = entry.table();
-  const Value* path = table.find("path");
-  if (const Value* hash = table.find("hash")) tree.hash = hash->text();
-  table.finish();
-  tree.path = required(path, entry, "path", "\"FOLDER or ARCHIVE\"").text();
-  check_form(tree.path, Form::Path);
-  if (tree.hash && !parse_hash(tree.hash->value)) {
-    refuse(*tree.hash, "is no hash", "write \"sha256:\" and the 64 hex digits that `sha256sum` prints");
-  }
+  tree.source = read_source(entry, table);
   return tree;
 }
 
@@ -192,6 +184,7 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   if (const Value* value = top.find("dependencies")) manifest.dependencies = read_dependencies(*value);
   if (const Value* value = top.find("dev-dependencies"))
     manifest.dev_dependencies = read_dependencies(*value);
+  if (const Value* value = top.find("override")) manifest.overrides = read_dependencies(*value);
   if (const Value* value = top.find("native")) read_library(*value, manifest);
   if (const Value* value = top.find("generate")) read_generated(*value, manifest);
   for (const ProgramTraits& traits : program_kinds) {

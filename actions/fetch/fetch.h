@@ -1,0 +1,35 @@
+// The steps that have a network. They run as the user, with the user's environment, so private sources
+// work as they do for git and curl. URLs travel outside the key and the command, since they may hold secrets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/action.h"
+
+namespace actions {
+
+struct Network {
+  bool offline = false;
+  std::string repositories;  // the folder for bare repositories
+  std::string progress;      // a file where the step says how far it is
+};
+
+// Its output is the file. Without a hash it is never cached. With one, it is kept for these URLs, so that a
+// URL which has never served that file is asked; `by_hash_alone` takes the file wherever it came from.
+engine::Action download_action(const std::vector<std::string>& urls, const std::optional<base::Digest>& hash,
+                               bool by_hash_alone, const Network& network);
+
+// It prints a commit, and is never cached. `kind` is head, tag, branch or rev.
+engine::Action resolve_action(const std::string& url, std::string_view kind, const std::string& name,
+                              const Network& network);
+
+// Its output is the commit's tree, with its submodules. `ref` is where to look for the commit first.
+engine::Action checkout_action(const std::string& url, const std::string& commit, const std::string& ref,
+                               const Network& network);
+
+// The same for every spelling of one repository's URL.
+std::string repository_identity(std::string_view url);
+
+}  // namespace actions

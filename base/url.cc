@@ -1,0 +1,58 @@
+#include "base/url.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+
+namespace base {
+namespace {
+
+constexpr std::string_view separator = "://";
+constexpr size_t none = std::string_view::npos;
+
+// The secret part of the URL whose `://` is at `at`, and the `@` or nothing that goes with it.
+std::string_view secret_at(std::string_view text, size_t at) {
+  std::string_view rest = text.substr(at + separator.size());
+  rest = rest.substr(0, rest.find_first_of("\"' \t\r\n"));
+  // People leave a `/`, `?` or `#` in a password unescaped. Then what follows the first `:` is no port.
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
+  const size_t colon = authority.find(':');
+  const bool cut = colon != none && !contains(authority, "@") && !authority.starts_with('[') &&
+                   authority.find_first_not_of("0123456789", colon + 1) != none;
+  const size_t end = cut ? rest.find('@') : authority.rfind('@');
+  if (end == none) return {};
+  if (!text.substr(0, at).ends_with("ssh")) return rest.substr(0, end + 1);
+  return colon < end ? rest.substr(colon, end - colon) : "";
+}
+
+}  // namespace
+
+std::string scheme_of(std::string_view url) {
+  const size_t end = url.find(separator);
+  std::string scheme(url.substr(0, end == none ? 0 : end));
+  for (char& c : scheme) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return scheme;
+}
+
+std::string without_credentials(std::string_view url) {
+  const size_t at = url.find(separator);
+  const std::string_view secret = at == none ? "" : secret_at(url, at);
+  return secret.empty() ? std::string(url)
+                        : std::string(url).erase(secret.data() - url.data(), secret.size());
+}
+
+std::string mask_credentials(std::string_view text) {
+  std::string masked;
+  for (size_t at = 0; (at = text.find(separator)) != none;) {
+    std::string_view secret = secret_at(text, at);
+    if (secret.ends_with('@')) secret.remove_suffix(1);
+    const size_t start = secret.empty() ? at + separator.size() : secret.data() - text.data();
+    masked += text.substr(0, start);
+    text.remove_prefix(start + secret.size());
+    for (; !secret.empty(); pop_code_point(secret)) masked += '*';
+  }
+  return masked.append(text);
+}
+
+}  // namespace base

@@ -1,0 +1,18 @@
+// URLs as text. A password or a token may be written into one, and must go nowhere but to its server.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace base {
+
+// In lower case; empty if the text has none.
+std::string scheme_of(std::string_view url);
+
+// Over HTTP the user's name goes too, since that is where tokens are put.
+std::string without_credentials(std::string_view url);
+
+// Any text, with a `*` for each character of the credentials in its URLs, so that columns stay right.
+std::string mask_credentials(std::string_view text);
+
+}  // namespace base

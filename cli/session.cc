@@ -1,0 +1,57 @@
+#include "cli/session.h"
+
+#include <sched.h>
+
+#include "cli/commands.h"
+#include "cli/signals.h"
+
+namespace cli {
+namespace {
+
+unsigned processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                             : std::thread::hardware_concurrency();
+}
+
+engine::Options settings_for(const Options& options, const rules::Workspace& workspace) {
+  workspace.prepare();
+  return {cache::Settings::from_environment(), workspace.staging(), options.backend,
+          options.jobs > 0 ? options.jobs : processors(), options.keep_going};
+}
+
+}  // namespace
+
+Session::Session(const Options& options, const rules::Workspace& workspace, engine::State& state,
+                 Console& console, Report& report)
+    : console_(console),
+      report_(report),
+      progress_(console, report),
+      engine_(state, settings_for(options, workspace),
+              [this](const engine::Event& event) { progress_.on(event, steps_); }),
+      steps_(engine_) {}
+
+int Session::run(bool answers, const std::function<bool()>& work) {
+  const SignalRelay signals(engine_);
+  int status = 1;
+  try {
+    status = work() ? 0 : 1;
+  } catch (const engine::StepFailed&) {
+    // It has been reported.
+  } catch (const engine::Interrupted&) {
+    // What had finished is kept, below.
+  } catch (const base::Error& error) {
+    report_.error(error.diagnostic());
+    status = exit_status_of(error.diagnostic());
+  }
+  progress_.stop();
+  try {
+    engine_.finish(answers && status == 0 ? std::optional(report_.encode()) : std::nullopt);
+  } catch (const base::Error&) {
+    if (status == 0) throw;  // otherwise it is the fault that was just reported
+  }
+  if (signals.received() != 0) throw Signalled(signals.received());
+  return status;
+}
+
+}  // namespace cli

@@ -1,0 +1,121 @@
+#include "rules/manifest/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/url.h"
+#include "rules/manifest/native_table.h"
+
+namespace rules {
+namespace {
+
+using Form = NativeKey::Form;
+using Kind = Source::Kind;
+
+constexpr std::string_view kind_keys[] = {"path", "git", "url"};
+
+[[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
+  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
+}
+
+// Of these keys, the one that the table has.
+std::pair<size_t, const Value*> one_of(Table& table, std::span<const std::string_view> keys) {
+  std::pair<size_t, const Value*> found{0, nullptr};
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const Value* value = table.find(keys[i]);
+    if (value == nullptr) continue;
+    if (found.second != nullptr)
+      value->refuse(fmt::format("cannot stand beside `{}`", keys[found.first]), "keep one of them");
+    found = {i, value};
+  }
+  return found;
+}
+
+void check_url(const Text& url, Kind kind) {
+  if (std::ranges::any_of(url.value, [](unsigned char c) { return c < 0x20; }) ||
+      url.value.starts_with(' ') || url.value.ends_with(' ')) {
+    refuse(url, "has a control character, or a space at one end", "remove it");
+  }
+  const std::string scheme = base::scheme_of(url.value);
+  if (scheme == "https" || scheme == "http" || scheme == "file") return;
+  if (kind == Kind::Url)
+    refuse(url, "is no https, http or file URL", "write the whole URL; a local archive goes in `path`");
+  const size_t colon = url.value.find(':');
+  const bool like_scp =
+      scheme.empty() && colon != std::string::npos && colon > 0 && colon < url.value.find('/');
+  if ((scheme != "ssh" && !like_scp) || url.value.starts_with('-')) {
+    refuse(url, "is no git URL that Tenon fetches",
+           "write https://..., ssh://..., USER@HOST:PATH or file:///...");
+  }
+}
+
+void check_revision(const Text& revision, std::string_view key) {
+  const std::string& text = revision.value;
+  if (key == "rev") {
+    if (text.size() >= 7 && text.size() <= 64 &&
+        text.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos)
+      return;
+    refuse(revision, "is no commit id", "write 7 to 64 hex digits, or use `tag` or `branch`");
+  }
+  const auto is_barred = [](unsigned char c) {
+    return c <= ' ' || base::contains("~^:?*[\\", std::string(1, static_cast<char>(c)));
+  };
+  if (text.empty() || std::ranges::any_of(text, is_barred)) {
+    refuse(revision, fmt::format("cannot be the name of a {}", key),
+           "write one exact name; there are no ranges");
+  }
+}
+
+}  // namespace
+
+Source read_source(const Value& entry, Table& table) {
+  constexpr std::string_view pin_keys[] = {"tag", "branch", "rev"};
+  const auto [kind, location] = one_of(table, kind_keys);
+  const auto [pin, revision] = one_of(table, pin_keys);
+  const Value* hash = table.find("hash");
+  const Value* patches = table.find("patches");
+  table.finish();
+  if (location == nullptr) {
+    throw base::Error("PKG0002", fmt::format("`{}` has no `path`, `git` or `url`", entry.path()),
+                      fmt::format("say where it is, as in path = \"../{}\"", entry.key().value),
+                      entry.key().span);
+  }
+  Source source{.kind = static_cast<Kind>(kind)};
+  source.locations =
+      source.kind == Kind::Url && !location->is_text() ? location->texts() : Texts{location->text()};
+  if (source.locations.empty()) location->refuse("is an empty list", "name at least one URL");
+  for (const Text& text : source.locations)
+    source.kind == Kind::Path ? check_form(text, Form::Path) : check_url(text, source.kind);
+  if (revision != nullptr) {
+    if (source.kind != Kind::Git) revision->refuse("is for a `git` source", "remove it");
+    check_revision(revision->text(), pin_keys[pin]);
+    source.pin = pin_keys[pin];
+    source.revision = revision->text().value;
+  }
+  if (hash != nullptr) {
+    if (source.kind == Kind::Git)
+      hash->refuse("is for an archive", "remove it; tenon.lock holds the hash of a git source");
+    source.hash = hash->text();
+    if (!parse_hash(source.hash->value)) {
+      refuse(*source.hash, "is no hash", "write \"sha256:\" and the 64 hex digits that `sha256sum` prints");
+    }
+  }
+  if (patches != nullptr) source.patches = read_texts(*patches, Form::Path);
+  return source;
+}
+
+std::string spell_source(const Source& source) {
+  std::vector<std::string> locations;
+  for (const Text& location : source.locations) locations.push_back(toml_string(location.value));
+  const std::string listed = base::join_words(locations, ", ");
+  std::string text = fmt::format("{{ {} = {}", kind_keys[static_cast<size_t>(source.kind)],
+                                 locations.size() == 1 ? listed : "[" + listed + "]");
+  if (source.pin != "head") text += fmt::format(", {} = {}", source.pin, toml_string(source.revision));
+  if (source.hash) text += ", hash = " + toml_string(source.hash->value);
+  return text + " }";
+}
+
+bool is_local_url(std::string_view url) { return base::scheme_of(url) == "file"; }
+
+}  // namespace rules

@@ -1,0 +1,54 @@
+#include "rules/sources/distdir.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/diagnostic.h"
+#include "base/path.h"
+
+namespace rules {
+
+std::string Distdir::folder() const {
+  const std::string named = option_.empty() ? reads_.variable("TENON_DISTDIR").value_or("") : option_;
+  if (named.empty()) return {};
+  const std::string folder = named.starts_with('/')
+                                 ? named
+                                 : base::join(reads_.variable(engine::folder_variable).value_or(""), named);
+  if (reads_.stamp(folder).type == base::FileType::Folder) return folder;
+  throw base::Error(
+      "CLI0001", fmt::format("there is no folder '{}'", named),
+      fmt::format("name a folder of archives in {}", option_.empty() ? "TENON_DISTDIR" : "--distdir"));
+}
+
+std::vector<std::string> Distdir::files() const {
+  const std::string from = folder();
+  std::vector<std::string> paths;
+  if (from.empty()) return paths;
+  for (const base::FolderEntry& entry : reads_.list(from)) {
+    if (entry.type != base::FileType::Folder) paths.push_back(base::join(from, entry.name));
+  }
+  return paths;
+}
+
+std::optional<std::string> Distdir::with_hash(const base::Digest& hash, std::string_view url) const {
+  std::vector<std::string> paths = files();
+  std::ranges::stable_partition(
+      paths, [&](const std::string& path) { return base::basename(path) == base::basename(url); });
+  for (const std::string& path : paths) {
+    std::optional<std::string> real = reads_.real_path(path);
+    if (!real) continue;
+    const base::Sighting& file = reads_.snapshot().look(*real);
+    if (file.stamp.type == base::FileType::File && reads_.snapshot().digest(file) == hash) return real;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Distdir::of_commit(const std::string& commit) const {
+  for (const std::string& path : files()) {
+    if (base::contains(base::basename(path), commit)) return reads_.real_path(path);
+  }
+  return std::nullopt;
+}
+
+}  // namespace rules

@@ -1,0 +1,45 @@
+// The project's lock during one command: what it pins, what gets added, and whether it may change.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+#include "rules/manifest/model.h"
+#include "rules/request.h"
+#include "rules/sources/lock.h"
+
+namespace rules {
+
+struct Move {
+  std::string name;
+  std::string from;  // commits
+  std::string to;
+};
+
+class Pins {
+ public:
+  Pins(engine::Engine& engine, const FetchOptions& options);
+
+  // Null if the source must be resolved: it is new, changed or being updated. Throws PKG0011 under --locked.
+  const LockEntry* find(const LockKey& key, const Source& source) const;
+  bool has(const LockKey& key) const { return before_.contains(key); }
+  // Throws PKG0008 if the lock has another hash for that commit.
+  void pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash);
+
+  // A source that a manifest names stays in the lock, whether or not this build reads it.
+  void keep(const LockKey& key, const Source& source, const std::string& version = {});
+  // Writes the lock if it has changed, and says which commits moved. Throws PKG0011 under --locked.
+  std::vector<Move> save();
+
+ private:
+  engine::Engine& engine_;
+  const FetchOptions& options_;
+  Lock before_;
+  Lock pinned_;
+  Lock after_;
+  bool has_crlf_ = false;
+};
+
+}  // namespace rules
