@@ -22,3 +22,5 @@ tenon_helper(tenon-generate SOURCES generate/main.cc LINKS tenon_base)
 tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)
 tenon_helper(tenon-unpack SOURCES unpack/main.cc LINKS tenon_cache LibArchive::LibArchive)
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
+
+add_subdirectory(fetch/program)

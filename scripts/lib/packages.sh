@@ -6,7 +6,9 @@ build_packages=(
   g++
   libarchive-dev
   libcli11-dev
+  libcurl4-openssl-dev
   libfmt-dev
+  libgit2-dev
   libssl-dev
   libtomlplusplus-dev
   libxxhash-dev
@@ -28,6 +30,11 @@ test_tool_packages=(
   clangd-19
   faketime
   gdb
+  git
+  openssh-client
+  openssh-server
+  openssl
+  python3
   strace
   xz-utils
   zip

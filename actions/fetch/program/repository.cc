@@ -1,0 +1,258 @@
+#include "actions/fetch/program/repository.h"
+
+#include <fcntl.h>
+#include <git2.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "actions/fetch/program/attempts.h"
+#include "base/digest.h"
+#include "base/path.h"
+#include "base/stamp.h"
+#include "base/text.h"
+
+namespace actions {
+namespace {
+
+template <class Object>
+using Owned = std::unique_ptr<Object, void (*)(Object*)>;
+
+std::string last_error() {
+  const git_error* error = git_error_last();
+  return printable(error != nullptr ? error->message : "libgit2 gave no reason");
+}
+
+void check(int status) {
+  if (status < 0) throw ObjectFault(last_error());
+}
+
+git_oid binary(const std::string& digits) {
+  git_oid id{};
+  check(git_oid_fromstrn(&id, digits.data(), digits.size()));
+  return id;
+}
+
+std::optional<ObjectId> peeled(const git_object* object) {
+  git_object* commit = nullptr;
+  if (git_object_peel(&commit, object, GIT_OBJECT_COMMIT) != 0) return std::nullopt;
+  const Owned<git_object> owner(commit, git_object_free);
+  return git_oid_tostr_s(git_object_id(commit));
+}
+
+GitEntry::Kind kind_of(git_filemode_t mode) {
+  switch (mode) {
+    case GIT_FILEMODE_TREE:
+      return GitEntry::Kind::Folder;
+    case GIT_FILEMODE_BLOB_EXECUTABLE:
+      return GitEntry::Kind::Program;
+    case GIT_FILEMODE_LINK:
+      return GitEntry::Kind::Link;
+    case GIT_FILEMODE_COMMIT:
+      return GitEntry::Kind::Submodule;
+    default:
+      return GitEntry::Kind::File;
+  }
+}
+
+// The same for every spelling of a URL, and for every password.
+std::string folder_name(Url url) {
+  while (url.path.ends_with('/')) url.path.pop_back();
+  if (url.path.ends_with(".git")) url.path.resize(url.path.size() - 4);
+  return base::Digest::of(url.shown()).hex();
+}
+
+base::Fd lock_folder(const std::string& path) {
+  while (true) {
+    base::make_folders(path);
+    base::Fd folder = base::try_open(path, O_RDONLY | O_DIRECTORY);
+    if (!folder && errno == ENOENT && base::type_of(path) == base::FileType::Absent) continue;
+    if (!folder || TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0)
+      base::throw_system_error("lock", path);
+    // Otherwise it was evicted while we waited.
+    if (base::stamp_of_fd(folder.get()) == base::stamp_at(AT_FDCWD, path.c_str(), true)) return folder;
+  }
+}
+
+std::vector<base::FolderEntry> children(const std::string& folder) {
+  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
+}
+
+}  // namespace
+
+bool is_object_id(std::string_view text) {
+  return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+void start_libgit2() {
+  git_libgit2_init();
+  // Neither changes how an object is read, but libgit2 refuses a repository with an extension unknown to it.
+  std::array<const char*, 2> extensions{"worktreeconfig", "partialclone"};
+  git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+}
+
+Repository::Repository() : objects_(nullptr, git_odb_free), repository_(nullptr, git_repository_free) {}
+
+Repository::~Repository() {
+  if (!lock_ || !children(base::join(folder_, "objects/pack")).empty()) return;
+  try {
+    base::remove_tree(folder_);
+  } catch (const base::Error&) {  // eviction removes it
+  }
+}
+
+Repository Repository::local(const Url& url) {
+  const std::string path = url.decoded_path();
+  git_repository* opened = nullptr;
+  const auto open_at = [&](const std::string& place) {
+    return git_repository_open_ext(&opened, place.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr) == 0;
+  };
+  if (!open_at(path)) {
+    const std::string reason = last_error();
+    if (base::contains(reason, "safe.directory") || base::contains(reason, "not owned")) {
+      throw unreachable(url, "the repository belongs to another user",
+                        "if you trust it, run `git config --global --add safe.directory " + path + "`");
+    }
+    if (!open_at(path + ".git"))
+      throw unreachable(url, reason,
+                        "name the top folder of a git repository, or use `path` for a plain folder");
+  }
+  Repository repository;
+  repository.repository_.reset(opened);
+  git_odb* objects = nullptr;
+  check(git_repository_odb(&objects, opened));
+  repository.objects_.reset(objects);
+  return repository;
+}
+
+Repository Repository::cached(const std::string& repositories, const Url& url) {
+  Repository repository;
+  repository.folder_ = base::join(repositories, folder_name(url));
+  repository.lock_ = lock_folder(repository.folder_);
+  futimens(repository.lock_.get(), nullptr);
+  repository.open_packs();
+  return repository;
+}
+
+void Repository::open_packs() {
+  repository_.reset();
+  objects_.reset();
+  base::make_folders(base::join(folder_, "objects/pack"));
+  git_odb* objects = nullptr;
+  check(git_odb_open(&objects, base::join(folder_, "objects").c_str()));
+  objects_.reset(objects);
+  git_repository* wrapped = nullptr;
+  check(git_repository_wrap_odb(&wrapped, objects));
+  repository_.reset(wrapped);
+}
+
+Refs Repository::refs() const {
+  git_strarray listed{};
+  check(git_reference_list(&listed, repository_.get()));
+  std::vector<std::string> names(listed.strings, listed.strings + listed.count);
+  git_strarray_dispose(&listed);
+  names.emplace_back("HEAD");
+  Refs refs;
+  for (const std::string& name : names) {
+    git_oid id{};
+    if (git_reference_name_to_id(&id, repository_.get(), name.c_str()) != 0) continue;
+    const ObjectId digits = git_oid_tostr_s(&id);
+    refs[name] = {digits, name.starts_with("refs/tags/") ? find_commit(digits).value_or(digits) : digits};
+  }
+  return refs;
+}
+
+std::optional<ObjectId> Repository::find_commit(const std::string& digits) const {
+  const git_oid id = binary(digits);
+  git_object* object = nullptr;
+  const int status = git_object_lookup_prefix(&object, repository_.get(), &id, digits.size(), GIT_OBJECT_ANY);
+  if (status == GIT_ENOTFOUND) return std::nullopt;
+  if (status == GIT_EAMBIGUOUS && !is_object_id(digits))
+    throw base::Error("PKG0006", "several objects begin with " + digits, "give `rev` more digits");
+  check(status);
+  return peeled(Owned<git_object>(object, git_object_free).get());
+}
+
+std::optional<ObjectId> Repository::root_of(const ObjectId& commit) const {
+  const git_oid id = binary(commit);
+  git_commit* found = nullptr;
+  const int status = git_commit_lookup(&found, repository_.get(), &id);
+  if (status == GIT_ENOTFOUND) return std::nullopt;
+  check(status);
+  const Owned<git_commit> owner(found, git_commit_free);
+  size_t size = 0;
+  git_object_t type{};
+  if (git_odb_read_header(&size, &type, objects_.get(), git_commit_tree_id(found)) == GIT_ENOTFOUND)
+    return std::nullopt;
+  return git_oid_tostr_s(git_commit_tree_id(found));
+}
+
+std::vector<GitEntry> Repository::list(const ObjectId& tree) const {
+  const git_oid id = binary(tree);
+  git_tree* found = nullptr;
+  check(git_tree_lookup(&found, repository_.get(), &id));
+  const Owned<git_tree> owner(found, git_tree_free);
+  std::vector<GitEntry> entries;
+  for (size_t index = 0; index < git_tree_entrycount(found); ++index) {
+    const git_tree_entry* entry = git_tree_entry_byindex(found, index);
+    entries.push_back({git_tree_entry_name(entry), kind_of(git_tree_entry_filemode(entry)),
+                       git_oid_tostr_s(git_tree_entry_id(entry))});
+  }
+  return entries;
+}
+
+uint64_t Repository::size_of(const ObjectId& blob) const {
+  const git_oid id = binary(blob);
+  size_t size = 0;
+  git_object_t type{};
+  check(git_odb_read_header(&size, &type, objects_.get(), &id));
+  return size;
+}
+
+void Repository::read(const ObjectId& blob, const Consumer& consume) const {
+  const git_oid id = binary(blob);
+  git_blob* found = nullptr;
+  check(git_blob_lookup(&found, repository_.get(), &id));
+  const Owned<git_blob> owner(found, git_blob_free);
+  consume(
+      {static_cast<const char*>(git_blob_rawcontent(found)), static_cast<size_t>(git_blob_rawsize(found))});
+}
+
+void Repository::add_pack(const std::function<void(const Consumer&)>& receive) {
+  const std::string incoming = base::join(folder_, "incoming");
+  base::remove_tree(incoming);
+  base::make_folders(incoming);
+  // libgit2 clears `errno` once it has worded its message.
+  const auto check_write = [&](int status) {
+    if (status < 0 && git_error_last() != nullptr && git_error_last()->klass == GIT_ERROR_OS) {
+      throw base::Error("ENV0003", "cannot write '" + incoming + "': " + last_error(),
+                        "make room on the disk, run `tenon cache gc --limit SIZE`, or set TENON_CACHE_DIR");
+    }
+    check(status);
+  };
+  git_indexer* indexer = nullptr;
+  check_write(git_indexer_new(&indexer, incoming.c_str(), 0, nullptr, nullptr));
+  const Owned<git_indexer> owner(indexer, git_indexer_free);
+  git_indexer_progress counts{};
+  receive([&](std::string_view bytes) {
+    check_write(git_indexer_append(indexer, bytes.data(), bytes.size(), &counts));
+  });
+  check_write(git_indexer_commit(indexer, &counts));
+
+  // A pack counts from when its index is there.
+  for (const char* ending : {".pack", ".idx"}) {
+    const std::string name = std::string("pack-") + git_indexer_name(indexer) + ending;
+    base::move_file(base::join(incoming, name), base::join(folder_, "objects/pack/" + name));
+  }
+  open_packs();
+}
+
+void Repository::clear() {
+  base::empty_folder(folder_);
+  open_packs();
+}
+
+}  // namespace actions

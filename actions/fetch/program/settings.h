@@ -1,0 +1,39 @@
+// What Tenon and the user tell the fetching program through its environment, its limits, and the file
+// through which it tells how far it is.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace actions {
+
+// Of one download or one pack. LLVM's source archive has 150 MiB.
+inline constexpr uint64_t most_transfer_bytes = uint64_t{8} << 30;
+
+struct FetchSettings {
+  std::vector<std::string> urls;  // mirrors of one source, which may hold passwords
+  bool offline = false;
+  std::string repositories;
+  std::string progress_file;
+  std::string ref;                   // where a commit was when it was locked
+  std::chrono::seconds timeout{30};  // without a byte
+
+  // Also removes the URLs from the environment, so that no child inherits them.
+  static FetchSettings take_from_environment();
+};
+
+class Progress {
+ public:
+  explicit Progress(const FetchSettings& settings) : file_(settings.progress_file) {}
+
+  // Cheap enough for every chunk. A `total` of 0 is unknown.
+  void report(uint64_t done, uint64_t total);
+
+ private:
+  std::string file_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace actions
