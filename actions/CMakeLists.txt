@@ -24,3 +24,4 @@ tenon_helper(tenon-unpack SOURCES unpack/main.cc LINKS tenon_cache LibArchive::L
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 
 add_subdirectory(fetch/program)
+add_subdirectory(patch/program)

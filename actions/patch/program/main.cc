@@ -1,0 +1,31 @@
+// tenon-patch TREE OUTPUT_FOLDER PATCH...: copies a tree, and applies unified diffs to the copy in order.
+#include "actions/patch/program/patched_tree.h"
+#include "base/file.h"
+#include "base/helper_main.h"
+#include "base/path.h"
+
+namespace actions {
+namespace {
+
+void apply_file(PatchedTree& tree, const std::string& file) {
+  try {
+    const std::optional<std::string> text = base::read_file(file);
+    if (!text) refuse_patch("is no file that can be read", "check its path in `patches`");
+    tree.apply(parse_patch(*text));
+  } catch (const base::Error& error) {
+    base::Diagnostic diagnostic = error.diagnostic();
+    if (diagnostic.code == "PKG0014")
+      diagnostic.message.insert(0, "the patch '" + std::string(base::basename(file)) + "' ");
+    throw base::Error(diagnostic);
+  }
+}
+
+void run(const std::vector<std::string>& arguments) {
+  PatchedTree tree(arguments.at(0), arguments.at(1));
+  for (size_t index = 2; index < arguments.size(); ++index) apply_file(tree, arguments[index]);
+}
+
+}  // namespace
+}  // namespace actions
+
+int main(int argc, char** argv) { return base::helper_main(argc, argv, actions::run); }
