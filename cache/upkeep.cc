@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <limits>
 
 #include "base/diagnostic.h"
@@ -15,7 +16,7 @@
 namespace cache {
 namespace {
 
-enum class Kind : uint8_t { Tree, Blob, Result };
+enum class Kind : uint8_t { Tree, Blob, Result, Repository };
 
 struct Entry {
   Kind kind;
@@ -38,6 +39,11 @@ uint64_t bytes_below(const std::string& path) {
   return bytes;
 }
 
+int64_t last_use(Kind kind, const std::string& path) {
+  // A folder's stamp has its times only with the slash.
+  return base::stamp_of((kind == Kind::Repository ? path + "/" : path).c_str()).modified_ns;
+}
+
 // Only names that the store gives are entries, so a cache in a folder with other files harms none of them.
 std::vector<Entry> all_entries(const Store& store) {
   std::vector<Entry> entries;
@@ -48,11 +54,12 @@ std::vector<Entry> all_entries(const Store& store) {
       const std::string path = base::join(folder, child.name);
       // A checkout keeps its fixed time, so its use shows on the blob of its encoding.
       const std::string timed = kind == Kind::Tree ? store.blob_path(*digest) : path;
-      entries.push_back({kind, *digest, path, bytes_below(path), base::stamp_of(timed.c_str()).modified_ns});
+      entries.push_back({kind, *digest, path, bytes_below(path), last_use(kind, timed)});
     }
   };
   const std::string& root = store.settings().folder;
   add_folder(Kind::Tree, base::join(root, "trees"));
+  add_folder(Kind::Repository, base::join(root, "git"));
   for (const auto& [kind, name] : {std::pair(Kind::Blob, "blobs"), std::pair(Kind::Result, "results")}) {
     const std::string folder = base::join(root, name);
     for (const base::FolderEntry& fan : children(folder)) add_folder(kind, base::join(folder, fan.name));
@@ -65,6 +72,7 @@ void count(Usage& usage, const Entry& entry) {
   if (entry.kind == Kind::Tree) ++usage.trees;
   if (entry.kind == Kind::Blob) ++usage.blobs;
   if (entry.kind == Kind::Result) ++usage.results;
+  if (entry.kind == Kind::Repository) ++usage.repositories;
 }
 
 // Removes the scratch folders of dead processes, and returns when the oldest other live one began.
@@ -90,12 +98,20 @@ int64_t sweep_leases(const Store& store) {
 }
 
 bool remove_unless_used(Store& store, const Entry& entry) {
-  if (entry.kind != Kind::Tree) {
-    return base::stamp_of(entry.path.c_str()).modified_ns == entry.used_ns && unlink(entry.path.c_str()) == 0;
-  }
+  if (entry.kind == Kind::Blob || entry.kind == Kind::Result)
+    return last_use(entry.kind, entry.path) == entry.used_ns && unlink(entry.path.c_str()) == 0;
   const base::Fd folder = base::try_open(entry.path, O_RDONLY | O_DIRECTORY);
   if (!folder || flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return false;
-  store.discard_tree(entry.digest);
+  if (entry.kind == Kind::Tree) {
+    store.discard_tree(entry.digest);
+    return true;
+  }
+  // Moved aside first, so that a fetch finds the repository whole or not at all.
+  const std::string aside = base::join(store.scratch(), base::unique_name());
+  if (last_use(entry.kind, entry.path) != entry.used_ns ||
+      std::rename(entry.path.c_str(), aside.c_str()) != 0)
+    return false;
+  base::remove_tree(aside);
   return true;
 }
 
@@ -133,6 +149,7 @@ Eviction evict(Store& store, uint64_t limit) {
 Verification verify(Store& store) {
   Verification verification;
   for (const Entry& entry : all_entries(store)) {
+    if (entry.kind == Kind::Repository) continue;  // its reader checks each object, and repairs it
     if (base::type_of(entry.path) == base::FileType::Absent) continue;  // evicted meanwhile
     count(verification.checked, entry);
     if (!is_whole(store, entry)) verification.damaged.push_back(entry.path);

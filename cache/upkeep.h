@@ -1,4 +1,6 @@
 // Work on the store as a whole: measuring, evicting and checking it. All of it is safe beside builds.
+// Beside the store's own entries it covers git/<hex>/, the bare repository of a URL, which a fetch holds
+// locked while it uses it.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +16,7 @@ struct Usage {
   uint64_t blobs = 0;
   uint64_t trees = 0;
   uint64_t results = 0;
+  uint64_t repositories = 0;
 };
 
 Usage measure(Store& store);
