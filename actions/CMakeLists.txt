@@ -3,20 +3,28 @@ tenon_layer(actions
     archive/archive.cc
     compile/compile.cc
     compile/messages.cc
+    coverage/coverage.cc
     fetch/fetch.cc
     generate/generate.cc
     helper.cc
+    link/binary.cc
+    link/faults.cc
     link/link.cc
     patch/patch.cc
+    pkg_config/pkg_config.cc
     response_file.cc
+    test/runner.cc
     test/test.cc
     toolchain/host.cc
     toolchain/host_files.cc
+    toolchain/link_line.cc
+    toolchain/lld.cc
+    toolchain/target.cc
     toolchain/toolchain.cc
     toolchain/zig.cc
     unpack/unpack.cc
     verify/verify.cc
-  USES engine PRIVATE ${CMAKE_DL_LIBS})
+  USES engine PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 
 tenon_helper(tenon-generate SOURCES generate/main.cc LINKS tenon_base)
 tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)

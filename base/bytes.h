@@ -40,6 +40,7 @@ class Reader {
  public:
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
 
+  bool at_end() const { return rest_.empty(); }
   uint64_t number();
   bool flag() { return number() != 0; }
   template <class Enum>

@@ -12,6 +12,15 @@ constexpr Code table[] = {
      "A step sees only its package, its source trees and the include folders of the packages that it\n"
      "names, so a file that exists can still be missing to it; the help then says what would allow it.\n"
      "`-v` shows the command."},
+    {"BLD0004", 1, "this machine cannot build that for this target",
+     "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks are\n"
+     "part of Apple's SDK. musl and WASI builds are static, so they have no shared libraries. The host\n"
+     "toolchain and the sanitizers serve this machine's target alone. Move the key to a layer of the\n"
+     "targets that can have it."},
+    {"BLD0006", 1, "a shared library cannot lie beside the binary",
+     "A prebuilt shared library is copied beside each binary, which finds it by the name that it gives\n"
+     "itself. That must be a plain file name: a soname on Linux, and @rpath/NAME on macOS. No two may\n"
+     "share a name."},
     {"BLD0007", 1, "a step left a missing or forbidden output",
      "An output is a regular file, or a folder of files, folders and relative links that stay inside it.\n"
      "The step ended well but wrote something else, or nothing. None of it was stored."},
@@ -45,7 +54,26 @@ constexpr Code table[] = {
     {"ENV0005", 0, "compile_commands.json belongs to something else",
      "Tenon keeps a link named compile_commands.json beside the manifest, where clangd finds it. Another\n"
      "file has that name, and was left alone. Remove it, or point your editor at out/compile_commands.json."},
+    {"ENV0006", 2, "nothing here runs the target's programs",
+     "Programs for Arm Linux run under qemu-aarch64, those for Windows under wine, and those for WASI\n"
+     "under node, when PATH has them. `--runner` or TENON_RUNNER names another command, which gets the\n"
+     "program and its arguments."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
+    {"LNK0001", 1, "a symbol is undefined",
+     "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"
+     "or name the library that has it in `libs`, `archives`, `dylibs` or `pkgConfig`. A shared library\n"
+     "is checked too; `--skip-link-check` leaves its symbols to the program that loads it."},
+    {"LNK0002", 1, "a library is not found",
+     "A name in `libs` is looked for in the toolchain and, in a build for this machine, in the system's\n"
+     "folders. For another target, build the library from source or name a prebuilt one in `archives` or\n"
+     "`dylibs`."},
+    {"LNK0003", 1, "a symbol is defined twice",
+     "Every object of every package is linked, so two definitions of one symbol are an error. Wrap\n"
+     "shared code in one package that the others depend on, or make one definition static."},
+    {"LNK0004", 1, "a library is for another target or ABI",
+     "A prebuilt library serves one architecture, one system and one C++ library. Name each in the layer\n"
+     "of its own target, such as [native.x86_64-windows-gnu]. On Windows it must have the GNU ABI, not\n"
+     "MSVC's."},
     {"PKG0001", 1, "the manifest or the lock is not valid TOML",
      "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
      "no trailing comma."},

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -195,6 +196,20 @@ void remove_tree(const std::string& path) {
   if (type == FileType::Absent) return;
   if (type == FileType::Folder) empty_folder(path);
   if (std::remove(path.c_str()) != 0 && errno != ENOENT) throw_system_error("remove", path);
+}
+
+MappedFile::MappedFile(const std::string& path) {
+  const Fd file = try_open(path, O_RDONLY | O_NONBLOCK);
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return;
+  void* start = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return;
+  start_ = start;
+  size_ = status.st_size;
+}
+
+MappedFile::~MappedFile() {
+  if (start_ != nullptr) munmap(start_, size_);
 }
 
 std::string unique_name() {

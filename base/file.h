@@ -70,6 +70,21 @@ void move_file(const std::string& from, const std::string& to);
 void remove_tree(const std::string& path);
 void empty_folder(const std::string& path);
 
+// A file's bytes without reading them all. Empty if it cannot be opened.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::string& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  size_t size_ = 0;
+};
+
 // A name that no other thread or process uses.
 std::string unique_name();
 

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
 
 namespace base {
 namespace {
@@ -108,6 +109,26 @@ std::string shell_line(const std::vector<std::string>& words) {
     quoted.push_back(plain ? word : "'" + replace_all(word, "'", "'\\''") + "'");
   }
   return join_words(quoted, " ");
+}
+
+std::vector<std::string> shell_words(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    const char c = line[at];
+    const bool blank = quote == 0 && (c == ' ' || c == '\t' || c == '\n' || c == '\r');
+    if (!std::exchange(in_word, !blank) && !blank) words.emplace_back();
+    if (blank) continue;
+    if (c == '\\' && quote != '\'' && at + 1 < line.size()) {
+      words.back() += line[++at];
+    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
 }
 
 std::string counted(size_t count, std::string_view noun) {

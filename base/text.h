@@ -1,6 +1,7 @@
 // Small operations on text that several folders need.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -30,6 +31,13 @@ void append(std::vector<Item>& to, const Range& items) {
   to.insert(to.end(), items.begin(), items.end());
 }
 
+template <class Item, class Range>
+void append_new(std::vector<Item>& to, const Range& items) {
+  for (const auto& item : items) {
+    if (std::ranges::find(to, item) == to.end()) to.push_back(item);
+  }
+}
+
 // Removes the first line from `text` and returns it without its ending.
 std::string_view pop_line(std::string_view& text);
 // Removes the first UTF-8 sequence from `text` and returns it.
@@ -46,6 +54,8 @@ std::string without_colour(std::string_view text);
 std::vector<char*> c_strings(const std::vector<std::string>& words);
 // The words as a POSIX shell would take them.
 std::string shell_line(const std::vector<std::string>& words);
+// The reverse, for quotes and backslashes; nothing is expanded.
+std::vector<std::string> shell_words(std::string_view line);
 // "1 step", "2 steps".
 std::string counted(size_t count, std::string_view noun);
 // The known word that `word` is most likely a misspelling of.

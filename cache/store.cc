@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 #include "base/bytes.h"
 #include "base/diagnostic.h"
@@ -221,6 +222,14 @@ std::optional<std::string> Store::read_record(const Digest& key) {
   mark_used(path);
   bytes->resize(body->size() - hex.size());
   return bytes;
+}
+
+std::optional<base::Fd> Store::claim(const Digest& key) const {
+  base::Fd file = base::try_open(base::join(settings_.folder, "claims"), O_RDWR | O_CREAT, 0666);
+  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+  std::memcpy(&range.l_start, key.bytes.data(), sizeof range.l_start - 1);
+  if (file && fcntl(file.get(), F_OFD_SETLK, &range) != 0 && errno == EAGAIN) return std::nullopt;
+  return file;
 }
 
 bool Store::account() {

@@ -4,6 +4,7 @@
 //   trees/<hex>/       a read-only checkout of the tree whose encoding is that blob
 //   results/ab/<hex>   a checksummed record under a key that the caller chose
 //   tmp/<name>/        one process's lease and scratch folder, locked while it lives
+//   claims             an empty file, whose locked bytes say what is being made
 //   size               an estimate of the bytes held
 //
 // Invariants:
@@ -70,6 +71,10 @@ class Store {
 
   void put_record(const base::Digest& key, std::string bytes);
   std::optional<std::string> read_record(const base::Digest& key);
+
+  // Says to other processes that this one is making what the key names, until the descriptor is closed.
+  // Nullopt while another says so.
+  std::optional<base::Fd> claim(const base::Digest& key) const;
 
   // Adds what this process stored to the estimate, and says whether that is now over the limit.
   bool account();

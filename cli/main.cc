@@ -12,21 +12,14 @@ namespace {
 
 int run(const cli::Options& options, cli::Console& console) {
   const std::map<std::string_view, int (*)(const cli::Options&, cli::Console&)> commands{
-      {"init", cli::init},
-      {"build", cli::build},
-      {"run", cli::build},
-      {"test", cli::build},
-      {"bench", cli::build},
-      {"add", cli::add},
-      {"remove", cli::remove},
-      {"update", cli::fetch},
-      {"fetch", cli::fetch},
-      {"clean", cli::clean},
-      {"cache stats", cli::cache_stats},
-      {"cache gc", cli::cache_gc},
-      {"cache verify", cli::cache_verify},
-      {"doctor", cli::doctor},
-      {"explain", cli::explain},
+      {"init", cli::init},         {"build", cli::build},
+      {"run", cli::build},         {"test", cli::build},
+      {"bench", cli::build},       {"install", cli::install},
+      {"add", cli::add},           {"remove", cli::remove},
+      {"update", cli::fetch},      {"fetch", cli::fetch},
+      {"clean", cli::clean},       {"cache stats", cli::cache_stats},
+      {"cache gc", cli::cache_gc}, {"cache verify", cli::cache_verify},
+      {"doctor", cli::doctor},     {"explain", cli::explain},
   };
   return commands.at(options.command)(options, console);
 }

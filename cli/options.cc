@@ -18,6 +18,7 @@ class Parser {
     app_.footer(
         "Examples:\n  tenon init && tenon run\n  tenon test --release\n  tenon build --help\n\n"
         "TENON_CACHE_DIR moves the cache, and TENON_CACHE_LIMIT bounds it (10G).");
+    options_.request.profile.clear();
     add_commands();
   }
 
@@ -47,6 +48,9 @@ class Parser {
       at = at->get_subcommands().front();
       options_.command += (options_.command.empty() ? "" : " ") + at->get_name();
     }
+    if (options_.targets.empty()) options_.targets = {actions::host_target};
+    if (options_.request.profile.empty())
+      options_.request.profile = options_.command == "install" ? "release" : "debug";
     return true;
   }
 
@@ -127,6 +131,18 @@ class Parser {
     return command;
   }
 
+  void add_targets(CLI::App* command) {
+    const auto choose = [this](const std::vector<std::string>& names) {
+      for (const std::string& name : names) options_.targets.push_back(actions::parse_target(name));
+    };
+    command
+        ->add_option_function<std::vector<std::string>>("--target", choose,
+                                                        "The system to build for; may be given several times")
+        ->type_name("TRIPLE")
+        ->allow_extra_args(false)
+        ->take_all();
+  }
+
   void add_source_commands() {
     SourceOptions& source = options_.source;
     CLI::App* command = add_edit("add", "Add a dependency or a source tree to the manifest",
@@ -157,18 +173,19 @@ class Parser {
         ->add_option("NAME", options_.request.names, "Sources to move; by default, all")
         ->take_all()
         ->type_name("");
-    add_running("fetch", "Bring every source into the cache, and write tenon.lock", "tenon fetch --locked");
+    add_targets(add_running("fetch", "Bring every source into the cache, and write tenon.lock",
+                            "tenon fetch --locked\ntenon fetch --target x86_64-windows-gnu"));
   }
 
-  void add_build(const std::string& name, rules::Goal goal, const std::string& description,
-                 const std::string& names, const std::string& examples) {
+  CLI::App* add_build(const std::string& name, rules::Goal goal, const std::string& description,
+                      const std::string& names, const std::string& examples) {
     using actions::ToolchainKind;
     rules::Request& request = options_.request;
     CLI::App* command = add_running(name, description, examples);
     command->parse_complete_callback([&request, goal] { request.goal = goal; });
     command->add_option("NAME", request.names, names)->take_all()->type_name("");
-    CLI::Option* profile =
-        command->add_option("--profile", request.profile, "debug (the default), release, or your own");
+    CLI::Option* profile = command->add_option("--profile", request.profile,
+                                               "debug, release, asan, tsan, coverage, or your own");
     profile->type_name("NAME");
     command
         ->add_flag_callback(
@@ -178,20 +195,40 @@ class Parser {
                {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
     command->add_flag("-k,--keep-going", options_.keep_going,
                       "After a failure, go on with what does not need it");
+    add_targets(command);
+    command->add_flag_callback(
+        "--skip-link-check", [&request] { request.checks_links = false; },
+        "Let a shared library have undefined symbols");
+    if (goal != rules::Goal::Build && goal != rules::Goal::Install) {
+      command->add_option("--runner", request.runner, "A command to run the program with")
+          ->type_name("COMMAND");
+    }
+    return command;
   }
 
   void add_commands() {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
-    add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
-              "Programs to build; by default, every [bin]",
-              "tenon build\ntenon build server --release\ntenon build --toolchain host -j 4 -k");
+    CLI::App* build = add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
+                                "Programs to build; by default, every [bin]",
+                                "tenon build\ntenon build server --release\ntenon build --target "
+                                "x86_64-windows-gnu\ntenon build --lib --shared");
+    build->add_flag("--shared", options_.shared, "With --lib: a shared library")
+        ->needs(build->add_flag("--lib", options_.library, "The package's library, for others to link"));
     add_build("run", rules::Goal::Run, "Build a program and run it", "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
     add_build("test", rules::Goal::Test, "Build tests and run them in the sandbox",
               "Tests to run; by default, all", "tenon test\ntenon test parser -v");
     add_build("bench", rules::Goal::Bench, "Build benches and run them one at a time",
               "Benches to run; by default, all", "tenon bench --release");
+    CLI::App* install =
+        add_build("install", rules::Goal::Install, "Build, by default for release, and copy to a prefix",
+                  "Programs to install; by default, every [bin]",
+                  "tenon install --prefix ~/.local\nDESTDIR=stage tenon install --prefix /usr");
+    install->add_option("--prefix", options_.prefix, "Where bin/, lib/ and include/ go")
+        ->type_name("DIR")
+        ->required();
+    install->add_flag("--static", options_.only_static, "Leave out the shared library");
     add_source_commands();
     add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
     CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")

@@ -31,12 +31,16 @@ struct Options {
   Colour colour = Colour::Auto;
 
   rules::Request request;
+  std::vector<actions::Target> targets;  // at least one
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;
 
   std::vector<std::string> program_arguments;
   bool library = false;
+  bool shared = false;
+  bool only_static = false;
+  std::string prefix;
   SourceOptions source;
   std::string word;  // the one argument of a command such as `explain` or `add`
 };

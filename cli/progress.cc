@@ -71,7 +71,9 @@ void Progress::started(const engine::Action& action, const rules::Step& step) {
     if (!ticker_.joinable())
       ticker_ = std::jthread([this](const std::stop_token& stop) { show_transfers(stop); });
   }
-  if (console_.is_verbose()) console_.text("running: " + printable(base::shell_line(action.arguments)));
+  if (console_.is_verbose())
+    console_.text("running: " + printable(base::replace_all(base::shell_line(action.arguments),
+                                                            sandbox::work_folder_mark, "$PWD")));
 }
 
 void Progress::show_transfers(const std::stop_token& stop) {
@@ -131,8 +133,10 @@ void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
   const engine::Result& result = *event.result;
   if (action.kind == "test")
     report_.test(action.label, result.failure->exit.timed_out ? "timeout" : "failed", false, result.log);
-  auto [diagnostic, tells_all] = steps.explain(event.id, result);
-  const std::string output = tells_all ? "" : steps.as_shown(result.log);
+  auto [diagnostics, tells_all] = steps.explain(event.id, result);
+  base::Diagnostic& diagnostic = diagnostics.front();
+  std::string output =
+      tells_all && !(console_.is_verbose() && action.kind == "link") ? "" : steps.as_shown(result.log);
   // In text the tool's own words show the place.
   if (console_.is_json() && action.kind == "compile") {
     for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {
@@ -142,7 +146,7 @@ void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
       break;
     }
   }
-  report_.error(diagnostic, output);
+  for (const base::Diagnostic& each : diagnostics) report_.error(each, std::exchange(output, {}));
 }
 
 }  // namespace cli

@@ -4,8 +4,15 @@
 
 #include "actions/compile/messages.h"
 #include "base/bytes.h"
+#include "base/path.h"
 
 namespace cli {
+
+void Report::begin_build() {
+  outputs_.clear();
+  notices_.clear();
+  artifacts_.clear();
+}
 
 void Report::tool_output(const std::string& text, bool foreign) {
   outputs_.emplace_back(text, foreign);
@@ -37,10 +44,11 @@ void Report::error(const base::Diagnostic& diagnostic, std::string_view output) 
 void Report::artifact(const rules::Artifact& artifact, const std::string& root) {
   artifacts_.push_back(artifact);
   if (!console_.is_json()) return;
-  Console::emit(Console::event("artifact")
-                    .text("kind", artifact.kind)
-                    .text("name", artifact.name)
-                    .text("path", base::join(root, artifact.path)));
+  base::JsonObject event = Console::event("artifact")
+                               .text("kind", artifact.kind)
+                               .text("name", artifact.name)
+                               .text("path", base::join(root, artifact.path));
+  Console::emit(artifact.kind == "library" ? event.texts("linkArgs", artifact.link_args) : event);
 }
 
 void Report::test(const std::string& name, std::string_view outcome, bool cached, const std::string& output) {
@@ -97,7 +105,11 @@ std::string Report::encode() const {
   for (const auto& [text, foreign] : outputs_) writer.text(text).flag(foreign);
   writer.number(artifacts_.size());
   for (const rules::Artifact& artifact : artifacts_)
-    writer.text(artifact.kind).text(artifact.name).text(artifact.path);
+    writer.text(artifact.kind)
+        .text(artifact.name)
+        .text(artifact.path)
+        .texts(artifact.link_args)
+        .texts(artifact.environment);
   return writer.bytes();
 }
 
@@ -117,7 +129,7 @@ void Report::replay(std::string_view encoded, const std::string& root) {
     tool_output(output, reader.flag());
   }
   for (size_t left = reader.number(); left > 0; --left) {
-    artifact({text(), text(), text()}, root);
+    artifact({text(), text(), text(), reader.texts(), reader.texts()}, root);
   }
 }
 

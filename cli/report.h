@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/console.h"
-#include "rules/lowering.h"
+#include "rules/plan.h"
 
 namespace cli {
 
@@ -16,6 +16,8 @@ class Report {
  public:
   Report(Console& console, std::string profile) : console_(console), profile_(std::move(profile)) {}
 
+  // The counts go on; what is encoded starts anew.
+  void begin_build();
   // What a step printed although it ended well.
   void tool_output(const std::string& text, bool foreign);
   void notice(const base::Diagnostic& diagnostic);

@@ -14,8 +14,9 @@ unsigned processors() {
                                                              : std::thread::hardware_concurrency();
 }
 
-engine::Options settings_for(const Options& options, const rules::Workspace& workspace) {
-  workspace.prepare();
+engine::Options settings_for(const Options& options, const rules::Workspace& workspace,
+                             const engine::State& state) {
+  workspace.prepare(state.path());
   return {cache::Settings::from_environment(), workspace.staging(), options.backend,
           options.jobs > 0 ? options.jobs : processors(), options.keep_going};
 }
@@ -27,7 +28,7 @@ Session::Session(const Options& options, const rules::Workspace& workspace, engi
     : console_(console),
       report_(report),
       progress_(console, report),
-      engine_(state, settings_for(options, workspace),
+      engine_(state, settings_for(options, workspace, state),
               [this](const engine::Event& event) { progress_.on(event, steps_); }),
       steps_(engine_) {}
 

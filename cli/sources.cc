@@ -7,6 +7,7 @@
 #include "base/url.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "rules/lowering.h"
 #include "rules/manifest/edit.h"
 #include "rules/manifest/parse.h"
 #include "rules/manifest/source.h"
@@ -130,8 +131,9 @@ int remove(const Options& options, Console& console) {
 }
 
 int fetch(const Options& options, Console& console) {
-  return in_project(options, console, [&](const Project& project) {
+  const auto fetch_for = [&](const Project& project, const actions::Target& target) {
     rules::Request request = options.request;
+    request.target = target;
     if (options.command == "update") request.fetch.update = request.names;
     const std::vector<rules::Move> moves = rules::Lowering(project.session.steps(), request).fetch();
     for (const rules::Move& move : moves) {
@@ -143,7 +145,13 @@ int fetch(const Options& options, Console& console) {
                                             move.to.substr(0, short_id)));
     }
     if (moves.empty() && request.fetch.update) console.status("Nothing", "has moved");
-  });
+  };
+  int status = 0;
+  for (const actions::Target& target : options.targets) {
+    status = std::max(
+        status, in_project(options, console, [&](const Project& project) { fetch_for(project, target); }));
+  }
+  return status;
 }
 
 }  // namespace cli

@@ -93,6 +93,7 @@ struct Policy {
   bool is_program = false;  // see sandbox::Command
   bool unconfined = false;  // no sandbox, no observer and no cache
   bool network = false;     // no sandbox and no observer; what it brings is pinned by its key, and so is kept
+  bool made_once = false;   // it takes long, so a process waits for another that is running it
   bool compares_times = false;  // the tool takes files with equal text and time for one file
   bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
   std::chrono::milliseconds timeout{0};
@@ -108,7 +109,9 @@ struct Action {
   std::vector<std::string> environment;
   std::vector<std::string> unkeyed_environment;
   std::string folder;  // to start in; by default the working folder
-  std::string salt;    // what else decides the result, and is no file's content
+  std::string input;   // files for the standard streams, from there
+  std::string output;
+  std::string salt;  // what else decides the result, and is no file's content
 
   std::vector<Input> inputs;
   std::shared_ptr<const ViewSpec> view;

@@ -40,6 +40,29 @@ std::string Engine::read(const Produced& file) {
   }
 }
 
+void Engine::publish(const std::string& path, const Input::Content& file, bool executable) {
+  if (const auto* local = std::get_if<LocalFile>(&file)) {
+    reads_.stamp(local->path);
+    if (publisher_.is_there(path, snapshot_.digest(snapshot_.look(local->path)), executable)) return;
+    publisher_.text(path, reads_.text(local->path).value_or(""), executable);
+  } else if (const auto* literal = std::get_if<Literal>(&file)) {
+    publisher_.text(path, literal->text, executable);
+  } else {
+    const auto& produced = std::get<Produced>(file);
+    const base::Digest digest = produced.inner.empty() ? graph_.output(produced).digest
+                                                       : tree(produced)->find(produced.inner)->digest;
+    if (!publisher_.is_there(path, digest, executable)) publisher_.text(path, read(produced), executable);
+  }
+}
+
+std::string Engine::path_of(const Input::Content& file) const {
+  if (const auto* local = std::get_if<LocalFile>(&file)) return local->path;
+  const auto& produced = std::get<Produced>(file);
+  const base::Digest output = graph_.output(produced).digest;
+  return produced.inner.empty() ? store_.blob_path(output)
+                                : base::join(store_.tree_path(output), produced.inner);
+}
+
 void Engine::link(const std::string& path, const Produced& folder) {
   while (!publisher_.folder(path, graph_.output(folder).digest, folder.inner))
     scheduler_.build_again(folder.action);

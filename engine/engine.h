@@ -44,6 +44,10 @@ class Engine {
   // These take what has been built, and build it again if the store has lost or damaged it.
   std::shared_ptr<const cache::Tree> tree(const Produced& folder);
   std::string read(const Produced& file);
+  // Puts a copy at a path of the project.
+  void publish(const std::string& path, const Input::Content& file, bool executable = false);
+  // Where to look at a file, when a wrong answer can cost no more than a wrong message. From any thread.
+  std::string path_of(const Input::Content& file) const;
   // Puts a link to the folder at a path of the project.
   void link(const std::string& path, const Produced& folder);
   // A produced tree must have been built. Of an assembled one, only the names are known.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "engine/action_cache.h"
 #include "engine/outputs.h"
 
@@ -131,8 +133,8 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   slot.prepare(layout);
   if (!stage_inputs(keyed.inputs, slot, snapshot_)) return std::nullopt;
 
-  sandbox::Command command{action.arguments, action.environment, action.folder, action.policy.timeout,
-                           action.policy.is_program};
+  sandbox::Command command{action.arguments,         action.environment, action.folder, action.policy.timeout,
+                           action.policy.is_program, action.input,       action.output};
   base::append(command.environment, action.unkeyed_environment);
   sandbox::Outcome outcome = slot.run(command, view, layout, observe);
   require_room(store_, outcome);
@@ -142,6 +144,9 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   made.result.log = std::move(outcome.log);
   if (!outcome.exit.ok()) {
     made.result.failure = Failure{outcome.exit, {}, made.observation.wanted_network, made.observation.hidden};
+    for (const sandbox::Node* node : made.observation.looked_at) {
+      if (node->type == base::FileType::Absent) made.result.failure->missing.push_back(node->path);
+    }
   } else {
     try {
       made.result.outputs = collect_outputs(action, slot, store_);
@@ -176,6 +181,13 @@ const base::Sighting* Executor::first_changed(const Attempt& attempt) {
 Finished Executor::run(ActionId id) {
   constexpr int most_tries = 6;
   const Action& action = graph_.action(id);
+  std::optional<base::Fd> claim;
+  if (action.policy.made_once) {
+    const base::Digest first = key(action).first;
+    while (!(claim = store_.claim(first)) && !killed_)
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (const std::optional<Finished> made = look_up(id, true)) return *made;
+  }
   std::string unsteady = "its inputs";
   bool disturbed_before = false;
   for (int tries = 0; tries < most_tries; ++tries) {
@@ -232,6 +244,7 @@ uint64_t Executor::weight(ActionId id) {
 }
 
 void Executor::order(sandbox::Control control) {
+  if (control == sandbox::Control::Kill) killed_ = true;
   sandbox_.order(control);
   no_sandbox_.order(control);
 }

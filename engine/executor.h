@@ -65,6 +65,7 @@ class Executor {
   Records records_;
   base::Sightings input_sightings_;
   std::atomic<bool> all_recorded_ = true;
+  std::atomic<bool> killed_ = false;
   std::once_flag said_unobserved_;
 };
 

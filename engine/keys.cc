@@ -114,6 +114,8 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
       .texts(action.arguments)
       .texts(action.environment)
       .text(action.folder)
+      .text(action.input)
+      .text(action.output)
       .text(action.salt);
   key.flag(action.policy.is_program).flag(action.policy.compares_times).number(action.policy.timeout.count());
   key.digest(prepared.structure()).number(action.outputs.size());

@@ -20,7 +20,7 @@ void Publisher::watch(const base::Sighting& sighting) {
 }
 
 bool Publisher::is_there(const std::string& path, const base::Digest& digest, bool executable) {
-  const base::Sighting& sighting = snapshot_.look(path);
+  const base::Sighting& sighting = snapshot_.look(base::join(root_, path));
   // A file that an earlier build did not vouch for is as quickly replaced as hashed.
   const bool right = sighting.stamp.executable == executable && sighting.known_digest() == digest;
   if (right) watch(sighting);
@@ -42,7 +42,7 @@ void Publisher::write(const std::string& path, const base::Digest& digest, bool 
 
 bool Publisher::file(const std::string& path, const OutputFile& output) {
   const std::string full = base::join(root_, path);
-  if (is_there(full, output.digest, output.executable)) return true;
+  if (is_there(path, output.digest, output.executable)) return true;
   const base::Fd blob =
       store_.has_blob(output.digest) ? base::try_open(store_.blob_path(output.digest), O_RDONLY) : base::Fd();
   if (!blob) return false;
@@ -58,11 +58,11 @@ bool Publisher::folder(const std::string& path, const base::Digest& tree, std::s
   return true;
 }
 
-void Publisher::text(const std::string& path, std::string_view text) {
+void Publisher::text(const std::string& path, std::string_view text, bool executable) {
   const std::string full = base::join(root_, path);
   const base::Digest digest = base::Digest::of(text);
-  if (!is_there(full, digest, false))
-    write(full, digest, false, [&](int fd) { base::write_all(fd, text, full); });
+  if (!is_there(path, digest, executable))
+    write(full, digest, executable, [&](int fd) { base::write_all(fd, text, full); });
 }
 
 void Publisher::link(const std::string& path, const std::string& target) {

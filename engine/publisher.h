@@ -23,7 +23,8 @@ class Publisher {
   bool file(const std::string& path, const OutputFile& output);
   bool folder(const std::string& path, const base::Digest& tree, std::string_view inner = {});
 
-  void text(const std::string& path, std::string_view text);
+  bool is_there(const std::string& path, const base::Digest& digest, bool executable);
+  void text(const std::string& path, std::string_view text, bool executable = false);
   void link(const std::string& path, const std::string& target);
 
   const std::string& staging() const { return staging_; }
@@ -31,7 +32,6 @@ class Publisher {
   const base::Sightings& sightings() const { return sightings_; }
 
  private:
-  bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void write(const std::string& path, const base::Digest& digest, bool executable,
              const std::function<void(int)>& fill);
   void watch(const base::Sighting& sighting);

@@ -24,6 +24,7 @@ struct Failure {
   std::optional<base::Diagnostic> fault;  // when the tool ended well, and the engine refused what it did
   bool wanted_network = false;
   std::vector<std::string> hidden;
+  std::vector<std::string> missing;  // paths of the view that it asked for in vain
 };
 
 struct Result {

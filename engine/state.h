@@ -46,6 +46,7 @@ class State {
   State(std::string root, std::string path, std::string request);
 
   const std::string& root() const { return root_; }
+  const std::string& path() const { return path_; }
   // What the last build answered, if it was this request and nothing has changed.
   std::optional<std::string_view> answer() const { return answer_; }
 

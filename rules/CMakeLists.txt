@@ -2,7 +2,15 @@ tenon_layer(rules
   SOURCES
     compile_commands.cc
     component.cc
+    coverage.cc
     include_help.cc
+    install.cc
+    link/library.cc
+    link/link.cc
+    link/link_help.cc
+    link/prebuilt.cc
+    link/programs.cc
+    link/providers.cc
     lowering.cc
     manifest/document.cc
     manifest/edit.cc
@@ -14,7 +22,6 @@ tenon_layer(rules
     package.cc
     package_files.cc
     packages.cc
-    products.cc
     profile.cc
     request.cc
     sources/distdir.cc

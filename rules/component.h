@@ -9,14 +9,25 @@
 #include "actions/compile/compile.h"
 #include "rules/package_files.h"
 #include "rules/profile.h"
+#include "rules/request.h"
 #include "rules/steps.h"
 
 namespace rules {
+
+// The weight of a step that frees more work than any compile does.
+inline constexpr uint64_t before_compiles = uint64_t{1} << 32;
 
 struct Unit {
   Place source;
   const actions::Language* language = nullptr;
   size_t flags = 0;  // which of the component's sets
+};
+
+struct SharedLibrary {
+  Place file;
+  Place linked;      // the same, or its import library
+  std::string name;  // that it is found by
+  base::Span declared;
 };
 
 struct Component {
@@ -25,6 +36,13 @@ struct Component {
   Native native;                          // with its layers added up
   std::vector<const Component*> visible;  // the libraries whose headers it sees, the nearest first
   bool sees_host = false;
+
+  // From `ask_pkg_config` and `find_prebuilt`.
+  actions::Words pkg_cflags;
+  actions::Words pkg_libs;
+  actions::Words host_folders;
+  std::vector<Place> archives;
+  std::vector<SharedLibrary> dylibs;
 
   // From `plan_units`.
   std::vector<Place> include_path;
@@ -41,8 +59,11 @@ struct Component {
   bool has_cxx() const;
 };
 
+using Components = std::vector<const Component*>;
+
 // What all the components of one build share.
 struct Context {
+  const Request& request;
   Steps& steps;
   actions::Toolchain& toolchain;
   actions::HostFiles& host;

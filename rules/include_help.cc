@@ -176,7 +176,8 @@ class Search {
 
   bool is_on_this_machine() {
     for (const char* folder : {"/usr/include", "/usr/include/x86_64-linux-gnu", "/usr/local/include"}) {
-      if (component_.sees_host || !is_on_disk(base::join(folder, header_))) continue;
+      if (component_.sees_host || !context_.target.is_host() || !is_on_disk(base::join(folder, header_)))
+        continue;
       say(fmt::format("this machine has '{}', but shows its files only to a package that asks for one of its "
                       "libraries",
                       base::join(folder, header_)),

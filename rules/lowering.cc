@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "rules/compile_commands.h"
+#include "rules/link/library.h"
+#include "rules/link/prebuilt.h"
 #include "rules/manifest/keys.h"
-#include "rules/products.h"
-#include "rules/trees.h"
 #include "rules/units.h"
 #include "rules/workspace.h"
 
@@ -16,17 +16,32 @@ namespace {
 
 std::vector<Edge> edges_of(const Package& package, const Program* program) {
   std::vector<Edge> edges = package.dependencies;
-  if (program != nullptr && program->kind != ProgramKind::Bin) base::append(edges, package.dev_dependencies);
+  if (program != nullptr && program->is_run()) base::append(edges, package.dev_dependencies);
   return edges;
 }
 
 bool asks_for_host(const Native& native) {
-  return std::ranges::any_of(native.libs,
-                             [](const Text& name) { return !actions::is_toolchain_library(name.value); });
+  return !native.pkg_config.empty() || std::ranges::any_of(native.libs, [](const Text& name) {
+    return !actions::is_toolchain_library(name.value);
+  });
 }
 
 engine::ActionId producer_of(const engine::Input& input) {
   return std::get<engine::Produced>(input.content).action;
+}
+
+// Files that an earlier plan put there, and this one does not.
+void prune(const std::string& folder, const std::string& root, const Plan& plan) {
+  for (const base::FolderEntry& entry :
+       base::list_folder(base::join(root, folder)).value_or(std::vector<base::FolderEntry>())) {
+    const std::string path = base::join(folder, entry.name);
+    const auto next = plan.copies.lower_bound(path + "/");
+    if (entry.type == base::FileType::Folder && next != plan.copies.end() && base::below(path, next->first)) {
+      prune(path, root, plan);
+    } else if (entry.type == base::FileType::Folder || !plan.copies.contains(path)) {
+      base::remove_tree(base::join(root, path));
+    }
+  }
 }
 
 }  // namespace
@@ -35,7 +50,7 @@ Lowering::Lowering(Steps& steps, Request request, const std::optional<std::strin
     : steps_(steps),
       engine_(steps.engine()),
       request_(std::move(request)),
-      target_(actions::host_target),
+      target_(request_.target),
       sources_(steps, request_.fetch),
       packages_(steps, sources_, manifest),
       profile_(resolve_profile(packages_.root().manifest, request_.profile)),
@@ -48,10 +63,12 @@ Component& Lowering::library_of(const Package& package) {
 }
 
 Component Lowering::component_of(const Package& package, const Program* program) {
+  const bool shared = program != nullptr ? program->kind == ProgramKind::Plugin
+                                         : package.is_root() && request_.library == Library::Shared;
   Component component{
       .program = program,
-      .native = for_target(program != nullptr ? program->layers : package.manifest.library, target_)};
-  component.sees_host = asks_for_host(component.native);
+      .native = for_target(program != nullptr ? program->layers : package.manifest.library, target_, shared)};
+  component.sees_host = target_.is_host() && asks_for_host(component.native);
   if (program == nullptr) {
     component.files =
         &files_.emplace_back(package, engine_, fmt::format("{}/gen/{}", folder_, package.name()));
@@ -67,12 +84,13 @@ Component Lowering::component_of(const Package& package, const Program* program)
   return component;
 }
 
-std::vector<const Component*> Lowering::linked_into(const Component& program) {
+Components Lowering::linked_into(const Component& component) {
   PackageList direct;
-  for (const Edge& edge : edges_of(program.package(), program.program)) direct.push_back(edge.package);
-  direct.push_back(&program.package());
+  for (const Edge& edge : edges_of(component.package(), component.program)) direct.push_back(edge.package);
+  direct.push_back(&component.package());
   std::vector<const Component*> libraries;
   for (const Package* package : with_dependencies(direct)) libraries.push_back(&library_of(*package));
+  if (component.program != nullptr) libraries.push_back(&component);
   return libraries;
 }
 
@@ -83,6 +101,22 @@ void Lowering::choose_toolchain() {
   const bool uses_host =
       std::ranges::any_of(libraries_, [](const auto& library) { return library.second.sees_host; }) ||
       std::ranges::any_of(programs_, &Component::sees_host);
+  actions::CompileOptions& options = profile_.compile;
+  const bool native_only =
+      kind == actions::ToolchainKind::Host || options.instrumentation != actions::Instrumentation::None;
+  if ((native_only && !target_.is_host()) || (kind == actions::ToolchainKind::Host && target_.glibc != 0)) {
+    const bool own = kind == actions::ToolchainKind::Host;
+    throw base::Error("BLD0004",
+                      fmt::format("{} serves only {}, and the build is for {}",
+                                  own ? "the host toolchain" : "the profile '" + request_.profile + "'",
+                                  actions::host_target.triple, target_.name()),
+                      own ? "build with `--toolchain zig`" : "build it without --target");
+  }
+  options.position_independent =
+      request_.library != Library::None || has_program(packages_.root().manifest, ProgramKind::Plugin);
+  // Another compiler could not link an archive of bitcode.
+  options.lto =
+      options.lto && target_.format != actions::Format::MachO && request_.library != Library::Static;
   toolchain_ = kind == actions::ToolchainKind::Zig
                    ? actions::zig_toolchain(engine_, host_, target_, uses_host)
                    : actions::host_toolchain(engine_, host_);
@@ -152,7 +186,7 @@ std::vector<Move> Lowering::fetch(const std::vector<std::string>& trees) {
 }
 
 // An editor wants the root's other programs too, as far as they can be known without making anything.
-void Lowering::add_for_editors(std::vector<const Component*>& components) {
+void Lowering::add_for_editors(Components& components) {
   for (Component& program : programs_) {
     if (std::ranges::find(components, &program) != components.end()) continue;
     try {
@@ -164,59 +198,92 @@ void Lowering::add_for_editors(std::vector<const Component*>& components) {
   }
 }
 
-Plan Lowering::plan() {
+// The libraries, each after its dependencies, and then the programs.
+std::vector<Component*> Lowering::select_components() {
   const Package& root = packages_.root();
-  const std::vector<const Program*> selected = select_programs(root.manifest, request_);
-  make_components();
-  choose_toolchain();
-  context_.emplace(steps_, *toolchain_, host_, target_, profile_, folder_, libraries_);
-
   std::vector<Component*> programs;
   PackageList needed{&root};
-  for (Component& program : programs_) {
-    if (std::ranges::find(selected, program.program) == selected.end()) continue;
-    programs.push_back(&program);
-    for (const Edge& edge : edges_of(root, program.program)) needed.push_back(edge.package);
+  for (const Program* selected : select_programs(root.manifest, request_)) {
+    programs.push_back(&*std::ranges::find(programs_, selected, &Component::program));
+    for (const Edge& edge : edges_of(root, selected)) needed.push_back(edge.package);
   }
   std::vector<Component*> wanted;
   for (const Package* package : with_dependencies(needed)) wanted.push_back(&library_of(*package));
   base::append(wanted, programs);
+  return wanted;
+}
 
-  make_roots(wanted);
-  for (Component* component : wanted) plan_units(*component, *context_);
-  Plan plan{.notes = packages_.warnings()};
-  std::vector<const Component*> for_editors(wanted.begin(), wanted.end());
-  add_for_editors(for_editors);
-  if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
-
-  engine::ViewSpec archiver_mounts = toolchain_->mounts(false);
-  archiver_mounts.push_back({context_->objects_folder(), engine::InputFolder{}});
-  const auto archiver_view = std::make_shared<const engine::ViewSpec>(std::move(archiver_mounts));
-  const bool has_bins = std::ranges::any_of(
-      root.manifest.programs, [](const Program& program) { return program.kind == ProgramKind::Bin; });
+void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) {
+  engine::ViewSpec mounts = toolchain_->mounts(false, {});
+  mounts.push_back({context_->objects_folder(), engine::InputFolder{}});
+  const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
+  const Package& root = packages_.root();
+  const bool has_bins = has_program(root.manifest, ProgramKind::Bin);
   for (Component* component : wanted) {
-    add_compiles(*component, *context_);
     if (component->program != nullptr) continue;
-    const bool is_product = component->package().is_root() && !has_bins;
-    add_archive(*component, *context_, is_product, archiver_view);
+    const bool is_product = component->package().is_root() && !has_bins && request_.library == Library::None;
+    add_archive(*component, *context_, is_product, view);
     if (!component->archive) continue;
     plan.goals.push_back(producer_of(*component->archive));
     if (is_product)
-      plan.artifacts.push_back({"library", root.name(), component->archive->path, plan.goals.back()});
+      plan.artifacts.push_back({.kind = "library",
+                                .name = root.name(),
+                                .path = component->archive->path,
+                                .action = plan.goals.back()});
+  }
+  // A library without headers is only a part of its package's programs.
+  const bool is_private = request_.goal == Goal::Install && (has_bins || !library_of(root).archive) &&
+                          public_headers(library_of(root)).empty();
+  if (request_.library != Library::None && !is_private)
+    add_library(linked_into(library_of(root)), *context_, plan);
+}
+
+Plan Lowering::plan() {
+  const Package& root = packages_.root();
+  make_components();
+  const std::vector<Component*> wanted = select_components();
+  choose_toolchain();
+  context_.emplace(request_, steps_, *toolchain_, host_, target_, profile_, folder_, libraries_);
+  make_roots(wanted);
+  ask_pkg_config(wanted, *context_);
+  for (Component* component : wanted) {
+    // Programs use the library as a dependent would, and see what it sees.
+    if (component->program != nullptr) {
+      base::append(component->pkg_cflags, library_of(root).pkg_cflags);
+      base::append_new(component->host_folders, library_of(root).host_folders);
+    }
+    find_prebuilt(*component, *context_);
+    plan_units(*component, *context_);
+  }
+  Plan plan{.notes = packages_.warnings(),
+            .shipment = {root.name(), root.manifest.version.value_or(Text{"0"}).value}};
+  Components for_editors(wanted.begin(), wanted.end());
+  add_for_editors(for_editors);
+  if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
+
+  for (Component* component : wanted) {
+    add_compiles(*component, *context_);
+    if (component->program != nullptr) linked_.push_back({linked_into(*component)});
   }
   for (const auto& [path, file] :
-       std::get<engine::AssembledTree>(library_of(root).files->roots().at("gen").source).files) {
+       std::get<engine::AssembledTree>(library_of(root).files->roots().at("gen").source).files)
     plan.goals.push_back(file.action);
-  }
-  for (const Component* program : programs) {
-    const engine::Input binary = add_link(*program, linked_into(*program), *context_);
-    plan.goals.push_back(producer_of(binary));
-    plan.artifacts.push_back({std::string(traits_of(program->program->kind).artifact),
-                              program->program->name.value, binary.path, plan.goals.back()});
-    if (request_.goal == Goal::Test) plan.goals.push_back(add_run(*program, binary, *context_));
-    if (request_.goal == Goal::Bench) plan.benches.push_back(add_run(*program, binary, *context_));
-  }
+  add_libraries(wanted, plan);
+  add_programs(linked_, *context_, plan);
   return plan;
+}
+
+void Lowering::complete(const Plan& plan) {
+  if (!plan.headers_folder.empty()) prune(plan.headers_folder, engine_.root(), plan);
+  for (const auto& [path, copy] : plan.copies) engine_.publish(path, copy.content, copy.executable);
+  for (const auto& [path, target] : plan.links) engine_.publisher().link(path, target);
+}
+
+std::optional<CoverageSummary> Lowering::coverage() {
+  if (request_.goal != Goal::Test || profile_.compile.instrumentation != actions::Instrumentation::Coverage ||
+      linked_.empty())
+    return std::nullopt;
+  return measure_coverage(linked_, *context_);
 }
 
 }  // namespace rules

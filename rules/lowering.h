@@ -8,46 +8,39 @@
 #include <string>
 #include <vector>
 
-#include "rules/component.h"
+#include "rules/coverage.h"
 #include "rules/packages.h"
-#include "rules/request.h"
 #include "rules/trees.h"
 
 namespace rules {
 
-struct Artifact {
-  std::string kind;
-  std::string name;
-  std::string path;  // from the project's root
-  engine::ActionId action{};
-};
-
-struct Plan {
-  std::vector<engine::ActionId> goals;
-  std::vector<engine::ActionId> benches;  // to run after the goals, each with the machine to itself
-  std::vector<Artifact> artifacts;
-  std::vector<base::Diagnostic> notes;
-};
-
-// It must outlive the build of its plan, whose failures it explains.
+// It must outlive the build of its plan, whose failures it explains. Whatever runs a round throws
+// engine::StepFailed if that fails.
 class Lowering {
  public:
-  // All three throw engine::StepFailed if a round fails. `manifest` is the root's, if not the one on disk.
+  // `manifest` is the root's, if not the one on disk.
   Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest = {});
 
   Plan plan();
+  // When all its goals have been built: puts its copies and links in place.
+  void complete(const Plan& plan);
+  // Then too, if tests ran under a profile that measures it.
+  std::optional<CoverageSummary> coverage();
+
   // Brings every source that the target reads, and the root's `trees` besides, and saves the lock.
   std::vector<Move> fetch(const std::vector<std::string>& trees = {});
 
  private:
   Component& library_of(const Package& package);
   Component component_of(const Package& package, const Program* program);
-  std::vector<const Component*> linked_into(const Component& program);
+  Components linked_into(const Component& component);
   void choose_toolchain();
   void make_components();
+  std::vector<Component*> select_components();
   std::vector<TreeRequest> trees_read_by(const std::vector<Component*>& wanted);
   void make_roots(const std::vector<Component*>& wanted);
-  void add_for_editors(std::vector<const Component*>& components);
+  void add_for_editors(Components& components);
+  void add_libraries(const std::vector<Component*>& wanted, Plan& plan);
 
   Steps& steps_;
   engine::Engine& engine_;
@@ -62,6 +55,7 @@ class Lowering {
   std::deque<PackageFiles> files_;
   std::map<const Package*, Component> libraries_;
   std::deque<Component> programs_;
+  std::vector<Linked> linked_;
   std::optional<Context> context_;
 };
 

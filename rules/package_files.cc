@@ -163,6 +163,24 @@ std::vector<Place> PackageFiles::glob(const Text& pattern) const {
   refuse(pattern, "matches no file", help);
 }
 
+std::vector<std::string> PackageFiles::flags(const Texts& texts) const {
+  std::vector<std::string> words = values_of(texts);
+  const Root& own = roots_.at("");
+  for (std::string& word : words) {
+    if (own.path.empty() || word.starts_with("-D")) continue;
+    const bool is_folder = word.starts_with("-I") || word.starts_with("-L");
+    const size_t start = is_folder || word.starts_with("-T") ? 2
+                         : word.starts_with('-')             ? word.find_last_of(",=") + 1
+                                                             : 0;
+    const std::optional<base::RelativePath> path = base::RelativePath::parse(word.substr(start));
+    if (start < word.size() && !word.substr(start).starts_with('-') && path &&
+        own.tree->find(path->str()).type == (is_folder ? FileType::Folder : FileType::File)) {
+      word.insert(start, own.path + "/");
+    }
+  }
+  return words;
+}
+
 engine::Input::Content PackageFiles::content(const Place& file) {
   const std::string inner = file.root->tree->find(file.inner).path;
   const engine::TreeSource& source = file.root->source;

@@ -56,6 +56,9 @@ class PackageFiles {
   // The files that match, which must be some. A tree that is not known yet gives none.
   std::vector<Place> glob(const Text& pattern) const;
 
+  // A flag that names a file of the package does so from the package's folder, wherever commands start.
+  std::vector<std::string> flags(const Texts& texts) const;
+
   // The bytes of a file, as an exact input.
   static engine::Input::Content content(const Place& file);
   // Shows one folder, and nothing else of its root.

@@ -11,6 +11,12 @@ const std::map<std::string, Profile>& built_in() {
   static const std::map<std::string, Profile> profiles{
       {"debug", {{.optimisation = 0, .debug_info = true}}},
       {"release", {{.optimisation = 2, .debug_info = true, .defines = {"NDEBUG"}}}},
+      {"asan",
+       {{.optimisation = 1, .debug_info = true, .instrumentation = actions::Instrumentation::Address}}},
+      {"tsan",
+       {{.optimisation = 1, .debug_info = true, .instrumentation = actions::Instrumentation::Thread}}},
+      {"coverage",
+       {{.optimisation = 0, .debug_info = true, .instrumentation = actions::Instrumentation::Coverage}}},
   };
   return profiles;
 }
@@ -60,6 +66,8 @@ Profile resolve(const Manifest& root, const std::string& name, size_t depth) {
   compile.debug_info = table->debug_info.value_or(compile.debug_info);
   compile.deny_warnings = table->deny_warnings.value_or(compile.deny_warnings);
   compile.fast_math = table->fast_math.value_or(compile.fast_math);
+  compile.lto = table->lto.value_or(compile.lto);
+  profile.strip = table->strip.value_or(profile.strip);
   base::append(compile.flags, values_of(table->flags));
   base::append(compile.defines, values_of(table->defines));
   base::append(profile.link_flags, values_of(table->link_flags));

@@ -11,6 +11,7 @@ namespace rules {
 struct Profile {
   actions::CompileOptions compile;
   actions::Words link_flags;
+  bool strip = false;
 };
 
 // Checks every profile of the manifest, not only the one asked for.

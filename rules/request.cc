@@ -26,6 +26,9 @@ std::vector<const Program*> select_programs(const Manifest& root, const Request&
   const std::string_view table = traits_of(kind).table;
 
   std::vector<const Program*> chosen;
+  const bool only_library =
+      request.goal == Goal::Install ? request.library == Library::Shared : request.library != Library::None;
+  if (only_library && request.names.empty()) return chosen;
   std::vector<std::string> known;
   for (const Program& program : root.programs) {
     if (program.kind != kind && !any_kind) continue;
@@ -47,7 +50,22 @@ std::vector<const Program*> select_programs(const Manifest& root, const Request&
         "CLI0001", chosen.empty() ? "the package has no program to run" : "the package has several programs",
         choices);
   }
+  // A program may load any plugin. On Windows a plugin links with the first program.
+  const bool with_plugins = !chosen.empty() || (request.names.empty() && kind == ProgramKind::Bin);
+  const bool has_plugins = has_program(root, ProgramKind::Plugin);
+  const auto first_bin = std::ranges::find(root.programs, ProgramKind::Bin, &Program::kind);
+  if (with_plugins && has_plugins && request.target.format == actions::Format::Pe &&
+      first_bin != root.programs.end()) {
+    base::append_new(chosen, std::vector{&*first_bin});
+  }
+  for (const Program& program : root.programs) {
+    if (with_plugins && program.kind == ProgramKind::Plugin) base::append_new(chosen, std::vector{&program});
+  }
   return chosen;
+}
+
+bool has_program(const Manifest& manifest, ProgramKind kind) {
+  return std::ranges::find(manifest.programs, kind, &Program::kind) != manifest.programs.end();
 }
 
 }  // namespace rules

@@ -10,7 +10,10 @@
 
 namespace rules {
 
-enum class Goal : uint8_t { Build, Run, Test, Bench };
+enum class Goal : uint8_t { Build, Run, Test, Bench, Install };
+
+// In which form the root package's library is made for others.
+enum class Library : uint8_t { None, Static, Shared };
 
 struct FetchOptions {
   bool offline = false;
@@ -23,13 +26,20 @@ struct Request {
   FetchOptions fetch;
   Goal goal = Goal::Build;
   std::vector<std::string> names;
+  Library library = Library::None;
   std::string profile = "debug";
+  actions::Target target = actions::host_target;
+  bool checks_links = true;
+  std::string runner;
   std::optional<actions::ToolchainKind> toolchain;
 };
 
 // Throws CLI0001 for a name to update that is not among the build's git sources.
 void check_update(const std::vector<std::string>& names, const std::vector<std::string>& known);
 
+bool has_program(const Manifest& manifest, ProgramKind kind);
+
+// Those asked for, then those that they need.
 // Throws CLI0001 for a name that the manifest lacks, or a `run` that could mean several.
 std::vector<const Program*> select_programs(const Manifest& root, const Request& request);
 

@@ -58,7 +58,7 @@ const Step& Steps::of(engine::ActionId id) const {
   static const Step plain{.foreign = true};
   const std::string& kind = engine_.graph().action(id).kind;
   if (kind == "runtime") return runtime;
-  return kind == "probe" ? plain : steps_.at(static_cast<size_t>(id));
+  return kind == "probe" || kind == "import" ? plain : steps_.at(static_cast<size_t>(id));
 }
 
 void Steps::show_as(const std::string& path, const std::string& shown) {
@@ -72,30 +72,33 @@ std::string Steps::as_shown(std::string text) const {
   return text;
 }
 
-Steps::Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) const {
+Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) const {
   const engine::Action& action = engine_.graph().action(id);
   const Step& step = of(id);
   const engine::Failure& failure = *failed.failure;
-  if (failure.fault) return {*failure.fault};
-  if (action.policy.is_program) return {failed_program(action, failure)};
+  if (failure.fault) return {{*failure.fault}};
+  if (action.policy.is_program) return {{failed_program(action, failure)}};
 
   const std::string log = base::without_colour(failed.log);
   if (base::below(actions::helpers_folder, action.arguments.front())) {
     if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
       told->message = action.label + ": " + told->message;
       if (step.declared && !step.declared->file.empty()) told->span = step.declared;
-      return {std::move(*told), true};
+      return {{std::move(*told)}, log.starts_with("error[")};
     }
   }
-  base::Diagnostic diagnostic{
-      "BLD0001",
-      fmt::format("cannot {} '{}'", action.kind == "runtime" ? "make" : action.kind, action.label)};
+  base::Diagnostic diagnostic{"BLD0001", fmt::format("cannot {} '{}'",
+                                                     action.kind == "runtime"    ? "make"
+                                                     : action.kind == "coverage" ? "measure"
+                                                                                 : action.kind,
+                                                     action.label)};
   if (failure.exit.signal != 0 || log.empty()) {
     diagnostic.notes.push_back(
         fmt::format("'{}' {}", action.arguments.front(), how_it_ended(failure.exit, action.policy)));
   }
-  if (step.explainer) (*step.explainer)(diagnostic, log);
-  return {std::move(diagnostic)};
+  Explanation explanation{{std::move(diagnostic)}};
+  if (step.explainer) (*step.explainer)(explanation, log, failure);
+  return explanation;
 }
 
 }  // namespace rules

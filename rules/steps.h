@@ -13,8 +13,13 @@
 
 namespace rules {
 
-// Adds to the diagnostic of a failure what the manifest can tell. It gets the tool's words, without colour.
-using Explainer = std::function<void(base::Diagnostic&, std::string_view log)>;
+struct Explanation {
+  std::vector<base::Diagnostic> diagnostics;
+  bool tells_all = false;  // so that the tool's own words need not be shown
+};
+
+// Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.
+using Explainer = std::function<void(Explanation&, std::string_view log, const engine::Failure&)>;
 
 struct Step {
   std::string_view verb;      // "Linking": said with the action's label when it starts
@@ -39,11 +44,6 @@ class Steps {
   void show_as(const std::string& path, const std::string& shown);
   std::string as_shown(std::string text) const;
 
-  // The tool's output is not part of it, unless `tells_all` is set: then nothing more need be shown.
-  struct Explanation {
-    base::Diagnostic diagnostic;
-    bool tells_all = false;
-  };
   Explanation explain(engine::ActionId id, const engine::Result& failed) const;
 
  private:

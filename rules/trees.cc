@@ -35,6 +35,9 @@ TreeNames trees_named_by(const Native& native) {
     const auto* member = std::get_if<Texts Native::*>(&key.member);
     if (member != nullptr && key.form == NativeKey::Form::Path) add_names(native.**member, names);
   }
+  if (native.version_script) add_names({*native.version_script}, names);
+  for (const Dylib& dylib : native.dylibs)
+    add_names({dylib.file, dylib.import_library.value_or(dylib.file)}, names);
   for (const FileRule& rule : native.files) add_names(rule.match, names);
   return names;
 }

@@ -71,7 +71,8 @@ actions::CompileOptions common_options(const Component& component, const Context
     base::append(options.defines, values_of(library->native.public_defines));
   base::append(options.defines, values_of(component.native.public_defines));
   base::append(options.defines, values_of(component.native.defines));
-  base::append(options.flags, values_of(component.native.flags));
+  base::append(options.flags, component.pkg_cflags);
+  base::append(options.flags, component.files->flags(component.native.flags));
   return options;
 }
 
@@ -111,7 +112,7 @@ void plan_units(Component& component, const Context& context) {
     options.standard = standard ? standard->value : unit.language->is_cxx ? "gnu++17" : "gnu17";
     for (const size_t i : rules) {
       base::append(options.defines, values_of(native.files[i].defines));
-      base::append(options.flags, values_of(native.files[i].flags));
+      base::append(options.flags, component.files->flags(native.files[i].flags));
     }
     component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
   }
@@ -152,11 +153,12 @@ engine::ViewSpec sources_seen_by(const Component& component, const Context& cont
 void add_compiles(Component& component, const Context& context) {
   if (component.units.empty()) return;
   engine::ViewSpec mounts = sources_seen_by(component, context);
-  base::append(mounts, context.toolchain.mounts(component.sees_host));
+  base::append(mounts, context.toolchain.mounts(component.sees_host, component.host_folders));
   const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
-  const auto explainer = std::make_shared<const Explainer>(
-      [&component, &context](base::Diagnostic& diagnostic, std::string_view log) {
-        explain_missing_include(component, context, log, diagnostic);
+  const auto explainer =
+      std::make_shared<const Explainer>([&component, &context](Explanation& explanation, std::string_view log,
+                                                               const engine::Failure& /*failure*/) {
+        explain_missing_include(component, context, log, explanation.diagnostics.front());
       });
   for (const Unit& unit : component.units) {
     engine::Action action =

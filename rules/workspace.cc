@@ -20,6 +20,18 @@ std::vector<base::FolderEntry> folders_in(const std::string& path) {
   return entries;
 }
 
+constexpr std::string_view ignore_all = "*\n";
+
+// Tenon keeps only links in its fixed folders. Any file there is the user's.
+void remove_links(const std::string& path) {
+  const base::FileType type = base::type_of(path);
+  if (type == base::FileType::Link) base::remove_tree(path);
+  if (type != base::FileType::Folder) return;
+  for (const base::FolderEntry& entry : base::list_folder(path).value_or(std::vector<base::FolderEntry>()))
+    remove_links(base::join(path, entry.name));
+  rmdir(path.c_str());
+}
+
 }  // namespace
 
 std::string find_root(const std::string& start) {
@@ -41,7 +53,7 @@ std::string output_folder(const std::string& profile, const actions::Target& tar
     throw base::Error("CLI0001", fmt::format("there is no profile '{}'", profile),
                       "use debug, release, or one of the manifest's");
   }
-  return fmt::format("{}/{}/{}", actions::out_folder, profile, target.triple);
+  return fmt::format("{}/{}/{}", actions::out_folder, profile, target.name());
 }
 
 Workspace::Workspace(std::string root, const std::function<void()>& waiting) : root_(std::move(root)) {
@@ -67,29 +79,36 @@ std::string Workspace::state_path(const std::string& output_folder) const {
   return base::join(root_, output_folder + "/.state");
 }
 
-void Workspace::prepare() const {
+void Workspace::prepare(const std::string& state_path) const {
+  // It also marks its folder as Tenon's, for `clean`.
+  if (base::type_of(state_path) == base::FileType::Absent) base::write_file(state_path, "");
   base::make_folders(base::join(root_, actions::output_folder));
   if (base::type_of(in_out(".gitignore")) == base::FileType::Absent)
-    base::write_file(in_out(".gitignore"), "*\n");
+    base::write_file(in_out(".gitignore"), ignore_all);
 }
 
 void Workspace::clean() const {
   const std::string link = base::join(root_, compile_commands_name);
   if (base::read_link(link) == base::join(actions::out_folder, compile_commands_name))
     base::remove_tree(link);
-  for (const std::string_view folder : actions::fixed_folders) base::remove_tree(base::join(root_, folder));
+  for (const std::string_view folder : actions::fixed_folders) remove_links(base::join(root_, folder));
+  base::remove_tree(
+      base::join(root_, base::join(actions::output_folder, "unit.o")));  // of a command run by hand
+  rmdir(base::join(root_, actions::output_folder).c_str());
+  if (base::read_file(in_out(".gitignore")) == ignore_all) base::remove_tree(in_out(".gitignore"));
   for (const base::FolderEntry& profile : folders_in(in_out(""))) {
     for (const base::FolderEntry& triple : folders_in(in_out(profile.name))) {
       const auto named = [&](const actions::Target& target) {
         return triple.name.starts_with(target.triple);
       };
-      if (std::ranges::any_of(actions::targets, named))
+      const bool built =
+          base::type_of(in_out(profile.name + "/" + triple.name + "/.state")) == base::FileType::File;
+      if (built && std::ranges::any_of(actions::targets, named))
         base::remove_tree(in_out(base::join(profile.name, triple.name)));
     }
     rmdir(in_out(profile.name).c_str());
   }
-  for (const std::string_view name :
-       {compile_commands_name, {".staging"}, {".state"}, {".gitignore"}, {".lock"}})
+  for (const std::string_view name : {compile_commands_name, {".staging"}, {".state"}, {".lock"}})
     base::remove_tree(in_out(name));
   rmdir(in_out("").c_str());
 }

@@ -29,7 +29,7 @@ class Workspace {
   std::string state_path(const std::string& output_folder) const;
 
   // Makes what commands expect of out/, when they are run by hand.
-  void prepare() const;
+  void prepare(const std::string& state_path) const;
   // Removes what Tenon put in the project, and nothing else.
   void clean() const;
 

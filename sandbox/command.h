@@ -9,12 +9,18 @@
 
 namespace sandbox {
 
+// In an argument or a variable, the work folder's absolute path, which depends on the back end. No text of
+// a user's can hold this character.
+inline const std::string work_folder_mark(1, '\0');
+
 struct Command {
   std::vector<std::string> arguments;    // the first is a path
   std::vector<std::string> environment;  // NAME=value; the sandbox adds TMPDIR
   std::string folder;                    // to start in, below the work folder
   std::chrono::milliseconds timeout{0};  // zero for none
   bool is_program = false;               // a user's program, not a tool: it gets /proc and a loopback
+  std::string input;                     // files for the standard streams, from `folder`
+  std::string output;
 };
 
 struct Observation {

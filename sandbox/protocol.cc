@@ -46,7 +46,9 @@ std::string encode(const Request& request) {
   writer.flag(request.forget_layouts)
       .texts(request.arguments)
       .texts(request.environment)
-      .text(request.folder);
+      .text(request.folder)
+      .text(request.input)
+      .text(request.output);
   return writer.flag(request.own_network).flag(request.observe).bytes();
 }
 
@@ -63,6 +65,8 @@ Request decode_request(std::string_view bytes) {
   request.arguments = reader.texts();
   request.environment = reader.texts();
   request.folder = reader.text();
+  request.input = reader.text();
+  request.output = reader.text();
   request.own_network = reader.flag();
   request.observe = reader.flag();
   return request;

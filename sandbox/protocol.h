@@ -41,6 +41,8 @@ struct Request {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
   std::string folder;  // to start in, relative to the work folder
+  std::string input;
+  std::string output;
   bool own_network = false;
   bool observe = true;
 };

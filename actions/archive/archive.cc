@@ -24,4 +24,27 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
   return action;
 }
 
+engine::Action merge_action(Toolchain& toolchain, const std::string& name,
+                            const std::vector<engine::Input::Content>& archives) {
+  engine::ViewSpec view = toolchain.mounts(false, {});
+  view.push_back({std::string(inputs_folder), engine::InputFolder{}});
+  engine::Action action{.kind = "archive",
+                        .label = name,
+                        .arguments = toolchain.archiver(),
+                        .environment = toolchain.environment(),
+                        .input = base::join(inputs_folder, "script"),
+                        .view = std::make_shared<const engine::ViewSpec>(std::move(view)),
+                        .outputs = {{"merged.a"}}};
+  // Only a script takes members from one archive into another, and it knows no quotes: hence plain names.
+  action.arguments.emplace_back("-DM");
+  std::string script = "CREATE " + output_path("merged.a") + "\n";
+  for (const engine::Input::Content& archive : archives) {
+    action.inputs.push_back(
+        {base::join(inputs_folder, "part" + std::to_string(action.inputs.size()) + ".a"), archive});
+    script += "ADDLIB " + action.inputs.back().path + "\n";
+  }
+  action.inputs.push_back({action.input, engine::Literal{script + "SAVE\nEND\n"}});
+  return action;
+}
+
 }  // namespace actions

@@ -14,4 +14,8 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
                               std::vector<engine::Input> objects, bool with_index,
                               std::shared_ptr<const engine::ViewSpec> view);
 
+// One archive, with an index, of all the members of these.
+engine::Action merge_action(Toolchain& toolchain, const std::string& name,
+                            const std::vector<engine::Input::Content>& archives);
+
 }  // namespace actions

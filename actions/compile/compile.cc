@@ -3,8 +3,27 @@
 #include <algorithm>
 
 #include "actions/paths.h"
+#include "base/bytes.h"
 
 namespace actions {
+
+Words instrumentation_flags(Instrumentation instrumentation, const Compiler& compiler) {
+  switch (instrumentation) {
+    case Instrumentation::Address:
+      return {"-fsanitize=address,undefined", "-fno-sanitize-recover=undefined", "-fno-omit-frame-pointer"};
+    case Instrumentation::Thread:
+      return {"-fsanitize=thread", "-fno-omit-frame-pointer"};
+    case Instrumentation::Coverage:
+      return compiler.is_clang ? Words{"-fprofile-instr-generate", "-fcoverage-mapping"}
+                               : Words{"--coverage"};
+    default:
+      return {};
+  }
+}
+
+std::string counts_name(const std::string& source, const Words& flags) {
+  return base::Digest::of(base::Writer().text(source).texts(flags).bytes()).hex().substr(0, 32);
+}
 
 Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options) {
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
@@ -12,6 +31,16 @@ Words compile_flags(Toolchain& toolchain, const Language& language, const Compil
   if (options.sees_host) base::append(flags, toolchain.host_header_flags());
   flags.push_back("-O" + std::to_string(options.optimisation));
   if (options.debug_info) flags.emplace_back("-g");
+  if (options.position_independent && std::ranges::find(flags, "-fPIC") == flags.end())
+    flags.emplace_back("-fPIC");
+  if (!language.is_assembly()) {
+    if (options.lto) flags.emplace_back(compiler.is_clang ? "-flto=thin" : "-flto");
+    base::append(flags, instrumentation_flags(options.instrumentation, compiler));
+  }
+  if (options.instrumentation != Instrumentation::None && !compiler.command.front().starts_with('/')) {
+    flags.insert(flags.end(), {"-idirafter",
+                               base::join(toolchain_folder, "lib/clang/20/include")});  // for <sanitizer/...>
+  }
   if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-Werror");
   if (!language.is_assembly()) flags.push_back("-std=" + options.standard);
@@ -44,12 +73,20 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   // Colour is taken out again where it is not wanted, so one result serves both.
   words.emplace_back("-fdiagnostics-color=always");
   if (compiler.is_clang) {
-    words.emplace_back("-fdebug-compilation-dir=.");
+    words.emplace_back("-ffile-compilation-dir=.");
   } else {
     // SOURCE_DATE_EPOCH fixes gcc's other time macros, but not this one.
     words.insert(words.end(),
                  {"-pipe", "-Wno-builtin-macro-redefined", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""});
     action.policy.compares_times = true;
+    const auto has = [&](std::string_view flag) { return std::ranges::find(flags, flag) != flags.end(); };
+    if (has("-flto") || has("--coverage")) words.push_back("-frandom-seed=" + counts_name(source, flags));
+    if (has("--coverage")) {
+      // With an absolute name, gcc puts no folder of this machine before it.
+      action.outputs.push_back({"unit.gcno"});
+      words.insert(words.end(), {"-fprofile-note=" + output_path("unit.gcno"), "-dumpbase",
+                                 "/" + counts_name(source, flags)});
+    }
   }
   base::append(words, flags);
   if (compiler.is_clang && base::basename(source).starts_with('@')) {

@@ -14,6 +14,9 @@ struct CompileOptions {
   bool debug_info = false;
   bool deny_warnings = false;
   bool fast_math = false;
+  bool lto = false;
+  bool position_independent = false;
+  Instrumentation instrumentation = Instrumentation::None;
   bool sees_host = false;
   std::string standard;
   Words includes;
@@ -21,13 +24,19 @@ struct CompileOptions {
   Words flags;
 };
 
+// For the compile and for the link.
+Words instrumentation_flags(Instrumentation instrumentation, const Compiler& compiler);
+
 // The flags that say what the code means, which an editor needs as much as the compiler.
 Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options);
 
 // With a flag such as -march=native, what this processor is, since no file that is read says so.
 std::string processor_salt(const Words& command, engine::Reads& reads);
 
-// The action's only output is the object. The caller names it.
+std::string counts_name(const std::string& source, const Words& flags);
+
+// The action's first output is the object. The caller names it. Under gcc's coverage the second is the
+// notes, and the program writes its counts to `counts_name`.gcda.
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
                               const Language& language, const Words& flags,
                               std::shared_ptr<const engine::ViewSpec> view);

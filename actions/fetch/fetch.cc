@@ -15,7 +15,7 @@ engine::Action network_action(const std::vector<std::string>& arguments, const s
   engine::Action action = helper_action({"tenon-fetch", 1}, arguments);
   action.kind = "fetch";
   // One source that is out of reach should not hide the others that are.
-  action.policy = {.stops_build = false, .network = true};
+  action.policy = {.stops_build = false, .network = true, .made_once = true};
   std::vector<std::string>& environment = action.unkeyed_environment;
   environment = base::environment_variables();
   std::erase_if(environment, [](const std::string& variable) {

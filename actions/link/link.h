@@ -1,4 +1,4 @@
-// Links a program. Its outputs are the program and the linker's map.
+// Links a program or a shared library.
 #pragma once
 
 #include <string>
@@ -8,17 +8,12 @@
 
 namespace actions {
 
-struct LinkInputs {
-  std::vector<engine::Input> objects;
-  std::vector<engine::Input> whole_archives;
-  Words libraries;
-  Words flags;
-  bool has_cxx = false;
-  bool sees_host = false;
-};
+// The action's outputs are the binary, the linker's map and, if the line names one, the import library.
+inline constexpr uint32_t import_library_output = 2;
 
-// `mounts` are what it sees beyond the toolchain; they hold the inputs' folder, where `response_file` lies.
-engine::Action link_action(Toolchain& toolchain, const std::string& name, LinkInputs inputs,
-                           engine::ViewSpec mounts, const std::string& response_file);
+// `mounts` are what it sees beyond the toolchain; they hold the inputs' folders and the line's scratch
+// folder.
+engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vector<engine::Input> inputs,
+                           engine::ViewSpec mounts);
 
 }  // namespace actions

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "actions/compile/compile.h"
 #include "actions/paths.h"
 #include "actions/toolchain/toolchain.h"
 
@@ -13,7 +14,8 @@ namespace {
 class HostToolchain : public Toolchain {
  public:
   HostToolchain(engine::Engine& engine, HostFiles& host)
-      : engine_(engine),
+      : Toolchain(host_target),
+        engine_(engine),
         host_(host),
         commands_{find("CC", "cc"), find("CXX", "c++")},
         archiver_(find("AR", "ar")) {}
@@ -28,21 +30,50 @@ class HostToolchain : public Toolchain {
   Words archiver() override { return require(archiver_, "AR", "ar"); }
 
   LinkCommand link(const LinkLine& line) override {
-    Words words{"-o", line.output, "-Wl,-Map=" + line.map, "-Wl,--whole-archive"};
+    const Compiler& driver = compiler(line.has_cxx);
+    LinkCommand command{driver.command, {"-o", output_path(line.output)}};
+    Words options = elf_options(line, command);
+    for (const Export& entry : line.exports) options.push_back("--require-defined=" + entry.symbol);
+    Words& words = command.arguments;
+    for (const std::string& option : options) words.insert(words.end(), {"-Xlinker", option});
+    if (line.shared) words.emplace_back("-shared");
+    if (line.lto)
+      words.insert(words.end(),
+                   {"-flto", fmt::format("-O{}", line.optimisation), "-frandom-seed=" + line.output});
+    base::append(words, instrumentation_flags(line.instrumentation, driver));
+    words.emplace_back("-Wl,--whole-archive");
     base::append(words, line.whole_archives);
     words.emplace_back("-Wl,--no-whole-archive");
     base::append(words, line.objects);
     base::append(words, line.flags);
     words.emplace_back("-Wl,--start-group");
-    for (const std::string& name : line.libraries) words.push_back("-l" + name);
+    base::append(words, line.archives);
+    // A run path serves only what the binary itself names, and one of these may need another.
+    words.emplace_back("-Wl,--push-state,--no-as-needed");
+    base::append(words, line.dylibs);
+    words.emplace_back("-Wl,--pop-state");
+    base::append(words, line.library_flags);
     words.emplace_back("-Wl,--end-group");
-    return {compiler(line.has_cxx).command, std::move(words)};
+    return command;
   }
 
-  engine::ViewSpec mounts(bool /*sees_host*/) override {
-    if (system_.empty()) system_ = host_.system();
-    return system_;
+  CarriedRuntime carried_runtime(bool has_cxx) override {
+    return {{}, has_cxx ? Words{"-lstdc++", "-lm"} : Words()};
   }
+
+  // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
+  std::string companion(const std::string& name) override {
+    engine::Reads& reads = engine_.reads();
+    for (const std::string& word : compiler(false).command) {
+      const std::string real = word.starts_with('/') ? reads.real_path(word).value_or(word) : "";
+      const std::string beside = base::join(
+          base::parent(real), name == "gcov" ? base::replace_all(base::basename(real), "gcc", name) : name);
+      if (!real.empty() && beside != real && reads.stamp(beside).executable) return beside;
+    }
+    return find_program(name, reads).value_or("");
+  }
+
+  engine::ViewSpec mounts(bool /*sees_host*/, const Words& folders) override { return host_.system(folders); }
 
   Words host_header_flags() const override { return {}; }
 
@@ -83,7 +114,7 @@ class HostToolchain : public Toolchain {
   Compiler probe(const Words& command, bool cxx) {
     const std::string label = base::shell_line(command);
     const std::string source = base::join(inputs_folder, "family.c");
-    engine::ViewSpec view = mounts(true);
+    engine::ViewSpec view = mounts(true, {});
     view.push_back({std::string(inputs_folder), engine::InputFolder{}});
     engine::Action action{.name = cxx ? "probe c++" : "probe c",
                           .kind = "probe",
@@ -116,7 +147,6 @@ class HostToolchain : public Toolchain {
   std::array<Words, 2> commands_;
   Words archiver_;
   std::array<std::optional<Compiler>, 2> compilers_;
-  engine::ViewSpec system_;
 };
 
 }  // namespace

@@ -100,15 +100,17 @@ engine::ViewSpec HostFiles::mounts_of(std::vector<std::string> paths) {
   return mounts;
 }
 
-engine::ViewSpec HostFiles::system() {
+engine::ViewSpec HostFiles::system(const std::vector<std::string>& folders) {
   std::vector<std::string> paths = run_time_paths();
+  for (const std::string& folder : folders) base::append(paths, chain_of(folder));
   paths.insert(paths.end(), std::begin(other_system_folders), std::end(other_system_folders));
   base::append(paths, added_);
   return mounts_of(std::move(paths));
 }
 
-engine::ViewSpec HostFiles::for_programs() {
+engine::ViewSpec HostFiles::for_programs(const std::vector<std::string>& folders) {
   std::vector<std::string> paths = run_time_paths();
+  for (const std::string& folder : folders) base::append(paths, chain_of(folder));
   base::append(paths, chain_of("/bin/sh"));
   for (const std::string& path : added_) {
     if (base::basename(path).starts_with("lib")) paths.push_back(path);
@@ -134,6 +136,11 @@ engine::ViewSpec HostFiles::unkeyed_libraries() {
   engine::ViewSpec mounts;
   for (const char* folder : library_folders) mounts.push_back({folder, engine::SealedTree{folder}});
   return mounts;
+}
+
+bool is_system_folder(std::string_view path) {
+  const auto holds = [&](std::string_view folder) { return base::below(folder, path).has_value(); };
+  return std::ranges::any_of(library_folders, holds) || std::ranges::any_of(other_system_folders, holds);
 }
 
 std::optional<std::string> find_program(const std::string& name, engine::Reads& reads) {

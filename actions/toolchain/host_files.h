@@ -19,9 +19,9 @@ class HostFiles {
   void add_program(const std::string& path);
 
   // Programs, headers and libraries. What is read of them enters the key.
-  engine::ViewSpec system();
+  engine::ViewSpec system(const std::vector<std::string>& folders = {});
   // What a built program needs to run: the libraries and /bin/sh. What is read of them enters the key.
-  engine::ViewSpec for_programs();
+  engine::ViewSpec for_programs(const std::vector<std::string>& folders = {});
 
   // The loader and libc, outside the key, where they only run a tool.
   static engine::ViewSpec loader();
@@ -35,6 +35,9 @@ class HostFiles {
   engine::Engine& engine_;
   std::vector<std::string> added_;
 };
+
+// Whether every action that sees this machine sees the folder.
+bool is_system_folder(std::string_view path);
 
 // The first executable of that name on PATH, or the absolute path of a name that has a slash.
 std::optional<std::string> find_program(const std::string& name, engine::Reads& reads);

@@ -1,8 +1,11 @@
 // tenon-runtime: learns from `zig cc` what a target needs, inside an action.
 //
-//   flags TARGET        prints the flags for C on one line, and those for C++ on the next
-//   c|c++ TARGET PLACE  writes the folder `runtime`: the pieces of a link, and the response files first.rsp
-//                       and last.rsp, which name those before and after a program's own as they lie in PLACE
+//   flags TARGET               prints the flags for C on one line, and those for C++ on the next
+//   import TARGET LIST         writes `library`, the import library for one of zig's lists of a DLL's symbols
+//   c|c++|unwind TARGET PLACE  writes the folder `runtime`: the pieces of a link, and response files that
+//   name
+//                              them as they lie in PLACE. first.rsp starts a program, shared.rsp a DLL, and
+//                              last.rsp ends any link; exported.rsp is a C++ runtime that plugins can see.
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -10,6 +13,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
+#include <regex>
 
 #include "actions/paths.h"
 #include "base/helper_main.h"
@@ -20,9 +25,9 @@ using Words = std::vector<std::string>;
 
 std::string temp(std::string_view name) { return base::join(sandbox::temp_folder, name); }
 
-// Returns the lines that zig printed, as words. It quotes none, and no path here has a space.
-std::vector<Words> zig(Words arguments, const std::string& setting = {}) {
-  arguments.insert(arguments.begin(), base::join(actions::toolchain_folder, "bin/zig"));
+// Returns the lines that the tool printed, as words. It quotes none, and no path here has a space.
+std::vector<Words> run(std::string_view tool, Words arguments, const std::string& setting = {}) {
+  arguments.insert(arguments.begin(), base::join(actions::toolchain_folder, base::join("bin", tool)));
   Words environment{"ZIG_LIB_DIR=" + base::join(actions::toolchain_folder, "lib/zig"),
                     "ZIG_GLOBAL_CACHE_DIR=" + temp("cache"), "ZIG_LOCAL_CACHE_DIR=" + temp("cache"),
                     "SOURCE_DATE_EPOCH=0"};
@@ -44,6 +49,10 @@ std::vector<Words> zig(Words arguments, const std::string& setting = {}) {
   printed.reserve(lines.size());
   for (const std::string& line : lines) printed.push_back(base::split(line, " "));
   return printed;
+}
+
+std::vector<Words> zig(Words arguments, const std::string& setting = {}) {
+  return run("zig", std::move(arguments), setting);
 }
 
 std::string write_probe(bool cxx) {
@@ -89,34 +98,79 @@ void copy_piece(const std::string& piece, const std::string& to, const std::vect
   zig(repack);
 }
 
-void write_runtime(const std::string& target, bool cxx, const std::string& place) {
-  const std::vector<Words> printed = zig({cxx ? "c++" : "cc", "-target", target, "-O2", "-s", "-fPIE", "-pie",
-                                          write_probe(cxx), "-o", temp("probe")},
-                                         "ZIG_VERBOSE_LINK=1");
+// LLD leaves the runtime out of a DLL's exports only under the names that it knows.
+std::string piece_name(std::string_view name, bool windows) {
+  constexpr std::pair<std::string_view, std::string_view> known[] = {
+      {"compiler_rt.lib", "libclang_rt.builtins.a"},
+      {"zigc.lib", "libmingwex.a"},
+      {"c++.lib", "libc++.a"},
+      {"c++abi.lib", "libc++abi.a"},
+      {"unwind.lib", "libunwind.a"},
+      {"crt2.obj", "crt2.o"},
+      {"dllcrt2.obj", "dllcrt2.o"}};
+  const auto* found = std::ranges::find(known, name, &std::pair<std::string_view, std::string_view>::first);
+  return std::string(windows && found != std::end(known) ? found->second : name);
+}
+
+void write_runtime(const std::string& target, const std::string& kind, const std::string& place) {
+  const bool cxx = kind == "c++";
+  const bool windows = base::contains(target, "windows");
+  const bool glibc = base::contains(target, "linux-gnu");
   const std::string folder = actions::output_path("runtime");
   base::make_folders(folder);
-  std::string listed;
-  for (const std::string& word : printed.at(printed.size() - 1)) {
-    if (!base::contains(word, "cache/o/")) continue;
-    const std::string_view name = base::basename(word);
-    if (name.starts_with("probe.")) {
-      base::write_file(base::join(folder, "first.rsp"), std::exchange(listed, {}));
-      continue;
+  std::map<std::string, std::string> lists{{"first", ""}};
+  const auto probe = [&](const Words& flags, const std::string& start_files) {
+    Words command{cxx ? "c++" : "cc", "-target", target, "-O2", "-s", write_probe(cxx), "-o", temp("probe")};
+    base::append(command, flags);
+    const std::vector<Words> printed = zig(command, "ZIG_VERBOSE_LINK=1");
+    for (const std::string& word : printed.at(printed.size() - 1)) {
+      const std::string name = piece_name(base::basename(word), windows);
+      const std::string path = base::join(folder, name);
+      if (!base::contains(word, "cache/o/") || word.starts_with('-') || name.starts_with("probe") ||
+          base::type_of(path) != base::FileType::Absent)
+        continue;
+      copy_piece(word, path, printed);
+      lists[name.ends_with(".o") ? start_files : "last"] += base::join(place, name) + "\n";
     }
-    copy_piece(word, base::join(folder, name), printed);
-    listed += base::join(place, name) + "\n";
+  };
+  probe(kind == "unwind" ? Words{"-fPIE", "-pie", "-lunwind"}
+        : glibc          ? Words{"-fPIE", "-pie"}
+                         : Words(),
+        "first");
+  if (windows) probe({"-shared"}, "shared");
+  // zig hides every symbol of these, so that a plugin could not share them with its program.
+  for (const std::string& name : glibc&& cxx ? Words{"libc++.a", "libc++abi.a", "libunwind.a"} : Words()) {
+    run("llvm-objcopy-20", {"--wildcard", "--set-symbol-visibility=*=default", base::join(folder, name),
+                            base::join(folder, "exported-" + name)});
+    lists["exported"] += base::join(place, "exported-" + name) + "\n";
   }
-  base::write_file(base::join(folder, "last.rsp"), listed);
+  for (const auto& [name, text] : lists) base::write_file(base::join(folder, name + ".rsp"), text);
+}
+
+void write_import_library(const std::string& target, const std::string& inner) {
+  std::string list = base::join(actions::toolchain_folder, inner);
+  if (list.ends_with(".in")) {
+    zig({"clang", "-target", target, "-E", "-P", "-x", "c", "-nostdinc", "-I",
+         base::join(actions::toolchain_folder, "lib/zig/libc/mingw/def-include"), list, "-o",
+         temp("list.def")});
+    list = temp("list.def");
+  }
+  // Only 32-bit symbols end with the size of their arguments.
+  base::write_file(temp("plain.def"),
+                   std::regex_replace(base::read_file(list).value(), std::regex(R"((\w)@\d+)"), "$1"));
+  zig({"dlltool", "-m", "i386:x86-64", "-d", temp("plain.def"), "-l", actions::output_path("library")});
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   return base::helper_main(argc, argv, [](const Words& arguments) {
-    if (arguments.at(0) != "flags") {
-      write_runtime(arguments.at(1), arguments[0] == "c++", arguments.at(2));
-      return;
+    if (arguments.at(0) == "flags") {
+      for (const bool cxx : {false, true}) print_flags(arguments.at(1), cxx);
+    } else if (arguments[0] == "import") {
+      write_import_library(arguments.at(1), arguments.at(2));
+    } else {
+      write_runtime(arguments.at(1), arguments[0], arguments.at(2));
     }
-    for (const bool cxx : {false, true}) print_flags(arguments.at(1), cxx);
   });
 }

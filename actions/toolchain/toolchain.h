@@ -8,12 +8,11 @@
 #include <vector>
 
 #include "actions/toolchain/host_files.h"
+#include "actions/toolchain/link_line.h"
 #include "actions/toolchain/target.h"
 #include "engine/engine.h"
 
 namespace actions {
-
-using Words = std::vector<std::string>;
 
 enum class ToolchainKind : uint8_t { Zig, Host };
 
@@ -26,27 +25,15 @@ struct Compiler {
   Words flags;           // the target and its headers, which an editor needs too
 };
 
-// What a link is given, in the words of a C compiler's command line.
-struct LinkLine {
-  std::string output;
-  std::string map;
-  Words objects;
-  Words whole_archives;
-  Words libraries;  // by name
-  Words flags;
-  bool has_cxx = false;
-  bool sees_host = false;
-};
-
-struct LinkCommand {
-  Words program;
-  Words arguments;          // these may go into a response file
-  engine::ViewSpec mounts;  // beyond the toolchain's own
+// What a library for others needs of the toolchain: archives to carry, and what its user must link too.
+struct CarriedRuntime {
+  std::vector<engine::Produced> archives;
+  Words link_args;
 };
 
 class Toolchain {
  public:
-  Toolchain() = default;
+  explicit Toolchain(const Target& target) : target(target) {}
   Toolchain(const Toolchain&) = delete;
   Toolchain& operator=(const Toolchain&) = delete;
   virtual ~Toolchain() = default;
@@ -55,12 +42,17 @@ class Toolchain {
   virtual const Compiler& compiler(bool cxx) = 0;
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
+  virtual CarriedRuntime carried_runtime(bool has_cxx) = 0;
+  // gcov, or one of LLVM's tools, to suit the compiler. Empty if there is none.
+  virtual std::string companion(const std::string& name) = 0;
 
-  // What its programs need to see. With `sees_host`, the action also gets this machine's libraries.
-  virtual engine::ViewSpec mounts(bool sees_host) = 0;
+  // What its programs need to see. With `sees_host`, also this machine's libraries and these `folders`.
+  virtual engine::ViewSpec mounts(bool sees_host, const Words& folders) = 0;
   // The flags that then find their headers.
   virtual Words host_header_flags() const = 0;
   virtual Words environment() const = 0;
+
+  const Target target;
 };
 
 // Whether zig has this library itself, so that naming it asks nothing of this machine.
@@ -75,7 +67,7 @@ std::unique_ptr<Toolchain> zig_toolchain(engine::Engine& engine, HostFiles& host
                                          bool uses_host);
 std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host);
 
-// Runs one action now and returns what it printed. Throws StepFailed.
+// Runs one action now and returns what it printed. Throws engine::StepFailed.
 std::string ask(engine::Engine& engine, engine::Action action);
 
 }  // namespace actions

@@ -4,43 +4,28 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "actions/helper.h"
 #include "actions/paths.h"
+#include "actions/toolchain/lld.h"
 #include "actions/toolchain/toolchain.h"
 #include "base/installation.h"
 
 namespace actions {
 namespace {
 
-constexpr Helper runtime_helper{"tenon-runtime", 1};
-
-// The newest that zig 0.15 has stubs for, and what a build that asks nothing of this machine takes.
-constexpr int newest_glibc = 42;
-constexpr int fixed_glibc = 31;
+constexpr Helper runtime_helper{"tenon-runtime", 2};
 
 std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolchain_folder, name); }
-
-// A C compiler's link flags, as the linker itself takes them.
-void add_linker_flags(const Words& flags, Words& words) {
-  for (const std::string& flag : flags) {
-    if (flag.starts_with("-Wl,")) {
-      base::append(words, base::split(flag.substr(4), ","));
-    } else if (flag == "-rdynamic") {
-      words.emplace_back("--export-dynamic");
-    } else if (flag != "-Xlinker" && flag != "-pthread" && flag != "-pie" && !flag.starts_with("-fuse-ld=") &&
-               !flag.starts_with("-flto") &&
-               !(flag.starts_with("-l") && is_toolchain_library(flag.substr(2)))) {
-      words.push_back(flag);
-    }
-  }
-}
 
 class ZigToolchain : public Toolchain {
  public:
   ZigToolchain(engine::Engine& engine, HostFiles& host, const Target& target, bool uses_host)
-      : engine_(engine), host_(host) {
+      : Toolchain(target), engine_(engine), host_(host) {
     engine::Reads& reads = engine.reads();
     const std::string folder = zig_folder(reads.variable("TENON_TOOLCHAIN_DIR"));
     const std::optional<std::string> identity = reads.text(base::join(folder, "identity"));
@@ -52,11 +37,14 @@ class ZigToolchain : public Toolchain {
     }
     tree_ = {std::string(toolchain_folder), engine::SealedTree{*real, *identity}};
     engine.publisher().link(tree_.path, *real);
-    int glibc = fixed_glibc;
-    if (uses_host)
-      glibc =
-          std::min(newest_glibc, std::stoi(reads.variable(engine::glibc_variable).value_or("").substr(2)));
-    zig_target_ = fmt::format("{}.2.{}", target.triple, glibc);
+    Target exact = target;
+    if (exact.glibc == 0 && !target.loader.empty()) {
+      exact.glibc = uses_host
+                        ? std::min(newest_glibc,
+                                   std::stoi(reads.variable(engine::glibc_variable).value_or("").substr(2)))
+                        : fixed_glibc;
+    }
+    zig_target_ = exact.name();
   }
 
   const Compiler& compiler(bool cxx) override {
@@ -67,43 +55,36 @@ class ZigToolchain : public Toolchain {
   Words archiver() override { return {tool("zig"), "ar"}; }
 
   LinkCommand link(const LinkLine& line) override {
-    const engine::ViewMount& runtime = runtime_of(line.has_cxx);
-    Words words{"-m",
-                "elf_x86_64",
-                "-pie",
-                "--eh-frame-hdr",
-                "--gc-sections",
-                "-znow",
-                "--build-id=sha1",
-                "-dynamic-linker",
-                "/lib64/ld-linux-x86-64.so.2",
-                "-o",
-                line.output,
-                "-Map=" + line.map,
-                "@" + runtime.path + "/first.rsp",
-                "--whole-archive"};
-    base::append(words, line.whole_archives);
-    words.emplace_back("--no-whole-archive");
-    base::append(words, line.objects);
-    add_linker_flags(line.flags, words);
-    if (line.sees_host) {
-      for (const char* folder : {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-        words.push_back(fmt::format("-L{}", folder));
-      }
-    }
-    for (const std::string& name : line.libraries) {
-      if (!is_toolchain_library(name)) words.push_back("-l" + name);
-    }
-    words.insert(words.end(), {"--as-needed", "@" + runtime.path + "/last.rsp"});
-    return {{tool("ld.lld")}, std::move(words), {runtime}};
+    const bool borrows_cxx = line.shared && line.shares_cxx_runtime && target.format == Format::Elf;
+    const bool unwinds =
+        line.instrumentation == Instrumentation::Address || line.instrumentation == Instrumentation::Thread;
+    const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"
+                                                  : unwinds                    ? "unwind"
+                                                                               : "c");
+    LinkCommand command = lld_command(target, line, runtime.path);
+    command.mounts.push_back(runtime);
+    if (target.format == Format::Pe) add_import_libraries(line.scratch, command);
+    return command;
   }
 
-  engine::ViewSpec mounts(bool sees_host) override {
-    engine::ViewSpec& known = mounts_[sees_host ? 1 : 0];
-    if (!known.empty()) return known;
-    known = sees_host ? host_.system() : HostFiles::loader();
-    known.push_back(tree_);
-    return known;
+  // A C compiler brings its own libc and its own helpers for arithmetic.
+  CarriedRuntime carried_runtime(bool has_cxx) override {
+    CarriedRuntime carried;
+    if (!has_cxx) return carried;
+    const engine::ActionId runtime = std::get<engine::ProducedTree>(runtime_of("c++").source).from.action;
+    carried.archives = {{runtime, 0, "libc++.a"}, {runtime, 0, "libc++abi.a"}};
+    if (target.format == Format::Elf || target.format == Format::Pe)
+      carried.archives.push_back({runtime, 0, "libunwind.a"});
+    if (target.format == Format::Elf) carried.link_args = {"-lpthread", "-lm", "-ldl"};
+    return carried;
+  }
+
+  std::string companion(const std::string& name) override { return tool(name + "-20"); }
+
+  engine::ViewSpec mounts(bool sees_host, const Words& folders) override {
+    engine::ViewSpec mounts = sees_host ? host_.system(folders) : loader_;
+    mounts.push_back(tree_);
+    return mounts;
   }
 
   // After zig's own, or the machine's libc headers would shadow them.
@@ -128,21 +109,58 @@ class ZigToolchain : public Toolchain {
           {tool("zig"), "clang", "--no-default-config", fmt::format("--sysroot={}", toolchain_folder)},
           cxx == 1 ? "clang++" : "clang",
           base::split(lines.at(cxx), " ")};
-      base::append(compilers_[cxx].flags, Words{"-fPIC", "-fno-omit-frame-pointer"});
+      base::append(compilers_[cxx].flags, target.format == Format::Wasm
+                                              ? Words{"-mcpu=lime1", "-fno-exceptions"}
+                                              : Words{"-fPIC", "-fno-omit-frame-pointer"});
     }
   }
 
-  const engine::ViewMount& runtime_of(bool cxx) {
-    engine::ViewMount& runtime = runtimes_[cxx ? 1 : 0];
+  // zig has the list of symbols of each of Windows' own DLLs.
+  void add_import_libraries(const std::string& folder, LinkCommand& command) {
+    std::set<std::string> added;
+    for (std::string& word : command.arguments) {
+      if (!word.starts_with("-l")) continue;
+      std::string name = word.substr(2);
+      for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      const std::optional<engine::ActionId> made = import_library(name);
+      if (!made) continue;
+      word = fmt::format("{}/lib{}.a", folder, name);
+      if (added.insert(name).second) command.inputs.push_back({word, engine::Produced{*made}});
+    }
+  }
+
+  std::optional<engine::ActionId> import_library(const std::string& name) {
+    if (const auto known = imports_.find(name); known != imports_.end()) return known->second;
+    for (const char* form :
+         {"lib64/{}.def", "lib-common/{}.def", "lib64/{}.def.in", "lib-common/{}.def.in"}) {
+      const std::string list = "lib/zig/libc/mingw/" + fmt::format(fmt::runtime(form), name);
+      if (base::type_of(base::join(std::get<engine::SealedTree>(tree_.source).source, list)) !=
+          base::FileType::File)
+        continue;
+      engine::Action action = helper_action(runtime_helper, {"import", zig_target_, list}, {tree_});
+      action.name = "import " + name;
+      action.kind = "import";
+      action.label = name + ".dll";
+      action.outputs = {{"library"}};
+      return imports_[name] = engine_.add(std::move(action));
+    }
+    return std::nullopt;
+  }
+
+  const engine::ViewMount& runtime_of(const std::string& language) {
+    engine::ViewMount& runtime = runtimes_[language];
     if (!runtime.path.empty()) return runtime;
-    const std::string language = cxx ? "c++" : "c";
     runtime.path = fmt::format("{}/{}/{}", runtimes_folder, zig_target_, language);
     engine::Action action = helper_action(runtime_helper, {language, zig_target_, runtime.path}, {tree_});
     action.name = "runtime " + runtime.path;
     action.kind = "runtime";
-    action.label = fmt::format("the {} runtime for {}", cxx ? "C++" : "C", zig_target_);
+    action.label = fmt::format("the {} runtime for {}",
+                               language == "c++" ? "C++"
+                               : language == "c" ? "C"
+                                                 : "sanitizers' C",
+                               zig_target_);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
-    action.policy.weight = uint64_t{1} << 40;
+    action.policy = {.made_once = true, .reads_no_view = true, .weight = uint64_t{1} << 40};
     runtime.source = engine::ProducedTree{{engine_.add(std::move(action))}};
     return runtime;
   }
@@ -152,8 +170,9 @@ class ZigToolchain : public Toolchain {
   engine::ViewMount tree_;
   std::string zig_target_;
   std::array<Compiler, 2> compilers_;
-  std::array<engine::ViewMount, 2> runtimes_;
-  std::array<engine::ViewSpec, 2> mounts_;
+  std::map<std::string, engine::ViewMount> runtimes_;
+  std::map<std::string, engine::ActionId> imports_;
+  engine::ViewSpec loader_ = HostFiles::loader();
 };
 
 }  // namespace

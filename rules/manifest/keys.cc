@@ -18,7 +18,14 @@ constexpr NativeKey keys[] = {
     {"flags", &Native::flags, Form::Word},
     {"files", &Native::files},
     {"libs", &Native::libs, Form::Library},
+    {"archives", &Native::archives, Form::Path},
+    {"dylibs", &Native::dylibs, Form::Path},
+    {"frameworks", &Native::frameworks, Form::Library},
+    {"pkgConfig", &Native::pkg_config, Form::Word},
     {"linkFlags", &Native::link_flags, Form::Word},
+    {"exports", &Native::exports, Form::Symbol},
+    {"soVersion", &Native::so_version, Form::Version},
+    {"versionScript", &Native::version_script, Form::Path},
     {"args", &Native::args, Form::Any, true},
     {"data", &Native::data, Form::Path, true},
     {"env", &Native::env, Form::Any, true},
@@ -57,10 +64,11 @@ void add(Generation& to, const Generation& more) {
 }
 
 template <class Table>
-Table add_up(const Layered<Table>& layers, const actions::Target& target) {
+Table add_up(const Layered<Table>& layers, const actions::Target& target, bool shared) {
   Table sum;
   std::vector<std::string> names = target.layers();
   names.insert(names.begin(), "");
+  if (shared) names.emplace_back(shared_layer);
   for (const std::string& name : names) {
     if (const auto layer = layers.find(name); layer != layers.end()) add(sum, layer->second);
   }
@@ -71,12 +79,12 @@ Table add_up(const Layered<Table>& layers, const actions::Target& target) {
 
 std::span<const NativeKey> native_keys() { return keys; }
 
-Native for_target(const Layered<Native>& layers, const actions::Target& target) {
-  return add_up(layers, target);
+Native for_target(const Layered<Native>& layers, const actions::Target& target, bool shared) {
+  return add_up(layers, target, shared);
 }
 
 Generation for_target(const Layered<Generation>& layers, const actions::Target& target) {
-  return add_up(layers, target);
+  return add_up(layers, target, false);
 }
 
 }  // namespace rules

@@ -11,12 +11,12 @@ namespace rules {
 
 struct NativeKey {
   // What each string must look like.
-  enum class Form : uint8_t { Any, Word, Path, Define, Library };
+  enum class Form : uint8_t { Any, Word, Path, Define, Library, Symbol, Version };
 
   std::string_view name;
   std::variant<Texts Native::*, std::optional<Text> Native::*, std::vector<FileRule> Native::*,
                std::map<std::string, std::string> Native::*, std::optional<double> Native::*,
-               std::optional<bool> Native::*>
+               std::optional<bool> Native::*, std::vector<Dylib> Native::*, std::vector<Export> Native::*>
       member;
   Form form = Form::Any;
   bool only_when_run = false;  // in [test.X] and [bench.X]
@@ -24,8 +24,10 @@ struct NativeKey {
 
 std::span<const NativeKey> native_keys();
 
+inline constexpr std::string_view shared_layer = "shared";
+
 // The table with its layers for this target. Lists add up; otherwise the last layer wins.
-Native for_target(const Layered<Native>& layers, const actions::Target& target);
+Native for_target(const Layered<Native>& layers, const actions::Target& target, bool shared = false);
 Generation for_target(const Layered<Generation>& layers, const actions::Target& target);
 
 struct ProgramTraits {
@@ -39,10 +41,12 @@ inline constexpr ProgramTraits program_kinds[] = {
     {ProgramKind::Bin, "bin", "binary", ""},
     {ProgramKind::Test, "test", "test", "tests"},
     {ProgramKind::Bench, "bench", "bench", "benches"},
+    {ProgramKind::Plugin, "plugin", "plugin", ""},
 };
 
 // These lie beside the binaries.
-inline constexpr std::string_view output_subfolders[] = {"benches", "gen", "obj", "tests"};
+inline constexpr std::string_view output_subfolders[] = {"benches", "bindings", "gen",
+                                                         "include", "obj",      "tests"};
 
 inline const ProgramTraits& traits_of(ProgramKind kind) { return program_kinds[static_cast<size_t>(kind)]; }
 

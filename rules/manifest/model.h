@@ -40,7 +40,17 @@ struct FileRule {
   Texts defines;
 };
 
-// The keys of [native], [bin.X], [test.X] and [bench.X].
+struct Dylib {
+  Text file;
+  std::optional<Text> import_library;
+};
+
+struct Export {
+  Text symbol;
+  std::string name;
+};
+
+// The keys of [native], and of [bin.X] and its kin.
 struct Native {
   Texts sources;
   Texts exclude;
@@ -54,7 +64,14 @@ struct Native {
   Texts flags;
   std::vector<FileRule> files;
   Texts libs;
+  Texts archives;
+  std::vector<Dylib> dylibs;
+  Texts frameworks;
+  Texts pkg_config;
   Texts link_flags;
+  std::vector<Export> exports;
+  std::optional<Text> so_version;
+  std::optional<Text> version_script;
 
   Texts args;
   Texts data;
@@ -63,12 +80,14 @@ struct Native {
   std::optional<bool> sandbox;
 };
 
-enum class ProgramKind : uint8_t { Bin, Test, Bench };
+enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin };
 
 struct Program {
   ProgramKind kind = ProgramKind::Bin;
   Text name;
   Layered<Native> layers;
+
+  bool is_run() const { return kind == ProgramKind::Test || kind == ProgramKind::Bench; }
 };
 
 // Where a package or a tree comes from.
@@ -120,6 +139,8 @@ struct ProfileTable {
   std::optional<bool> debug_info;
   std::optional<bool> deny_warnings;
   std::optional<bool> fast_math;
+  std::optional<bool> lto;
+  std::optional<bool> strip;
   Texts flags;
   Texts defines;
   Texts link_flags;

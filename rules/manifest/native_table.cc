@@ -30,9 +30,9 @@ const std::vector<std::string>& layer_names() {
 }
 
 template <class Keys, class Read>
-Layered<Keys> read_layers(Table& table, Read read_keys) {
+Layered<Keys> read_layers(Table& table, const std::vector<std::string>& names, Read read_keys) {
   Layered<Keys> layers{{"", read_keys(table)}};
-  for (const std::string& name : layer_names()) {
+  for (const std::string& name : names) {
     const Value* value = table.find(name);
     if (value == nullptr) continue;
     Table layer = value->table();
@@ -86,6 +86,42 @@ void read(const Value& value, Form /*form*/, std::vector<FileRule>& into) {
   }
 }
 
+// An entry that is a string, or a table with these two keys.
+std::pair<Text, std::optional<Text>> read_pair(const Value& item, Form form, std::string_view first,
+                                               std::string_view second) {
+  std::pair<Text, std::optional<Text>> pair;
+  if (item.is_table()) {
+    Table table = item.table();
+    const Value* one = table.find(first);
+    const Value* other = table.find(second);
+    table.finish();
+    if (one == nullptr || other == nullptr) {
+      item.refuse("has an entry that lacks a key",
+                  fmt::format(R"(write a string, or {{ {} = "...", {} = "..." }})", first, second));
+    }
+    pair = {one->text(), other->text()};
+    check_form(*pair.second, form);
+  } else {
+    pair.first = item.text();
+  }
+  check_form(pair.first, form);
+  return pair;
+}
+
+void read(const Value& value, Form form, std::vector<Dylib>& into) {
+  for (const Value& item : value.list()) {
+    auto [file, import_library] = read_pair(item, form, "dll", "lib");
+    into.push_back({std::move(file), std::move(import_library)});
+  }
+}
+
+void read(const Value& value, Form form, std::vector<Export>& into) {
+  for (const Value& item : value.list()) {
+    const auto [symbol, name] = read_pair(item, form, "symbol", "as");
+    into.push_back({symbol, name.value_or(symbol).value});
+  }
+}
+
 actions::Values read_values(const Value& value) {
   actions::Values values;
   const Table table = value.table();
@@ -111,6 +147,12 @@ void check_form(const Text& text, Form form) {
   if (form == Form::Define && value.find_first_of("\r\n") != std::string::npos) {
     refuse("has a line break, where the compiler would cut it", "write it on one line");
   }
+  if (form == Form::Symbol && !is_identifier(value))
+    refuse("is no symbol", "name each one exactly; patterns go in a `versionScript`");
+  if (form == Form::Version && (value.find_first_not_of("0123456789.") != std::string::npos ||
+                                base::contains("." + value + ".", ".."))) {
+    refuse("is no version of a library", "write numbers with dots between, as in \"1.2.3\"");
+  }
   if (form == Form::Library && (value.starts_with('-') || value.find_first_of("/ ") != std::string::npos)) {
     refuse("is no name of a library", "write \"m\" for -lm, one library to a string");
   }
@@ -123,7 +165,9 @@ Texts read_texts(const Value& value, Form form) {
 }
 
 Layered<Native> read_native(Table& table, bool is_run) {
-  return read_layers<Native>(table, [&](Table& layer) {
+  std::vector<std::string> names = layer_names();
+  names.emplace_back(shared_layer);
+  Layered<Native> layers = read_layers<Native>(table, names, [&](Table& layer) {
     Native native;
     for (const NativeKey& key : native_keys()) {
       const Value* value = layer.find(key.name);
@@ -136,10 +180,16 @@ Layered<Native> read_native(Table& table, bool is_run) {
     }
     return native;
   });
+  for (const auto& [name, native] : layers) {
+    if (native.frameworks.empty() || name.ends_with("macos")) continue;
+    throw base::Error("PKG0003", "`frameworks` is only for macOS",
+                      "move it to the `macos` layer, as in [native.macos]", native.frameworks.front().span);
+  }
+  return layers;
 }
 
 Layered<Generation> read_generation(Table& table) {
-  return read_layers<Generation>(table, [](Table& layer) {
+  return read_layers<Generation>(table, layer_names(), [](Table& layer) {
     Generation generation;
     if (const Value* from = layer.find("from")) read(*from, Form::Path, generation.from);
     if (const Value* vars = layer.find("vars")) generation.vars = read_values(*vars);

@@ -130,7 +130,8 @@ void read_programs(const Value& value, const ProgramTraits& traits, Manifest& ma
       refuse(name, "is the name of a folder beside the binaries", "give the program another name");
     }
     Table table = entry.table();
-    manifest.programs.push_back({traits.kind, name, read_native(table, traits.kind != ProgramKind::Bin)});
+    Program& program = manifest.programs.emplace_back(traits.kind, name);
+    program.layers = read_native(table, program.is_run());
   }
 }
 
@@ -150,6 +151,8 @@ ProfileTable read_profile(const Value& entry) {
   if (const Value* value = table.find("debugInfo")) profile.debug_info = value->flag();
   if (const Value* value = table.find("denyWarnings")) profile.deny_warnings = value->flag();
   if (const Value* value = table.find("fastMath")) profile.fast_math = value->flag();
+  if (const Value* value = table.find("lto")) profile.lto = value->flag();
+  if (const Value* value = table.find("strip")) profile.strip = value->flag();
   if (const Value* value = table.find("flags")) profile.flags = read_texts(*value, Form::Word);
   if (const Value* value = table.find("defines")) profile.defines = read_texts(*value, Form::Define);
   if (const Value* value = table.find("linkFlags")) profile.link_flags = read_texts(*value, Form::Word);

@@ -74,6 +74,13 @@ const char* isolate(const Launch& plan) {
   return nullptr;
 }
 
+// Under the observer, which must see the file being opened.
+bool redirect(const std::string& path, int flags, int fd) {
+  if (path.empty()) return true;
+  const int opened = open(path.c_str(), flags | O_CLOEXEC, 0644);
+  return opened >= 0 && dup2(opened, fd) >= 0;
+}
+
 }  // namespace
 
 pid_t launch(const Launch& plan, Ending& ending) {
@@ -83,8 +90,10 @@ pid_t launch(const Launch& plan, Ending& ending) {
   int error = 0;
   const pid_t pid = borrow_process([&] {
     failed = isolate(plan);
+    const bool ready = failed == nullptr && redirect(plan.request.input, O_RDONLY, STDIN_FILENO) &&
+                       redirect(plan.request.output, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO);
     // A program that Tenon has just copied is busy while a keeper that is starting holds its descriptor.
-    for (int tries = 0; failed == nullptr && tries < 100; ++tries) {
+    for (int tries = 0; ready && tries < 100; ++tries) {
       execve(arguments[0], arguments.data(), environment.data());
       if (errno != ETXTBSY) break;
       usleep(5000);

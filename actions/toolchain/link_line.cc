@@ -1,0 +1,36 @@
+#include "actions/toolchain/link_line.h"
+
+#include "actions/paths.h"
+
+namespace actions {
+
+Words elf_options(const LinkLine& line, LinkCommand& command) {
+  // Tenon reads the symbols in messages, and demangles them itself.
+  Words words{"-Map=" + output_path(line.map()), "--no-demangle"};
+  if (line.strip) words.emplace_back("-s");
+  if (line.finds_neighbours) words.emplace_back("-rpath=$ORIGIN:$ORIGIN/../lib");
+  if (line.hosts_plugins) words.emplace_back("--export-dynamic");
+  if (!line.shared) return words;
+  words.push_back("-soname=" + line.own_name);
+  if (line.binds_own_symbols) words.emplace_back("-Bsymbolic");
+  // A sanitizer's runtime is in the program.
+  const bool sanitized =
+      line.instrumentation == Instrumentation::Address || line.instrumentation == Instrumentation::Thread;
+  if (!line.allows_undefined && !sanitized) words.emplace_back("--no-undefined");
+  std::string table;
+  for (const Export& entry : line.exports) {
+    words.push_back("--undefined=" + entry.symbol);
+    if (entry.name != entry.symbol) words.push_back("--defsym=" + entry.name + "=" + entry.symbol);
+    table += "    \"" + entry.name + "\";\n";
+  }
+  if (!line.version_script.empty()) {
+    words.push_back("--version-script=" + line.version_script);
+  } else if (!table.empty()) {
+    command.inputs.push_back({base::join(line.scratch, "exports"),
+                              engine::Literal{"{\n  global:\n" + table + "  local: *;\n};\n"}});
+    words.push_back("--version-script=" + command.inputs.back().path);
+  }
+  return words;
+}
+
+}  // namespace actions

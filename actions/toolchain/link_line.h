@@ -1,0 +1,67 @@
+// What a link is given, whichever linker does it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/action.h"
+
+namespace actions {
+
+using Words = std::vector<std::string>;
+
+enum class Instrumentation : uint8_t { None, Address, Thread, Coverage };
+
+struct Export {
+  std::string symbol;
+  std::string name;
+};
+
+struct LinkLine {
+  // Names in the output folder.
+  std::string output;
+  std::string import_library;  // for Windows, if anything will link with the output
+  std::string scratch;         // an input folder, for files that the toolchain writes
+
+  Words objects;
+  Words whole_archives;
+  Words flags;  // in the words of a C compiler's command line
+  // These are searched as one group.
+  Words archives;
+  Words dylibs;
+  Words library_flags;  // -l and -L, and whatever else pkg-config says
+
+  bool shared = false;
+  std::string own_name;  // that a shared library is found by
+  std::vector<Export> exports;
+  std::string version_script;
+  bool allows_undefined = false;
+  bool binds_own_symbols = false;  // whatever the program that loads it defines
+  bool finds_neighbours = false;   // shared libraries beside it, or in ../lib
+  bool hosts_plugins = false;
+  bool shares_cxx_runtime = false;  // a program has it for its plugins, and they have none
+
+  bool has_cxx = false;
+  bool sees_host = false;
+  Words host_folders;  // beyond the system's own
+
+  Instrumentation instrumentation = Instrumentation::None;
+  int optimisation = 0;
+  bool lto = false;
+  bool strip = false;
+
+  std::string map() const { return output + ".map"; }
+};
+
+struct LinkCommand {
+  Words program;
+  Words arguments;          // these may go into a response file
+  engine::ViewSpec mounts;  // beyond the toolchain's own
+  std::vector<engine::Input> inputs;
+};
+
+// What GNU ld and LLD are told alike about an ELF file, as the linker's own words.
+Words elf_options(const LinkLine& line, LinkCommand& command);
+
+}  // namespace actions

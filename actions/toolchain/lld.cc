@@ -1,0 +1,178 @@
+#include "actions/toolchain/lld.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actions/paths.h"
+#include "actions/toolchain/toolchain.h"
+
+namespace actions {
+namespace {
+
+class Line {
+ public:
+  Line(const Target& target, const LinkLine& line, const std::string& runtime)
+      : target_(target), line_(line), runtime_(runtime) {}
+
+  LinkCommand write() && {
+    add({"-o", output_path(line_.output)});
+    switch (target_.format) {
+      case Format::Elf:
+        elf();
+        break;
+      case Format::Pe:
+        pe();
+        break;
+      case Format::MachO:
+        mach_o();
+        break;
+      case Format::Wasm:
+        wasm();
+        break;
+    }
+    add({"@" + runtime_ + "/last.rsp"});
+    return std::move(command_);
+  }
+
+ private:
+  void add(const Words& words) { base::append(command_.arguments, words); }
+  void use(std::string_view linker) {
+    command_.program = {fmt::format("{}/bin/{}", toolchain_folder, linker)};
+  }
+
+  // A C compiler's link flags, as the linker itself takes them.
+  void add_flags(const Words& flags) {
+    for (const std::string& flag : flags) {
+      const bool own = flag.starts_with("-l") &&
+                       (is_toolchain_library(flag.substr(2)) ||
+                        (target_.format == Format::Pe && is_windows_runtime_library(flag.substr(2))));
+      if (flag.starts_with("-Wl,")) {
+        add(base::split(flag.substr(4), ","));
+      } else if (flag == "-rdynamic") {
+        add({target_.format == Format::MachO ? "-export_dynamic"
+             : target_.format == Format::Pe  ? "--export-all-symbols"
+                                             : "--export-dynamic"});
+      } else if (flag == "-mwindows" || flag == "-mconsole") {
+        add({"--subsystem", flag.substr(2)});
+      } else if (flag != "-Xlinker" && flag != "-pthread" && flag != "-pie" &&
+                 !flag.starts_with("-fuse-ld=") && !flag.starts_with("-flto") && !own) {
+        add({flag});
+      }
+    }
+  }
+
+  // LLD searches every archive for every symbol, whatever their order.
+  void add_inputs() {
+    const bool apple = target_.format == Format::MachO;
+    if (!apple) add({"--whole-archive"});
+    for (const std::string& archive : line_.whole_archives)
+      add(apple ? Words{"-force_load", archive} : Words{archive});
+    if (!apple) add({"--no-whole-archive"});
+    add(line_.objects);
+    add_flags(line_.flags);
+    add(line_.archives);
+    add(line_.dylibs);
+    add_flags(line_.library_flags);
+  }
+
+  void add_instrumentation() {
+    const std::string start = fmt::format("{}/lib/clang/20/lib/linux/libclang_rt.", toolchain_folder);
+    const auto piece = [&](const std::string& name) { return start + name + "-x86_64.a"; };
+    if (line_.instrumentation == Instrumentation::Coverage)
+      add({"-u__llvm_profile_runtime", piece("profile")});
+    if (line_.instrumentation == Instrumentation::Address)
+      add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
+    if (line_.shared || line_.instrumentation == Instrumentation::None ||
+        line_.instrumentation == Instrumentation::Coverage)
+      return;
+    const std::string name = line_.instrumentation == Instrumentation::Address ? "asan" : "tsan";
+    for (const std::string& part : line_.has_cxx ? Words{name, name + "_cxx"} : Words{name}) {
+      add({"--whole-archive", piece(part), "--no-whole-archive", "--dynamic-list=" + piece(part) + ".syms"});
+    }
+  }
+
+  void elf() {
+    use("ld.lld");
+    // A prebuilt shared library may need a newer glibc than the stubs show, and will find it at run time.
+    add({"-m", std::string(target_.machine), "--eh-frame-hdr", "--gc-sections", "-znow", "--build-id=sha1",
+         "--allow-shlib-undefined"});
+    add(elf_options(line_, command_));
+    if (line_.lto) add({fmt::format("--lto-O{}", line_.optimisation)});
+    if (line_.shared) {
+      add({"-shared"});
+    } else {
+      add(target_.is_static() ? Words{"-static"}
+                              : Words{"-pie", "-dynamic-linker", std::string(target_.loader)});
+      add({"@" + runtime_ + "/first.rsp"});
+    }
+    add_instrumentation();
+    if (line_.shares_cxx_runtime && !line_.shared)
+      add({"--whole-archive", "@" + runtime_ + "/exported.rsp", "--no-whole-archive"});
+    add_inputs();
+    if (line_.sees_host)
+      add({"-L/usr/local/lib", "-L/usr/lib/x86_64-linux-gnu", "-L/usr/lib64", "-L/usr/lib"});
+    // A sanitizer looks the functions that it intercepts up at run time, in whichever library has them.
+    if (line_.instrumentation == Instrumentation::None) add({"--as-needed"});
+  }
+
+  // Through LLD's MinGW driver, which takes the flags that people know from gcc.
+  void pe() {
+    use("ld.lld");
+    add({"-m", std::string(target_.machine), "--gc-sections", "--no-demangle", "--no-insert-timestamp",
+         "-Xlink=-map:" + output_path(line_.map())});
+    if (line_.strip) add({"-s"});
+    if (!line_.import_library.empty()) add({"--out-implib", output_path(line_.import_library)});
+    if (line_.hosts_plugins) add({"--export-all-symbols"});
+    if (line_.allows_undefined && line_.shared) add({"-Xlink=-force:unresolved"});
+    for (const Export& entry : line_.exports)
+      add({"-Xlink=-export:" + entry.name + (entry.name == entry.symbol ? "" : "=" + entry.symbol)});
+    add(line_.shared ? Words{"--shared", "-e", "DllMainCRTStartup", "@" + runtime_ + "/shared.rsp"}
+                     : Words{"--stack", "16777216", "@" + runtime_ + "/first.rsp"});
+    add_inputs();
+  }
+
+  void mach_o() {
+    use("ld64.lld");
+    add({"-arch", std::string(target_.machine), "-platform_version", "macos", "13.0.0", "15.5", "-dead_strip",
+         "-oso_prefix", ".", "-map", output_path(line_.map())});
+    if (line_.strip) add({"-S", "-x"});
+    if (line_.finds_neighbours) add({"-rpath", "@loader_path", "-rpath", "@loader_path/../lib"});
+    if (line_.hosts_plugins) add({"-export_dynamic"});
+    if (line_.shared) add({"-dylib", "-install_name", "@rpath/" + line_.own_name});
+    if (line_.allows_undefined && line_.shared) add({"-undefined", "dynamic_lookup"});
+    for (const Export& entry : line_.exports) {
+      if (entry.name != entry.symbol) add({"-alias", "_" + entry.symbol, "_" + entry.name});
+      add({"-exported_symbol", "_" + entry.name});
+    }
+    add_inputs();
+    add({fmt::format("{}/lib/zig/libc/darwin/libSystem.tbd", toolchain_folder)});
+  }
+
+  void wasm() {
+    use("wasm-ld");
+    add({"--stack-first", "-z", "stack-size=16777216", "--no-demangle", "-Map=" + output_path(line_.map()),
+         "@" + runtime_ + "/first.rsp"});
+    if (line_.strip) add({"-s"});
+    add_inputs();
+  }
+
+  const Target& target_;
+  const LinkLine& line_;
+  const std::string& runtime_;
+  LinkCommand command_;
+};
+
+}  // namespace
+
+LinkCommand lld_command(const Target& target, const LinkLine& line, const std::string& runtime) {
+  return Line(target, line, runtime).write();
+}
+
+bool is_windows_runtime_library(std::string_view name) {
+  constexpr std::string_view own[] = {"advapi32", "kernel32", "mingw32", "mingwex",   "ntdll",
+                                      "shell32",  "user32",   "uuid",    "winpthread"};
+  return std::ranges::find(own, name) != std::end(own);
+}
+
+}  // namespace actions

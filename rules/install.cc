@@ -1,0 +1,147 @@
+#include "rules/install.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/stamp.h"
+#include "base/text.h"
+
+namespace rules {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// A backslash before each of `special`.
+std::string escaped(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) result += '\\';
+    result += c;
+  }
+  return result;
+}
+
+std::string pc_words(const Words& words, std::string_view before = {}) {
+  std::string text;
+  for (const std::string& word : words)
+    text += fmt::format(" {}{}", before, base::replace_all(escaped(word, " \t\"'\\#{"), "$\\{", "\\$\\{"));
+  return text;
+}
+
+std::string pkg_config_file(const Shipment& shipment, const InstalledLibrary* shared) {
+  const InstalledLibrary& archive = *shipment.library;
+  const std::string needs = pc_words(archive.dylibs, "${prefix}/") + pc_words(archive.link_args);
+  return fmt::format(
+      "prefix=${{pcfiledir}}/../..\nincludedir=${{prefix}}/include\nlibdir=${{prefix}}/lib\n\n"
+      "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags: -I${{includedir}}{2}\nLibs: -L${{libdir}} "
+      "-l{0}{3}{4}\n",
+      shipment.name, pc_words({shipment.version}),
+      pc_words((shared != nullptr ? *shared : archive).defines, "-D"),
+      shared != nullptr ? "\nLibs.private:" : "", needs);
+}
+
+// As one quoted list. `$<` would start a generator expression.
+std::string cmake_list(const Words& words, const std::string& before = {}) {
+  Words items;
+  for (const std::string& word : words)
+    items.push_back(before + base::replace_all(escaped(word, "\"\\$;"), "\\$<", "\\$<1:\\$><"));
+  return base::join_words(items, ";");
+}
+
+std::string cmake_target(const std::string& name, std::string_view kind, const InstalledLibrary& library) {
+  const std::string prefix = "${_tenon_prefix}/";
+  std::string text =
+      fmt::format("  add_library({0} {1} IMPORTED)\n  set_target_properties({0} PROPERTIES\n", name, kind);
+  const auto add = [&](std::string_view property, const std::string& value) {
+    if (!value.empty()) text += fmt::format("    {} \"{}\"\n", property, value);
+  };
+  add("IMPORTED_LOCATION", cmake_list({library.file}, prefix));
+  if (!library.import_library.empty()) add("IMPORTED_IMPLIB", cmake_list({library.import_library}, prefix));
+  add("INTERFACE_INCLUDE_DIRECTORIES", prefix + "include");
+  add("INTERFACE_COMPILE_DEFINITIONS", cmake_list(library.defines));
+  Words libraries;
+  Words options;
+  for (const std::string& word : library.link_args)
+    (word.starts_with("-l") ? libraries : options).push_back(word);
+  add("INTERFACE_LINK_LIBRARIES", cmake_list(library.dylibs, prefix) +
+                                      (library.dylibs.empty() || libraries.empty() ? "" : ";") +
+                                      cmake_list(libraries));
+  // CMake would otherwise drop the second of two equal words.
+  if (!options.empty()) add("INTERFACE_LINK_OPTIONS", cmake_list({"SHELL:" + base::shell_line(options)}));
+  return text + "  )\n";
+}
+
+std::string cmake_file(const Shipment& shipment, const InstalledLibrary* shared) {
+  const std::string& name = shipment.name;
+  return fmt::format(
+      "get_filename_component(_tenon_prefix \"${{CMAKE_CURRENT_LIST_DIR}}/../../..\" ABSOLUTE)\n"
+      "if(NOT TARGET {0}::{0})\n{1}{2}"
+      "  add_library({0}::{0} INTERFACE IMPORTED)\n"
+      "  set_target_properties({0}::{0} PROPERTIES INTERFACE_LINK_LIBRARIES {0}::{3})\n"
+      "endif()\nunset(_tenon_prefix)\n",
+      name, cmake_target(name + "::static", "STATIC", *shipment.library),
+      shared != nullptr ? cmake_target(name + "::shared", "SHARED", *shared) : "",
+      shared != nullptr ? "shared" : "static");
+}
+
+// A version serves a request for an earlier one with the same major number.
+std::string cmake_version_file(const std::string& version) {
+  return fmt::format(
+      "set(PACKAGE_VERSION \"{}\")\n"
+      "string(REGEX MATCH \"^[0-9]+\" _tenon_major \"${{PACKAGE_VERSION}}\")\n"
+      "if(PACKAGE_FIND_VERSION_MAJOR EQUAL _tenon_major AND NOT PACKAGE_VERSION VERSION_LESS "
+      "PACKAGE_FIND_VERSION)\n"
+      "  set(PACKAGE_VERSION_COMPATIBLE TRUE)\nendif()\n"
+      "if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)\n  set(PACKAGE_VERSION_EXACT TRUE)\nendif()\n",
+      cmake_list({version}));
+}
+
+// By rename, so that a program which is running keeps its file; readable by all, whatever the umask.
+void put(const std::string& path, std::string_view bytes, bool executable) {
+  base::PendingFile file(std::string(base::parent(path)), 0600);
+  base::write_all(file.fd(), bytes, path);
+  fchmod(file.fd(), executable ? 0755 : 0644);
+  file.commit(path);
+}
+
+void copy(const std::string& from, const std::string& to) {
+  if (const std::optional<std::string> target = base::read_link(from)) {
+    unlink(to.c_str());
+    if (symlink(target->c_str(), to.c_str()) != 0) base::throw_system_error("create", to);
+    return;
+  }
+  const std::optional<std::string> bytes = base::read_file(from);
+  if (!bytes) base::throw_system_error("read", from);
+  put(to, *bytes, base::stamp_of(from.c_str()).executable);
+}
+
+}  // namespace
+
+std::vector<std::string> install(const Shipment& shipment, const std::optional<Shipment>& shared,
+                                 const std::string& root, const std::string& prefix) {
+  std::map<std::string, std::string> files = shipment.files;
+  if (shared) {
+    // The later build's headers are the ones in out/.
+    std::erase_if(files, [](const auto& file) { return file.first.starts_with("include/"); });
+    files.insert(shared->files.begin(), shared->files.end());
+  }
+  Words written;
+  const auto place = [&](const std::string& path) {
+    base::make_folders(base::join(prefix, base::parent(written.emplace_back(path))));
+    return base::join(prefix, path);
+  };
+  for (const auto& [path, from] : files) copy(base::join(root, from), place(path));
+  if (!shipment.library) return written;
+  const InstalledLibrary* library = shared ? &*shared->library : nullptr;
+  const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", shipment.name);
+  base::make_folders(base::join(prefix, "include"));  // CMake refuses a folder that is not there
+  put(place("lib/pkgconfig/" + shipment.name + ".pc"), pkg_config_file(shipment, library), false);
+  put(place(cmake + ".cmake"), cmake_file(shipment, library), false);
+  put(place(cmake + "Version.cmake"), cmake_version_file(shipment.version), false);
+  return written;
+}
+
+}  // namespace rules

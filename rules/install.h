@@ -1,0 +1,16 @@
+// Copies what was built to a prefix, with files for pkg-config and CMake that name no absolute path of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/plan.h"
+
+namespace rules {
+
+// `shared` is the build of the shared library, if there was one. Returns the paths written, from the prefix.
+std::vector<std::string> install(const Shipment& shipment, const std::optional<Shipment>& shared,
+                                 const std::string& root, const std::string& prefix);
+
+}  // namespace rules

@@ -1,0 +1,202 @@
+#include "rules/link/library.h"
+
+#include <fmt/core.h>
+
+#include "actions/archive/archive.h"
+#include "rules/link/link.h"
+#include "rules/link/prebuilt.h"
+
+namespace rules {
+namespace {
+
+using actions::Format;
+
+bool is_header(std::string_view path) {
+  constexpr std::string_view endings[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".H",
+                                          ".inc", ".inl", ".ipp", ".tcc", ".def"};
+  return std::ranges::find(endings, base::extension(path)) != std::end(endings);
+}
+
+// The library, and those whose headers its users see.
+Components exposed_by(const Component& library, const Context& context) {
+  std::vector<Edge> edges = library.package().dependencies;
+  std::erase_if(edges, [](const Edge& edge) { return !edge.declared->is_public; });
+  Components exposed{&library};
+  for (const Package* package : visible_through(edges)) exposed.push_back(&context.libraries.at(package));
+  return exposed;
+}
+
+std::string installed_path(const std::string& name) {
+  return (name.ends_with(".dll") ? "bin/" : "lib/") + name;
+}
+
+void add_static(const Components& parts, const Context& context, Plan& plan) {
+  const std::string& name = parts.back()->package().name();
+  actions::LinkLine needs;
+  add_link_needs(parts, needs);
+  const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(needs.has_cxx);
+  std::vector<engine::Input::Content> archives;
+  for (const Component* part : parts) {
+    if (part->archive) archives.push_back(part->archive->content);
+    for (const Place& archive : part->archives) archives.push_back(PackageFiles::content(archive));
+  }
+  base::append(archives, runtime.archives);
+  const std::string file = "lib" + name + ".a";
+  engine::Action action = actions::merge_action(context.toolchain, file, archives);
+  Artifact& artifact = plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
+  action.name = action.outputs.front().publish = artifact.path;
+  artifact.action = context.steps.add(std::move(action), {.verb = "Archiving"});
+
+  InstalledLibrary& installed = *plan.shipment.library;
+  installed.file = installed_path(file);
+  plan.shipment.files[installed.file] = artifact.path;
+  installed.link_args = needs.flags;
+  base::append(installed.link_args, needs.library_flags);
+  base::append_new(installed.link_args, runtime.link_args);
+  for (const SharedLibrary& dylib : dylibs_of(parts)) {
+    const bool imported = dylib.linked.path() != dylib.file.path();
+    const std::string linked = imported ? std::string(base::basename(dylib.linked.inner)) : dylib.name;
+    const std::string path = base::join(context.folder, linked);
+    if (imported) plan.copies[path] = {PackageFiles::content(dylib.linked)};
+    plan.shipment.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
+    artifact.link_args.push_back(base::join(context.engine().root(), path));
+  }
+  base::append(artifact.link_args, installed.link_args);
+}
+
+// The file, the name that programs find it by, and the name that links find it by.
+actions::Words shared_names(const Component& library, const actions::Target& target) {
+  const std::string& name = library.package().name();
+  if (target.format == Format::Pe) return actions::Words(3, name + ".dll");
+  const auto versioned = [&](const std::string& version) {
+    const std::string suffix = version.empty() ? "" : "." + version;
+    return target.format == Format::MachO ? fmt::format("lib{}{}.dylib", name, suffix)
+                                          : fmt::format("lib{}.so{}", name, suffix);
+  };
+  const std::string version = library.native.so_version.value_or(Text()).value;
+  return {versioned(version), versioned(version.substr(0, version.find('.'))), versioned("")};
+}
+
+void add_shared(const Components& parts, const Context& context, Plan& plan) {
+  const Package& package = parts.back()->package();
+  require_shared(context, package.manifest.name.span);
+  const actions::Words names = shared_names(*parts.back(), context.target);
+  actions::LinkLine line{.output = names[0],
+                         .shared = true,
+                         .own_name = names[1],
+                         .allows_undefined = !context.request.checks_links};
+  InstalledLibrary& installed = *plan.shipment.library;
+  installed.file = installed_path(line.output);
+  if (context.target.format == Format::Pe) {
+    line.import_library = "lib" + package.name() + ".dll.a";
+    installed.import_library = installed_path(line.import_library);
+    plan.shipment.files[installed.import_library] = base::join(context.folder, line.import_library);
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string path = base::join(context.folder, names[i]);
+    if (i > 0 && names[i] != names[i - 1]) plan.links[path] = names[i - 1];
+    plan.shipment.files[installed_path(names[i])] = path;
+  }
+  plan.artifacts.push_back({.kind = "shared-library",
+                            .name = package.name(),
+                            .path = base::join(context.folder, names[0]),
+                            .action = add_link(parts, line, context.folder, context)});
+}
+
+}  // namespace
+
+void add_archive(Component& library, const Context& context, bool publish,
+                 const std::shared_ptr<const engine::ViewSpec>& view) {
+  if (library.objects.empty()) return;
+  const std::string& name = library.package().name();
+  const std::string path = fmt::format("{}/{}/lib{}.a", context.objects_folder(), name, name);
+  const bool with_index = publish || context.target.format != Format::Elf;
+  engine::Action action = actions::archive_action(context.toolchain, path, library.objects, with_index, view);
+  action.name = path;
+  action.label = base::basename(path);
+  action.policy.weight = before_compiles;
+  if (publish) action.outputs.front().publish = path;
+  library.archive = {path, engine::Produced{context.steps.add(std::move(action), {})}};
+}
+
+std::map<std::string, Place> public_headers(const Component& library) {
+  std::vector<Place> folders;
+  std::vector<Place> files;
+  for (const Text& text : library.native.include) {
+    const Place& folder = folders.emplace_back(library.files->folder(text));
+    if (!library.native.headers.empty()) continue;
+    for (const base::FolderEntry& file : folder.root->tree->glob(base::join(folder.inner, "**"))) {
+      // C++ headers may have no ending, which says nothing in a folder that is not for headers alone.
+      const bool is_bare = base::extension(file.name).empty() && base::basename(folder.inner) == "include";
+      if ((is_header(file.name) || is_bare) &&
+          folder.root->tree->find(file.name).type == base::FileType::File)
+        files.push_back({folder.root, file.name});
+    }
+  }
+  for (const Text& pattern : library.native.headers) base::append(files, library.files->glob(pattern));
+  // As the compiler would find them: the first folder wins.
+  std::map<std::string, Place> headers;
+  for (const Place& folder : folders) {
+    for (const Place& file : files) {
+      if (const auto inner = base::below(folder.inner, file.inner); inner && folder.root == file.root)
+        headers.emplace(*inner, file);
+    }
+  }
+  for (const Place& file : files) {
+    const auto holds = [&](const Place& folder) {
+      return folder.root == file.root && base::below(folder.inner, file.inner);
+    };
+    if (std::ranges::none_of(folders, holds)) headers.emplace(base::basename(file.inner), file);
+  }
+  return headers;
+}
+
+std::vector<engine::Input> add_dylibs(const Components& parts, const std::string& folder,
+                                      const Context& context, Plan& plan) {
+  std::vector<engine::Input> files;
+  for (const SharedLibrary& dylib : dylibs_of(parts)) {
+    const engine::Input& file =
+        files.emplace_back(base::join(folder, dylib.name), PackageFiles::content(dylib.file));
+    const auto [other, added] = plan.copies.emplace(file.path, Copy{file.content, true, dylib.file.path()});
+    if (other->second.origin != dylib.file.path()) {
+      throw base::Error("BLD0006",
+                        fmt::format("two shared libraries would lie in {} as '{}'", folder, dylib.name),
+                        "keep one, under [native]", dylib.declared);
+    }
+    if (folder == context.folder) plan.shipment.files[installed_path(dylib.name)] = file.path;
+  }
+  return files;
+}
+
+void require_shared(const Context& context, const base::Span& declared) {
+  if (!context.target.is_static()) return;
+  throw base::Error(
+      "BLD0004",
+      fmt::format("a build for {} is static, and has no shared libraries or plugins", context.target.name()),
+      "build a static library, or build for another target", declared);
+}
+
+void add_library(const Components& parts, const Context& context, Plan& plan) {
+  plan.headers_folder = base::join(context.folder, "include");
+  InstalledLibrary& installed = plan.shipment.library.emplace();
+  for (const Component* library : exposed_by(*parts.back(), context)) {
+    base::append(installed.defines, values_of(library->native.public_defines));
+    for (const auto& [name, file] : public_headers(*library)) {
+      const std::string path = base::join(plan.headers_folder, name);
+      plan.copies.emplace(path, Copy{PackageFiles::content(file)});
+      plan.shipment.files["include/" + name] = path;
+    }
+  }
+  add_dylibs(parts, context.folder, context, plan);
+  const bool has_objects =
+      std::ranges::any_of(parts, [](const Component* part) { return part->archive.has_value(); });
+  plan.shipment.can_be_shared = has_objects && !context.target.is_static();
+  if (context.request.library == Library::Shared) {
+    add_shared(parts, context, plan);
+  } else {
+    add_static(parts, context, plan);
+  }
+  plan.goals.push_back(plan.artifacts.back().action);
+}
+
+}  // namespace rules

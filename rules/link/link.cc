@@ -1,0 +1,107 @@
+#include "rules/link/link.h"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "actions/link/link.h"
+#include "actions/paths.h"
+#include "rules/link/link_help.h"
+#include "rules/link/prebuilt.h"
+#include "rules/trees.h"
+
+namespace rules {
+namespace {
+
+// A part's flags may name any file of its package, such as a linker script.
+engine::ViewSpec roots_seen_by(const Components& parts, const Context& context) {
+  std::map<std::string, const Root*> roots;
+  for (const Component* part : parts) {
+    const bool has_flags = !part->native.link_flags.empty() || part->native.version_script ||
+                           (part->package().is_root() && !context.profile.link_flags.empty());
+    TreeNames names = has_flags ? trees_named_by(part->native) : TreeNames();
+    if (has_flags) names.insert({"", "gen"});
+    for (const Place& archive : part->archives) names.insert(archive.root->name);
+    for (const SharedLibrary& dylib : part->dylibs) names.insert(dylib.linked.root->name);
+    for (const auto& [name, root] : part->files->roots()) {
+      if (names.contains(name)) roots.emplace(root.path, &root);
+    }
+  }
+  engine::ViewSpec mounts;
+  for (const auto& [path, root] : roots) mounts.push_back({path, root->source});
+  return mounts;
+}
+
+void add_export_table(const Component& component, actions::LinkLine& line) {
+  const Native& native = component.native;
+  for (const Export& entry : native.exports) line.exports.push_back({entry.symbol.value, entry.name});
+  if (native.version_script)
+    line.version_script = actions::as_argument(component.files->file(*native.version_script).path());
+}
+
+}  // namespace
+
+void add_link_needs(const Components& parts, actions::LinkLine& line) {
+  for (const Component* part : parts) {
+    base::append(line.flags, part->files->flags(part->native.link_flags));
+    base::append_new(line.host_folders, part->host_folders);
+    line.has_cxx |= part->has_cxx();
+    line.sees_host |= part->sees_host;
+  }
+  for (const Component* part : parts | std::views::reverse) {
+    for (const Text& name : part->native.libs)
+      base::append_new(line.library_flags, actions::Words{"-l" + name.value});
+    base::append(line.library_flags, part->pkg_libs);
+  }
+}
+
+engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
+                          const Context& context, std::vector<engine::Input> more) {
+  const Component& main = *parts.back();
+  const actions::CompileOptions& options = context.profile.compile;
+  line.scratch =
+      fmt::format("{}/{}/{}/@@link", context.objects_folder(), main.package().name(), main.table());
+  line.flags = context.profile.link_flags;
+  line.instrumentation = options.instrumentation;
+  line.optimisation = options.optimisation;
+  line.lto = options.lto;
+  line.strip = context.profile.strip;
+  add_link_needs(parts, line);
+  if (line.shared) add_export_table(main, line);
+
+  std::vector<engine::Input> inputs = std::move(more);
+  for (const Component* part : parts) {
+    for (const engine::Input& input : part->archive ? std::vector{*part->archive} : part->objects) {
+      (part->archive ? line.whole_archives : line.objects).push_back(input.path);
+      inputs.push_back(input);
+    }
+    for (const Place& archive : part->archives) line.archives.push_back(actions::as_argument(archive.path()));
+  }
+  if (line.objects.empty() && line.whole_archives.empty() && line.archives.empty()) {
+    throw base::Error("PKG0002", fmt::format("[{}] has no sources", main.table()),
+                      "add sources = [\"src/*.c\"]",
+                      main.program != nullptr ? main.program->name.span : main.package().manifest.name.span);
+  }
+  for (const SharedLibrary& dylib : dylibs_of(parts)) {
+    line.dylibs.push_back(actions::as_argument(dylib.linked.path()));
+    line.finds_neighbours = true;
+  }
+
+  engine::ViewSpec mounts = roots_seen_by(parts, context);
+  mounts.push_back({context.objects_folder(), engine::InputFolder{}});
+  engine::Action action = actions::link_action(context.toolchain, line, std::move(inputs), std::move(mounts));
+  action.outputs.front().publish = base::join(folder, line.output);
+  if (line.shared && !line.import_library.empty())
+    action.outputs.back().publish = base::join(folder, line.import_library);
+  action.name = "link " + action.outputs.front().publish;
+  action.label = line.output;
+  action.policy.weight = before_compiles;
+  const auto explain = [parts, shared = line.shared, &context](Explanation& explanation, std::string_view log,
+                                                               const engine::Failure& failure) {
+    explain_link({parts, shared, failure, context}, log, explanation);
+  };
+  return context.steps.add(std::move(action),
+                           {.verb = "Linking", .explainer = std::make_shared<const Explainer>(explain)});
+}
+
+}  // namespace rules

@@ -1,0 +1,171 @@
+#include "rules/link/programs.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "actions/link/link.h"
+#include "actions/test/test.h"
+#include "rules/link/library.h"
+#include "rules/link/link.h"
+#include "rules/manifest/keys.h"
+
+namespace rules {
+namespace {
+
+const Program& program_of(const Linked& linked) { return *linked.parts.back()->program; }
+
+std::vector<engine::Input> data_of(const Component& program) {
+  std::vector<engine::Input> data;
+  base::TextMap<Place> taken;
+  for (const Text& pattern : program.native.data) {
+    for (const Place& file : program.files->glob(pattern)) {
+      const auto [other, added] = taken.emplace(file.inner, file);
+      if (added) data.push_back({file.inner, PackageFiles::content(file)});
+      if (other->second.root == file.root) continue;
+      throw base::Error("PKG0002",
+                        fmt::format("'{}' and '{}' would have the same place in the working folder",
+                                    other->second.label(), file.label()),
+                        "keep one of them", pattern.span);
+    }
+  }
+  return data;
+}
+
+class Linker {
+ public:
+  Linker(std::vector<Linked>& programs, const Context& context, Plan& plan)
+      : programs_(programs), context_(context), plan_(plan) {
+    for (Linked& linked : programs) {
+      if (program_of(linked).kind != ProgramKind::Plugin) continue;
+      plugins_.push_back(&linked);
+      // A second copy of the library would have its own state, and run its constructors again.
+      hosted_ = has_program(linked.parts.back()->package().manifest, ProgramKind::Bin);
+      if (hosted_) linked.parts.erase(linked.parts.begin(), linked.parts.end() - 1);
+      // Only zig's runtime is static, and only ELF lets a plugin take it from its program.
+      shares_cxx_ |=
+          hosted_ && linked.parts.back()->has_cxx() && context.target.format == actions::Format::Elf;
+    }
+  }
+
+  void add() {
+    for (Linked& linked : programs_) {
+      if (program_of(linked).kind != ProgramKind::Plugin) link_program(linked);
+    }
+    for (Linked* plugin : plugins_) link_plugin(*plugin);
+    for (Linked& linked : programs_) {
+      const Program& program = program_of(linked);
+      std::vector<engine::Input> neighbours = add_neighbours(linked);
+      const Goal goal = context_.request.goal;
+      if (!program.is_run() || (goal != Goal::Test && goal != Goal::Bench)) continue;
+      linked.run = add_run(linked, std::move(neighbours));
+      (goal == Goal::Test ? plan_.goals : plan_.benches).push_back(*linked.run);
+    }
+  }
+
+ private:
+  void link(Linked& linked, const actions::LinkLine& line, std::vector<engine::Input> more = {}) {
+    const Program& program = program_of(linked);
+    const ProgramTraits& traits = traits_of(program.kind);
+    const std::string folder = base::join(context_.folder, traits.folder);
+    const engine::ActionId id = add_link(linked.parts, line, folder, context_, std::move(more));
+    linked.binary = {base::join(folder, line.output), engine::Produced{id}};
+    plan_.goals.push_back(id);
+    plan_.artifacts.push_back(
+        {.kind = std::string(traits.artifact),
+         .name = program.name.value,
+         .path = linked.binary.path,
+         .environment = actions::sanitizer_environment(
+             context_.toolchain, context_.profile.compile.instrumentation, context_.engine().root()),
+         .action = id});
+    if (!program.is_run())
+      plan_.shipment.files[(line.shared && !hosted_ ? "lib/" : "bin/") + line.output] = linked.binary.path;
+  }
+
+  void link_program(Linked& linked) {
+    const Program& program = program_of(linked);
+    actions::LinkLine line{.output = program.name.value + std::string(context_.target.program_ending()),
+                           .finds_neighbours = !plugins_.empty(),
+                           .hosts_plugins = !plugins_.empty(),
+                           .shares_cxx_runtime = shares_cxx_,
+                           .has_cxx = shares_cxx_};
+    const auto& all = linked.parts.back()->package().manifest.programs;
+    const bool lends = hosted_ && context_.target.format == actions::Format::Pe &&
+                       &program == &*std::ranges::find(all, ProgramKind::Bin, &Program::kind);
+    if (lends) line.import_library = line.output + ".a";
+    link(linked, line);
+    if (!lends) return;
+    host_symbols_ = {base::join(context_.objects_folder(), line.import_library),
+                     engine::Produced{plan_.goals.back(), actions::import_library_output}};
+  }
+
+  void link_plugin(Linked& linked) {
+    const Text& name = program_of(linked).name;
+    require_shared(context_, name.span);
+    const std::string file = name.value + std::string(context_.target.shared_ending());
+    actions::LinkLine line{.output = file,
+                           .shared = true,
+                           .own_name = file,
+                           .allows_undefined = !context_.request.checks_links || (hosted_ && !host_symbols_),
+                           .binds_own_symbols = !hosted_,
+                           .shares_cxx_runtime = shares_cxx_};
+    if (host_symbols_) line.archives = {host_symbols_->path};
+    link(linked, line, host_symbols_ ? std::vector{*host_symbols_} : std::vector<engine::Input>());
+  }
+
+  std::vector<engine::Input> add_neighbours(const Linked& linked) {
+    const std::string folder(base::parent(linked.binary.path));
+    Components parts = linked.parts;
+    for (const Linked* plugin : plugins_) base::append_new(parts, plugin->parts);
+    std::vector<engine::Input> files = add_dylibs(parts, folder, context_, plan_);
+    for (const Linked* plugin : plugins_) {
+      const engine::Input& file =
+          files.emplace_back(base::join(folder, base::basename(plugin->binary.path)), plugin->binary.content);
+      if (folder != context_.folder) plan_.copies[file.path] = {file.content, true};
+    }
+    return files;
+  }
+
+  engine::ActionId add_run(const Linked& linked, std::vector<engine::Input> neighbours) {
+    const Component& program = *linked.parts.back();
+    const Native& native = program.native;
+    const bool is_bench = program.program->kind == ProgramKind::Bench;
+    const double default_timeout = is_bench ? 0 : 600;
+    actions::LinkLine needs;
+    add_link_needs(linked.parts, needs);
+    for (const Linked* plugin : plugins_) add_link_needs(plugin->parts, needs);
+    engine::Action action = actions::test_action(
+        context_.toolchain, context_.host,
+        {.is_bench = is_bench,
+         .program = linked.binary,
+         .neighbours = std::move(neighbours),
+         .runner = actions::find_runner(context_.target, context_.request.runner, context_.engine().reads()),
+         .instrumentation = context_.profile.compile.instrumentation,
+         .host_folders = needs.host_folders,
+         .arguments = values_of(native.args),
+         .environment = native.env,
+         .data = data_of(program),
+         .timeout = std::chrono::milliseconds(
+             std::llround(std::ceil(native.timeout.value_or(default_timeout) * 1000))),
+         .confined = native.sandbox.value_or(true)});
+    action.name = "run " + linked.binary.path;
+    action.label = program.program->name.value;
+    return context_.steps.add(std::move(action), {.verb = is_bench ? "Running" : ""});
+  }
+
+  std::vector<Linked>& programs_;
+  const Context& context_;
+  Plan& plan_;
+  std::vector<Linked*> plugins_;
+  bool hosted_ = false;  // the plugins take the package's library from the program that loads them
+  bool shares_cxx_ = false;
+  std::optional<engine::Input> host_symbols_;
+};
+
+}  // namespace
+
+void add_programs(std::vector<Linked>& programs, const Context& context, Plan& plan) {
+  Linker(programs, context, plan).add();
+}
+
+}  // namespace rules

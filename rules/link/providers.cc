@@ -1,0 +1,121 @@
+#include "rules/link/providers.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "actions/link/binary.h"
+#include "actions/link/faults.h"
+#include "actions/paths.h"
+
+namespace rules {
+namespace {
+
+std::vector<base::FolderEntry> entries_of(const std::string& folder) {
+  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
+}
+
+// Its objects have not been built, so its text must do.
+std::optional<std::string> mention_in(const Component& library, const std::string& name) {
+  const Root& own = library.files->roots().at("");
+  for (const base::FolderEntry& file : own.tree->glob("**")) {
+    const Place place{&own, file.name};
+    const bool is_code =
+        actions::language_of(file.name) != nullptr || base::extension(file.name).starts_with(".h");
+    if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, ""))
+      return place.label();
+  }
+  return std::nullopt;
+}
+
+bool defines(const std::string& path, const std::string& symbol) {
+  const base::MappedFile bytes(path);
+  const std::optional<actions::Binary> binary = actions::read_binary(bytes.bytes());
+  return binary && std::ranges::find(binary->defined, symbol) != binary->defined.end();
+}
+
+std::optional<std::string> library_of_this_machine(const std::string& symbol) {
+  for (const std::string folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/local/lib", "/usr/lib"}) {
+    // Their own .so is a script.
+    for (const char* name : {"c", "m"}) {
+      if (defines(fmt::format("{}/lib{}.so.6", folder, name), symbol)) return name;
+    }
+    for (const base::FolderEntry& entry : entries_of(folder)) {
+      const std::string& name = entry.name;
+      if (name.starts_with("lib") && name.ends_with(".so") && defines(base::join(folder, name), symbol))
+        return name.substr(3, name.size() - 6);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> library_of_windows(const std::string& symbol, const std::string& root) {
+  for (const char* part : {"lib-common", "lib64"}) {
+    const std::string folder =
+        fmt::format("{}/{}/lib/zig/libc/mingw/{}", root, actions::toolchain_folder, part);
+    for (const base::FolderEntry& entry : entries_of(folder)) {
+      if (entry.name.starts_with("api-") ||
+          !find_identifier(base::read_file(base::join(folder, entry.name)).value_or(""), symbol, ""))
+        continue;
+      return entry.name.substr(0, entry.name.find(".def"));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void suggest_provider(const std::string& symbol, const Component& user, const Components& linked,
+                      const Context& context, base::Diagnostic& diagnostic) {
+  const std::string manifest = base::join(user.package().shown, manifest_name);
+  std::map<std::string, const Component*> unlinked;
+  for (const auto& [package, library] : context.libraries) {
+    if (std::ranges::find(linked, &library) == linked.end() && !package->is_root())
+      unlinked[package->name()] = &library;
+  }
+  for (const auto& [name, library] : unlinked) {
+    const std::optional<std::string> file = mention_in(*library, actions::identifier_of(symbol));
+    if (!file) continue;
+    diagnostic.notes.push_back(fmt::format(
+        "the package '{}' has it, in '{}', but only tests and benches link that package", name, *file));
+    diagnostic.help = fmt::format("name '{}' under [dependencies] in {}", name, manifest);
+    return;
+  }
+  const bool windows = context.target.format == actions::Format::Pe;
+  const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().root())
+                                             : context.target.is_host() ? library_of_this_machine(symbol)
+                                                                        : std::nullopt;
+  if (!library) return;
+  if (*library == "c") {
+    diagnostic.notes.emplace_back("this machine's glibc defines it, and the build is for an older one");
+    diagnostic.help = fmt::format("build with --target {}.{}", context.target.triple,
+                                  engine::current_value(std::string(engine::glibc_variable)).value_or(""));
+    return;
+  }
+  diagnostic.notes.push_back(
+      fmt::format("the library '{}' of {} defines it", *library, windows ? "Windows" : "this machine"));
+  diagnostic.help = fmt::format("add \"{}\" to `libs` under [{}.{}] in {}", *library, user.table(),
+                                context.target.os, manifest);
+}
+
+std::optional<base::Span> find_identifier(std::string_view text, std::string_view name,
+                                          const std::string& file, uint32_t only_line) {
+  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (name.empty() || !base::contains(text, name)) return std::nullopt;
+  text = base::without_bom(text);
+  for (uint32_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = base::pop_line(text);
+    if (only_line != 0 && number != only_line) continue;
+    for (size_t at = 0; (at = line.find(name, at)) != std::string_view::npos; ++at) {
+      const size_t end = at + name.size();
+      if ((at > 0 && is_word(line[at - 1])) || (end < line.size() && is_word(line[end]))) continue;
+      uint32_t column = 1;
+      for (std::string_view before = line.substr(0, at); !before.empty(); base::pop_code_point(before))
+        ++column;
+      return base::Span{file, number, column, static_cast<uint32_t>(name.size())};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace rules

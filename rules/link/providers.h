@@ -1,0 +1,20 @@
+// Looks for who could define a missing symbol: a package that is not linked, or a library of the system.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rules/component.h"
+
+namespace rules {
+
+// Adds a note and changes the help, if it finds one. `user` is the component that needs the symbol.
+void suggest_provider(const std::string& symbol, const Component& user, const Components& linked,
+                      const Context& context, base::Diagnostic& diagnostic);
+
+// The first place where the text has the identifier; on that line, if one is given.
+std::optional<base::Span> find_identifier(std::string_view text, std::string_view name,
+                                          const std::string& file, uint32_t only_line = 0);
+
+}  // namespace rules

@@ -1,0 +1,59 @@
+// What lowering leaves to be done, and what it will give the user. Paths start at the project's root.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "engine/action.h"
+
+namespace rules {
+
+struct Artifact {
+  std::string kind;
+  std::string name;
+  std::string path;
+  std::vector<std::string> link_args;    // what the user of a static library must link with it
+  std::vector<std::string> environment;  // that a program should be run with
+  engine::ActionId action{};
+};
+
+struct Copy {
+  engine::Input::Content content;
+  bool executable = false;
+  std::string origin;
+};
+
+// What the user of an installed library needs to know of it.
+struct InstalledLibrary {
+  std::string file;  // these three from the prefix
+  std::string import_library;
+  std::vector<std::string> dylibs;
+  std::vector<std::string> defines;
+  std::vector<std::string> link_args;
+};
+
+struct Shipment {
+  std::string name;
+  std::string version;
+  std::map<std::string, std::string> files;  // where each is now, by its path from the prefix
+  std::optional<InstalledLibrary> library;
+  bool can_be_shared = false;
+};
+
+struct Plan {
+  std::vector<engine::ActionId> goals;
+  std::vector<engine::ActionId> benches;  // to run after the goals, each with the machine to itself
+  // These appear when all the goals have been built, so that a failed build leaves the last good ones.
+  std::map<std::string, Copy> copies;
+  std::map<std::string, std::string> links;
+  std::string headers_folder;  // which holds nothing but copies
+
+  std::vector<Artifact> artifacts;
+  std::vector<base::Diagnostic> notes;
+  Shipment shipment;
+};
+
+}  // namespace rules
