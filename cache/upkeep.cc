@@ -133,7 +133,8 @@ Eviction evict(Store& store, uint64_t limit) {
   std::vector<Entry> entries = all_entries(store);
   // Leases are read after the entries: a build that began since has used none of them at the times seen.
   const int64_t in_use_since = sweep_leases(store);
-  std::ranges::stable_sort(entries, {}, &Entry::used_ns);
+  // A checkout goes before the blob of its encoding, whose time it shares.
+  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.used_ns, entry.kind); });
   Eviction eviction;
   for (const Entry& entry : entries) eviction.bytes_left += entry.bytes;
   for (const Entry& entry : entries) {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <git2.h>
 
-#include <algorithm>
 #include <cctype>
+#include <map>
 
 #include "actions/fetch/program/child.h"
 #include "base/path.h"
@@ -94,16 +94,15 @@ std::string GitConfig::rewritten(const std::string& url) const {
 }
 
 std::vector<std::string> GitConfig::http_values(const Url& url, std::string_view name) const {
-  Entries fitting;
-  for (const auto& entry : entries_) {
-    const auto pattern = subsection(entry.first, "http", name);
-    if (pattern ? covers(*pattern, url) : entry.first == "http." + std::string(name))
-      fitting.push_back(entry);
+  std::multimap<size_t, std::string> by_length;
+  for (const auto& [key, text] : entries_) {
+    const auto pattern = subsection(key, "http", name);
+    if (pattern ? covers(*pattern, url) : key == "http." + std::string(name))
+      by_length.emplace(key.size(), text);
   }
-  std::ranges::stable_sort(fitting, {}, [](const auto& entry) { return entry.first.size(); });
   std::vector<std::string> values;
-  values.reserve(fitting.size());
-  for (const auto& entry : fitting) values.push_back(entry.second);
+  values.reserve(by_length.size());
+  for (const auto& [length, text] : by_length) values.push_back(text);
   return values;
 }
 

@@ -38,7 +38,8 @@ class Packets {
     std::string_view rest = pending_;
     while (rest.size() >= 4) {
       size_t size = 0;
-      if (std::from_chars(rest.data(), rest.data() + 4, size, 16).ptr != rest.data() + 4) {
+      const char* digits = &rest.front();
+      if (std::from_chars(digits, digits + 4, size, 16).ptr != digits + 4) {
         throw unreachable(url_, "the answer is not in git's protocol",
                           "check the URL; over ssh, the account's start-up files must print nothing");
       }
