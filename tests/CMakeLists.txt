@@ -45,3 +45,5 @@ gtest_discover_tests(tenon_e2e
   PROPERTIES LABELS e2e TIMEOUT 1800)
 
 include(unit.cmake)
+
+add_subdirectory(fetch)

@@ -1,0 +1,204 @@
+// Private sources, reached as git and curl would reach them, and the secrets that must stay unsaid.
+
+#include <filesystem>
+
+#include "fetch/sources.h"
+#include "support/machine.h"
+
+namespace tenon::test {
+namespace {
+
+// The same source as an archive and as a repository.
+class Private : public Fetching, public testing::WithParamInterface<std::string> {
+ protected:
+  Private() { web().require_login("ann:" + password_); }
+
+  void use_source(const std::string& folder_url) {
+    if (GetParam() == "git") return use_git(folder_url + "lib");
+    use_url(folder_url + "lib.tar.gz", hash_);
+  }
+
+  std::string password_ = "pw" + unique_word();
+  std::string hash_ = archive_printing(1);
+  std::string commit_ = repo().commit_printing(1);
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, Private, testing::Values("url", "git"), parameter_name);
+
+TEST_P(Private, PasswordInTheUrlIsStoredNowhereAndChangingItRebuildsNothing) {
+  use_source(web().url("private/", "ann:" + password_));
+  const Result result = project_.build({"-v", "--json"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_TRUE(lacks(result.text(), password_));
+  forget_cache();
+  EXPECT_TRUE(lacks(project_.build({"-v"}).text(), password_));
+  EXPECT_TRUE(nothing_stored_holds(password_));
+
+  const std::string requests = web().log();
+  use_source(web().url("private/", "ann:another"));
+  EXPECT_EQ(project_.build_report({"--locked"}).ran(), Words{});
+  EXPECT_EQ(web().log(), requests);
+}
+
+TEST_P(Private, WrongPasswordOrTokenIsInNoMessage) {
+  const std::string secret = "secret" + unique_word();
+  for (const std::string& login : {"ann:" + secret, secret}) {
+    use_source(web().url("private/", login));
+    const Result result = project_.build({"-v"});
+    EXPECT_TRUE(unreachable(result));
+    EXPECT_TRUE(contains(result.err, "401"));
+    EXPECT_TRUE(lacks(result.text(), secret));
+    EXPECT_TRUE(lacks(project_.build({"--json"}).text(), secret));
+    EXPECT_TRUE(lacks(project_.build({"--offline"}).text(), secret));
+  }
+  EXPECT_TRUE(nothing_stored_holds(secret));
+}
+
+TEST_P(Private, NetrcIsRead) {
+  project_.write("../home/.netrc", "machine 127.0.0.1 login ann password " + password_ + "\n");
+  use_source(web().url("private/"));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(nothing_stored_holds(password_));
+}
+
+TEST_P(Private, PasswordDoesNotFollowARedirectToAnotherServer) {
+  const WebServer other{served_};
+  web().redirect_to(other.url(""));
+  use_source(web().url("private/away/", "ann:" + password_));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(lacks(other.log(), "with a login"));
+}
+
+TEST_P(Private, ProxyVariablesAreObeyed) {
+  use_source(web().refusing_url(""));
+  project_.set_env("http_proxy", web().url(""));
+  project_.set_env("no_proxy", "127.0.0.1");
+  EXPECT_TRUE(unreachable(project_.build()));
+  project_.set_env("no_proxy", "");
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(contains(web().log(), "GET " + web().refusing_url("lib")));
+}
+
+TEST_P(Private, HttpsServerIsTrustedOnlyThroughItsCa) {
+  const WebServer secure{served_, "https"};
+  use_source(secure.url(""));
+  const Result result = project_.build();
+  EXPECT_TRUE(unreachable(result));
+  EXPECT_TRUE(contains(result.err, "SSL_CERT_FILE"));
+  for (const char* name : {"SSL_CERT_FILE", GetParam() == "git" ? "GIT_SSL_CAINFO" : "CURL_CA_BUNDLE"}) {
+    forget_cache();
+    project_.set_env(name, secure.certificate());
+    EXPECT_EQ(project_.tenon({"fetch"}).status, 0) << name;
+    project_.command().env.erase(name);
+  }
+}
+
+class GitSettings : public Fetching {
+ protected:
+  void configure(const std::string& text) { project_.write("../home/.gitconfig", text + "\n"); }
+
+  std::string commit_ = repo().commit_printing(1);
+};
+
+TEST_F(GitSettings, CredentialHelperGivesTheLogin) {
+  const std::string password = "p@ss/" + unique_word();
+  web().require_login("ann:" + password);
+  project_.write("../home/answer", "username=ann\npassword=" + password + "\n");
+  configure("[credential \"" + web().url("") + "\"]\nhelper = \"!cat ~/answer #\"");
+  use_git(web().url("private/lib"));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(nothing_stored_holds(password.substr(5)));
+}
+
+TEST_F(GitSettings, NobodyIsAskedForALogin) {
+  web().require_login("ann:unknown");
+  const Path asked = project_.path("../asked");
+  project_.write("../ask", "#!/bin/sh\ntouch " + asked.string() + "\n");
+  std::filesystem::permissions(project_.path("../ask"), std::filesystem::perms::owner_all);
+  project_.set_env("GIT_ASKPASS", project_.path("../ask"));
+  use_git(web().url("private/lib"));
+  EXPECT_TRUE(unreachable(project_.build()));
+  EXPECT_FALSE(project_.has(asked));
+}
+
+TEST_F(GitSettings, ExtraHeaderGoesOnlyToItsServer) {
+  const WebServer other{served_};
+  web().require_login("ann:pw");
+  web().redirect_to(other.url(""));
+  configure("[http \"" + web().url("") + "\"]\nextraHeader = Authorization: Basic YW5uOnB3");
+  use_git(web().url("private/away/lib"));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(lacks(other.log(), "with a login"));
+}
+
+TEST_F(GitSettings, InsteadOfAndACaApplyButStayOutOfTheLock) {
+  const WebServer secure{served_, "https"};
+  configure("[url \"" + secure.url("") + "\"]\ninsteadOf = " + secure.refusing_url("") +
+            "\n[http]\nsslCAInfo = " + secure.certificate().string());
+  use_git(secure.refusing_url("lib"));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(contains(project_.read("tenon.lock"), secure.refusing_url("lib")));
+}
+
+class Ssh : public GitSettings {
+ protected:
+  [[nodiscard]] std::string with_key() const { return "IdentityFile " + server_.key().string() + "\n"; }
+
+  // Puts an `ssh` on the path that runs `command`.
+  Path install_ssh(const std::string& command) {
+    Path script = project_.path("../bin/ssh");
+    write_file(script, "#!/bin/sh\nexec " + command + " \"$@\"\n");
+    std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+    project_.set_env("PATH", script.parent_path().string() + ":/usr/bin:/bin");
+    return script;
+  }
+
+  SshServer server_;
+};
+
+TEST_F(Ssh, AgentHoldsTheKeyAndTheSettingsNameTheHost) {
+  install_ssh(server_.client(""));
+  use_git("forge:" + (served_ / "lib").string());
+  const Result without = project_.build();
+  EXPECT_TRUE(unreachable(without));
+  EXPECT_TRUE(contains(without.err, "ssh-add"));
+
+  const Path socket = server_.state("agent");
+  Process agent{Command{.words = {need_program("ssh-agent"), "-D", "-a", socket}}};
+  project_.set_env("SSH_AUTH_SOCK", socket);
+  ASSERT_TRUE(eventually([&] { return project_.execute({"ssh-add", server_.key()}).status == 0; }));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_F(Ssh, UnknownHostIsNotAccepted) {
+  configure("[core]\nsshCommand = " + server_.client(with_key() + "UserKnownHostsFile /dev/null"));
+  use_git(server_.url(served_ / "lib"));
+  const Result result = project_.build();
+  EXPECT_TRUE(unreachable(result));
+  EXPECT_TRUE(contains(result.err, "Host key verification failed"));
+}
+
+TEST_F(Ssh, OldProtocolGivesACommitThatIsAtNoRef) {
+  project_.set_env("GIT_SSH", install_ssh("env -u GIT_PROTOCOL " + server_.client(with_key())));
+  Repo{served_ / "lib"}.commit_printing(2);
+  use_git(server_.url(served_ / "lib"), "rev = '" + commit_ + "'");
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_F(Ssh, PathIsNeverShellTextAndAHostNeverAnOption) {
+  install_ssh(server_.client(with_key()));
+  const std::string odd = "it's $(false); a `name`!";
+  std::filesystem::rename(served_ / "lib", served_ / odd);
+  use_git("forge:" + (served_ / odd).string());
+  EXPECT_EQ(project_.run().out, "1\n");
+
+  const std::string connections = server_.log();
+  for (const char* url : {"ssh://-V/lib", "-V@forge:lib", "ssh://a;b/lib", "forge:--help"}) {
+    use_git(url);
+    EXPECT_TRUE(refused(project_.build(), "PKG0002")) << url;
+  }
+  EXPECT_EQ(server_.log(), connections);
+}
+
+}  // namespace
+}  // namespace tenon::test
