@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
@@ -13,9 +14,15 @@ class Examples : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Each, Examples, testing::Values("host", "zig"), parameter_name);
 
+// The examples name real servers, which no test may ask.
+Words from_corpus(Words words = {}) {
+  words.insert(words.begin(), {"--offline", "--distdir", need_corpus()});
+  return words;
+}
+
 void expect_test_to_pass(Project& project, Words words, const std::string& proof) {
   words.emplace_back("-v");
-  const Result result = project.test(words);
+  const Result result = project.test(from_corpus(words));
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(result.text(), proof));
 }
@@ -30,10 +37,10 @@ TEST_P(Examples, HelloGreetsAndPassesItsTest) {
 TEST_P(Examples, LuaRunsWhatLuacCompiled) {
   Project project{Example{"lua"}};
   project.use_toolchain(GetParam());
-  EXPECT_TRUE(project.run({"lua", "--", "-v"}).out.starts_with("Lua 5.4.4"));
+  EXPECT_TRUE(project.run(from_corpus({"lua", "--", "-v"})).out.starts_with("Lua 5.4.4"));
   project.write("answer.lua", "print(math.floor(math.sqrt(1764)))\n");
-  ASSERT_EQ(project.run({"luac", "--", "-o", "answer.luac", "answer.lua"}).status, 0);
-  EXPECT_EQ(project.run({"lua", "--", "answer.luac"}).out, "42\n");
+  ASSERT_EQ(project.run(from_corpus({"luac", "--", "-o", "answer.luac", "answer.lua"})).status, 0);
+  EXPECT_EQ(project.run(from_corpus({"lua", "--", "answer.luac"})).out, "42\n");
 }
 
 TEST_P(Examples, ZlibPassesItsExample) {
@@ -68,7 +75,7 @@ TEST_P(Examples, LibuvRunsItsLoop) {
 TEST_P(Examples, GoogleTestPassesItsSampleAndTestsFmt) {
   Project project{Example{"googletest"}};
   project.use_toolchain(GetParam());
-  EXPECT_EQ(project.build_report().only("artifact")["kind"], "library");
+  EXPECT_EQ(project.build_report(from_corpus()).only("artifact")["kind"], "library");
   expect_test_to_pass(project, {"-C", "../gtest-main", "sample1"}, "[  PASSED  ] 6 tests.");
   expect_test_to_pass(project, {"-C", "../fmt", "args"}, "[  PASSED  ] 12 tests.");
 }
