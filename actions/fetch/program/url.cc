@@ -69,7 +69,10 @@ void parse_authority(std::string_view authority, std::string_view text, Url& url
 Url parse_with_scheme(std::string_view text, const SchemeRow& row) {
   Url url{.scheme = row.scheme};
   std::string_view rest = text.substr(row.name.size() + 1);
-  if (rest.starts_with("//")) rest.remove_prefix(2);
+  // To git, and to the check that keeps a fetched package from local files, file:/a is a path on a host.
+  if (!rest.starts_with("//"))
+    refuse(text, "lacks its slashes", "write it as file:///PATH, with three slashes");
+  rest.remove_prefix(2);
   if (url.is_http()) rest = rest.substr(0, rest.find('#'));
   const std::string_view authority = rest.substr(0, rest.find_first_of(url.is_http() ? "/?" : "/"));
   rest.remove_prefix(authority.size());
