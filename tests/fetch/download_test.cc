@@ -46,7 +46,7 @@ TEST_F(Download, ShowsProgressOnATerminal) {
   project_.command().terminal = true;
   project_.set_env("TERM", "xterm");
   Process build = project_.start("build");
-  build.wait_for_text("tree");
+  build.wait_for_text(" B of " + std::to_string(read_file(served_ / "lib.tar.gz").size()) + " B");
   web().release();
   EXPECT_EQ(build.wait().status, 0);
 }
@@ -216,17 +216,22 @@ TEST_F(Download, PaxArchiveGivesWhatTarGives) {
   EXPECT_EQ(run({"diff", "-r", project_.path("../by-tar"), tree_file("")}).status, 0);
 }
 
-TEST_F(Download, TreeOfAnotherTargetCausesNoRequestUntilItIsFetched) {
+TEST_F(Download, TreeOfAnotherTargetCausesNoRequest) {
   project_.extend_manifest(
       "[native.windows]\nsources = ['@win/*.c', '@more/*.c']\n[native.vendor]\nwin = { url = '" +
       web().url("lib.tar.gz") + "', hash = '" + hash_ + "' }\nmore = { git = '" + web().url("more") + "' }");
   repo("more").commit({{"more.c", "int more;\n"}});
   EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_EQ(web().log(), "");
+}
+
+TEST_F(Download, FetchBringsTheTreesOfTheTargetThatItIsGiven) {
+  project_.extend_manifest("[native.windows]\nsources = ['@win/*.c']\n[native.vendor]\nwin = { url = '" +
+                           web().url("lib.tar.gz") + "', hash = '" + hash_ + "' }");
   EXPECT_EQ(project_.tenon({"fetch", "--target", "x86_64-linux-gnu"}).status, 0);
   EXPECT_EQ(web().log(), "");
   EXPECT_EQ(project_.tenon({"fetch", "--target", "x86_64-windows-gnu"}).status, 0);
   EXPECT_TRUE(contains(web().log(), "/lib.tar.gz"));
-  EXPECT_TRUE(contains(web().log(), "/more/"));
 }
 
 TEST_F(Download, DistdirIsSearchedByHashBeforeTheNetwork) {

@@ -67,7 +67,7 @@ TEST_F(Lock, BuildNeverMovesABranchAndUpdateMovesOnlyWhatIsNamed) {
   EXPECT_TRUE(contains(project_.tenon({"update"}).text(), "Updated two"));
   EXPECT_TRUE(contains(lock(), later));
   EXPECT_TRUE(lacks(project_.tenon({"update"}).text(), "Updated"));
-  EXPECT_TRUE(contains(project_.tenon({"update", "onr"}).err, "'one'"));
+  EXPECT_TRUE(contains(project_.tenon({"update", "onr"}).err, "did you mean `one`"));
 }
 
 TEST_F(Lock, FromANewerTenonIsRefusedAndLeftAlone) {

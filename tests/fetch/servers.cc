@@ -18,8 +18,8 @@ std::string output_of(Command command) {
 }
 
 void Server::start(Words words) {
-  words.insert(words.begin(),
-               {need_program("python3"), "-IS", checkout() / "tests/fetch/server.py", state_.path()});
+  need_program("python3");
+  words.insert(words.begin(), {"python3", "-IS", checkout() / "tests/fetch/server.py", state_.path()});
   process_.emplace(Command{.words = std::move(words)});
   const auto is_ready = [&] { return std::filesystem::exists(state("ports")); };
   eventually([&] { return is_ready() || !process_->running(); });

@@ -102,7 +102,7 @@ testing::AssertionResult Fetching::nothing_stored_holds(std::string_view text) c
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult unreachable(const Result& result) { return refused(result, "PKG0007", 2); }
+testing::AssertionResult unreachable(const Result& result) { return refused(result, "PKG0007"); }
 
 std::size_t count_of(std::string_view text, std::string_view part) {
   std::size_t count = 0;

@@ -71,7 +71,7 @@ class Fetching : public testing::Test {
   std::optional<WebServer> web_;
 };
 
-// PKG0007 tells of the machine's surroundings, not of the package.
+// Whether the command was refused because a source cannot be reached.
 testing::AssertionResult unreachable(const Result& result);
 
 std::size_t count_of(std::string_view text, std::string_view part);
