@@ -35,3 +35,4 @@ tenon_layer(rules
   USES actions)
 target_include_directories(tenon_rules SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_compile_definitions(tenon_rules PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
+add_subdirectory(starlark)

@@ -5,6 +5,7 @@ build_packages=(
   cmake
   g++
   libarchive-dev
+  libboost1.81-dev
   libcli11-dev
   libcurl4-openssl-dev
   libfmt-dev
