@@ -47,3 +47,5 @@ gtest_discover_tests(tenon_e2e
 include(unit.cmake)
 
 add_subdirectory(fetch)
+add_subdirectory(fuzz)
+add_subdirectory(starlark)
