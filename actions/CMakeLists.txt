@@ -33,3 +33,4 @@ tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 
 add_subdirectory(fetch/program)
 add_subdirectory(patch/program)
+add_subdirectory(bind/program)

@@ -6,6 +6,7 @@ build_packages=(
   g++
   libarchive-dev
   libboost1.81-dev
+  libclang-19-dev
   libcli11-dev
   libcurl4-openssl-dev
   libfmt-dev
@@ -30,15 +31,23 @@ test_tool_packages=(
   clang-19
   clangd-19
   faketime
+  fp-compiler
   gdb
   git
   openssh-client
   openssh-server
   openssl
+  ldc
+  libkissfft-dev
+  liblua5.4-dev
+  libsqlite3-dev
   python3
   strace
+  wine
+  wine64
   xz-utils
   zip
+  zlib1g-dev
   zstd
 )
 
