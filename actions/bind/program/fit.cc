@@ -1,6 +1,7 @@
 #include "actions/bind/program/fit.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "actions/bind/program/layout.h"
@@ -18,6 +19,9 @@ enum class Use : uint8_t {
   Result,
 };
 
+// Four doubles, on Arm.
+constexpr uint64_t largest_in_registers = 32;
+
 bool fits_signed(const Declaration& constant, uint64_t size) {
   const auto* value = std::get_if<uint64_t>(&constant.value);
   return value == nullptr || *value >> (size * 8 - 1) == 0;
@@ -31,6 +35,7 @@ class Fitter {
 
   Fitted run() {
     find_obstacles();
+    if (!can_.retyped_symbols) find_retyped_symbols();
     for (DeclarationId id = 0; id < all_.size(); ++id) {
       if (!all_[id].on_demand && obstacles_[id].empty()) want(id);
     }
@@ -56,6 +61,15 @@ class Fitter {
         obstacles_[id] = obstacle_of(all_[id]);
         changed = changed || !obstacles_[id].empty();
       }
+    }
+  }
+
+  void find_retyped_symbols() {
+    std::map<std::string_view, const Declaration*> users;
+    for (DeclarationId id = 0; id < all_.size(); ++id) {
+      if (all_[id].symbol.empty() || !obstacles_[id].empty()) continue;
+      const Declaration& first = *users.emplace(all_[id].symbol, &all_[id]).first->second;
+      if (first.type != all_[id].type) obstacles_[id] = first.name + " has the same symbol and another type";
     }
   }
 
@@ -152,19 +166,26 @@ class Fitter {
       return "it needs the fields of " + label_of(target) + ", which the header hides";
     if (use != Use::Parameter && use != Use::Result) return {};
     if (can_.record_values == RecordValues::None) return "a struct passed by value does not cross";
-    return travels({.kind = TypeKind::Named, .named = id}) ? ""
-                                                           : label_of(target) + " does not cross by value";
+    const bool is_small = target.record.size <= largest_in_registers;
+    return travels({.kind = TypeKind::Named, .named = id}, is_small)
+               ? ""
+               : label_of(target) + " does not cross by value";
   }
 
-  // Whether the language is sure to pass it, as a part of a record, in the registers that C expects.
-  bool travels(const Type& written) const {
+  // Whether the language is sure to pass it, as a part of a record, where C expects it.
+  bool travels(const Type& written, bool is_small) const {
+    const bool any = can_.record_values == RecordValues::All;
     const Type& type = resolved(all_, written);
     if (type.kind == TypeKind::Float) return type.size <= sizeof(double);
-    if (type.kind == TypeKind::Array) return type.length != 0 && travels(type.inner());
+    if (type.kind == TypeKind::Array) {
+      const bool is_nested = resolved(all_, type.inner()).kind == TypeKind::Array;
+      return type.length != 0 && (any || !is_nested || !is_small) && travels(type.inner(), is_small);
+    }
     if (type.kind != TypeKind::Named) return true;
     const Record& record = all_[type.named].record;
-    return is_natural(record) && (!record.is_union || can_.record_values == RecordValues::All) &&
-           std::ranges::all_of(record.fields, [&](const Field& field) { return travels(field.type); });
+    return is_natural(record) && (any || !record.is_union) &&
+           std::ranges::all_of(record.fields,
+                               [&](const Field& field) { return travels(field.type, is_small); });
   }
 
   // Whether `goal` must be complete before `type` can be written.

@@ -13,7 +13,11 @@ namespace actions {
 enum class Layouts : uint8_t { Natural, Packed, Any };
 
 // Which records a function may take or return. Packed ones never: compilers differ on how they travel.
-enum class RecordValues : uint8_t { None, WithoutUnions, All };
+enum class RecordValues : uint8_t {
+  None,
+  Simple,  // without a union or, where it may travel in registers, an array of arrays
+  All,
+};
 
 enum class Callbacks : uint8_t {
   Untyped,         // all are plain pointers
@@ -34,6 +38,7 @@ struct Abilities {
   bool variadic_callbacks = false;
   bool va_list_parameters = false;
   bool long_double = false;
+  bool retyped_symbols = true;  // one symbol under two types, which asm labels can bring about
   bool unsigned_values = false;
   bool byte_strings = false;  // any bytes, and not just printable UTF-8
 };

@@ -41,6 +41,7 @@ struct Type {
   std::vector<Type> parts;
   std::string obstacle;  // why it is foreign
 
+  bool operator==(const Type&) const = default;
   const Type& inner() const { return parts.front(); }
   size_t parameter_count() const { return parts.size() - 1; }
   const Type& parameter(size_t index) const { return parts[index + 1]; }

@@ -43,8 +43,14 @@ Abilities abilities(const System& system) {
           .variadic_callbacks = true,
           .va_list_parameters = system.kind != SystemKind::Other,
           .long_double = system.kind == SystemKind::Linux || system.kind == SystemKind::Macos,
+          .retyped_symbols = false,
           .unsigned_values = true,
           .byte_strings = true};
+}
+
+std::string integer(const Type& type) {
+  constexpr std::string_view names[] = {"byte", "short", "int", "long"};
+  return fmt::format("{}{}", type.is_signed ? "" : "u", names[std::countr_zero(type.size)]);
 }
 
 std::string number_literal(const Value& value, const Type& type) {
@@ -87,7 +93,6 @@ class DText {
 
  private:
   std::string spell(const Type& type) {
-    constexpr std::string_view integers[] = {"byte", "short", "int", "long"};
     switch (type.kind) {
       case TypeKind::Void:
         return "void";
@@ -96,6 +101,8 @@ class DText {
       case TypeKind::Char:
         return "char";
       case TypeKind::Long:
+        // D's library has no `c_long` for WASI.
+        if (module_.system.kind == SystemKind::Other) return integer(type);
         uses_long_ = true;
         return type.is_signed ? "c_long" : "c_ulong";
       case TypeKind::Size:
@@ -117,7 +124,7 @@ class DText {
         // A member hides a type of its name, and a leading dot looks past it.
         return (std::ranges::count(members_, module_.name_of(type)) != 0 ? "." : "") + module_.name_of(type);
       default:
-        return fmt::format("{}{}", type.is_signed ? "" : "u", integers[std::countr_zero(type.size)]);
+        return integer(type);
     }
   }
 

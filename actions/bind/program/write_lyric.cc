@@ -16,7 +16,7 @@ constexpr Naming naming{.reserved =
                         .reserved_globals = "CStr Layout Ptr"};
 
 Abilities abilities(const System&) {
-  return {.record_values = RecordValues::WithoutUnions,
+  return {.record_values = RecordValues::All,
           .callbacks = Callbacks::TypedOrLeftOut,
           .aliases = true,
           .variadic_functions = true,

@@ -85,7 +85,7 @@ def __getattr__(name):
 
 Abilities abilities(const System& system) {
   return {.layouts = Layouts::Packed,
-          .record_values = RecordValues::WithoutUnions,
+          .record_values = RecordValues::Simple,
           .callbacks = Callbacks::TypedOrUntyped,
           .aliases = true,
           .opaque_records = true,
