@@ -36,6 +36,7 @@ namespace actions {
 struct Libclang {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name
 #define TENON_LIBCLANG_MEMBER(name) decltype(&clang_##name) name = nullptr;
+  // NOLINTNEXTLINE(readability-identifier-naming): the names are libclang's
   TENON_LIBCLANG_FUNCTIONS(TENON_LIBCLANG_MEMBER)
 #undef TENON_LIBCLANG_MEMBER
 };

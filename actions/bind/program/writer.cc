@@ -10,14 +10,6 @@
 #include "base/text.h"
 
 namespace actions {
-
-Writer lyric_writer();
-Writer d_writer();
-Writer pascal_writer();
-Writer xtlang_writer();
-Writer tape_writer();
-Writer python_writer();
-
 namespace {
 
 constexpr Writer (*writers[])() = {lyric_writer,  d_writer,    pascal_writer,

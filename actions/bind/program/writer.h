@@ -38,6 +38,13 @@ struct Writer {
   std::string (*write)(const Module&);
 };
 
+Writer lyric_writer();
+Writer d_writer();
+Writer pascal_writer();
+Writer xtlang_writer();
+Writer tape_writer();
+Writer python_writer();
+
 struct Request {
   std::string header;
   std::string module;
