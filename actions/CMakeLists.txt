@@ -13,6 +13,7 @@ tenon_layer(actions
     patch/patch.cc
     pkg_config/pkg_config.cc
     response_file.cc
+    run/c_env.cc
     test/runner.cc
     test/test.cc
     toolchain/host.cc

@@ -12,6 +12,11 @@ constexpr Code table[] = {
      "A step sees only its package, its source trees and the include folders of the packages that it\n"
      "names, so a file that exists can still be missing to it; the help then says what would allow it.\n"
      "`-v` shows the command."},
+    {"BLD0002", 1, "a build script failed",
+     "A Starlark file is not valid, called `fail`, passed a wrong argument, or went past a limit on its\n"
+     "steps, memory or depth. The notes show the calls that led there."},
+    {"BLD0003", 0, "a build script gave a warning",
+     "The script called `ctx.warn`. The warning appears at every build for as long as it does."},
     {"BLD0004", 1, "this machine cannot build that for this target",
      "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks are\n"
      "part of Apple's SDK. musl and WASI builds are static, so they have no shared libraries. The host\n"
@@ -34,6 +39,12 @@ constexpr Code table[] = {
      "A compiler or linker ended well but had something to say. Your own warnings appear at every build\n"
      "until they are mended; those of source trees only with `-v`. `denyWarnings` in a profile makes\n"
      "your own errors."},
+    {"BLD0011", 1, "generators form a cycle",
+     "A run or a tool needs, however indirectly, a file that it makes itself. The message shows the way\n"
+     "round."},
+    {"BLD0012", 1, "two steps make one file",
+     "Each file in @gen has one maker: a [generate] table, `ctx.write` or `ctx.run`. Nothing else may\n"
+     "lie in a folder of `output_dirs`."},
     {"CLI0001", 2, "wrong usage",
      "The command line, or a variable that stands for an option, cannot be understood.\n"
      "`tenon --help` and `tenon COMMAND --help` list what there is."},
@@ -106,6 +117,9 @@ constexpr Code table[] = {
     {"PKG0011", 1, "the lock would have to change",
      "Under `--locked`, tenon.lock must hold every git source that the build reads, and none that the\n"
      "manifests no longer name. Run `tenon fetch` without `--locked`, and commit the lock."},
+    {"PKG0012", 1, "a dependency's build script is not trusted",
+     "A script can read your environment and name files of this machine, so a dependency's runs only if\n"
+     "the root's manifest lists the package in `build-scripts` under [trust]. Nothing of it has run."},
     {"PKG0013", 1, "a source is unsafe or unreadable",
      "Tenon unpacks tar (plain, gzip, xz, bzip2, zstd) and zip. The entries of an archive or a commit\n"
      "are files, folders and links that stay inside the tree. One with any other entry, or with a Git\n"

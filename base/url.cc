@@ -9,12 +9,13 @@ namespace base {
 namespace {
 
 constexpr std::string_view separator = "://";
+constexpr std::string_view ends_of_url = "\"' \t\r\n";
 constexpr size_t none = std::string_view::npos;
 
 // The secret part of the URL whose `://` is at `at`, and the `@` or nothing that goes with it.
 std::string_view secret_at(std::string_view text, size_t at) {
   std::string_view rest = text.substr(at + separator.size());
-  rest = rest.substr(0, rest.find_first_of("\"' \t\r\n"));
+  rest = rest.substr(0, rest.find_first_of(ends_of_url));
   // People leave a `/`, `?` or `#` in a password unescaped. Then what follows the first `:` is no port.
   const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
   const size_t colon = authority.find(':');
@@ -35,11 +36,16 @@ std::string scheme_of(std::string_view url) {
   return scheme;
 }
 
-std::string without_credentials(std::string_view url) {
+std::string without_login(std::string_view url) {
   const size_t at = url.find(separator);
   const std::string_view secret = at == none ? "" : secret_at(url, at);
   return secret.empty() ? std::string(url)
                         : std::string(url).erase(secret.data() - url.data(), secret.size());
+}
+
+std::string without_credentials(std::string_view url) {
+  const std::string plain = without_login(url);
+  return scheme_of(url).starts_with("http") ? plain.substr(0, plain.find('?')) : plain;
 }
 
 std::string mask_credentials(std::string_view text) {
@@ -47,10 +53,15 @@ std::string mask_credentials(std::string_view text) {
   for (size_t at = 0; (at = text.find(separator)) != none;) {
     std::string_view secret = secret_at(text, at);
     if (secret.ends_with('@')) secret.remove_suffix(1);
-    const size_t start = secret.empty() ? at + separator.size() : secret.data() - text.data();
-    masked += text.substr(0, start);
-    text.remove_prefix(start + secret.size());
-    for (; !secret.empty(); pop_code_point(secret)) masked += '*';
+    const auto hide = [&](std::string_view part) {
+      masked += text.substr(0, part.data() - text.data());
+      text.remove_prefix(part.data() + part.size() - text.data());
+      for (; !part.empty(); pop_code_point(part)) masked += '*';
+    };
+    hide(secret.empty() ? text.substr(at + separator.size(), 0) : secret);
+    const std::string_view rest = text.substr(0, text.find_first_of(ends_of_url));
+    if (const size_t query = rest.find('?'); query != none && rest.substr(query) != "?...")
+      hide(rest.substr(query + 1));
   }
   return masked.append(text);
 }

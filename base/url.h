@@ -10,9 +10,11 @@ namespace base {
 std::string scheme_of(std::string_view url);
 
 // Over HTTP the user's name goes too, since that is where tokens are put.
+std::string without_login(std::string_view url);
+// The query goes as well.
 std::string without_credentials(std::string_view url);
 
-// Any text, with a `*` for each character of the credentials in its URLs, so that columns stay right.
+// Any text, with a `*` for each character of the logins and queries in its URLs, so that columns stay right.
 std::string mask_credentials(std::string_view text);
 
 }  // namespace base

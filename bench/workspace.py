@@ -121,8 +121,8 @@ def lua(archives: Path) -> Workspace:
     """examples/lua. Tenon starts from the archive, which it verifies and unpacks; Ninja from the sources."""
     subprocess.run([ROOT / "scripts/fetch-corpus", archives], stdout=subprocess.DEVNULL, check=True)
     manifest = (ROOT / "examples/lua/tenon.toml").read_text()
-    path = tomllib.loads(manifest)["native"]["vendor"]["lua"]["path"]
-    archive = archives / PurePosixPath(path).name
+    url = tomllib.loads(manifest)["native"]["vendor"]["lua"]["url"]
+    archive = next(archives.glob("lua5.4_*"))
 
     sources = {}
     with tarfile.open(archive) as tar:
@@ -138,7 +138,7 @@ def lua(archives: Path) -> Workspace:
     return Workspace(
         profile="release",
         tenon_files={
-            "tenon.toml": manifest.replace(path, archive.name).encode(),
+            "tenon.toml": manifest.replace(f'url = "{url}"', f'path = "{archive.name}"').encode(),
             archive.name: archive.read_bytes(),
         },
         ninja_files=sources | {"build.ninja": ninja},

@@ -12,6 +12,7 @@ tenon_layer(cli
     session.cc
     signals.cc
     sources.cc
+    star.cc
   USES rules PRIVATE CLI11::CLI11)
 set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 

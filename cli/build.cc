@@ -34,6 +34,7 @@ class Builder {
     rules::Request request = options_.request;
     request.target = target;
     request.library = library;
+    request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
     engine::State state(root(), workspace_.state_path(rules::output_folder(request.profile, target)),
                         describe(request));
     report_.begin_build();

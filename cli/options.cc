@@ -241,6 +241,10 @@ class Parser {
         ->add_option("--limit", options_.word, "What to keep at most; by default, TENON_CACHE_LIMIT")
         ->type_name("SIZE");
     add(cache, "verify", "Hash every entry and remove the damaged ones", "tenon cache verify");
+    add(&app_, "star", "Evaluate one Starlark file, to try things out", "tenon star try.star")
+        ->add_option("FILE", options_.word, "The file")
+        ->required()
+        ->type_name("");
     add(&app_, "doctor", "Say what this machine allows, and what to change", "tenon doctor");
     add(&app_, "explain", "Explain a diagnostic's code", "tenon explain PKG0002\ntenon explain")
         ->add_option("CODE", options_.word, "The code; without one, all are listed")

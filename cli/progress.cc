@@ -123,7 +123,7 @@ void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
   } else if (action.kind == "bench") {
     console_.live("");
     Console::answer(log);
-  } else if (!log.empty() && action.kind != "probe" && !action.policy.network) {
+  } else if (!log.empty() && action.kind != "probe" && action.kind != "check" && !action.policy.network) {
     report_.tool_output(steps.as_shown(log), steps.of(event.id).foreign);
   }
 }

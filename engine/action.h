@@ -24,6 +24,7 @@ struct Produced {
 
 struct Literal {
   std::string text;
+  bool executable = false;
 };
 
 // A regular file of this machine, by its absolute path.
@@ -64,13 +65,17 @@ struct ProducedTree {
 
 // One tree made of files that several actions produced.
 struct AssembledTree {
-  std::vector<std::pair<std::string, Produced>> files;
+  std::vector<std::pair<std::string, Produced>> files;  // sorted by path
   std::string inner;
 };
 
 struct InputFolder {};
 
-using TreeSource = std::variant<LocalTree, SealedTree, ProducedTree, AssembledTree, InputFolder>;
+struct Link {
+  std::string target;
+};
+
+using TreeSource = std::variant<LocalTree, SealedTree, ProducedTree, AssembledTree, InputFolder, Link>;
 
 struct ViewMount {
   std::string path;  // relative to the working folder, or absolute
@@ -94,8 +99,10 @@ struct Policy {
   bool unconfined = false;  // no sandbox, no observer and no cache
   bool network = false;     // no sandbox and no observer; what it brings is pinned by its key, and so is kept
   bool made_once = false;   // it takes long, so a process waits for another that is running it
-  bool compares_times = false;  // the tool takes files with equal text and time for one file
-  bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
+  bool prepares_folders = false;  // those of its outputs, and those above them
+  bool may_fail = false;          // what it prints is its result, whatever its status
+  bool compares_times = false;    // the tool takes files with equal text and time for one file
+  bool reads_no_view = false;     // it has only exact inputs and sealed trees, so there is nothing to observe
   std::chrono::milliseconds timeout{0};
   uint64_t weight = 0;  // heavier actions start first; by default, the size of what `reads` names
 };

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/path.h"
 #include "engine/action_cache.h"
 #include "engine/outputs.h"
 
@@ -39,8 +40,11 @@ Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snap
       records_(std::move(records)) {}
 
 Executor::Keyed Executor::key(const Action& action) {
-  Keyed keyed{views_.of(action), resolve_inputs(action, graph_, store_, snapshot_)};
+  Keyed keyed{views_.of(action), resolve_inputs(action.inputs, graph_, store_, snapshot_)};
   keyed.first = first_key(action, *keyed.prepared, keyed.inputs);
+  // A program may do under one back end what another refuses.
+  if (action.policy.is_program)
+    keyed.first = base::Digest::of(keyed.first.hex() + location_.substr(0, location_.find(':')));
   for (const ResolvedInput& input : keyed.inputs) {
     if (input.sighting == nullptr) continue;
     const std::lock_guard lock(mutex_);
@@ -133,6 +137,10 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   slot.prepare(layout);
   if (!stage_inputs(keyed.inputs, slot, snapshot_)) return std::nullopt;
 
+  for (const Output& output : action.policy.prepares_folders ? action.outputs : std::vector<Output>()) {
+    base::make_folders(slot.on_disk(
+        base::join(sandbox::output_folder, output.is_folder ? output.name : base::parent(output.name))));
+  }
   sandbox::Command command{action.arguments,         action.environment, action.folder, action.policy.timeout,
                            action.policy.is_program, action.input,       action.output};
   base::append(command.environment, action.unkeyed_environment);
@@ -142,6 +150,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   // Landlock hides nothing by itself, so the command may have learnt what else there is on this machine.
   made.observation.located |= everything && slot.backend() == Backend::Landlock;
   made.result.log = std::move(outcome.log);
+  if (action.policy.may_fail) outcome.exit.code = 0;
   if (!outcome.exit.ok()) {
     made.result.failure = Failure{outcome.exit, {}, made.observation.wanted_network, made.observation.hidden};
     for (const sandbox::Node* node : made.observation.looked_at) {
@@ -155,7 +164,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
       made.result.failure = Failure{.fault = error.diagnostic()};
     }
   }
-  if (slot.backend() != Backend::Namespaces && !action.policy.network) {
+  if (slot.backend() != Backend::Namespaces && !action.policy.network && !action.policy.reads_no_view) {
     made.observation.located |=
         outputs_mention(action, made.result.outputs, store_, {store_.scratch(), root_ + "/"});
   }

@@ -40,16 +40,17 @@ bool hard_link(const std::string& source, const std::string& path) {
 
 }  // namespace
 
-std::vector<ResolvedInput> resolve_inputs(const Action& action, const Graph& graph, cache::Store& store,
-                                          base::Snapshot& snapshot) {
+std::vector<ResolvedInput> resolve_inputs(const std::vector<Input>& declared, const Graph& graph,
+                                          cache::Store& store, base::Snapshot& snapshot) {
   std::vector<ResolvedInput> inputs;
-  inputs.reserve(action.inputs.size());
-  for (const Input& input : action.inputs) {
+  inputs.reserve(declared.size());
+  for (const Input& input : declared) {
     ResolvedInput& resolved = inputs.emplace_back(&input);
     if (const auto* produced = std::get_if<Produced>(&input.content)) {
       resolve_produced(*produced, graph, store, resolved);
     } else if (const auto* literal = std::get_if<Literal>(&input.content)) {
       resolved.digest = base::Digest::of(literal->text);
+      resolved.executable = literal->executable;
     } else {
       resolved.source = std::get<LocalFile>(input.content).path;
       resolved.sighting = &snapshot.look(resolved.source);
@@ -84,7 +85,7 @@ bool stage_inputs(const std::vector<ResolvedInput>& inputs, const sandbox::Slot&
   for (const ResolvedInput& resolved : inputs) {
     const std::string path = slot.on_disk(resolved.input->path);
     if (const auto* literal = std::get_if<Literal>(&resolved.input->content)) {
-      base::write_file(path, literal->text, 0644);
+      base::write_file(path, literal->text, literal->executable ? 0755 : 0644);
       continue;
     }
     // A link would change the ctime of a user's file, and let an action without a sandbox change a blob.

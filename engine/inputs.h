@@ -20,8 +20,8 @@ struct ResolvedInput {
 };
 
 // Throws Lost.
-std::vector<ResolvedInput> resolve_inputs(const Action& action, const Graph& graph, cache::Store& store,
-                                          base::Snapshot& snapshot);
+std::vector<ResolvedInput> resolve_inputs(const std::vector<Input>& declared, const Graph& graph,
+                                          cache::Store& store, base::Snapshot& snapshot);
 
 // Throws Lost if the store cannot give every produced input whole.
 void require_inputs(const std::vector<ResolvedInput>& inputs, cache::Store& store);

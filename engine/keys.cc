@@ -117,7 +117,10 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
       .text(action.input)
       .text(action.output)
       .text(action.salt);
-  key.flag(action.policy.is_program).flag(action.policy.compares_times).number(action.policy.timeout.count());
+  key.flag(action.policy.is_program)
+      .flag(action.policy.compares_times)
+      .flag(action.policy.may_fail)
+      .number(action.policy.timeout.count());
   key.digest(prepared.structure()).number(action.outputs.size());
   for (const Output& output : action.outputs)
     key.text(output.name).flag(output.is_folder).flag(output.executable);

@@ -66,13 +66,22 @@ std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slo
 
 bool outputs_mention(const Action& action, const std::vector<OutputFile>& outputs, cache::Store& store,
                      const std::vector<std::string>& texts) {
+  const auto mentions = [&](const std::string& path) {
+    const base::MappedFile file(path);
+    return std::ranges::any_of(texts,
+                               [&](const std::string& text) { return base::contains(file.bytes(), text); });
+  };
   for (size_t i = 0; i < outputs.size(); ++i) {
-    if (action.outputs[i].is_folder) continue;
-    const std::optional<std::string> bytes = base::read_file(store.blob_path(outputs[i].digest));
-    if (!bytes ||
-        std::ranges::any_of(texts, [&](const std::string& text) { return base::contains(*bytes, text); })) {
-      return true;
+    const base::Digest& digest = outputs[i].digest;
+    if (!action.outputs[i].is_folder) {
+      if (mentions(store.blob_path(digest))) return true;
+      continue;
     }
+    const std::shared_ptr<const cache::Tree> tree = store.pin_tree(digest);
+    const auto holds_one = [&](const cache::TreeEntry& entry) {
+      return mentions(base::join(store.tree_path(digest), entry.path));
+    };
+    if (!tree || std::ranges::any_of(tree->entries(), holds_one)) return true;
   }
   return false;
 }

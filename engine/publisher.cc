@@ -27,6 +27,10 @@ bool Publisher::is_there(const std::string& path, const base::Digest& digest, bo
   return right;
 }
 
+bool Publisher::is_checkout(const std::string& link) const {
+  return base::below(store_.settings().folder, base::read_link(link).value_or("")).has_value();
+}
+
 void Publisher::write(const std::string& path, const base::Digest& digest, bool executable,
                       const std::function<void(int)>& fill) {
   base::PendingFile file(staging_, executable ? 0777 : 0666);
@@ -36,6 +40,15 @@ void Publisher::write(const std::string& path, const base::Digest& digest, bool 
   const int64_t time = base::file_clock_ns() - 1;
   const timespec times[] = {{0, UTIME_OMIT}, {time / second_ns, time % second_ns}};
   futimens(file.fd(), times);
+  // What an earlier build left may be in the way: a file where a folder is needed now, or the reverse.
+  for (std::string above = path;
+       above.size() > root_.size() && base::below(base::parent(staging_), base::parent(above));
+       above = std::string(base::parent(above))) {
+    const base::FileType type = base::type_of(above);
+    if (above == path ? type == base::FileType::Folder : type == base::FileType::File || is_checkout(above))
+      base::remove_tree(above);
+    if (type == base::FileType::Folder) break;
+  }
   file.commit(path);
   watch(snapshot_.adopt(path, base::stamp_of_fd(file.fd()), digest));
 }
@@ -53,6 +66,9 @@ bool Publisher::file(const std::string& path, const OutputFile& output) {
 bool Publisher::folder(const std::string& path, const base::Digest& tree, std::string_view inner) {
   if (!store_.pin_tree(tree)) return false;
   const std::string checkout = store_.tree_path(tree);
+  // An earlier build may have had files of its own there.
+  if (base::type_of(base::join(root_, path)) == base::FileType::Folder)
+    base::remove_tree(base::join(root_, path));
   link(path, base::join(checkout, inner));
   watch(snapshot_.adopt(checkout + "/.", base::stamp_of(checkout.c_str()), std::nullopt));
   return true;

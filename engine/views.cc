@@ -3,20 +3,21 @@
 #include <fcntl.h>
 
 #include "base/path.h"
+#include "engine/inputs.h"
 
 namespace engine {
 
 using Kind = sandbox::Mount::Kind;
 
-PreparedView::PreparedView(const ViewSpec& spec, const Graph& graph, cache::Store& store,
+PreparedView::PreparedView(const Action& action, const Graph& graph, cache::Store& store,
                            base::Snapshot& snapshot, bool unconfined)
-    : graph_(graph), store_(store) {
+    : graph_(graph), store_(store), start_(action.folder) {
   std::vector<sandbox::Mount> mounts;
   if (unconfined) mounts.push_back({.path = "/", .source = "/"});
   base::Writer structure;
   base::Writer origin;
   structure.flag(unconfined);
-  for (const ViewMount& declared : spec) {
+  for (const ViewMount& declared : *action.view) {
     if (unconfined && declared.path.starts_with('/')) continue;
     const sandbox::Mount& mount = mounts.emplace_back(resolve(declared));
     origin.text(mount.path)
@@ -43,6 +44,7 @@ sandbox::Mount PreparedView::resolve(const ViewMount& mount) {
   if (const auto* sealed = std::get_if<SealedTree>(&mount.source))
     return {Kind::Sealed, mount.path, sealed->source};
   if (std::holds_alternative<InputFolder>(mount.source)) return {Kind::Inputs, mount.path};
+  if (const auto* link = std::get_if<Link>(&mount.source)) return {Kind::Link, mount.path, link->target};
 
   sandbox::Mount resolved{.kind = Kind::Tree, .path = mount.path};
   if (const auto* produced = std::get_if<ProducedTree>(&mount.source)) {
@@ -54,10 +56,8 @@ sandbox::Mount PreparedView::resolve(const ViewMount& mount) {
   } else {
     const auto& assembled = std::get<AssembledTree>(mount.source);
     std::vector<cache::TreeEntry> entries;
-    for (const auto& [path, file] : assembled.files) {
-      const OutputFile output = graph_.output(file);
-      entries.push_back({path, base::FileType::File, output.executable, output.size, output.digest});
-    }
+    entries.reserve(assembled.files.size());
+    for (const auto& [path, file] : assembled.files) entries.push_back(entry_for(path, file));
     resolved.inner = assembled.inner;
     resolved.tree = std::make_shared<const cache::Tree>(std::move(entries));
   }
@@ -66,19 +66,27 @@ sandbox::Mount PreparedView::resolve(const ViewMount& mount) {
   return resolved;
 }
 
-void PreparedView::assemble(const AssembledTree& assembled, const cache::Tree& tree) {
-  std::vector<ActionId> lost;
-  for (const auto& [path, file] : assembled.files) {
-    if (!store_.has_blob(tree.find(path)->digest)) lost.push_back(file.action);
-  }
-  if (!lost.empty()) throw Lost(std::move(lost));
+cache::TreeEntry PreparedView::entry_for(const std::string& path, const Produced& file) {
+  const OutputFile output = graph_.output(file);
+  if (file.inner.empty()) return {path, base::FileType::File, output.executable, output.size, output.digest};
+  const std::shared_ptr<const cache::Tree> tree = store_.pin_tree(output.digest);
+  const cache::TreeEntry* found = tree ? tree->find(file.inner) : nullptr;
+  if (found == nullptr) throw Lost({file.action});
+  return {path, base::FileType::File, found->executable, found->size, found->digest};
+}
+
+void PreparedView::assemble(const AssembledTree& assembled) {
+  std::vector<Input> files;
+  files.reserve(assembled.files.size());
+  for (const auto& [path, file] : assembled.files) files.push_back({path, file});
+  const std::vector<ResolvedInput> sources = resolve_inputs(files, graph_, store_, view_->snapshot());
+  require_inputs(sources, store_);
   const std::string folder = base::join(store_.scratch(), base::unique_name());
   base::make_folders(folder);
-  for (const cache::TreeEntry& entry : tree.entries()) {
-    if (entry.type != base::FileType::File) continue;
-    const std::string path = base::join(folder, entry.path);
-    base::copy_data(base::open_file(store_.blob_path(entry.digest), O_RDONLY).get(),
-                    base::create_file(path, entry.executable ? 0755 : 0644).get(), path);
+  for (const ResolvedInput& file : sources) {
+    const std::string path = base::join(folder, file.input->path);
+    base::copy_data(base::open_file(file.source, O_RDONLY).get(),
+                    base::create_file(path, file.executable ? 0755 : 0644).get(), path);
   }
   store_.take_tree(folder, cache::scan_tree(folder, true));
 }
@@ -88,10 +96,9 @@ const sandbox::Layout& PreparedView::layout() {
   if (layout_) return *layout_;
   for (const Checkout& checkout : checkouts_) {
     const auto* assembled = std::get_if<AssembledTree>(checkout.source);
-    if (assembled != nullptr && !store_.pin_tree(checkout.tree->digest()))
-      assemble(*assembled, *checkout.tree);
+    if (assembled != nullptr && !store_.pin_tree(checkout.tree->digest())) assemble(*assembled);
   }
-  return layout_.emplace(sandbox::lay_out(*view_));
+  return layout_.emplace(sandbox::lay_out(*view_, start_));
 }
 
 void PreparedView::check_trees() {
@@ -101,7 +108,7 @@ void PreparedView::check_trees() {
     if (const auto* produced = std::get_if<ProducedTree>(checkout.source)) {
       lost.push_back(produced->from.action);
     } else {
-      assemble(std::get<AssembledTree>(*checkout.source), *checkout.tree);
+      assemble(std::get<AssembledTree>(*checkout.source));
     }
   }
   if (!lost.empty()) throw Lost(std::move(lost));
@@ -112,9 +119,8 @@ std::shared_ptr<PreparedView> Views::of(const Action& action) {
   if (const uint64_t now = snapshot_.generation(); std::exchange(generation_, now) != now) prepared_.clear();
   std::shared_ptr<PreparedView>& prepared = prepared_[action.view.get()];
   if (!prepared) {
-    prepared =
-        std::make_shared<PreparedView>(*action.view, graph_, store_, snapshot_,
-                                       unconfined_ || action.policy.unconfined || action.policy.network);
+    prepared = std::make_shared<PreparedView>(
+        action, graph_, store_, snapshot_, unconfined_ || action.policy.unconfined || action.policy.network);
   }
   return prepared;
 }

@@ -15,7 +15,7 @@ namespace engine {
 class PreparedView {
  public:
   // The producers have their results. `unconfined` shows the whole machine, as the lack of a sandbox does.
-  PreparedView(const ViewSpec& spec, const Graph& graph, cache::Store& store, base::Snapshot& snapshot,
+  PreparedView(const Action& action, const Graph& graph, cache::Store& store, base::Snapshot& snapshot,
                bool unconfined);
 
   sandbox::View& view() { return *view_; }
@@ -36,10 +36,12 @@ class PreparedView {
   };
 
   sandbox::Mount resolve(const ViewMount& mount);
-  void assemble(const AssembledTree& assembled, const cache::Tree& tree);
+  cache::TreeEntry entry_for(const std::string& path, const Produced& file);
+  void assemble(const AssembledTree& assembled);
 
   const Graph& graph_;
   cache::Store& store_;
+  std::string start_;
   std::optional<sandbox::View> view_;
   base::Digest structure_;
   base::Digest origin_;

@@ -3,6 +3,7 @@ tenon_layer(rules
     compile_commands.cc
     component.cc
     coverage.cc
+    generated.cc
     include_help.cc
     install.cc
     link/library.cc
@@ -24,6 +25,10 @@ tenon_layer(rules
     packages.cc
     profile.cc
     request.cc
+    script/context.cc
+    script/keys.cc
+    script/run.cc
+    script/script.cc
     sources/distdir.cc
     sources/lock.cc
     sources/pins.cc
@@ -36,3 +41,7 @@ tenon_layer(rules
 target_include_directories(tenon_rules SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_compile_definitions(tenon_rules PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 add_subdirectory(starlark)
+target_link_libraries(tenon_rules PUBLIC tenon_starlark)
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/tenon")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/standard" "${PROJECT_BINARY_DIR}/libexec/tenon/rules" SYMBOLIC)

@@ -11,6 +11,12 @@ std::string Component::table() const {
                             : std::string(traits_of(program->kind).table) + "." + program->name.value;
 }
 
+bool asks_for_host(const Native& native) {
+  return !native.pkg_config.empty() || std::ranges::any_of(native.libs, [](const Text& name) {
+    return !actions::is_toolchain_library(name.value);
+  });
+}
+
 bool Component::has_cxx() const {
   return std::ranges::any_of(units, [](const Unit& unit) { return unit.language->is_cxx; });
 }

@@ -10,6 +10,7 @@
 #include "rules/package_files.h"
 #include "rules/profile.h"
 #include "rules/request.h"
+#include "rules/script/declarations.h"
 #include "rules/steps.h"
 
 namespace rules {
@@ -20,7 +21,8 @@ inline constexpr uint64_t before_compiles = uint64_t{1} << 32;
 struct Unit {
   Place source;
   const actions::Language* language = nullptr;
-  size_t flags = 0;  // which of the component's sets
+  std::string_view group;  // the name of its script's `c_library`, if any
+  size_t flags = 0;        // which of the component's sets
 };
 
 struct SharedLibrary {
@@ -28,6 +30,7 @@ struct SharedLibrary {
   Place linked;      // the same, or its import library
   std::string name;  // that it is found by
   base::Span declared;
+  bool is_linked = true;  // otherwise it only lies beside the binary
 };
 
 struct Component {
@@ -36,12 +39,14 @@ struct Component {
   Native native;                          // with its layers added up
   std::vector<const Component*> visible;  // the libraries whose headers it sees, the nearest first
   bool sees_host = false;
+  Declarations script;  // of a library
 
   // From `ask_pkg_config` and `find_prebuilt`.
   actions::Words pkg_cflags;
   actions::Words pkg_libs;
   actions::Words host_folders;
   std::vector<Place> archives;
+  std::vector<Place> library_folders;
   std::vector<SharedLibrary> dylibs;
 
   // From `plan_units`.
@@ -58,6 +63,9 @@ struct Component {
   std::string table() const;
   bool has_cxx() const;
 };
+
+// Whether the keys name a library that only this machine has.
+bool asks_for_host(const Native& native);
 
 using Components = std::vector<const Component*>;
 

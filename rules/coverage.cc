@@ -50,7 +50,8 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, 
   for (const Linked& test : programs) {
     std::vector<engine::Input> files;
     for (const engine::Produced& counts : counts_of(test, context)) {
-      const auto unit = notes.find(std::string_view(counts.inner).substr(0, counts.inner.find('.')));
+      const std::string_view name = base::basename(counts.inner);
+      const auto unit = notes.find(name.substr(0, name.find('.')));
       if (unit != notes.end())
         files.insert(files.end(), {{unit->first + ".gcda", counts}, {unit->first + ".gcno", unit->second}});
     }

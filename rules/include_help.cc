@@ -15,12 +15,6 @@ using base::FileType;
 
 std::string manifest_of(const Package& package) { return base::join(package.shown, manifest_name); }
 
-// As a manifest would name it.
-std::string spelling(const Place& place) {
-  const std::string text = base::join(place.root->name.empty() ? "" : "@" + place.root->name, place.inner);
-  return text.empty() ? "." : text;
-}
-
 bool is_on_disk(const std::string& path) { return base::type_of(path) != FileType::Absent; }
 
 class Search {
@@ -96,7 +90,7 @@ class Search {
     const Texts& exported = library.native.include;
     say(fmt::format("'{}' exists, but '{}' shows its dependents only its `include` folders", file.label(),
                     library.package().name()),
-        fmt::format("add \"{}\" to `include` under [native] in {}", spelling(folder),
+        fmt::format("add \"{}\" to `include` under [native] in {}", folder.spelling(),
                     manifest_of(library.package())),
         exported.empty() ? std::nullopt : std::optional(exported.front().span));
   }
@@ -165,7 +159,7 @@ class Search {
           say_not_exported(*owner, file, folder);
         } else {
           say(fmt::format("'{}' exists, but its folder is not searched", file.label()),
-              fmt::format("add \"{}\" to `include` or `privateInclude` under [{}] in {}", spelling(folder),
+              fmt::format("add \"{}\" to `include` or `privateInclude` under [{}] in {}", folder.spelling(),
                           component_.table(), manifest_of(component_.package())));
         }
         return true;

@@ -8,6 +8,7 @@
 #include "rules/link/library.h"
 #include "rules/link/prebuilt.h"
 #include "rules/manifest/keys.h"
+#include "rules/script/script.h"
 #include "rules/units.h"
 #include "rules/workspace.h"
 
@@ -18,12 +19,6 @@ std::vector<Edge> edges_of(const Package& package, const Program* program) {
   std::vector<Edge> edges = package.dependencies;
   if (program != nullptr && program->is_run()) base::append(edges, package.dev_dependencies);
   return edges;
-}
-
-bool asks_for_host(const Native& native) {
-  return !native.pkg_config.empty() || std::ranges::any_of(native.libs, [](const Text& name) {
-    return !actions::is_toolchain_library(name.value);
-  });
 }
 
 engine::ActionId producer_of(const engine::Input& input) {
@@ -68,14 +63,12 @@ Component Lowering::component_of(const Package& package, const Program* program)
   Component component{
       .program = program,
       .native = for_target(program != nullptr ? program->layers : package.manifest.library, target_, shared)};
-  component.sees_host = target_.is_host() && asks_for_host(component.native);
   if (program == nullptr) {
     component.files =
         &files_.emplace_back(package, engine_, fmt::format("{}/gen/{}", folder_, package.name()));
   } else {
     const Component& library = library_of(package);
     component.files = library.files;
-    component.sees_host |= library.sees_host;
     component.visible.push_back(&library);
   }
   for (const Package* visible : visible_through(edges_of(package, program))) {
@@ -122,17 +115,44 @@ void Lowering::choose_toolchain() {
                    : actions::host_toolchain(engine_, host_);
 }
 
+// Tools are built the same for every profile and target, so those share them.
+const Context& Lowering::tool_context() {
+  if (tool_context_) return *tool_context_;
+  if (!target_.is_host()) {
+    bool uses_host = false;
+    for (const auto& [package, library] : libraries_) {
+      for (const Program& tool : library.script.tools) uses_host |= asks_for_host(tool.layers.at(""));
+    }
+    tool_toolchain_ = actions::zig_toolchain(engine_, host_, actions::host_target, uses_host);
+  }
+  static const Profile plain{{.optimisation = 1}};
+  return tool_context_.emplace(request_, steps_, tool_toolchain_ ? *tool_toolchain_ : *toolchain_, host_,
+                               actions::host_target, plain, folder_, libraries_);
+}
+
 void Lowering::make_components() {
   for (const Package& package : packages_.all()) library_of(package);
   const Package& root = packages_.root();
-  for (const Program& program : root.manifest.programs) programs_.push_back(component_of(root, &program));
+  PackageList with_scripts;
+  for (const Package& package : packages_.all()) {
+    if (has_script(*library_of(package).files)) with_scripts.push_back(&package);
+  }
+  require_trust(root, with_scripts);
+  for (const Package* package : with_scripts)
+    run_script(library_of(*package), {steps_, sources_, request_, profile_, libraries_});
+  for (auto& [package, library] : libraries_)
+    library.sees_host = target_.is_host() && asks_for_host(library.native);
+  for (const Program& program : root.manifest.programs) {
+    Component& component = programs_.emplace_back(component_of(root, &program));
+    component.sees_host =
+        library_of(root).sees_host || (target_.is_host() && asks_for_host(component.native));
+  }
 }
 
-std::vector<TreeRequest> Lowering::trees_read_by(const std::vector<Component*>& wanted) {
+std::vector<TreeRequest> Lowering::tree_requests(const std::vector<Component*>& wanted) {
   std::vector<TreeRequest> requests;
   for (const Component* component : wanted) {
-    TreeNames names = trees_named_by(component->native);
-    names.merge(trees_named_by(component->package().manifest.generated, target_));
+    TreeNames names = trees_read_by(*component, target_);
     const auto same = std::ranges::find(requests, component->files, &TreeRequest::first);
     if (same == requests.end()) {
       requests.emplace_back(component->files, std::move(names));
@@ -144,17 +164,24 @@ std::vector<TreeRequest> Lowering::trees_read_by(const std::vector<Component*>& 
 }
 
 void Lowering::make_roots(const std::vector<Component*>& wanted) {
-  const std::vector<TreeRequest> requests = trees_read_by(wanted);
+  const std::vector<TreeRequest> requests = tree_requests(wanted);
   bring_trees(requests, sources_, steps_);
   packages_.save_lock();
   for (const auto& [files, names] : requests) {
-    generate(*files, target_, steps_);
     const Package& package = files->package();
     if (package.is_root() || package.is_fetched()) continue;
     const std::string& path = files->roots().at("").path;
     engine_.publisher().link(path, package.folder);
     steps_.show_as(path, package.shown);
   }
+  std::vector<engine::ActionId> folder_makers;
+  for (const auto& [files, names] : requests) {
+    Generated& generated = generated_.emplace_back(library_of(files->package()), *context_,
+                                                   [this]() -> const Context& { return tool_context(); });
+    base::append(folder_makers, generated.folder_makers());
+  }
+  engine_.require(folder_makers);
+  for (Generated& generated : generated_) generated.open();
 }
 
 std::vector<Move> Lowering::fetch(const std::vector<std::string>& trees) {
@@ -162,7 +189,7 @@ std::vector<Move> Lowering::fetch(const std::vector<std::string>& trees) {
   std::vector<Component*> all;
   for (const Package& package : packages_.all()) all.push_back(&library_of(package));
   for (Component& program : programs_) all.push_back(&program);
-  std::vector<TreeRequest> requests = trees_read_by(all);
+  std::vector<TreeRequest> requests = tree_requests(all);
   requests.front().second.insert(trees.begin(), trees.end());
   if (request_.fetch.update) {
     // What other targets read moves along, and nothing else is worth a download.
@@ -221,7 +248,8 @@ void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) 
   const bool has_bins = has_program(root.manifest, ProgramKind::Bin);
   for (Component* component : wanted) {
     if (component->program != nullptr) continue;
-    const bool is_product = component->package().is_root() && !has_bins && request_.library == Library::None;
+    const bool is_product = component->package().is_root() && !has_bins &&
+                            request_.library == Library::None && request_.goal == Goal::Build;
     add_archive(*component, *context_, is_product, view);
     if (!component->archive) continue;
     plan.goals.push_back(producer_of(*component->archive));
@@ -257,6 +285,7 @@ Plan Lowering::plan() {
   }
   Plan plan{.notes = packages_.warnings(),
             .shipment = {root.name(), root.manifest.version.value_or(Text{"0"}).value}};
+  for (const Component* component : wanted) base::append(plan.notes, component->script.warnings);
   Components for_editors(wanted.begin(), wanted.end());
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));

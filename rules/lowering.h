@@ -1,4 +1,4 @@
-// Lowers the packages of a project to actions, in rounds: manifests, then trees, then all the rest.
+// Lowers the packages of a project to actions, in rounds: manifests, scripts, trees, then all the rest.
 #pragma once
 
 #include <deque>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rules/coverage.h"
+#include "rules/generated.h"
 #include "rules/packages.h"
 #include "rules/trees.h"
 
@@ -35,9 +36,10 @@ class Lowering {
   Component component_of(const Package& package, const Program* program);
   Components linked_into(const Component& component);
   void choose_toolchain();
+  const Context& tool_context();
   void make_components();
   std::vector<Component*> select_components();
-  std::vector<TreeRequest> trees_read_by(const std::vector<Component*>& wanted);
+  std::vector<TreeRequest> tree_requests(const std::vector<Component*>& wanted);
   void make_roots(const std::vector<Component*>& wanted);
   void add_for_editors(Components& components);
   void add_libraries(const std::vector<Component*>& wanted, Plan& plan);
@@ -57,6 +59,9 @@ class Lowering {
   std::deque<Component> programs_;
   std::vector<Linked> linked_;
   std::optional<Context> context_;
+  std::deque<Generated> generated_;
+  std::unique_ptr<actions::Toolchain> tool_toolchain_;
+  std::optional<Context> tool_context_;
 };
 
 }  // namespace rules

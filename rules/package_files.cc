@@ -14,7 +14,8 @@ using base::FileType;
 using Found = engine::SourceTree::Found;
 
 [[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
-  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
+  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help,
+                    text.span.file.empty() ? std::nullopt : std::optional(text.span));
 }
 
 constexpr const char* outside_help =
@@ -53,6 +54,33 @@ engine::TreeSource part_of(engine::TreeSource source, const Found& found) {
 
 bool Place::matches(const Place& file) const {
   return root == file.root && base::path_matches(inner, file.inner);
+}
+
+std::string Place::spelling() const {
+  if (!root->name.empty()) return base::join("@" + root->name, inner);
+  return inner.empty() ? "." : inner.starts_with('@') ? "./" + inner : inner;
+}
+
+Patterns::Patterns(const std::vector<Place>& patterns) {
+  for (const Place& pattern : patterns) {
+    if (base::has_wildcard(pattern.inner)) {
+      wild_.push_back(pattern);
+    } else {
+      plain_.emplace(pattern.root, pattern.inner);
+    }
+  }
+}
+
+bool Patterns::match(const Place& file) const {
+  return (!plain_.empty() && plain_.contains({file.root, file.inner})) ||
+         std::ranges::any_of(wild_, [&](const Place& pattern) { return pattern.matches(file); });
+}
+
+std::string read_text(engine::Engine& engine, const Place& file) {
+  const engine::Input::Content content = PackageFiles::content(file);
+  if (const auto* local = std::get_if<engine::LocalFile>(&content))
+    return engine.reads().text(local->path).value_or("");
+  return engine.read(std::get<engine::Produced>(content));
 }
 
 std::string_view tree_named_by(std::string_view path) {
@@ -191,7 +219,9 @@ engine::Input::Content PackageFiles::content(const Place& file) {
                             base::join(produced->from.inner, inner)};
   }
   const auto& files = std::get<engine::AssembledTree>(source).files;
-  return std::ranges::find_if(files, [&](const auto& made) { return made.first == inner; })->second;
+  return std::ranges::lower_bound(files, inner, {},
+                                  [](const auto& made) -> const std::string& { return made.first; })
+      ->second;
 }
 
 void PackageFiles::mount(const Place& folder, engine::ViewSpec& mounts) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,23 @@ struct Place {
   std::string path() const { return base::join(root->path, inner); }
   std::string label() const { return base::join(root->label, inner); }
   std::string disk() const { return base::join(root->disk, inner); }
+  // As a manifest would name it.
+  std::string spelling() const;
   bool matches(const Place& file) const;
 };
+
+// Any number of them, of which most may be plain paths.
+class Patterns {
+ public:
+  explicit Patterns(const std::vector<Place>& patterns);
+  bool match(const Place& file) const;
+
+ private:
+  std::set<std::pair<const Root*, std::string>> plain_;
+  std::vector<Place> wild_;
+};
+
+std::string read_text(engine::Engine& engine, const Place& file);
 
 // The tree that a path starts in: "zlib" for "@zlib/a.c", and nothing for a path in the package.
 std::string_view tree_named_by(std::string_view path);

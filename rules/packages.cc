@@ -168,6 +168,9 @@ std::vector<Move> Packages::save_lock() {
     const Want& want = claims_.at(package.name()).want;
     if (!package.is_root())
       pins.keep(want.key, *want.source, package.manifest.version.value_or(Text()).value);
+    // An override for a while should not cost the commit that was locked before it.
+    if (!package.is_root() && want.source->kind != Source::Kind::Git)
+      pins.keep(want.key, claims_.at(package.name()).declared->source);
     for (const VendorTree& tree : package.manifest.trees)
       pins.keep({tree.name.value, package.name()}, tree.source);
   }

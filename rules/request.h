@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,7 @@ struct Request {
   actions::Target target = actions::host_target;
   bool checks_links = true;
   std::string runner;
+  std::function<void(std::string_view line)> print;  // for build scripts
   std::optional<actions::ToolchainKind> toolchain;
 };
 

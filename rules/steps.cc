@@ -76,7 +76,13 @@ Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) co
   const engine::Action& action = engine_.graph().action(id);
   const Step& step = of(id);
   const engine::Failure& failure = *failed.failure;
-  if (failure.fault) return {{*failure.fault}};
+  if (failure.fault) {
+    base::Diagnostic fault = *failure.fault;
+    fault.span = step.declared;
+    if (action.kind == "run" && fault.code == "BLD0007")
+      fault.help = "have the command write a file there, in `ctx.gen_dir`, or declare what it does write";
+    return {{std::move(fault)}};
+  }
   if (action.policy.is_program) return {{failed_program(action, failure)}};
 
   const std::string log = base::without_colour(failed.log);
@@ -88,13 +94,14 @@ Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) co
     }
   }
   base::Diagnostic diagnostic{"BLD0001", fmt::format("cannot {} '{}'",
-                                                     action.kind == "runtime"    ? "make"
+                                                     action.kind == "runtime" || action.kind == "run" ? "make"
                                                      : action.kind == "coverage" ? "measure"
                                                                                  : action.kind,
                                                      action.label)};
-  if (failure.exit.signal != 0 || log.empty()) {
-    diagnostic.notes.push_back(
-        fmt::format("'{}' {}", action.arguments.front(), how_it_ended(failure.exit, action.policy)));
+  diagnostic.span = step.declared;
+  if (failure.exit.signal != 0 || log.empty() || action.kind == "run") {
+    diagnostic.notes.push_back(fmt::format("'{}' {}", base::basename(action.arguments.front()),
+                                           how_it_ended(failure.exit, action.policy)));
   }
   Explanation explanation{{std::move(diagnostic)}};
   if (step.explainer) (*step.explainer)(explanation, log, failure);

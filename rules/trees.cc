@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/paths.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
@@ -11,20 +12,17 @@ void add_names(const Texts& paths, TreeNames& names) {
   for (const Text& path : paths) names.emplace(tree_named_by(path.value));
 }
 
-engine::Action generation_action(const PackageFiles& files, const Text& name, const Generation& keys,
-                                 const std::string& path) {
-  if (keys.from.has_value() == keys.defines.has_value() || (keys.vars && !keys.from)) {
-    throw base::Error("PKG0002", fmt::format("'{}' needs either `from` or `defines`", name.value),
-                      "`from` copies a template and fills it from `vars`; `defines` writes a header",
-                      name.span);
+void open(Root& root, engine::TreeSource source, Steps& steps) {
+  engine::Engine& engine = steps.engine();
+  root.source = std::move(source);
+  if (const auto* local = std::get_if<engine::LocalTree>(&root.source)) {
+    root.disk = local->source;
+    engine.publisher().link(root.path, root.disk);
+    steps.show_as(root.path, base::relative_to(engine.root(), root.disk));
+  } else {
+    engine.link(root.path, std::get<engine::ProducedTree>(root.source).from);
   }
-  if (keys.defines) return actions::defines_action(*keys.defines, path);
-  if (tree_named_by(keys.from->value) == "gen") {
-    throw base::Error("PKG0002", "a template cannot be a generated file",
-                      "name a file of the package or of a tree", keys.from->span);
-  }
-  return actions::template_action(PackageFiles::content(files.file(*keys.from)),
-                                  keys.vars.value_or(actions::Values()), path);
+  root.tree = engine.open(root.source);
 }
 
 }  // namespace
@@ -35,6 +33,8 @@ TreeNames trees_named_by(const Native& native) {
     const auto* member = std::get_if<Texts Native::*>(&key.member);
     if (member != nullptr && key.form == NativeKey::Form::Path) add_names(native.**member, names);
   }
+  add_names(native.link_search, names);
+  add_names(native.beside_binary, names);
   if (native.version_script) add_names({*native.version_script}, names);
   for (const Dylib& dylib : native.dylibs)
     add_names({dylib.file, dylib.import_library.value_or(dylib.file)}, names);
@@ -42,9 +42,9 @@ TreeNames trees_named_by(const Native& native) {
   return names;
 }
 
-TreeNames trees_named_by(const std::vector<Generated>& generated, const actions::Target& target) {
+TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Target& target) {
   TreeNames names;
-  for (const Generated& file : generated) {
+  for (const GenerateTable& file : generated) {
     if (const std::optional<Text> from = for_target(file.layers, target).from) add_names({*from}, names);
   }
   return names;
@@ -62,39 +62,38 @@ void bring_trees(const std::vector<TreeRequest>& requests, Sources& sources, Ste
       roots.push_back(&root);
     }
   }
-  engine::Engine& engine = steps.engine();
   std::vector<engine::TreeSource> brought = sources.bring(wants);
-  for (size_t i = 0; i < roots.size(); ++i) {
-    Root& root = *roots[i];
-    root.source = std::move(brought[i]);
-    if (const auto* local = std::get_if<engine::LocalTree>(&root.source)) {
-      root.disk = local->source;
-      engine.publisher().link(root.path, root.disk);
-      steps.show_as(root.path, base::relative_to(engine.root(), root.disk));
-    } else {
-      engine.link(root.path, std::get<engine::ProducedTree>(root.source).from);
-    }
-    root.tree = engine.open(root.source);
-  }
+  for (size_t i = 0; i < roots.size(); ++i) open(*roots[i], std::move(brought[i]), steps);
 }
 
-void generate(PackageFiles& files, const actions::Target& target, Steps& steps) {
-  Root& gen = files.roots().at("gen");
-  engine::AssembledTree tree;
-  for (const Generated& file : files.package().manifest.generated) {
-    const Generation keys = for_target(file.layers, target);
-    // One that has keys only for other targets does not exist for this one.
-    if (!keys.from && !keys.defines && !keys.vars && file.layers.size() > 1) continue;
-    const Place place{&gen, file.name.value};
-    engine::Action action = generation_action(files, file.name, keys, place.path());
-    action.name = "generate " + place.path();
-    action.label = place.label();
-    const engine::ActionId id =
-        steps.add(std::move(action), {.verb = "Generating", .declared = keys.from.value_or(file.name).span});
-    tree.files.emplace_back(file.name.value, engine::Produced{id});
+std::string add_outside_tree(PackageFiles& files, const Text& path, Steps& steps) {
+  engine::Reads& reads = steps.engine().reads();
+  const size_t wildcard = path.value.find_first_of("*?");
+  const std::string fixed = wildcard == std::string::npos
+                                ? path.value
+                                : std::string(base::parent(path.value.substr(0, wildcard + 1)));
+  const std::optional<std::string> real = reads.real_path(fixed);
+  if (!real)
+    throw base::Error("PKG0002", fmt::format("there is no '{}'", fixed), "check the path", path.span);
+  const bool is_folder = reads.stamp(*real).type == base::FileType::Folder;
+  const std::string folder = is_folder ? *real : std::string(base::parent(*real));
+  const std::string inner =
+      is_folder ? std::string(*base::below(fixed, path.value)) : std::string(base::basename(*real));
+  size_t count = 0;
+  for (const auto& [name, root] : files.roots()) {
+    if (!name.starts_with('+')) continue;
+    ++count;
+    if (root.disk == folder) return base::join("@" + name, inner);
   }
-  gen.source = std::move(tree);
-  gen.tree = steps.engine().open(gen.source);
+  // No tree of a manifest has such a name. It says nothing of the place, so neither do commands.
+  const std::string name = fmt::format("+{}", count + 1);
+  Root& root = files.roots()[name];
+  root = {.name = name,
+          .path = fmt::format("{}/{}/{}", actions::trees_folder, files.package().name(), name),
+          .label = folder,
+          .foreign = true};
+  open(root, engine::LocalTree{folder}, steps);
+  return base::join("@" + name, inner);
 }
 
 }  // namespace rules

@@ -12,17 +12,13 @@ namespace rules {
 namespace {
 
 // Each must match some file, so that a misspelt one cannot pass in silence.
-std::vector<Place> checked_patterns(const PackageFiles& files, const Texts& patterns) {
+Patterns checked_patterns(const PackageFiles& files, const Texts& patterns) {
   std::vector<Place> places;
   for (const Text& pattern : patterns) {
     files.glob(pattern);
     places.push_back(files.parse(pattern));
   }
-  return places;
-}
-
-bool any_matches(const std::vector<Place>& patterns, const Place& file) {
-  return std::ranges::any_of(patterns, [&](const Place& pattern) { return pattern.matches(file); });
+  return Patterns(places);
 }
 
 const actions::Language& language_of(const Place& source, const Text& pattern) {
@@ -34,76 +30,78 @@ const actions::Language& language_of(const Place& source, const Text& pattern) {
                     pattern.span);
 }
 
-void find_units(Component& component) {
-  const std::vector<Place> excluded = checked_patterns(*component.files, component.native.exclude);
+std::vector<Unit> units_of(const PackageFiles& files, const Native& native, std::string_view group) {
+  const Patterns excluded = checked_patterns(files, native.exclude);
   std::unordered_set<std::string> seen;
-  const bool may_repeat = component.native.sources.size() > 1;
-  for (const Text& pattern : component.native.sources) {
-    for (Place& source : component.files->glob(pattern)) {
-      if (any_matches(excluded, source) || (may_repeat && !seen.insert(source.path()).second)) continue;
+  const bool may_repeat = native.sources.size() > 1;
+  std::vector<Unit> units;
+  for (const Text& pattern : native.sources) {
+    for (Place& source : files.glob(pattern)) {
+      if (excluded.match(source) || (may_repeat && !seen.insert(source.path()).second)) continue;
       const actions::Language& language = language_of(source, pattern);
-      component.units.push_back({std::move(source), &language});
+      units.push_back({std::move(source), &language, group});
     }
+  }
+  return units;
+}
+
+void add_folders(const PackageFiles& files, const Texts& folders, std::vector<Place>& path) {
+  for (const Text& text : folders) {
+    Place folder = files.folder(text);
+    const auto same = [&](const Place& other) {
+      return other.root == folder.root && other.inner == folder.inner;
+    };
+    if (std::ranges::none_of(path, same)) path.push_back(std::move(folder));
   }
 }
 
-void find_include_path(Component& component) {
-  const auto add = [&](const Component& owner, const Texts& folders) {
-    for (const Text& text : folders) {
-      Place folder = owner.files->folder(text);
-      const auto same = [&](const Place& other) {
-        return other.root == folder.root && other.inner == folder.inner;
-      };
-      if (std::ranges::none_of(component.include_path, same))
-        component.include_path.push_back(std::move(folder));
-    }
-  };
-  add(component, component.native.include);
-  add(component, component.native.private_include);
-  for (const Component* library : component.visible) add(*library, library->native.include);
-}
-
-actions::CompileOptions common_options(const Component& component, const Context& context) {
+// `native` is the component's own keys, or those of a group of its sources.
+actions::CompileOptions common_options(const Component& component, const Native& native,
+                                       const Context& context) {
   actions::CompileOptions options = context.profile.compile;
   options.sees_host = component.sees_host;
-  for (const Place& folder : component.include_path) options.includes.push_back(folder.path());
+  std::vector<Place> own;
+  if (&native != &component.native) {
+    add_folders(*component.files, native.include, own);
+    add_folders(*component.files, native.private_include, own);
+  }
+  base::append(own, component.include_path);
+  for (const Place& folder : own) options.includes.push_back(folder.path());
   for (const Component* library : component.visible)
     base::append(options.defines, values_of(library->native.public_defines));
   base::append(options.defines, values_of(component.native.public_defines));
-  base::append(options.defines, values_of(component.native.defines));
+  base::append(options.defines, values_of(native.defines));
   base::append(options.flags, component.pkg_cflags);
-  base::append(options.flags, component.files->flags(component.native.flags));
+  base::append(options.flags, component.files->flags(native.flags));
   return options;
 }
 
 // Where a later command finds a unit's object. Two roots never share a name here.
-std::string object_path(const Component& component, const Place& source, const Context& context) {
+std::string object_path(const Component& component, const Unit& unit, const Context& context) {
+  const Place& source = unit.source;
   const std::string root =
       source.root->name.empty() ? (source.inner.starts_with('@') ? "@" : "") : "@" + source.root->name + "/";
   return fmt::format("{}/{}/{}/{}{}.o", context.objects_folder(), component.package().name(),
-                     component.table(), root, source.inner);
+                     unit.group.empty() ? component.table() : fmt::format("library.{}", unit.group), root,
+                     source.inner);
 }
 
-}  // namespace
-
-void plan_units(Component& component, const Context& context) {
-  const Native& native = component.native;
-  find_units(component);
-  find_include_path(component);
-  std::vector<std::vector<Place>> rule_patterns;
+void add_units(Component& component, const Native& native, std::string_view group, const Context& context) {
+  std::vector<Unit> units = units_of(*component.files, native, group);
+  std::vector<Patterns> rule_patterns;
   rule_patterns.reserve(native.files.size());
   for (const FileRule& rule : native.files)
     rule_patterns.push_back(checked_patterns(*component.files, rule.match));
 
-  const actions::CompileOptions common = common_options(component, context);
+  const actions::CompileOptions common = common_options(component, native, context);
   std::map<std::tuple<const actions::Language*, bool, std::vector<size_t>>, size_t> known;
-  for (Unit& unit : component.units) {
+  for (Unit& unit : units) {
     std::vector<size_t> rules;
     for (size_t i = 0; i < rule_patterns.size(); ++i) {
-      if (any_matches(rule_patterns[i], unit.source)) rules.push_back(i);
+      if (rule_patterns[i].match(unit.source)) rules.push_back(i);
     }
     const auto [place, added] =
-        known.try_emplace({unit.language, unit.source.root->foreign, rules}, known.size());
+        known.try_emplace({unit.language, unit.source.root->foreign, rules}, component.flag_sets.size());
     unit.flags = place->second;
     if (!added) continue;
     actions::CompileOptions options = common;
@@ -116,14 +114,36 @@ void plan_units(Component& component, const Context& context) {
     }
     component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
   }
+  component.units.insert(component.units.end(), std::make_move_iterator(units.begin()),
+                         std::make_move_iterator(units.end()));
+}
+
+}  // namespace
+
+void plan_units(Component& component, const Context& context) {
+  add_folders(*component.files, component.native.include, component.include_path);
+  add_folders(*component.files, component.native.private_include, component.include_path);
+  for (const Component* library : component.visible)
+    add_folders(*library->files, library->native.include, component.include_path);
+  add_units(component, component.native, "", context);
+  for (const SourceGroup& group : component.script.groups)
+    add_units(component, group.native, group.name.value, context);
+}
+
+TreeNames trees_read_by(const Component& component, const actions::Target& target) {
+  TreeNames names = trees_named_by(component.native);
+  names.merge(trees_named_by(component.package().manifest.generated, target));
+  names.insert(component.script.trees.begin(), component.script.trees.end());
+  return names;
 }
 
 engine::ViewSpec sources_seen_by(const Component& component, const Context& context) {
   TreeNames names = trees_named_by(component.native);
-  names.merge(trees_named_by(context.libraries.at(&component.package()).native));
-  names.merge(trees_named_by(component.package().manifest.generated, context.target));
+  const bool is_tool = component.program != nullptr && component.program->kind == ProgramKind::Tool;
+  if (!is_tool) names.merge(trees_read_by(context.libraries.at(&component.package()), context.target));
   names.emplace("");
-  if (!component.package().manifest.generated.empty()) names.emplace("gen");
+  if (!std::get<engine::AssembledTree>(component.files->roots().at("gen").source).files.empty())
+    names.emplace("gen");
 
   engine::ViewSpec own;
   for (const auto& [name, root] : component.files->roots()) {
@@ -164,13 +184,17 @@ void add_compiles(Component& component, const Context& context) {
     engine::Action action =
         actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
                                 *unit.language, component.flag_sets[unit.flags], view);
-    std::string object = object_path(component, unit.source, context);
+    std::string object = object_path(component, unit, context);
     action.name = object;
     action.label = unit.source.label();
-    const engine::ActionId id = context.steps.add(std::move(action), {.package = component.package().name(),
-                                                                      .language = unit.language->name,
-                                                                      .foreign = unit.source.root->foreign,
-                                                                      .explainer = explainer});
+    const engine::ActionId id = context.steps.add(
+        std::move(action),
+        {.package = component.program != nullptr && component.program->kind == ProgramKind::Tool
+                        ? component.program->name.value
+                        : component.package().name(),
+         .language = unit.language->name,
+         .foreign = unit.source.root->foreign,
+         .explainer = explainer});
     component.objects.push_back({std::move(object), engine::Produced{id}});
   }
 }

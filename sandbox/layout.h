@@ -15,6 +15,7 @@ struct Layout {
   std::vector<Placement> placements;
 };
 
-Layout lay_out(View& view);
+// The folder that commands `start` in is always rebuilt, so that `..` from it stays in the view on a stage.
+Layout lay_out(View& view, std::string_view start);
 
 }  // namespace sandbox

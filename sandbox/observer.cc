@@ -251,7 +251,7 @@ std::string Observer::to_view(std::string real) {
   if (const auto staged = base::below(stage_, real)) return base::join(work_folder, *staged);
   const Mount* nearest = nullptr;
   for (const Mount& mount : view_.mounts()) {
-    if (mount.kind == Mount::Kind::Inputs || mount.path == "/" || !base::below(mount.source, real)) continue;
+    if (mount.kind >= Mount::Kind::Inputs || mount.path == "/" || !base::below(mount.source, real)) continue;
     if (nearest == nullptr || mount.source.size() > nearest->source.size()) nearest = &mount;
   }
   if (nearest == nullptr || nearest->path == nearest->source) return real;

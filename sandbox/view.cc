@@ -40,6 +40,10 @@ View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
       add_frame(mount.path, Role::Inputs, FileType::Folder);
       continue;
     }
+    if (mount.kind == Mount::Kind::Link) {
+      add_link(mount.path, mount.source);
+      continue;
+    }
     Node& node = add_frame(mount.path, Role::Mounted, FileType::Absent);
     node.mount = &mount;
     node.inner = mount.inner;

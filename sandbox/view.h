@@ -32,6 +32,7 @@ struct Mount {
     Sealed,  // files of this machine that are known by other means, and never checked
     Tree,    // a tree object, whose checkout is the source
     Inputs,  // a folder that holds each action's exact inputs
+    Link,    // a link, whose target is the source
   };
 
   Kind kind = Kind::Local;

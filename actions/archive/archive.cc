@@ -36,7 +36,10 @@ engine::Action merge_action(Toolchain& toolchain, const std::string& name,
                         .view = std::make_shared<const engine::ViewSpec>(std::move(view)),
                         .outputs = {{"merged.a"}}};
   // Only a script takes members from one archive into another, and it knows no quotes: hence plain names.
-  action.arguments.emplace_back("-DM");
+  // LLVM's leaves dates out unasked, and takes no other letter with this one.
+  const bool is_llvm =
+      !action.arguments.front().starts_with('/') || base::contains(action.arguments.front(), "llvm");
+  action.arguments.emplace_back(is_llvm ? "-M" : "-DM");
   std::string script = "CREATE " + output_path("merged.a") + "\n";
   for (const engine::Input::Content& archive : archives) {
     action.inputs.push_back(

@@ -10,7 +10,9 @@ namespace actions {
 Words instrumentation_flags(Instrumentation instrumentation, const Compiler& compiler) {
   switch (instrumentation) {
     case Instrumentation::Address:
-      return {"-fsanitize=address,undefined", "-fno-sanitize-recover=undefined", "-fno-omit-frame-pointer"};
+      // The check of virtual calls needs a runtime that not every clang has.
+      return {"-fsanitize=address,undefined", "-fno-sanitize=vptr", "-fno-sanitize-recover=undefined",
+              "-fno-omit-frame-pointer"};
     case Instrumentation::Thread:
       return {"-fsanitize=thread", "-fno-omit-frame-pointer"};
     case Instrumentation::Coverage:
@@ -85,10 +87,12 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
       // With an absolute name, gcc puts no folder of this machine before it.
       action.outputs.push_back({"unit.gcno"});
       words.insert(words.end(), {"-fprofile-note=" + output_path("unit.gcno"), "-dumpbase",
-                                 "/" + counts_name(source, flags)});
+                                 "/proc/self/cwd/" + counts_name(source, flags)});
     }
   }
   base::append(words, flags);
+  // Only the object is kept, so its debug data stays in it.
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("-gsplit-dwarf"); });
   if (compiler.is_clang && base::basename(source).starts_with('@')) {
     // clang hands the bare name to itself, and there reads it as a response file.
     words.insert(words.end(), {"-include", as_argument(source), "-x",

@@ -40,7 +40,7 @@ engine::Action download_action(const std::vector<std::string>& urls, const std::
   if (by_hash_alone) {
     action.known_output = hash;
   } else {
-    for (const std::string& url : urls) action.salt += base::without_credentials(url) + "\n";
+    for (const std::string& url : urls) action.salt += base::without_login(url) + "\n";
   }
   return action;
 }

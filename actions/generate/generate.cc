@@ -4,6 +4,7 @@
 
 #include "actions/helper.h"
 #include "actions/paths.h"
+#include "actions/verify/verify.h"
 #include "base/bytes.h"
 
 namespace actions {
@@ -51,6 +52,14 @@ engine::Action template_action(engine::Input::Content source, const Values& vari
   action.kind = "generate";
   action.inputs = {{input, std::move(source)}, {values, engine::Literal{table.bytes()}}};
   action.outputs = {{.name = "file", .publish = publish}};
+  return action;
+}
+
+engine::Action write_action(std::string text, const std::string& publish) {
+  const base::Digest digest = base::Digest::of(text);
+  engine::Action action = verify_action(engine::Literal{std::move(text)}, digest);
+  action.kind = "generate";
+  action.outputs.front().publish = publish;
   return action;
 }
 

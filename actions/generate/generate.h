@@ -20,6 +20,7 @@ using Values = std::map<std::string, Value>;
 
 engine::Action template_action(engine::Input::Content source, const Values& variables,
                                const std::string& publish);
+engine::Action write_action(std::string text, const std::string& publish);
 engine::Action defines_action(const Values& defines, const std::string& publish);
 
 }  // namespace actions

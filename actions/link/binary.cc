@@ -168,7 +168,7 @@ std::optional<Binary> read_binary(std::string_view bytes) {
   }
 }
 
-std::vector<Binary> read_binaries(std::string_view bytes) {
+std::vector<Binary> read_binaries(std::string_view bytes, size_t most) {
   std::vector<Binary> binaries;
   const auto add = [&](std::string_view member) {
     if (std::optional<Binary> binary = read_binary(member)) binaries.push_back(std::move(*binary));
@@ -184,7 +184,7 @@ std::vector<Binary> read_binaries(std::string_view bytes) {
     add(bytes);
     return binaries;
   }
-  for (size_t at = magic.size(); at + header_size <= bytes.size();) {
+  for (size_t at = magic.size(); at + header_size <= bytes.size() && binaries.size() < most;) {
     const std::string_view name = bytes.substr(at, 16);
     const std::string_view member = bytes.substr(at + header_size, number(bytes.substr(at + 48, 10)));
     at += header_size + member.size() + member.size() % 2;

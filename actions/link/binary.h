@@ -27,6 +27,6 @@ struct Binary {
 
 std::optional<Binary> read_binary(std::string_view bytes);
 // Those of an archive's members that can be read; of anything else, itself.
-std::vector<Binary> read_binaries(std::string_view bytes);
+std::vector<Binary> read_binaries(std::string_view bytes, size_t most = SIZE_MAX);
 
 }  // namespace actions

@@ -16,6 +16,11 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
                         .inputs = std::move(inputs),
                         .view = std::make_shared<const engine::ViewSpec>(std::move(mounts)),
                         .outputs = {{.name = line.output, .executable = true}, {line.map()}}};
+  if (line.purpose != LinkLine::Purpose::Product) {
+    action.kind = "check";
+    action.outputs.clear();
+    action.policy.may_fail = line.purpose == LinkLine::Purpose::BindingCheck;
+  }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
   base::append(action.inputs, command.inputs);
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});

@@ -61,6 +61,8 @@ class HostToolchain : public Toolchain {
     return {{}, has_cxx ? Words{"-lstdc++", "-lm"} : Words()};
   }
 
+  DriverLink driver_link(bool /*cxx*/) override { return {}; }
+
   // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
   std::string companion(const std::string& name) override {
     engine::Reads& reads = engine_.reads();

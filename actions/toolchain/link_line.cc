@@ -10,13 +10,14 @@ Words elf_options(const LinkLine& line, LinkCommand& command) {
   if (line.strip) words.emplace_back("-s");
   if (line.finds_neighbours) words.emplace_back("-rpath=$ORIGIN:$ORIGIN/../lib");
   if (line.hosts_plugins) words.emplace_back("--export-dynamic");
+  // A sanitizer's runtime is in the program. gcc's calls dlopen itself, and sees only the older kind of run
+  // path.
+  if (line.is_sanitized()) words.emplace_back("--disable-new-dtags");
+  if (line.purpose == LinkLine::Purpose::PluginCheck) words.emplace_back("--allow-multiple-definition");
   if (!line.shared) return words;
   words.push_back("-soname=" + line.own_name);
   if (line.binds_own_symbols) words.emplace_back("-Bsymbolic");
-  // A sanitizer's runtime is in the program.
-  const bool sanitized =
-      line.instrumentation == Instrumentation::Address || line.instrumentation == Instrumentation::Thread;
-  if (!line.allows_undefined && !sanitized) words.emplace_back("--no-undefined");
+  if (!line.allows_undefined && !line.is_sanitized()) words.emplace_back("--no-undefined");
   std::string table;
   for (const Export& entry : line.exports) {
     words.push_back("--undefined=" + entry.symbol);

@@ -19,6 +19,10 @@ struct Export {
 };
 
 struct LinkLine {
+  // A check keeps no output. One of bindings cannot fail: what the linker says is its result.
+  enum class Purpose : uint8_t { Product, PluginCheck, BindingCheck };
+
+  Purpose purpose = Purpose::Product;
   // Names in the output folder.
   std::string output;
   std::string import_library;  // for Windows, if anything will link with the output
@@ -34,6 +38,7 @@ struct LinkLine {
 
   bool shared = false;
   std::string own_name;  // that a shared library is found by
+  std::string version;
   std::vector<Export> exports;
   std::string version_script;
   bool allows_undefined = false;
@@ -43,6 +48,7 @@ struct LinkLine {
   bool shares_cxx_runtime = false;  // a program has it for its plugins, and they have none
 
   bool has_cxx = false;
+  bool unwinds = false;  // without C++
   bool sees_host = false;
   Words host_folders;  // beyond the system's own
 
@@ -51,6 +57,9 @@ struct LinkLine {
   bool lto = false;
   bool strip = false;
 
+  bool is_sanitized() const {
+    return instrumentation == Instrumentation::Address || instrumentation == Instrumentation::Thread;
+  }
   std::string map() const { return output + ".map"; }
 };
 

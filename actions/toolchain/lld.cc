@@ -17,6 +17,7 @@ class Line {
 
   LinkCommand write() && {
     add({"-o", output_path(line_.output)});
+    if (line_.purpose == LinkLine::Purpose::BindingCheck) add({"--error-limit=0"});
     switch (target_.format) {
       case Format::Elf:
         elf();
@@ -83,9 +84,7 @@ class Line {
       add({"-u__llvm_profile_runtime", piece("profile")});
     if (line_.instrumentation == Instrumentation::Address)
       add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
-    if (line_.shared || line_.instrumentation == Instrumentation::None ||
-        line_.instrumentation == Instrumentation::Coverage)
-      return;
+    if (line_.shared || !line_.is_sanitized()) return;
     const std::string name = line_.instrumentation == Instrumentation::Address ? "asan" : "tsan";
     for (const std::string& part : line_.has_cxx ? Words{name, name + "_cxx"} : Words{name}) {
       add({"--whole-archive", piece(part), "--no-whole-archive", "--dynamic-list=" + piece(part) + ".syms"});
@@ -140,6 +139,10 @@ class Line {
     if (line_.finds_neighbours) add({"-rpath", "@loader_path", "-rpath", "@loader_path/../lib"});
     if (line_.hosts_plugins) add({"-export_dynamic"});
     if (line_.shared) add({"-dylib", "-install_name", "@rpath/" + line_.own_name});
+    if (Words parts = base::split(line_.version, "."); !parts.empty()) {
+      parts.resize(std::min<size_t>(parts.size(), 3));
+      add({"-current_version", base::join_words(parts, "."), "-compatibility_version", parts.front()});
+    }
     if (line_.allows_undefined && line_.shared) add({"-undefined", "dynamic_lookup"});
     for (const Export& entry : line_.exports) {
       if (entry.name != entry.symbol) add({"-alias", "_" + entry.symbol, "_" + entry.name});

@@ -17,6 +17,11 @@ std::vector<std::string> Target::layers() const {
   return names;
 }
 
+std::string Target::gnu_triple() const {
+  if (format == Format::Pe) return fmt::format("{}-w64-mingw32", arch);
+  return format == Format::MachO ? fmt::format("{}-apple-darwin", arch) : std::string(triple);
+}
+
 std::string_view Target::program_ending() const {
   return format == Format::Pe ? ".exe" : format == Format::Wasm ? ".wasm" : "";
 }

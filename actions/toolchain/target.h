@@ -27,6 +27,8 @@ struct Target {
   // The manifest's layers that hold for it, in the order that they add up.
   std::vector<std::string> layers() const;
 
+  // As configure's --host takes it.
+  std::string gnu_triple() const;
   std::string_view program_ending() const;
   std::string_view shared_ending() const;
 };

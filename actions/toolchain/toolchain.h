@@ -31,6 +31,15 @@ struct CarriedRuntime {
   Words link_args;
 };
 
+// What turns the compiler into one that also links, for a build system that is not Tenon.
+struct DriverLink {
+  Words flags;
+  Words dropped;        // libraries that are part of the runtime
+  std::string runtime;  // the folder of its response files, if it has any
+  Words last;
+  engine::ViewSpec mounts;
+};
+
 class Toolchain {
  public:
   explicit Toolchain(const Target& target) : target(target) {}
@@ -43,7 +52,8 @@ class Toolchain {
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
   virtual CarriedRuntime carried_runtime(bool has_cxx) = 0;
-  // gcov, or one of LLVM's tools, to suit the compiler. Empty if there is none.
+  virtual DriverLink driver_link(bool cxx) = 0;
+  // gcov, nm, or one of LLVM's tools, to suit the compiler. Empty if there is none.
   virtual std::string companion(const std::string& name) = 0;
 
   // What its programs need to see. With `sees_host`, also this machine's libraries and these `folders`.

@@ -20,6 +20,9 @@ namespace {
 
 constexpr Helper runtime_helper{"tenon-runtime", 2};
 
+constexpr std::string_view own_libraries[] = {"c",      "m",   "dl",     "pthread", "rt",    "util",
+                                              "resolv", "c++", "c++abi", "stdc++",  "unwind"};
+
 std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolchain_folder, name); }
 
 class ZigToolchain : public Toolchain {
@@ -56,8 +59,7 @@ class ZigToolchain : public Toolchain {
 
   LinkCommand link(const LinkLine& line) override {
     const bool borrows_cxx = line.shared && line.shares_cxx_runtime && target.format == Format::Elf;
-    const bool unwinds =
-        line.instrumentation == Instrumentation::Address || line.instrumentation == Instrumentation::Thread;
+    const bool unwinds = line.unwinds || line.is_sanitized();
     const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"
                                                   : unwinds                    ? "unwind"
                                                                                : "c");
@@ -79,7 +81,20 @@ class ZigToolchain : public Toolchain {
     return carried;
   }
 
-  std::string companion(const std::string& name) override { return tool(name + "-20"); }
+  DriverLink driver_link(bool cxx) override {
+    const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : "c");
+    DriverLink link{.flags = {"-nostdlib", "-B", tool("")}, .runtime = runtime.path, .mounts = {runtime}};
+    if (target.format != Format::Wasm) link.flags.emplace_back("-fuse-ld=lld");
+    if (target.format == Format::Elf && target.is_static()) link.flags.emplace_back("-static");
+    if (target.format == Format::MachO)
+      link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
+    for (const std::string_view name : own_libraries) link.dropped.push_back(fmt::format("-l{}", name));
+    return link;
+  }
+
+  std::string companion(const std::string& name) override {
+    return tool((name == "nm" ? "llvm-nm" : name) + "-20");
+  }
 
   engine::ViewSpec mounts(bool sees_host, const Words& folders) override {
     engine::ViewSpec mounts = sees_host ? host_.system(folders) : loader_;
@@ -157,7 +172,7 @@ class ZigToolchain : public Toolchain {
     action.label = fmt::format("the {} runtime for {}",
                                language == "c++" ? "C++"
                                : language == "c" ? "C"
-                                                 : "sanitizers' C",
+                                                 : "unwinding C",
                                zig_target_);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
     action.policy = {.made_once = true, .reads_no_view = true, .weight = uint64_t{1} << 40};
@@ -178,9 +193,7 @@ class ZigToolchain : public Toolchain {
 }  // namespace
 
 bool is_toolchain_library(std::string_view name) {
-  constexpr std::string_view own[] = {"c",      "m",   "dl",     "pthread", "rt",    "util",
-                                      "resolv", "c++", "c++abi", "stdc++",  "unwind"};
-  return std::ranges::find(own, name) != std::end(own);
+  return std::ranges::find(own_libraries, name) != std::end(own_libraries);
 }
 
 std::string zig_folder(const std::optional<std::string>& variable) {

@@ -51,9 +51,13 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
   installed.file = installed_path(file);
   plan.shipment.files[installed.file] = artifact.path;
   installed.link_args = needs.flags;
+  for (const Component* part : parts) {
+    for (const Place& folder : part->library_folders) installed.link_args.push_back("-L" + folder.disk());
+  }
   base::append(installed.link_args, needs.library_flags);
   base::append_new(installed.link_args, runtime.link_args);
   for (const SharedLibrary& dylib : dylibs_of(parts)) {
+    if (!dylib.is_linked) continue;
     const bool imported = dylib.linked.path() != dylib.file.path();
     const std::string linked = imported ? std::string(base::basename(dylib.linked.inner)) : dylib.name;
     const std::string path = base::join(context.folder, linked);
@@ -84,6 +88,7 @@ void add_shared(const Components& parts, const Context& context, Plan& plan) {
   actions::LinkLine line{.output = names[0],
                          .shared = true,
                          .own_name = names[1],
+                         .version = parts.back()->native.so_version.value_or(Text()).value,
                          .allows_undefined = !context.request.checks_links};
   InstalledLibrary& installed = *plan.shipment.library;
   installed.file = installed_path(line.output);
@@ -190,6 +195,11 @@ void add_library(const Components& parts, const Context& context, Plan& plan) {
   add_dylibs(parts, context.folder, context, plan);
   const bool has_objects =
       std::ranges::any_of(parts, [](const Component* part) { return part->archive.has_value(); });
+  const Component& library = *parts.back();
+  if (!has_objects && plan.shipment.files.empty() && library.archives.empty()) {
+    throw base::Error("PKG0002", fmt::format("the package '{}' has no library", library.package().name()),
+                      "give it `sources` or `include` under [native]", library.package().manifest.name.span);
+  }
   plan.shipment.can_be_shared = has_objects && !context.target.is_static();
   if (context.request.library == Library::Shared) {
     add_shared(parts, context, plan);

@@ -22,6 +22,7 @@ engine::ViewSpec roots_seen_by(const Components& parts, const Context& context) 
     TreeNames names = has_flags ? trees_named_by(part->native) : TreeNames();
     if (has_flags) names.insert({"", "gen"});
     for (const Place& archive : part->archives) names.insert(archive.root->name);
+    for (const Place& folder : part->library_folders) names.insert(folder.root->name);
     for (const SharedLibrary& dylib : part->dylibs) names.insert(dylib.linked.root->name);
     for (const auto& [name, root] : part->files->roots()) {
       if (names.contains(name)) roots.emplace(root.path, &root);
@@ -49,8 +50,12 @@ void add_link_needs(const Components& parts, actions::LinkLine& line) {
     line.sees_host |= part->sees_host;
   }
   for (const Component* part : parts | std::views::reverse) {
-    for (const Text& name : part->native.libs)
-      base::append_new(line.library_flags, actions::Words{"-l" + name.value});
+    for (const Text& name : part->native.libs) {
+      // Either name means the toolchain's own C++ library.
+      const bool is_cxx = name.value == "stdc++" || name.value == "c++";
+      line.has_cxx |= is_cxx;
+      if (!is_cxx) base::append_new(line.library_flags, actions::Words{"-l" + name.value});
+    }
     base::append(line.library_flags, part->pkg_libs);
   }
 }
@@ -58,6 +63,7 @@ void add_link_needs(const Components& parts, actions::LinkLine& line) {
 engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
                           const Context& context, std::vector<engine::Input> more) {
   const Component& main = *parts.back();
+  const bool is_product = line.purpose == actions::LinkLine::Purpose::Product;
   const actions::CompileOptions& options = context.profile.compile;
   line.scratch =
       fmt::format("{}/{}/{}/@@link", context.objects_folder(), main.package().name(), main.table());
@@ -75,6 +81,8 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
       (part->archive ? line.whole_archives : line.objects).push_back(input.path);
       inputs.push_back(input);
     }
+    for (const Place& searched : part->library_folders)
+      line.flags.push_back("-L" + actions::as_argument(searched.path()));
     for (const Place& archive : part->archives) line.archives.push_back(actions::as_argument(archive.path()));
   }
   if (line.objects.empty() && line.whole_archives.empty() && line.archives.empty()) {
@@ -83,25 +91,26 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
                       main.program != nullptr ? main.program->name.span : main.package().manifest.name.span);
   }
   for (const SharedLibrary& dylib : dylibs_of(parts)) {
-    line.dylibs.push_back(actions::as_argument(dylib.linked.path()));
+    if (dylib.is_linked) line.dylibs.push_back(actions::as_argument(dylib.linked.path()));
     line.finds_neighbours = true;
   }
 
   engine::ViewSpec mounts = roots_seen_by(parts, context);
   mounts.push_back({context.objects_folder(), engine::InputFolder{}});
   engine::Action action = actions::link_action(context.toolchain, line, std::move(inputs), std::move(mounts));
-  action.outputs.front().publish = base::join(folder, line.output);
+  if (is_product) action.outputs.front().publish = base::join(folder, line.output);
   if (line.shared && !line.import_library.empty())
     action.outputs.back().publish = base::join(folder, line.import_library);
-  action.name = "link " + action.outputs.front().publish;
+  action.name = action.kind + " " + base::join(folder, line.output);
   action.label = line.output;
   action.policy.weight = before_compiles;
   const auto explain = [parts, shared = line.shared, &context](Explanation& explanation, std::string_view log,
                                                                const engine::Failure& failure) {
     explain_link({parts, shared, failure, context}, log, explanation);
   };
-  return context.steps.add(std::move(action),
-                           {.verb = "Linking", .explainer = std::make_shared<const Explainer>(explain)});
+  return context.steps.add(std::move(action), {.verb = is_product ? "Linking" : "",
+                                               .foreign = !is_product,
+                                               .explainer = std::make_shared<const Explainer>(explain)});
 }
 
 }  // namespace rules

@@ -24,7 +24,7 @@ class Inquiry {
   Inquiry(const FailedLink& link, std::string_view log) : link_(link), context_(link.context), log_(log) {
     for (const Component* part : link.parts) {
       for (size_t i = 0; i < part->objects.size(); ++i)
-        read(part->objects[i].content, {part, part->units[i].source, true});
+        read(part->objects[i].content, sources_.emplace_back(part, part->units[i].source, true));
       for (const Place& archive : part->archives) read(PackageFiles::content(archive), {part, archive});
       for (const SharedLibrary& dylib : part->dylibs)
         read(PackageFiles::content(dylib.linked), {part, dylib.file});
@@ -95,6 +95,11 @@ class Inquiry {
   }
 
   base::Diagnostic undefined(const LinkFault& fault) {
+    // Objects for WASI or LTO do not say what they use, so their sources must.
+    for (const Mention& source :
+         users_.contains(fault.name) || fault.name == "main" ? std::vector<Mention>() : sources_) {
+      if (place_of({.name = fault.name}, &source) && users_.emplace(fault.name, source).second) break;
+    }
     const auto used = users_.find(fault.name);
     const Mention* user = used == users_.end() ? nullptr : &used->second;
     if (user != nullptr) {
@@ -167,7 +172,8 @@ class Inquiry {
     std::vector<std::string> folders;
     for (const std::string& path : link_.failure.missing) {
       if (base::basename(path).starts_with("lib" + fault.name + "."))
-        base::append_new(folders, actions::Words{"'" + std::string(base::parent(path)) + "'"});
+        base::append_new(
+            folders, actions::Words{"'" + std::string(base::parent(context_.steps.as_shown(path))) + "'"});
     }
     folders.emplace_back(context_.target.format == actions::Format::Pe
                              ? "the toolchain's list of Windows' own DLLs"
@@ -190,6 +196,7 @@ class Inquiry {
   std::string_view log_;
   std::map<std::string, std::vector<Mention>> definers_;
   std::map<std::string, Mention> users_;
+  std::vector<Mention> sources_;
 };
 
 std::vector<base::Diagnostic> wrong_archives(const FailedLink& link) {
@@ -222,7 +229,21 @@ void explain_link(const FailedLink& link, std::string_view log, Explanation& exp
     if (faults.size() > most_shown)
       found.back().notes.push_back(fmt::format("the linker names {} more", faults.size() - most_shown));
   }
-  if (!found.empty()) explanation = {std::move(found), true};
+  if (!found.empty()) {
+    explanation = {std::move(found), true};
+    return;
+  }
+  for (const Component* part : link.parts) {
+    for (const Text& flag : part->native.link_flags) {
+      base::Diagnostic& diagnostic = explanation.diagnostics.front();
+      if (flag.value == "-static")
+        diagnostic.help =
+            "for a static program, build with `--target x86_64-linux-musl` in place of this flag";
+      if (flag.value.starts_with("-fsanitize="))
+        diagnostic.help = "build with `--profile asan` or `--profile tsan` in place of this flag";
+      if (!diagnostic.help.empty() && !diagnostic.span) diagnostic.span = flag.span;
+    }
+  }
 }
 
 }  // namespace rules

@@ -43,8 +43,10 @@ engine::ActionId add_question(const Component& component, const std::string& que
   std::optional<engine::Action> action =
       actions::pkg_config_action(context.engine().reads(), context.host, question, values_of(names));
   if (!action)
-    throw base::Error("BLD0004", "`pkgConfig` needs pkg-config, and there is none",
-                      "install it, or name it in PKG_CONFIG", names.front().span);
+    throw base::Error("BLD0004",
+                      fmt::format("`pkgConfig` needs the program '{}', which this machine lacks",
+                                  context.engine().reads().variable("PKG_CONFIG").value_or("pkg-config")),
+                      "install it, or name another in PKG_CONFIG", names.front().span);
   action->name = fmt::format("pkg-config {} {} {}", question, component.package().name(), component.table());
   const auto explain = [&names](Explanation& explanation, std::string_view log,
                                 const engine::Failure& /*failure*/) {
@@ -94,32 +96,32 @@ std::string own_name_of(const Place& file, const Text& declared, const Context& 
 
 void ask_pkg_config(const std::vector<Component*>& components, const Context& context) {
   std::vector<Component*> asking;
-  std::vector<engine::ActionId> goals;
   for (Component* component : components) {
     check_names(*component, context);
-    if (component->native.pkg_config.empty()) continue;
-    asking.push_back(component);
-    for (const char* question : {"--cflags", "--libs"})
-      goals.push_back(add_question(*component, question, context));
+    if (!component->native.pkg_config.empty()) asking.push_back(component);
   }
+  // In turn, so that a name which it lacks is reported once.
   engine::Engine& engine = context.engine();
-  engine.require(goals);
-  auto goal = goals.begin();
-  for (Component* component : asking) {
-    for (actions::Words* flags : {&component->pkg_cflags, &component->pkg_libs}) {
+  for (const auto& [question, flags] :
+       {std::pair("--cflags", &Component::pkg_cflags), std::pair("--libs", &Component::pkg_libs)}) {
+    std::vector<engine::ActionId> goals;
+    goals.reserve(asking.size());
+    for (const Component* component : asking) goals.push_back(add_question(*component, question, context));
+    engine.require(goals);
+    for (size_t i = 0; i < asking.size(); ++i) {
       actions::PkgConfigAnswer answer =
-          actions::read_pkg_config_answer(engine.read({*goal++}), engine.reads());
-      *flags = std::move(answer.flags);
-      base::append_new(component->host_folders, answer.folders);
+          actions::read_pkg_config_answer(engine.read({goals[i]}), engine.reads());
+      asking[i]->*flags = std::move(answer.flags);
+      base::append_new(asking[i]->host_folders, answer.folders);
     }
   }
 }
 
 std::optional<base::Diagnostic> wrong_platform(const Place& file, const base::Span& declared,
-                                               const Context& context) {
+                                               const Context& context, size_t most_members) {
   const actions::Target& target = context.target;
   const base::MappedFile bytes(context.engine().path_of(PackageFiles::content(file)));
-  for (const actions::Binary& binary : actions::read_binaries(bytes.bytes())) {
+  for (const actions::Binary& binary : actions::read_binaries(bytes.bytes(), most_members)) {
     if (binary.format != target.format || binary.arch != target.arch) {
       return base::Diagnostic{
           "LNK0004",
@@ -141,7 +143,26 @@ std::optional<base::Diagnostic> wrong_platform(const Place& file, const base::Sp
 
 void find_prebuilt(Component& component, const Context& context) {
   const PackageFiles& files = *component.files;
-  for (const Text& pattern : component.native.archives) base::append(component.archives, files.glob(pattern));
+  for (const Text& pattern : component.native.archives) {
+    for (const Place& archive : files.glob(pattern)) {
+      // GNU ld would link Windows' objects into a Linux program. A failed link looks at every member.
+      if (const std::optional<base::Diagnostic> wrong = wrong_platform(archive, pattern.span, context, 1))
+        throw base::Error(*wrong);
+      component.archives.push_back(archive);
+    }
+  }
+  for (const Text& folder : component.native.link_search)
+    component.library_folders.push_back(files.folder(folder));
+  for (const Text& text : component.native.beside_binary) {
+    const Place file = files.file(text);
+    const base::MappedFile bytes(context.engine().path_of(PackageFiles::content(file)));
+    const std::string_view own_name =
+        base::basename(actions::read_binary(bytes.bytes()).value_or(actions::Binary()).own_name);
+    component.dylibs.push_back(
+        {file, file,
+         std::string(own_name.empty() || own_name.starts_with('.') ? base::basename(file.inner) : own_name),
+         text.span, false});
+  }
   for (const Dylib& dylib : component.native.dylibs) {
     const base::Span& span = dylib.file.span;
     if (context.target.is_static()) {
@@ -170,6 +191,8 @@ std::vector<SharedLibrary> dylibs_of(const Components& parts) {
                           fmt::format("'{}' and '{}' would both lie beside the binary as '{}'",
                                       other->file.label(), dylib.file.label(), dylib.name),
                           "keep one, in a package that the others depend on", dylib.declared);
+      } else {
+        other->is_linked |= dylib.is_linked;
       }
     }
   }

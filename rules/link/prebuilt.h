@@ -8,7 +8,7 @@
 
 namespace rules {
 
-// One round for them all. Throws BLD0004, also for `frameworks`.
+// Throws BLD0004, also for `frameworks`.
 void ask_pkg_config(const std::vector<Component*>& components, const Context& context);
 
 // Throws BLD0006 for a shared library that could not be found beside a binary, and LNK0004.
@@ -16,7 +16,7 @@ void find_prebuilt(Component& component, const Context& context);
 
 // LNK0004, if the file is for another target or ABI.
 std::optional<base::Diagnostic> wrong_platform(const Place& file, const base::Span& declared,
-                                               const Context& context);
+                                               const Context& context, size_t most_members = SIZE_MAX);
 
 // Those of all the parts, each once. Throws BLD0006 if two share a name.
 std::vector<SharedLibrary> dylibs_of(const Components& parts);

@@ -111,6 +111,28 @@ class Linker {
                            .shares_cxx_runtime = shares_cxx_};
     if (host_symbols_) line.archives = {host_symbols_->path};
     link(linked, line, host_symbols_ ? std::vector{*host_symbols_} : std::vector<engine::Input>());
+    if (hosted_ && context_.request.checks_links && context_.target.format == actions::Format::Elf)
+      check_plugin(linked, file);
+  }
+
+  // What it leaves to its program must be in one of them. So it is linked once more, with them all.
+  void check_plugin(const Linked& plugin, const std::string& file) {
+    const Component& own = *plugin.parts.back();
+    Components parts;
+    for (const Program& bin : own.package().manifest.programs) {
+      if (bin.kind != ProgramKind::Bin) continue;
+      const auto built =
+          std::ranges::find_if(programs_, [&](const Linked& linked) { return &program_of(linked) == &bin; });
+      if (built == programs_.end()) return;
+      base::append_new(parts, built->parts);
+    }
+    parts.push_back(&own);
+    plan_.goals.push_back(add_link(parts,
+                                   {.purpose = actions::LinkLine::Purpose::PluginCheck,
+                                    .output = file,
+                                    .shared = true,
+                                    .own_name = file},
+                                   context_.folder, context_));
   }
 
   std::vector<engine::Input> add_neighbours(const Linked& linked) {

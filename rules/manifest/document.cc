@@ -135,7 +135,7 @@ Table Value::table() const {
 }
 
 const Value* Table::find(std::string_view key) {
-  known_.emplace_back(key);
+  if (std::ranges::find(known_, key) == known_.end()) known_.emplace_back(key);
   const auto found =
       std::ranges::find_if(values_, [&](const Value& value) { return value.key().value == key; });
   return found == values_.end() ? nullptr : &*found;

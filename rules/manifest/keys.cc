@@ -79,6 +79,8 @@ Table add_up(const Layered<Table>& layers, const actions::Target& target, bool s
 
 std::span<const NativeKey> native_keys() { return keys; }
 
+void add_keys(Native& to, const Native& more) { add(to, more); }
+
 Native for_target(const Layered<Native>& layers, const actions::Target& target, bool shared) {
   return add_up(layers, target, shared);
 }

@@ -24,6 +24,9 @@ struct NativeKey {
 
 std::span<const NativeKey> native_keys();
 
+// As a further layer would.
+void add_keys(Native& to, const Native& more);
+
 inline constexpr std::string_view shared_layer = "shared";
 
 // The table with its layers for this target. Lists add up; otherwise the last layer wins.
@@ -38,10 +41,9 @@ struct ProgramTraits {
 };
 
 inline constexpr ProgramTraits program_kinds[] = {
-    {ProgramKind::Bin, "bin", "binary", ""},
-    {ProgramKind::Test, "test", "test", "tests"},
-    {ProgramKind::Bench, "bench", "bench", "benches"},
-    {ProgramKind::Plugin, "plugin", "plugin", ""},
+    {ProgramKind::Bin, "bin", "binary", ""},           {ProgramKind::Test, "test", "test", "tests"},
+    {ProgramKind::Bench, "bench", "bench", "benches"}, {ProgramKind::Plugin, "plugin", "plugin", ""},
+    {ProgramKind::Tool, "tool", "tool", ""},  // which only a script declares
 };
 
 // These lie beside the binaries.

@@ -73,6 +73,10 @@ struct Native {
   std::optional<Text> so_version;
   std::optional<Text> version_script;
 
+  // Only from a script.
+  Texts link_search;
+  Texts beside_binary;
+
   Texts args;
   Texts data;
   std::map<std::string, std::string> env;
@@ -80,12 +84,13 @@ struct Native {
   std::optional<bool> sandbox;
 };
 
-enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin };
+enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin, Tool };
 
 struct Program {
   ProgramKind kind = ProgramKind::Bin;
   Text name;
   Layered<Native> layers;
+  size_t order = 0;  // of a tool, among its script's declarations
 
   bool is_run() const { return kind == ProgramKind::Test || kind == ProgramKind::Bench; }
 };
@@ -127,7 +132,7 @@ struct Generation {
   std::optional<actions::Values> defines;
 };
 
-struct Generated {
+struct GenerateTable {
   Text name;
   Layered<Generation> layers;
 };
@@ -156,10 +161,11 @@ struct Manifest {
   std::vector<Dependency> dev_dependencies;
   std::vector<Dependency> overrides;
   std::vector<VendorTree> trees;
-  std::vector<Generated> generated;
+  std::vector<GenerateTable> generated;
   Layered<Native> library;
   std::vector<Program> programs;
   std::vector<ProfileTable> profiles;
+  Texts trusted;  // the packages whose build scripts may run
   std::optional<actions::ToolchainKind> toolchain;
 };
 

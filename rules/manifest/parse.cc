@@ -90,6 +90,10 @@ void read_library(const Value& value, Manifest& manifest) {
     for (const Value& entry : trees.values()) manifest.trees.push_back(read_tree(entry));
   }
   manifest.library = read_native(table, false);
+  if (const std::vector<Dylib>& dylibs = manifest.library.at("").dylibs; !dylibs.empty()) {
+    throw base::Error("PKG0003", "a shared library serves one system, and [native] is for all",
+                      "move `dylibs` to a layer such as [native.linux]", dylibs.front().file.span);
+  }
 }
 
 void read_generated(const Value& value, Manifest& manifest) {
@@ -100,7 +104,7 @@ void read_generated(const Value& value, Manifest& manifest) {
     if (!path || path->str().empty())
       refuse(name, "is no path inside @gen", "name the file as in [generate.\"config.h\"]");
     name.value = path->str();
-    for (const Generated& other : manifest.generated) {
+    for (const GenerateTable& other : manifest.generated) {
       if (base::below(other.name.value, name.value) || base::below(name.value, other.name.value)) {
         refuse(name, fmt::format("collides with the generated '{}'", other.name.value), "rename one of them");
       }
@@ -191,6 +195,7 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   if (const Value* value = top.find("native")) read_library(*value, manifest);
   if (const Value* value = top.find("generate")) read_generated(*value, manifest);
   for (const ProgramTraits& traits : program_kinds) {
+    if (traits.kind == ProgramKind::Tool) continue;
     if (const Value* value = top.find(traits.table)) read_programs(*value, traits, manifest);
   }
   if (const Value* value = top.find("profile")) {
@@ -198,6 +203,11 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
     for (const Value& entry : profiles.values()) manifest.profiles.push_back(read_profile(entry));
   }
   if (const Value* value = top.find("toolchain")) read_toolchain(*value, manifest);
+  if (const Value* value = top.find("trust")) {
+    Table trust = value->table();
+    if (const Value* scripts = trust.find("build-scripts")) manifest.trusted = scripts->texts();
+    trust.finish();
+  }
   top.finish();
   if (package == nullptr) {
     throw base::Error("PKG0002", "the manifest has no [package]",

@@ -59,8 +59,9 @@ void Pins::pin(const LockKey& key, const Source& source, const std::string& comm
   }
 }
 
-void Pins::keep(const LockKey& key, const Source& source, const std::string& version) {
-  if (const LockEntry* entry = entry_for(pinned_, key, source)) (after_[key] = *entry).version = version;
+void Pins::keep(const LockKey& key, const Source& source, const std::optional<std::string>& version) {
+  if (const LockEntry* entry = entry_for(pinned_, key, source))
+    (after_[key] = *entry).version = version.value_or(entry->version);
 }
 
 std::vector<Move> Pins::save() {

@@ -29,7 +29,7 @@ class Pins {
   void pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash);
 
   // A source that a manifest names stays in the lock, whether or not this build reads it.
-  void keep(const LockKey& key, const Source& source, const std::string& version = {});
+  void keep(const LockKey& key, const Source& source, const std::optional<std::string>& version = {});
   // Writes the lock if it has changed, and says which commits moved. Throws PKG0011 under --locked.
   std::vector<Move> save();
 

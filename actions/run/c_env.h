@@ -1,0 +1,22 @@
+// The build's toolchain as ordinary programs, for a library's own configure script or CMake files.
+// Each is a small shell script among the run's inputs, which works from any folder.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "actions/compile/compile.h"
+
+namespace actions {
+
+// Where the programs lie, from the work folder. Only with `cxx` can they link the C++ library.
+std::string c_env_folder(bool cxx);
+
+// CC, CXX, AR, RANLIB and NM as absolute paths in the sandbox, and CFLAGS and CXXFLAGS.
+std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile, bool cxx);
+
+// Adds the programs, and what they need to see beyond this machine's own files.
+void add_c_env(Toolchain& toolchain, bool cxx, std::vector<engine::Input>& inputs, engine::ViewSpec& mounts);
+
+}  // namespace actions

@@ -1,0 +1,210 @@
+#include "rules/script/run.h"
+
+#include <fmt/core.h>
+
+#include "actions/paths.h"
+#include "actions/run/c_env.h"
+#include "rules/manifest/parse.h"
+#include "rules/units.h"
+
+namespace rules {
+namespace {
+
+std::vector<std::string> texts_in(const Run& run) {
+  std::vector<std::string> texts;
+  for (const RunWord& word : run.command) {
+    if (const auto* text = std::get_if<std::string>(&word)) texts.push_back(*text);
+  }
+  for (const auto& [name, value] : run.environment) texts.push_back(value);
+  return texts;
+}
+
+class RunLowering {
+ public:
+  RunLowering(const Run& run, const RunNeeds& needs, const Component& library, const Context& context)
+      : run_(run),
+        needs_(needs),
+        library_(library),
+        files_(*library.files),
+        context_(context),
+        host_(context.host) {}
+
+  engine::Action lower() && {
+    const Place start = files_.parse({run_.folder.value_or("."), run_.span});
+    const bool in_gen = start.root->name == "gen";
+    if (!in_gen && start.root->tree->find(start.inner).type != base::FileType::Folder) {
+      throw base::Error("PKG0002", fmt::format("there is no folder '{}' to run in", start.label()),
+                        "name a folder of the package or of a tree, or \"@gen\"", run_.span);
+    }
+    action_ = {.kind = "run",
+               .label = run_.label,
+               .folder = in_gen ? actions::output_path(start.inner) : start.path(),
+               .policy = {.prepares_folders = true, .weight = before_compiles}};
+    if (in_gen && !start.inner.empty())
+      action_.inputs.push_back({base::join(action_.folder, ".keep"), engine::Literal{}});
+    add_command();
+    add_files();
+    add_environment();
+    add_view();
+    return std::move(action_);
+  }
+
+ private:
+  std::string relative(const std::string& path) const {
+    const std::string way = base::relative_to(action_.folder, path);
+    return way.empty() ? "." : way;
+  }
+
+  // "@tree/x" at its start, and Tenon's own paths anywhere in it.
+  std::string expand(const std::string& word) const {
+    const std::string_view tree = tree_named_by(word);
+    const auto named = tree.empty() ? files_.roots().end() : files_.roots().find(tree);
+    const std::string text =
+        named == files_.roots().end() ? word : named->second.path + word.substr(tree.size() + 1);
+    const std::string absolute = fmt::format("{}/{}/", sandbox::work_folder, actions::out_folder);
+    const std::string own =
+        fmt::format("{}/{}/{}", sandbox::work_folder, actions::packages_folder, files_.package().name());
+    std::string expanded;
+    for (std::string_view rest = text; !rest.empty();) {
+      const auto take = [&](std::string_view start, const std::string& replacement) {
+        if (!rest.starts_with(start)) return false;
+        rest.remove_prefix(start.size());
+        expanded += replacement;
+        return true;
+      };
+      const auto take_root = [&](const auto& entry) {
+        const std::string& path = entry.second.path;
+        const bool ends =
+            rest.size() <= path.size() || !is_valid_name("a" + std::string(1, rest[path.size()]));
+        return !entry.first.empty() && ends && take(path, relative(path));
+      };
+      if (files_.package().is_root() && take(own, sandbox::work_folder_mark)) continue;
+      if (take(absolute, sandbox::work_folder_mark + absolute.substr(sandbox::work_folder.size()))) continue;
+      if (!rest.starts_with("out/") || std::ranges::none_of(files_.roots(), take_root))
+        take(rest.substr(0, 1), std::string(1, rest.front()));
+    }
+    return expanded;
+  }
+
+  std::string spell(const RunWord& word) {
+    if (const auto* text = std::get_if<std::string>(&word)) return expand(*text);
+    if (const auto* program = std::get_if<HostTool>(&word)) {
+      sees_host_ = true;
+      host_.add_program(program->path);
+      const std::string folder(base::parent(program->path));
+      if (folder != "/usr/bin" && folder != "/bin") base::append_new(search_path_, actions::Words{folder});
+      return program->path;
+    }
+    const Program* tool = std::get<const Program*>(word);
+    const std::string path = fmt::format("{}/tools/{}", actions::inputs_folder, tool->name.value);
+    if (std::ranges::find(action_.inputs, path, &engine::Input::path) == action_.inputs.end())
+      action_.inputs.push_back({path, needs_.tools.at(tool)});
+    return relative(path);
+  }
+
+  // Throws unless the file is there, or will be.
+  std::string file_named(const std::string& text) const {
+    const Place place = files_.parse({text, run_.span});
+    if (place.root->name != "gen") return relative(files_.file({text, run_.span}).path());
+    return relative(place.path());
+  }
+
+  void add_command() {
+    for (const RunWord& word : run_.command) action_.arguments.push_back(spell(word));
+    const auto* program = std::get_if<std::string>(&run_.command.front());
+    if (program == nullptr || base::below(sandbox::work_folder, *program)) return;
+    const Place place = files_.parse({*program, run_.span});
+    if (!base::contains(*program, "/") && place.root->tree->find(place.inner).type != base::FileType::File) {
+      throw base::Error("PKG0002", fmt::format("the package has no program '{}'", *program),
+                        fmt::format("for one of this machine, write ctx.host_tool(\"{}\")", *program),
+                        run_.span);
+    }
+    action_.arguments.front() = "./" + file_named(*program);
+    sees_host_ = true;  // for its interpreter
+  }
+
+  void add_files() {
+    for (const RunWord& input : run_.inputs) {
+      if (const auto* const* tool = std::get_if<const Program*>(&input)) {
+        action_.inputs.push_back({actions::output_path((*tool)->name.value), needs_.tools.at(*tool)});
+      } else if (const auto* text = std::get_if<std::string>(&input); text == nullptr) {
+        spell(input);
+      } else if (const Place place = files_.parse({*text, run_.span});
+                 place.root->name != "gen" &&
+                 place.root->tree->find(place.inner).type != base::FileType::Folder) {
+        files_.glob({*text, run_.span});  // what it reads of them is observed
+      }
+    }
+    for (const auto& [name, file] : needs_.generated)
+      action_.inputs.push_back({actions::output_path(name), file});
+    if (run_.input) action_.input = file_named(*run_.input);
+    if (run_.output) action_.output = relative(actions::output_path(*run_.output));
+    const std::string& gen = files_.roots().at("gen").path;
+    for (const std::string& name : run_.outputs)
+      action_.outputs.push_back({.name = name, .publish = base::join(gen, name)});
+    for (const std::string& name : run_.output_folders)
+      action_.outputs.push_back({.name = name, .is_folder = true, .publish = base::join(gen, name)});
+  }
+
+  void add_environment() {
+    search_path_.emplace_back("/usr/bin:/bin");
+    std::map<std::string, std::string> variables{{"PATH", base::join_words(search_path_, ":")},
+                                                 {"SOURCE_DATE_EPOCH", "0"}};
+    for (const auto& [name, value] : run_.environment) variables[name] = expand(value);
+    for (const auto& [name, value] : variables) action_.environment.push_back(name + "=" + value);
+    action_.salt = actions::processor_salt(texts_in(run_), context_.engine().reads());
+  }
+
+  void add_view() {
+    engine::ViewSpec mounts{{std::string(actions::inputs_folder), engine::InputFolder{}}};
+    const TreeNames names = trees_read_by(library_, context_.target);
+    for (const auto& [name, root] : files_.roots()) {
+      if (name == "gen") {
+        mounts.push_back(
+            {root.path, engine::Link{base::relative_to(base::parent(root.path), actions::output_folder)}});
+      } else if (name.empty() || names.contains(name)) {
+        mounts.push_back({root.path, root.source});
+      }
+    }
+    for (const bool cxx : {false, true}) {
+      const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, actions::c_env_folder(cxx));
+      if (std::ranges::none_of(texts_in(run_),
+                               [&](const std::string& text) { return base::contains(text, folder); }))
+        continue;
+      actions::add_c_env(context_.toolchain, cxx, action_.inputs, mounts);
+      sees_host_ = true;
+    }
+    base::append(mounts, sees_host_ ? host_.system() : host_.for_programs());
+    action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
+  }
+
+  const Run& run_;
+  const RunNeeds& needs_;
+  const Component& library_;
+  const PackageFiles& files_;
+  const Context& context_;
+  actions::HostFiles host_;
+  engine::Action action_;
+  actions::Words search_path_;
+  bool sees_host_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> generated_names_in(const Run& run, const PackageFiles& files) {
+  const std::string gen = files.roots().at("gen").path + "/";
+  std::vector<std::string> names;
+  for (const std::string& text : texts_in(run)) {
+    if (text.starts_with("@gen/")) names.push_back(text.substr(5));
+    for (size_t at = 0; (at = text.find(gen, at)) != std::string::npos;)
+      names.push_back(text.substr(at += gen.size()));
+  }
+  return names;
+}
+
+engine::Action run_action(const Run& run, const RunNeeds& needs, const Component& library,
+                          const Context& context) {
+  return RunLowering(run, needs, library, context).lower();
+}
+
+}  // namespace rules
