@@ -119,7 +119,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
       .text(action.salt);
   key.flag(action.policy.is_program)
       .flag(action.policy.compares_times)
-      .flag(action.policy.may_fail)
+
       .number(action.policy.timeout.count());
   key.digest(prepared.structure()).number(action.outputs.size());
   for (const Output& output : action.outputs)
@@ -130,6 +130,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
   // With its source in the first key, an action has few path sets to try.
   for (const std::string& path : action.reads)
     describe(prepared.view().find(path), prepared.view(), key.text(path));
+  if (action.policy.may_fail) key.text("may fail");
   return base::Digest::of(key.bytes());
 }
 

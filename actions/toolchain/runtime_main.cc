@@ -30,7 +30,7 @@ std::vector<Words> run(std::string_view tool, Words arguments, const std::string
   arguments.insert(arguments.begin(), base::join(actions::toolchain_folder, base::join("bin", tool)));
   Words environment{"ZIG_LIB_DIR=" + base::join(actions::toolchain_folder, "lib/zig"),
                     "ZIG_GLOBAL_CACHE_DIR=" + temp("cache"), "ZIG_LOCAL_CACHE_DIR=" + temp("cache"),
-                    "SOURCE_DATE_EPOCH=0"};
+                    "SOURCE_DATE_EPOCH=0", "TMPDIR=" + temp("")};
   if (!setting.empty()) environment.push_back(setting);
   const std::string log = temp("log");
   posix_spawn_file_actions_t files;

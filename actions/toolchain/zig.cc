@@ -83,8 +83,8 @@ class ZigToolchain : public Toolchain {
 
   DriverLink driver_link(bool cxx) override {
     const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : "c");
-    DriverLink link{.flags = {"-nostdlib", "-B", tool("")}, .runtime = runtime.path, .mounts = {runtime}};
-    if (target.format != Format::Wasm) link.flags.emplace_back("-fuse-ld=lld");
+    DriverLink link{
+        .flags = {"-nostdlib", "-fuse-ld=lld", "-B", tool("")}, .runtime = runtime.path, .mounts = {runtime}};
     if (target.format == Format::Elf && target.is_static()) link.flags.emplace_back("-static");
     if (target.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
