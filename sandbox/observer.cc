@@ -94,7 +94,13 @@ Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
     const std::string link = tracee.start_link(call);
     if (const std::optional<std::string> folder = folder_behind(link)) {
       how.real = base::join(link, *path);
-      given = access(tracee, base::join(*folder, *path), how, 0);
+      std::string whole = base::join(*folder, *path);
+      // `mkdir -p` comes down to the stage one folder at a time.
+      if (backend_ != Backend::Namespaces && !path->empty() && leads_to_view(*folder)) {
+        if (leads_to_view(whole)) return guarded ? Answer(EROFS) : std::nullopt;
+        whole = to_view(std::move(whole));
+      }
+      given = access(tracee, std::move(whole), how, 0);
     }
   }
   changed_folder_ |= call.use == Use::Enter;

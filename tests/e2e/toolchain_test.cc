@@ -106,6 +106,13 @@ TEST_P(Toolchain, SecondCheckoutOnOneCacheRunsNothing) {
   EXPECT_TRUE(same_bytes(read_file(first.output()), read_file(second.output())));
 }
 
+TEST(Zig, MakesItsRuntimeUnderLandlock) {
+  need_zig();
+  Project project;
+  project.use_sandbox("landlock");
+  EXPECT_EQ(project.tenon({"run", "--sandbox", "landlock"}).out, "1\n");
+}
+
 TEST_P(Toolchain, BuildsUnderLandlockWhatItBuildsUnderNamespaces) {
   Project first{"stamp"};
   Project second{"stamp", "other"};
