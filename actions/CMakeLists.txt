@@ -1,15 +1,18 @@
 tenon_layer(actions
   SOURCES
     archive/archive.cc
+    bind/bind.cc
     compile/compile.cc
     compile/messages.cc
     coverage/coverage.cc
+    d/ldc.cc
     fetch/fetch.cc
     generate/generate.cc
     helper.cc
     link/binary.cc
     link/faults.cc
     link/link.cc
+    pascal/fpc.cc
     patch/patch.cc
     pkg_config/pkg_config.cc
     response_file.cc

@@ -15,7 +15,8 @@ engine::Action helper_action(const Helper& helper, const std::vector<std::string
   mounts.push_back({program, engine::SealedTree{base::real_path(source).value_or(source),
                                                 fmt::format("{} {}", helper.name, helper.version)}});
   mounts.push_back({std::string(inputs_folder), engine::InputFolder{}});
-  base::append(mounts, helper.needs_libraries ? HostFiles::unkeyed_libraries() : HostFiles::loader());
+  if (!helper.has_loader)
+    base::append(mounts, helper.needs_libraries ? HostFiles::unkeyed_libraries() : HostFiles::loader());
   engine::Action action{.arguments = {program},
                         .view = std::make_shared<const engine::ViewSpec>(std::move(mounts))};
   base::append(action.arguments, arguments);

@@ -14,6 +14,7 @@ struct Helper {
   std::string_view name;
   int version = 1;
   bool needs_libraries = false;  // beyond libc
+  bool has_loader = false;       // in the caller's mounts
 };
 
 // The action sees the helper, `mounts` and the folder of exact inputs.

@@ -20,8 +20,12 @@ constexpr Code table[] = {
     {"BLD0004", 1, "this machine cannot build that for this target",
      "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks are\n"
      "part of Apple's SDK. musl and WASI builds are static, so they have no shared libraries. The host\n"
-     "toolchain and the sanitizers serve this machine's target alone. Move the key to a layer of the\n"
-     "targets that can have it."},
+     "toolchain, the sanitizers, Pascal and D's runtime serve this machine's target alone. Move the key\n"
+     "to a layer of the targets that can have it."},
+    {"BLD0005", 1, "a bound header does not compile",
+     "A header in `bindings` is read by itself, as C, with the package's `include` and `defines`, for\n"
+     "the target being built. The compiler's words are shown as they came. One that needs another first\n"
+     "can be bound through a small header that includes both."},
     {"BLD0006", 1, "a shared library cannot lie beside the binary",
      "A prebuilt shared library is copied beside each binary, which finds it by the name that it gives\n"
      "itself. That must be a plain file name: a soname on Linux, and @rpath/NAME on macOS. No two may\n"
@@ -72,8 +76,9 @@ constexpr Code table[] = {
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"
-     "or name the library that has it in `libs`, `archives`, `dylibs` or `pkgConfig`. A shared library\n"
-     "is checked too; `--skip-link-check` leaves its symbols to the program that loads it."},
+     "or name the library that has it in `libs`, `archives`, `dylibs` or `pkgConfig`. Shared libraries\n"
+     "and plugins are checked too, and a bound function that nothing defines gets a warning; `--skip-\n"
+     "link-check` turns both off."},
     {"LNK0002", 1, "a library is not found",
      "A name in `libs` is looked for in the toolchain and, in a build for this machine, in the system's\n"
      "folders. For another target, build the library from source or name a prebuilt one in `archives` or\n"
@@ -129,6 +134,9 @@ constexpr Code table[] = {
      "their context must match exactly."},
     {"PKG0015", 0, "an override has no effect",
      "[override] names a package that nothing depends on. Check its spelling, or remove it."},
+    {"RES0016", 1, "a bound module also exists as a source",
+     "A module comes from `bindings` or from a file, never from both, and no two bindings of a build\n"
+     "give one file. Remove one, or change `module`."},
     {"TST0001", 1, "a test or bench failed",
      "The program ended with a status other than 0, by a signal, or after its `timeout`. It ran in a fresh\n"
      "folder that holds its `data`, with no network, no home and only the variables of `env`."},

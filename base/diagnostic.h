@@ -16,6 +16,7 @@ namespace base {
 enum class Severity : uint8_t { Error, Warning, Note };
 
 // A place in a file. Lines and columns count from 1, columns and the width in code points.
+// One without a file stands for the command line, and is not shown.
 struct Span {
   std::string file;
   uint32_t line = 0;

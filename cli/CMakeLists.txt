@@ -1,5 +1,6 @@
 tenon_layer(cli
   SOURCES
+    bindgen.cc
     build.cc
     cache.cc
     console.cc

@@ -68,6 +68,8 @@ class Builder {
     shipment_ = plan.shipment;
     for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
     bool good = engine.build(plan.goals);
+    for (const base::Diagnostic& warning : good ? lowering.link_warnings() : std::vector<base::Diagnostic>())
+      report_.lasting_notice(warning);
     const auto is_built = [&](const rules::Artifact& artifact) {
       return engine.graph().result(artifact.action) != nullptr;
     };

@@ -20,6 +20,7 @@ int cache_stats(const Options& options, Console& console);
 int cache_gc(const Options& options, Console& console);
 int cache_verify(const Options& options, Console& console);
 int doctor(const Options& options, Console& console);
+int bindgen(const Options& options, Console& console);
 int star(const Options& options, Console& console);
 int explain(const Options& options, Console& console);
 

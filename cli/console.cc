@@ -119,7 +119,7 @@ std::string Console::render(const base::Diagnostic& diagnostic) const {
   const Style style = diagnostic.severity == base::Severity::Error ? Style::Bad : Style::Warning;
   std::string text = styled(style, fmt::format("{}[{}]", name_of(diagnostic.severity), diagnostic.code)) +
                      styled(Style::Strong, ": " + printable(diagnostic.message)) + "\n";
-  if (diagnostic.span) text += excerpt(*diagnostic.span, style);
+  if (diagnostic.span && !diagnostic.span->file.empty()) text += excerpt(*diagnostic.span, style);
   const std::string margin(diagnostic.span ? std::to_string(diagnostic.span->line).size() : 1, ' ');
   const auto add = [&](std::string_view kind, const std::string& words) {
     text += fmt::format("{} {} {} {}\n", margin, styled(Style::Quiet, "="), styled(Style::Strong, kind),
@@ -140,7 +140,7 @@ void Console::diagnostic(const base::Diagnostic& diagnostic, std::string_view ou
   object.text("code", diagnostic.code)
       .text("severity", name_of(diagnostic.severity))
       .text("message", base::mask_credentials(diagnostic.message));
-  if (const std::optional<base::Span>& span = diagnostic.span) {
+  if (const std::optional<base::Span>& span = diagnostic.span; span && !span->file.empty()) {
     object.object("span", base::JsonObject()
                               .text("file", span->file)
                               .number("line", span->line)

@@ -5,6 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "actions/bind/program/languages.h"
+
 namespace cli {
 namespace {
 
@@ -206,6 +208,24 @@ class Parser {
     return command;
   }
 
+  void add_bindgen() {
+    CLI::App* command = add_running("bindgen", "Print a C header as a module of another language",
+                                    "tenon bindgen include/geo.h --lang python\ntenon bindgen @zlib/zlib.h "
+                                    "--lang d --target x86_64-windows-gnu");
+    command->add_option("HEADER", options_.word, "A file, or @TREE/PATH")->required()->type_name("");
+    std::vector<std::pair<std::string, std::string>> languages;
+    for (const actions::BindingLanguage& language : actions::binding_languages)
+      languages.emplace_back(language.name, language.name);
+    add_choice(command, "--lang", options_.binding.language, "The module's language", languages);
+    command->add_option("--module", options_.binding.module, "Its name; by default, the header's")
+        ->type_name("NAME");
+    command
+        ->add_option("--library", options_.binding.library,
+                     "What it loads; by default, the package's library")
+        ->type_name("NAME");
+    add_targets(command);
+  }
+
   void add_commands() {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
@@ -230,6 +250,7 @@ class Parser {
         ->required();
     install->add_flag("--static", options_.only_static, "Leave out the shared library");
     add_source_commands();
+    add_bindgen();
     add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
     CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
                           ->group("Commands")

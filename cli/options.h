@@ -23,6 +23,12 @@ struct SourceOptions {
   std::string revision;
 };
 
+struct BindOptions {
+  std::string language = "lyric";
+  std::string module;
+  std::string library;
+};
+
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
@@ -42,6 +48,7 @@ struct Options {
   bool only_static = false;
   std::string prefix;
   SourceOptions source;
+  BindOptions binding;
   std::string word;  // the one argument of a command such as `explain` or `add`
 };
 

@@ -57,9 +57,10 @@ void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
   if (!has_run && (!units.started || units.looked_up < units.needed)) return;
   units.announced = true;
   std::vector<std::string> languages(units.languages.begin(), units.languages.end());
-  console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, units.needed,
-                                           base::join_words(languages, " and "), units.needed == 1 ? "" : "s",
-                                           step.package));
+  std::string listed = base::join_words(languages, ", ");
+  if (const size_t last = listed.rfind(", "); last != std::string::npos) listed.replace(last, 1, " and");
+  console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, units.needed, listed,
+                                           units.needed == 1 ? "" : "s", step.package));
 }
 
 void Progress::started(const engine::Action& action, const rules::Step& step) {

@@ -121,7 +121,6 @@ void Report::replay(std::string_view encoded, const std::string& root) {
     base::Diagnostic warning{text(), text(),
                              text(), base::Span{text(), number(), number(), number()},
                              {},     base::Severity::Warning};
-    if (warning.span->file.empty()) warning.span.reset();
     notice(warning);
   }
   for (size_t left = reader.number(); left > 0; --left) {

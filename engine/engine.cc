@@ -55,9 +55,20 @@ void Engine::publish(const std::string& path, const Input::Content& file, bool e
   }
 }
 
+std::string Engine::bring(const Input::Content& file) {
+  const auto* produced = std::get_if<Produced>(&file);
+  if (produced == nullptr) return path_of(file);
+  require({produced->action});
+  if (!produced->inner.empty()) tree(*produced);
+  while (produced->inner.empty() && !store_.has_blob(graph_.output(*produced).digest))
+    scheduler_.build_again(produced->action);
+  return path_of(file);
+}
+
 std::string Engine::path_of(const Input::Content& file) const {
   if (const auto* local = std::get_if<LocalFile>(&file)) return local->path;
   const auto& produced = std::get<Produced>(file);
+  if (!graph_.result(produced.action)) return {};
   const base::Digest output = graph_.output(produced).digest;
   return produced.inner.empty() ? store_.blob_path(output)
                                 : base::join(store_.tree_path(output), produced.inner);

@@ -46,6 +46,8 @@ class Engine {
   std::string read(const Produced& file);
   // Puts a copy at a path of the project.
   void publish(const std::string& path, const Input::Content& file, bool executable = false);
+  // Builds the file if it is to be built, and says where it lies.
+  std::string bring(const Input::Content& file);
   // Where to look at a file, when a wrong answer can cost no more than a wrong message. From any thread.
   std::string path_of(const Input::Content& file) const;
   // Puts a link to the folder at a path of the project.

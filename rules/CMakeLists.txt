@@ -1,5 +1,6 @@
 tenon_layer(rules
   SOURCES
+    bindings.cc
     compile_commands.cc
     component.cc
     coverage.cc
@@ -9,6 +10,7 @@ tenon_layer(rules
     link/library.cc
     link/link.cc
     link/link_help.cc
+    link/pascal.cc
     link/prebuilt.cc
     link/programs.cc
     link/providers.cc

@@ -29,6 +29,7 @@ std::optional<base::Diagnostic> write_compile_commands(const std::vector<const C
   for (const Component* component : components) {
     std::vector<std::string> starts(component->flag_sets.size());
     for (const Unit& unit : component->units) {
+      if (unit.language->family != actions::Family::C) continue;
       std::string& start = starts[unit.flags];
       if (start.empty()) start = start_of_entry(*component, unit, context);
       const std::string file = base::json_string(unit.source.disk());

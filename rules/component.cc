@@ -12,9 +12,17 @@ std::string Component::table() const {
 }
 
 bool asks_for_host(const Native& native) {
-  return !native.pkg_config.empty() || std::ranges::any_of(native.libs, [](const Text& name) {
-    return !actions::is_toolchain_library(name.value);
-  });
+  // D's runtime is such a library.
+  const bool has_d =
+      std::ranges::any_of(native.sources, [](const Text& pattern) { return pattern.value.ends_with(".d"); });
+  return (has_d && !native.better_c.value_or(false)) || !native.pkg_config.empty() ||
+         std::ranges::any_of(native.libs,
+                             [](const Text& name) { return !actions::is_toolchain_library(name.value); });
+}
+
+bool Component::has_d() const {
+  return std::ranges::any_of(units,
+                             [](const Unit& unit) { return unit.language->family == actions::Family::D; });
 }
 
 bool Component::has_cxx() const {

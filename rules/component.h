@@ -33,6 +33,12 @@ struct SharedLibrary {
   bool is_linked = true;  // otherwise it only lies beside the binary
 };
 
+struct Module {
+  const Binding* binding = nullptr;
+  std::string file;  // in the bindings' folder
+  engine::ActionId action{};
+};
+
 struct Component {
   PackageFiles* files = nullptr;
   const Program* program = nullptr;       // null for the library
@@ -53,15 +59,24 @@ struct Component {
   std::vector<Place> include_path;
   std::vector<Unit> units;
   std::vector<actions::Words> flag_sets;
+  std::vector<Place> pascal_sources;  // which are no units, since fpc builds them all at once
+  std::vector<Place> import_path;     // where the patterns of its D and Pascal sources start
+  bool needs_d_runtime = false;
+
+  // From `add_bindings`.
+  std::vector<Module> modules;
+  Root modules_root;  // with those that it sees of others
 
   // From `add_compiles`.
   std::vector<engine::Input> objects;
   std::optional<engine::Input> archive;  // of a library that has objects
+  std::optional<engine::ActionId> pascal_library;
 
   const Package& package() const { return files->package(); }
   // "native", "bin.app".
   std::string table() const;
   bool has_cxx() const;
+  bool has_d() const;
 };
 
 // Whether the keys name a library that only this machine has.
@@ -81,6 +96,7 @@ struct Context {
   std::map<const Package*, Component>& libraries;
 
   engine::Engine& engine() const { return steps.engine(); }
+  std::string bindings_folder() const { return folder + "/bindings"; }
   std::string objects_folder() const { return folder + "/obj"; }
 };
 

@@ -6,6 +6,7 @@
 
 #include "rules/compile_commands.h"
 #include "rules/link/library.h"
+#include "rules/link/pascal.h"
 #include "rules/link/prebuilt.h"
 #include "rules/manifest/keys.h"
 #include "rules/script/script.h"
@@ -89,7 +90,7 @@ Components Lowering::linked_into(const Component& component) {
 
 // It depends on every table, asked for or not, so that `build` and `test` share their objects.
 void Lowering::choose_toolchain() {
-  const auto kind =
+  const auto kind = kind_ =
       request_.toolchain.value_or(packages_.root().manifest.toolchain.value_or(actions::ToolchainKind::Zig));
   const bool uses_host =
       std::ranges::any_of(libraries_, [](const auto& library) { return library.second.sees_host; }) ||
@@ -251,6 +252,10 @@ void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) 
     const bool is_product = component->package().is_root() && !has_bins &&
                             request_.library == Library::None && request_.goal == Goal::Build;
     add_archive(*component, *context_, is_product, view);
+    add_pascal_library(*component,
+                       component->pascal_sources.empty() ? Components{component} : linked_into(*component),
+                       *context_);
+    if (component->pascal_library) plan.goals.push_back(*component->pascal_library);
     if (!component->archive) continue;
     plan.goals.push_back(producer_of(*component->archive));
     if (is_product)
@@ -266,10 +271,9 @@ void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) 
     add_library(linked_into(library_of(root)), *context_, plan);
 }
 
-Plan Lowering::plan() {
-  const Package& root = packages_.root();
-  make_components();
-  const std::vector<Component*> wanted = select_components();
+// Up to the point where every component knows its sources and its flags.
+void Lowering::prepare(const std::vector<Component*>& wanted) {
+  const Component& library = library_of(packages_.root());
   choose_toolchain();
   context_.emplace(request_, steps_, *toolchain_, host_, target_, profile_, folder_, libraries_);
   make_roots(wanted);
@@ -277,12 +281,44 @@ Plan Lowering::plan() {
   for (Component* component : wanted) {
     // Programs use the library as a dependent would, and see what it sees.
     if (component->program != nullptr) {
-      base::append(component->pkg_cflags, library_of(root).pkg_cflags);
-      base::append_new(component->host_folders, library_of(root).host_folders);
+      base::append(component->pkg_cflags, library.pkg_cflags);
+      base::append_new(component->host_folders, library.host_folders);
     }
     find_prebuilt(*component, *context_);
     plan_units(*component, *context_);
   }
+}
+
+// Headers are read with the bundled libclang, whichever toolchain compiles.
+actions::Toolchain& Lowering::zig() {
+  if (kind_ == actions::ToolchainKind::Zig) return *toolchain_;
+  if (!reading_toolchain_) reading_toolchain_ = actions::zig_toolchain(engine_, host_, target_, true);
+  return *reading_toolchain_;
+}
+
+std::string Lowering::bind(Binding binding) {
+  make_components();
+  Component& library = library_of(packages_.root());
+  if (binding.header.value.starts_with('/')) {
+    library.sees_host |= target_.is_host() && actions::is_system_folder(binding.header.value);
+    binding.header.value = add_outside_tree(*library.files, binding.header, steps_);
+  }
+  library.native.bindings = {binding};
+  std::vector<Component*> wanted;
+  for (const Package* package : with_dependencies({&packages_.root()}))
+    wanted.push_back(&library_of(*package));
+  prepare(wanted);
+  const engine::ActionId made =
+      add_binding(library, binding, zig(), binding.library.value_or(packages_.root().name()), "", *context_);
+  engine_.require({made});
+  return engine_.read({made});
+}
+
+Plan Lowering::plan() {
+  const Package& root = packages_.root();
+  make_components();
+  const std::vector<Component*> wanted = select_components();
+  prepare(wanted);
   Plan plan{.notes = packages_.warnings(),
             .shipment = {root.name(), root.manifest.version.value_or(Text{"0"}).value}};
   for (const Component* component : wanted) base::append(plan.notes, component->script.warnings);
@@ -290,7 +326,9 @@ Plan Lowering::plan() {
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
 
+  add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
   for (Component* component : wanted) {
+    for (const Module& module : component->modules) plan.goals.push_back(module.action);
     add_compiles(*component, *context_);
     if (component->program != nullptr) linked_.push_back({linked_into(*component)});
   }
@@ -298,7 +336,16 @@ Plan Lowering::plan() {
        std::get<engine::AssembledTree>(library_of(root).files->roots().at("gen").source).files)
     plan.goals.push_back(file.action);
   add_libraries(wanted, plan);
+  std::vector<Components> checked;
+  for (const Linked& linked : linked_) {
+    if (linked.parts.back()->program->kind != ProgramKind::Plugin) checked.push_back(linked.parts);
+  }
+  if (checked.empty()) checked.push_back(linked_into(library_of(root)));
   add_programs(linked_, *context_, plan);
+  for (const Components& parts : request_.checks_links ? checked : std::vector<Components>()) {
+    if (const std::optional<engine::ActionId> check = binding_check_.add(parts, *context_))
+      plan.goals.push_back(*check);
+  }
   return plan;
 }
 

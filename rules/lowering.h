@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/bindings.h"
 #include "rules/coverage.h"
 #include "rules/generated.h"
 #include "rules/packages.h"
@@ -25,8 +26,14 @@ class Lowering {
   Plan plan();
   // When all its goals have been built: puts its copies and links in place.
   void complete(const Plan& plan);
+  // Then too: the bound functions that nothing defines.
+  std::vector<base::Diagnostic> link_warnings() const { return binding_check_.warnings(*context_); }
   // Then too, if tests ran under a profile that measures it.
   std::optional<CoverageSummary> coverage();
+
+  // The module for one header, as the root's library sees it. A header outside the package has an absolute
+  // path.
+  std::string bind(Binding binding);
 
   // Brings every source that the target reads, and the root's `trees` besides, and saves the lock.
   std::vector<Move> fetch(const std::vector<std::string>& trees = {});
@@ -37,6 +44,8 @@ class Lowering {
   Components linked_into(const Component& component);
   void choose_toolchain();
   const Context& tool_context();
+  actions::Toolchain& zig();
+  void prepare(const std::vector<Component*>& wanted);
   void make_components();
   std::vector<Component*> select_components();
   std::vector<TreeRequest> tree_requests(const std::vector<Component*>& wanted);
@@ -53,11 +62,14 @@ class Lowering {
   Profile profile_;
   std::string folder_;
   actions::HostFiles host_;
+  actions::ToolchainKind kind_ = actions::ToolchainKind::Zig;
   std::unique_ptr<actions::Toolchain> toolchain_;
+  std::unique_ptr<actions::Toolchain> reading_toolchain_;
   std::deque<PackageFiles> files_;
   std::map<const Package*, Component> libraries_;
   std::deque<Component> programs_;
   std::vector<Linked> linked_;
+  BindingCheck binding_check_;
   std::optional<Context> context_;
   std::deque<Generated> generated_;
   std::unique_ptr<actions::Toolchain> tool_toolchain_;

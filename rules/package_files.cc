@@ -14,8 +14,7 @@ using base::FileType;
 using Found = engine::SourceTree::Found;
 
 [[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
-  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help,
-                    text.span.file.empty() ? std::nullopt : std::optional(text.span));
+  throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
 }
 
 constexpr const char* outside_help =
@@ -80,6 +79,7 @@ std::string read_text(engine::Engine& engine, const Place& file) {
   const engine::Input::Content content = PackageFiles::content(file);
   if (const auto* local = std::get_if<engine::LocalFile>(&content))
     return engine.reads().text(local->path).value_or("");
+  engine.require({std::get<engine::Produced>(content).action});
   return engine.read(std::get<engine::Produced>(content));
 }
 

@@ -89,7 +89,7 @@ Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) co
   if (base::below(actions::helpers_folder, action.arguments.front())) {
     if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
       told->message = action.label + ": " + told->message;
-      if (step.declared && !step.declared->file.empty()) told->span = step.declared;
+      told->span = step.declared;
       return {{std::move(*told)}, log.starts_with("error[")};
     }
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "actions/d/ldc.h"
+#include "actions/paths.h"
 #include "rules/include_help.h"
 #include "rules/trees.h"
 
@@ -30,7 +32,15 @@ const actions::Language& language_of(const Place& source, const Text& pattern) {
                     pattern.span);
 }
 
-std::vector<Unit> units_of(const PackageFiles& files, const Native& native, std::string_view group) {
+void add_folder(Place folder, std::vector<Place>& path) {
+  const auto same = [&](const Place& other) {
+    return other.root == folder.root && other.inner == folder.inner;
+  };
+  if (std::ranges::none_of(path, same)) path.push_back(std::move(folder));
+}
+
+std::vector<Unit> units_of(Component& component, const Native& native, std::string_view group) {
+  const PackageFiles& files = *component.files;
   const Patterns excluded = checked_patterns(files, native.exclude);
   std::unordered_set<std::string> seen;
   const bool may_repeat = native.sources.size() > 1;
@@ -39,23 +49,87 @@ std::vector<Unit> units_of(const PackageFiles& files, const Native& native, std:
     for (Place& source : files.glob(pattern)) {
       if (excluded.match(source) || (may_repeat && !seen.insert(source.path()).second)) continue;
       const actions::Language& language = language_of(source, pattern);
-      units.push_back({std::move(source), &language, group});
+      if (language.family != actions::Family::C) {
+        const std::string inner = files.parse(pattern).inner;
+        add_folder({source.root, std::string(base::parent(inner.substr(
+                                     0, std::min(inner.find_first_of("*?"), inner.size()) + 1)))},
+                   component.import_path);
+      }
+      if (language.family == actions::Family::Pascal) {
+        component.pascal_sources.push_back(std::move(source));
+      } else {
+        units.push_back({std::move(source), &language, group});
+      }
     }
   }
   return units;
 }
 
 void add_folders(const PackageFiles& files, const Texts& folders, std::vector<Place>& path) {
-  for (const Text& text : folders) {
-    Place folder = files.folder(text);
-    const auto same = [&](const Place& other) {
-      return other.root == folder.root && other.inner == folder.inner;
-    };
-    if (std::ranges::none_of(path, same)) path.push_back(std::move(folder));
-  }
+  for (const Text& text : folders) add_folder(files.folder(text), path);
 }
 
-// `native` is the component's own keys, or those of a group of its sources.
+// Where a later command finds a unit's object. Two roots never share a name here.
+std::string object_path(const Component& component, const Unit& unit, const Context& context) {
+  const Place& source = unit.source;
+  const std::string root =
+      source.root->name.empty() ? (source.inner.starts_with('@') ? "@" : "") : "@" + source.root->name + "/";
+  return fmt::format("{}/{}/{}/{}{}.o", context.objects_folder(), component.package().name(),
+                     unit.group.empty() ? component.table() : fmt::format("library.{}", unit.group), root,
+                     source.inner);
+}
+
+void add_units(Component& component, const Native& native, std::string_view group, const Context& context) {
+  std::vector<Unit> units = units_of(component, native, group);
+  std::vector<Patterns> rule_patterns;
+  rule_patterns.reserve(native.files.size());
+  for (const FileRule& rule : native.files)
+    rule_patterns.push_back(checked_patterns(*component.files, rule.match));
+
+  const actions::CompileOptions common = common_options(component, native, context);
+  std::map<std::tuple<const actions::Language*, bool, std::vector<size_t>>, size_t> known;
+  for (Unit& unit : units) {
+    std::vector<size_t> rules;
+    for (size_t i = 0; i < rule_patterns.size(); ++i) {
+      if (rule_patterns[i].match(unit.source)) rules.push_back(i);
+    }
+    const auto [place, added] =
+        known.try_emplace({unit.language, unit.source.root->foreign, rules}, component.flag_sets.size());
+    unit.flags = place->second;
+    if (!added) continue;
+    actions::CompileOptions options = common;
+    options.deny_warnings &= !unit.source.root->foreign;
+    if (unit.language->family == actions::Family::D) {
+      options.includes = import_folders(component, context);
+      options.flags = component.files->flags(native.d_flags);
+      component.needs_d_runtime |= !native.better_c.value_or(false);
+      if (component.needs_d_runtime && !context.target.is_host()) {
+        throw base::Error(
+            "BLD0004",
+            fmt::format(
+                "'{}' needs D's runtime, which this machine has only for itself, and the build is for {}",
+                unit.source.label(), context.target.name()),
+            fmt::format("set betterC = true under [{}], or build it without --target", component.table()),
+            native.sources.front().span);
+      }
+      component.flag_sets.push_back(
+          actions::Ldc::flags(options, context.target, native.better_c.value_or(false)));
+      continue;
+    }
+    const std::optional<Text>& standard = unit.language->is_cxx ? native.cxx_standard : native.c_standard;
+    options.standard = standard ? standard->value : unit.language->is_cxx ? "gnu++17" : "gnu17";
+    for (const size_t i : rules) {
+      base::append(options.defines, values_of(native.files[i].defines));
+      base::append(options.flags, component.files->flags(native.files[i].flags));
+    }
+    component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
+  }
+  component.units.insert(component.units.end(), std::make_move_iterator(units.begin()),
+                         std::make_move_iterator(units.end()));
+}
+
+}  // namespace
+
 actions::CompileOptions common_options(const Component& component, const Native& native,
                                        const Context& context) {
   actions::CompileOptions options = context.profile.compile;
@@ -76,50 +150,6 @@ actions::CompileOptions common_options(const Component& component, const Native&
   return options;
 }
 
-// Where a later command finds a unit's object. Two roots never share a name here.
-std::string object_path(const Component& component, const Unit& unit, const Context& context) {
-  const Place& source = unit.source;
-  const std::string root =
-      source.root->name.empty() ? (source.inner.starts_with('@') ? "@" : "") : "@" + source.root->name + "/";
-  return fmt::format("{}/{}/{}/{}{}.o", context.objects_folder(), component.package().name(),
-                     unit.group.empty() ? component.table() : fmt::format("library.{}", unit.group), root,
-                     source.inner);
-}
-
-void add_units(Component& component, const Native& native, std::string_view group, const Context& context) {
-  std::vector<Unit> units = units_of(*component.files, native, group);
-  std::vector<Patterns> rule_patterns;
-  rule_patterns.reserve(native.files.size());
-  for (const FileRule& rule : native.files)
-    rule_patterns.push_back(checked_patterns(*component.files, rule.match));
-
-  const actions::CompileOptions common = common_options(component, native, context);
-  std::map<std::tuple<const actions::Language*, bool, std::vector<size_t>>, size_t> known;
-  for (Unit& unit : units) {
-    std::vector<size_t> rules;
-    for (size_t i = 0; i < rule_patterns.size(); ++i) {
-      if (rule_patterns[i].match(unit.source)) rules.push_back(i);
-    }
-    const auto [place, added] =
-        known.try_emplace({unit.language, unit.source.root->foreign, rules}, component.flag_sets.size());
-    unit.flags = place->second;
-    if (!added) continue;
-    actions::CompileOptions options = common;
-    options.deny_warnings &= !unit.source.root->foreign;
-    const std::optional<Text>& standard = unit.language->is_cxx ? native.cxx_standard : native.c_standard;
-    options.standard = standard ? standard->value : unit.language->is_cxx ? "gnu++17" : "gnu17";
-    for (const size_t i : rules) {
-      base::append(options.defines, values_of(native.files[i].defines));
-      base::append(options.flags, component.files->flags(native.files[i].flags));
-    }
-    component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
-  }
-  component.units.insert(component.units.end(), std::make_move_iterator(units.begin()),
-                         std::make_move_iterator(units.end()));
-}
-
-}  // namespace
-
 void plan_units(Component& component, const Context& context) {
   add_folders(*component.files, component.native.include, component.include_path);
   add_folders(*component.files, component.native.private_include, component.include_path);
@@ -128,6 +158,35 @@ void plan_units(Component& component, const Context& context) {
   add_units(component, component.native, "", context);
   for (const SourceGroup& group : component.script.groups)
     add_units(component, group.native, group.name.value, context);
+}
+
+actions::Words import_folders(const Component& component, const Context& context) {
+  std::vector<Place> folders = component.import_path;
+  for (const Component* library : component.visible) {
+    if (library->files == component.files) base::append(folders, library->import_path);
+  }
+  base::append(folders, component.include_path);
+  actions::Words paths{context.bindings_folder()};
+  for (const Place& folder : folders) base::append_new(paths, actions::Words{folder.path()});
+  return paths;
+}
+
+engine::Input add_own_object(const std::string& path, std::string source, const Context& context) {
+  const std::string file = base::join(actions::inputs_folder, std::string(base::basename(path)) + ".c");
+  engine::ViewSpec mounts = context.toolchain.mounts(false, {});
+  mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  const actions::Language& c = *actions::language_of(file);
+  engine::Action action = actions::compile_action(
+      context.toolchain, context.engine().reads(), file, c,
+      actions::compile_flags(
+          context.toolchain, c,
+          {.position_independent = context.target.format != actions::Format::Wasm, .standard = "gnu17"}),
+      std::make_shared<const engine::ViewSpec>(std::move(mounts)));
+  action.kind = "generate";
+  action.name = path;
+  action.label = base::basename(path);
+  action.inputs = {{file, engine::Literal{std::move(source)}}};
+  return {path, engine::Produced{context.steps.add(std::move(action), {.foreign = true})}};
 }
 
 TreeNames trees_read_by(const Component& component, const actions::Target& target) {
@@ -173,6 +232,15 @@ engine::ViewSpec sources_seen_by(const Component& component, const Context& cont
 void add_compiles(Component& component, const Context& context) {
   if (component.units.empty()) return;
   engine::ViewSpec mounts = sources_seen_by(component, context);
+  std::optional<actions::Ldc> ldc;
+  std::shared_ptr<const engine::ViewSpec> d_view;
+  if (component.has_d()) {
+    engine::ViewSpec d_mounts = ldc.emplace(context.engine().reads(), context.host).mounts();
+    base::append(d_mounts, mounts);
+    if (component.modules_root.tree)
+      d_mounts.push_back({component.modules_root.path, component.modules_root.source});
+    d_view = std::make_shared<const engine::ViewSpec>(std::move(d_mounts));
+  }
   base::append(mounts, context.toolchain.mounts(component.sees_host, component.host_folders));
   const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   const auto explainer =
@@ -182,8 +250,10 @@ void add_compiles(Component& component, const Context& context) {
       });
   for (const Unit& unit : component.units) {
     engine::Action action =
-        actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
-                                *unit.language, component.flag_sets[unit.flags], view);
+        unit.language->family == actions::Family::D
+            ? ldc->compile(unit.source.path(), component.flag_sets[unit.flags], d_view)
+            : actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
+                                      *unit.language, component.flag_sets[unit.flags], view);
     std::string object = object_path(component, unit, context);
     action.name = object;
     action.label = unit.source.label();

@@ -9,6 +9,16 @@ namespace rules {
 // Finds its sources, its include folders and the flags of each source.
 void plan_units(Component& component, const Context& context);
 
+// `native` is the component's own keys, or those of a group of its sources.
+actions::CompileOptions common_options(const Component& component, const Native& native,
+                                       const Context& context);
+
+// Where its D imports and Pascal units are found.
+actions::Words import_folders(const Component& component, const Context& context);
+
+// An object from C that Tenon wrote, at `path`.
+engine::Input add_own_object(const std::string& path, std::string source, const Context& context);
+
 // Those that its keys, its script and its package's templates name.
 TreeNames trees_read_by(const Component& component, const actions::Target& target);
 

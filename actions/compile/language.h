@@ -2,17 +2,21 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
 
 #include "base/path.h"
 
 namespace actions {
 
+enum class Family : uint8_t { C, D, Pascal };
+
 struct Language {
   std::string_view ending;
   std::string_view name;    // for people
   std::string_view option;  // after -x
   bool is_cxx = false;
+  Family family = Family::C;
 
   bool is_assembly() const { return name == "assembly"; }
 };
@@ -28,6 +32,10 @@ inline constexpr Language languages[] = {
     {".mm", "Objective-C++", "objective-c++", true},
     {".S", "assembly", "assembler-with-cpp"},
     {".s", "assembly", "assembler"},
+    {".d", "D", "", false, Family::D},
+    {".pas", "Pascal", "", false, Family::Pascal},
+    {".pp", "Pascal", "", false, Family::Pascal},
+    {".lpr", "Pascal", "", false, Family::Pascal},
 };
 
 inline const Language* language_of(std::string_view path) {

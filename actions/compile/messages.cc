@@ -19,6 +19,11 @@ std::optional<uint32_t> pop_number(std::string_view& place) {
 }
 
 std::optional<base::Span> span_of(std::string_view place) {
+  // LDC writes FILE(LINE) and Free Pascal FILE(LINE,COLUMN).
+  if (const size_t open = place.rfind('('); place.ends_with(')') && open != std::string_view::npos) {
+    return span_of(std::string(place.substr(0, open)) + ":" +
+                   base::replace_all(place.substr(open + 1, place.size() - open - 2), ",", ":"));
+  }
   const std::optional<uint32_t> last = pop_number(place);
   if (!last) return std::nullopt;
   const std::optional<uint32_t> line = pop_number(place);
@@ -29,11 +34,10 @@ std::optional<base::Span> span_of(std::string_view place) {
 
 std::vector<base::Diagnostic> read_messages(std::string_view log) {
   constexpr std::pair<std::string_view, base::Severity> markers[] = {
-      {": warning: ", base::Severity::Warning},
-      {": Warning: ", base::Severity::Warning},
-      {": error: ", base::Severity::Error},
-      {": Error: ", base::Severity::Error},
-      {": fatal error: ", base::Severity::Error}};
+      {": warning: ", base::Severity::Warning},     {": Warning: ", base::Severity::Warning},
+      {": Deprecation: ", base::Severity::Warning}, {") Warning: ", base::Severity::Warning},
+      {") Error: ", base::Severity::Error},         {": error: ", base::Severity::Error},
+      {": Error: ", base::Severity::Error},         {": fatal error: ", base::Severity::Error}};
   std::vector<base::Diagnostic> messages;
   while (!log.empty()) {
     const std::string_view line = base::pop_line(log);
@@ -44,7 +48,7 @@ std::vector<base::Diagnostic> read_messages(std::string_view log) {
       if (at >= first) continue;
       if (std::exchange(first, at) != std::string_view::npos) messages.pop_back();
       messages.push_back({.message = std::string(line.substr(at + marker.size())),
-                          .span = span_of(line.substr(0, at)),
+                          .span = span_of(line.substr(0, marker.front() == ')' ? at + 1 : at)),
                           .severity = severity});
     }
   }

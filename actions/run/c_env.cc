@@ -19,7 +19,26 @@ std::string script_words(const Words& words) {
   return base::join_words(spelt, " ");
 }
 
-std::string compiler_script(const Compiler& compiler, const DriverLink& link, const Target& target) {
+// Makes the import library of one of Windows' own DLLs when it is asked for, as tenon-runtime does for our
+// links.
+constexpr const char* import_case = R"(
+    -l*)
+      zig=$root/out/toolchain/bin/zig lists=$root/out/toolchain/lib/zig/libc/mingw
+      name=$(printf %s "${word#-l}" | tr A-Z a-z)
+      made=$root/out/tmp/import-$$-$name
+      for list in "$lists/lib64/$name.def" "$lists/lib-common/$name.def" "$lists/lib64/$name.def.in" "$lists/lib-common/$name.def.in"; do
+        [ -f "$list" ] || continue
+        case $list in
+          *.in) "$zig" clang -target x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
+          *) cat "$list" ;;
+        esac | sed -E 's/([A-Za-z0-9_])@[0-9]+/\1/' >"$made.def"
+        "$zig" dlltool -m i386:x86-64 -d "$made.def" -l "$made.a" || exit
+        word=$made.a
+        break
+      done ;;)";
+
+std::string compiler_script(const Compiler& compiler, bool cxx, const DriverLink& link,
+                            const Target& target) {
   const std::string command = fmt::format("exec {} {} \"-ffile-prefix-map=$root/=\"",
                                           script_words(compiler.command), script_words(compiler.flags));
   if (link.runtime.empty()) return command + " \"$@\"\n";
@@ -30,7 +49,7 @@ for word; do
     {dropped}) continue ;;
     -c|-S|-E|-M|-MM|-fsyntax-only|-r|-print-*|--version) stops=yes ;;
     -shared|-dynamiclib|-bundle) start=shared ;;
-    -|[!-]*) links=yes ;;
+    -|[!-]*) links=yes ;;{imports}
   esac
   set -- "$@" "$word"
 done
@@ -46,7 +65,9 @@ fi
 )",
                      fmt::arg("dropped", base::join_words(link.dropped, "|")),
                      fmt::arg("flags", script_words(link.flags)), fmt::arg("runtime", link.runtime),
-                     fmt::arg("last", script_words(link.last)), fmt::arg("command", command),
+                     fmt::arg("last", script_words(link.last)),
+                     fmt::arg("command", cxx ? command + " --driver-mode=g++" : command),
+                     fmt::arg("imports", target.format == Format::Pe ? import_case : ""),
                      fmt::arg("as_needed", target.loader.empty() ? "" : "-Wl,--as-needed "));
 }
 
@@ -75,8 +96,8 @@ void add_c_env(Toolchain& toolchain, bool cxx, std::vector<engine::Input>& input
     inputs.push_back({base::join(c_env_folder(cxx), name), engine::Literal{start + body, true}});
   };
   const DriverLink link = toolchain.driver_link(cxx);
-  add("cc", compiler_script(toolchain.compiler(false), link, toolchain.target));
-  add("c++", compiler_script(toolchain.compiler(true), link, toolchain.target));
+  add("cc", compiler_script(toolchain.compiler(false), false, link, toolchain.target));
+  add("c++", compiler_script(toolchain.compiler(true), true, link, toolchain.target));
   const std::string archiver = script_words(toolchain.archiver());
   add("ar", "exec " + archiver + " \"$@\"\n");
   add("ranlib",

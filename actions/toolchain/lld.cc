@@ -45,9 +45,10 @@ class Line {
   // A C compiler's link flags, as the linker itself takes them.
   void add_flags(const Words& flags) {
     for (const std::string& flag : flags) {
-      const bool own = flag.starts_with("-l") &&
-                       (is_toolchain_library(flag.substr(2)) ||
-                        (target_.format == Format::Pe && is_windows_runtime_library(flag.substr(2))));
+      const bool own =
+          flag.starts_with("-l") && (is_toolchain_library(flag.substr(2)) ||
+                                     (target_.format == Format::Pe &&
+                                      std::ranges::count(windows_runtime_libraries, flag.substr(2)) > 0));
       if (flag.starts_with("-Wl,")) {
         add(base::split(flag.substr(4), ","));
       } else if (flag == "-rdynamic") {
@@ -170,12 +171,6 @@ class Line {
 
 LinkCommand lld_command(const Target& target, const LinkLine& line, const std::string& runtime) {
   return Line(target, line, runtime).write();
-}
-
-bool is_windows_runtime_library(std::string_view name) {
-  constexpr std::string_view own[] = {"advapi32", "kernel32", "mingw32", "mingwex",   "ntdll",
-                                      "shell32",  "user32",   "uuid",    "winpthread"};
-  return std::ranges::find(own, name) != std::end(own);
 }
 
 }  // namespace actions

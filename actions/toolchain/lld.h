@@ -11,7 +11,8 @@ namespace actions {
 // `runtime` is the folder that tenon-runtime wrote.
 LinkCommand lld_command(const Target& target, const LinkLine& line, const std::string& runtime);
 
-// Whether a Windows build needs no import library for this name, which is in lower case.
-bool is_windows_runtime_library(std::string_view name);
+// Every Windows link has these.
+inline constexpr std::string_view windows_runtime_libraries[] = {
+    "advapi32", "kernel32", "mingw32", "mingwex", "ntdll", "shell32", "user32", "uuid", "winpthread"};
 
 }  // namespace actions

@@ -89,6 +89,9 @@ class ZigToolchain : public Toolchain {
     if (target.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
     for (const std::string_view name : own_libraries) link.dropped.push_back(fmt::format("-l{}", name));
+    for (const std::string_view name : windows_runtime_libraries) {
+      if (target.format == Format::Pe) link.dropped.push_back(fmt::format("-l{}", name));
+    }
     return link;
   }
 

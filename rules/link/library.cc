@@ -33,7 +33,7 @@ std::string installed_path(const std::string& name) {
 void add_static(const Components& parts, const Context& context, Plan& plan) {
   const std::string& name = parts.back()->package().name();
   actions::LinkLine needs;
-  add_link_needs(parts, needs);
+  add_link_needs(parts, needs, context);
   const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(needs.has_cxx);
   std::vector<engine::Input::Content> archives;
   for (const Component* part : parts) {
@@ -84,6 +84,15 @@ actions::Words shared_names(const Component& library, const actions::Target& tar
 void add_shared(const Components& parts, const Context& context, Plan& plan) {
   const Package& package = parts.back()->package();
   require_shared(context, package.manifest.name.span);
+  if (const std::optional<engine::ActionId> made = parts.back()->pascal_library) {
+    const std::string& file = parts.back()->dylibs.back().name;
+    plan.shipment.library->file = installed_path(file);
+    plan.artifacts.push_back({.kind = "shared-library",
+                              .name = package.name(),
+                              .path = base::join(context.folder, file),
+                              .action = *made});
+    return;
+  }
   const actions::Words names = shared_names(*parts.back(), context.target);
   actions::LinkLine line{.output = names[0],
                          .shared = true,
@@ -194,7 +203,7 @@ void add_library(const Components& parts, const Context& context, Plan& plan) {
   }
   add_dylibs(parts, context.folder, context, plan);
   const bool has_objects =
-      std::ranges::any_of(parts, [](const Component* part) { return part->archive.has_value(); });
+      std::ranges::any_of(parts, [](const Component* part) { return part->archive || part->pascal_library; });
   const Component& library = *parts.back();
   if (!has_objects && plan.shipment.files.empty() && library.archives.empty()) {
     throw base::Error("PKG0002", fmt::format("the package '{}' has no library", library.package().name()),

@@ -4,11 +4,12 @@
 
 #include <ranges>
 
+#include "actions/d/ldc.h"
 #include "actions/link/link.h"
 #include "actions/paths.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
-#include "rules/trees.h"
+#include "rules/units.h"
 
 namespace rules {
 namespace {
@@ -42,7 +43,7 @@ void add_export_table(const Component& component, actions::LinkLine& line) {
 
 }  // namespace
 
-void add_link_needs(const Components& parts, actions::LinkLine& line) {
+void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context) {
   for (const Component* part : parts) {
     base::append(line.flags, part->files->flags(part->native.link_flags));
     base::append_new(line.host_folders, part->host_folders);
@@ -58,6 +59,10 @@ void add_link_needs(const Components& parts, actions::LinkLine& line) {
     }
     base::append(line.library_flags, part->pkg_libs);
   }
+  if (std::ranges::any_of(parts, &Component::needs_d_runtime)) {
+    actions::Ldc(context.engine().reads(), context.host).add_runtime(line);
+    line.sees_host = true;
+  }
 }
 
 engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
@@ -72,10 +77,17 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   line.optimisation = options.optimisation;
   line.lto = options.lto;
   line.strip = context.profile.strip;
-  add_link_needs(parts, line);
+  add_link_needs(parts, line, context);
   if (line.shared) add_export_table(main, line);
 
   std::vector<engine::Input> inputs = std::move(more);
+  if (is_product && !line.shared && std::ranges::any_of(parts, &Component::needs_d_runtime)) {
+    line.objects.push_back(inputs
+                               .emplace_back(add_own_object(line.scratch + "/d-start.o",
+                                                            std::string(actions::d_start_source), context))
+                               .path);
+    line.flags.emplace_back("-Wl,--wrap=main");
+  }
   for (const Component* part : parts) {
     for (const engine::Input& input : part->archive ? std::vector{*part->archive} : part->objects) {
       (part->archive ? line.whole_archives : line.objects).push_back(input.path);

@@ -9,7 +9,7 @@ namespace rules {
 
 // The flags and libraries that the parts name, for a link of ours or of the user's. The parts come each
 // after its dependencies.
-void add_link_needs(const Components& parts, actions::LinkLine& line);
+void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context);
 
 // `line` says what kind of binary it is. The last part is the one that it is made for. The binary lands in
 // `folder`; `more` are inputs that the line already names.

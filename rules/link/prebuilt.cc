@@ -145,6 +145,7 @@ void find_prebuilt(Component& component, const Context& context) {
   const PackageFiles& files = *component.files;
   for (const Text& pattern : component.native.archives) {
     for (const Place& archive : files.glob(pattern)) {
+      context.engine().bring(PackageFiles::content(archive));
       // GNU ld would link Windows' objects into a Linux program. A failed link looks at every member.
       if (const std::optional<base::Diagnostic> wrong = wrong_platform(archive, pattern.span, context, 1))
         throw base::Error(*wrong);
@@ -155,7 +156,7 @@ void find_prebuilt(Component& component, const Context& context) {
     component.library_folders.push_back(files.folder(folder));
   for (const Text& text : component.native.beside_binary) {
     const Place file = files.file(text);
-    const base::MappedFile bytes(context.engine().path_of(PackageFiles::content(file)));
+    const base::MappedFile bytes(context.engine().bring(PackageFiles::content(file)));
     const std::string_view own_name =
         base::basename(actions::read_binary(bytes.bytes()).value_or(actions::Binary()).own_name);
     component.dylibs.push_back(
@@ -172,6 +173,7 @@ void find_prebuilt(Component& component, const Context& context) {
           "move `dylibs` to the layer of the target that the library is for", span);
     }
     const Place file = files.file(dylib.file);
+    context.engine().bring(PackageFiles::content(file));
     if (const std::optional<base::Diagnostic> wrong = wrong_platform(file, span, context))
       throw base::Error(*wrong);
     component.dylibs.push_back({file, dylib.import_library ? files.file(*dylib.import_library) : file,

@@ -8,6 +8,7 @@
 #include "actions/test/test.h"
 #include "rules/link/library.h"
 #include "rules/link/link.h"
+#include "rules/link/pascal.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
@@ -68,7 +69,9 @@ class Linker {
     const Program& program = program_of(linked);
     const ProgramTraits& traits = traits_of(program.kind);
     const std::string folder = base::join(context_.folder, traits.folder);
-    const engine::ActionId id = add_link(linked.parts, line, folder, context_, std::move(more));
+    const std::optional<engine::ActionId> by_pascal = add_pascal_link(linked.parts, line, folder, context_);
+    const engine::ActionId id =
+        by_pascal ? *by_pascal : add_link(linked.parts, line, folder, context_, std::move(more));
     linked.binary = {base::join(folder, line.output), engine::Produced{id}};
     plan_.goals.push_back(id);
     plan_.artifacts.push_back(
@@ -123,7 +126,9 @@ class Linker {
       if (bin.kind != ProgramKind::Bin) continue;
       const auto built =
           std::ranges::find_if(programs_, [&](const Linked& linked) { return &program_of(linked) == &bin; });
-      if (built == programs_.end()) return;
+      if (built == programs_.end() || !built->parts.back()->pascal_sources.empty() ||
+          !own.pascal_sources.empty())
+        return;
       base::append_new(parts, built->parts);
     }
     parts.push_back(&own);
@@ -154,8 +159,8 @@ class Linker {
     const bool is_bench = program.program->kind == ProgramKind::Bench;
     const double default_timeout = is_bench ? 0 : 600;
     actions::LinkLine needs;
-    add_link_needs(linked.parts, needs);
-    for (const Linked* plugin : plugins_) add_link_needs(plugin->parts, needs);
+    add_link_needs(linked.parts, needs, context_);
+    for (const Linked* plugin : plugins_) add_link_needs(plugin->parts, needs, context_);
     engine::Action action = actions::test_action(
         context_.toolchain, context_.host,
         {.is_bench = is_bench,

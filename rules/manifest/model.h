@@ -50,6 +50,13 @@ struct Export {
   std::string name;
 };
 
+struct Binding {
+  Text header;
+  Text module;
+  std::string language;
+  std::optional<std::string> library;
+};
+
 // The keys of [native], and of [bin.X] and its kin.
 struct Native {
   Texts sources;
@@ -62,7 +69,11 @@ struct Native {
   std::optional<Text> c_standard;
   std::optional<Text> cxx_standard;
   Texts flags;
+  Texts d_flags;
+  std::optional<bool> better_c;
+  Texts pascal_flags;
   std::vector<FileRule> files;
+  std::vector<Binding> bindings;
   Texts libs;
   Texts archives;
   std::vector<Dylib> dylibs;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "actions/bind/program/languages.h"
+
 namespace rules {
 namespace {
 
@@ -122,6 +124,24 @@ void read(const Value& value, Form form, std::vector<Export>& into) {
   }
 }
 
+void read(const Value& value, Form /*form*/, std::vector<Binding>& into) {
+  constexpr std::string_view example =
+      R"(write bindings = [{ header = "geo.h", module = "geo", lang = "python" }])";
+  for (const Value& item : value.list()) {
+    if (!item.is_table()) item.refuse("holds tables", example);
+    Table table = item.table();
+    std::vector<std::optional<Text>> given;
+    for (const char* key : {"header", "module", "lang", "library"}) {
+      const Value* found = table.find(key);
+      given.push_back(found == nullptr ? std::nullopt : std::optional(found->text()));
+    }
+    table.finish();
+    if (!given[0] || !given[1])
+      item.refuse(given[0] ? "has an entry without `module`" : "has an entry without `header`", example);
+    into.push_back(make_binding(*given[0], *given[1], given[2], given[3]));
+  }
+}
+
 actions::Values read_values(const Value& value) {
   actions::Values values;
   const Table table = value.table();
@@ -156,6 +176,24 @@ void check_form(const Text& text, Form form) {
   if (form == Form::Library && (value.starts_with('-') || value.find_first_of("/ ") != std::string::npos)) {
     refuse("is no name of a library", "write \"m\" for -lm, one library to a string");
   }
+}
+
+Binding make_binding(Text header, Text module, const std::optional<Text>& language,
+                     const std::optional<Text>& library) {
+  check_form(header, Form::Path);
+  if (!is_identifier(module.value) ||
+      std::ranges::any_of(module.value, [](unsigned char c) { return c == '$' || c >= 0x80; })) {
+    throw base::Error("PKG0002", fmt::format("'{}' cannot be the name of a module", module.value),
+                      "use letters, digits and `_`, and start with no digit", module.span);
+  }
+  Binding binding{std::move(header), std::move(module),
+                  language ? language->value : std::string(actions::binding_languages[0].name)};
+  if (library) binding.library = library->value;
+  if (actions::find_binding_language(binding.language) != nullptr) return binding;
+  std::vector<std::string> known;
+  for (const actions::BindingLanguage& other : actions::binding_languages) known.emplace_back(other.name);
+  throw base::Error("PKG0002", fmt::format("Tenon writes no bindings for '{}'", binding.language),
+                    "use one of: " + base::join_words(known, ", "), language->span);
 }
 
 Texts read_texts(const Value& value, Form form) {

@@ -10,6 +10,10 @@ namespace rules {
 Layered<Native> read_native(Table& table, bool is_run);
 Layered<Generation> read_generation(Table& table);
 
+// Throws PKG0002 for a module that no language could name, or an unknown language.
+Binding make_binding(Text header, Text module, const std::optional<Text>& language,
+                     const std::optional<Text>& library);
+
 Texts read_texts(const Value& value, NativeKey::Form form);
 void check_form(const Text& text, NativeKey::Form form);
 

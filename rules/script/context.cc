@@ -203,9 +203,10 @@ starlark::Value ScriptContext::c_library(const Call& call) {
   // What is about the link, or about dependents, is the package's.
   Native shared = group.native;
   for (Texts* own : {&shared.sources, &shared.exclude, &shared.include, &shared.private_include,
-                     &shared.defines, &shared.flags, &group.native.public_defines})
+                     &shared.defines, &shared.flags, &shared.d_flags, &group.native.public_defines})
     own->clear();
   shared.files.clear();
+  shared.better_c.reset();
   shared.c_standard = shared.cxx_standard = std::nullopt;
   add_keys(library_.native, shared);
   declared_.groups.push_back(std::move(group));

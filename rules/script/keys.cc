@@ -103,6 +103,17 @@ struct KeyReader {
     }
   }
 
+  void read(const Argument& value, std::vector<Binding>& into) const {
+    for (const Argument& item : list(value)) {
+      const std::vector<Argument> given = fields(item, {"header", "module", "lang", "library"});
+      const auto maybe = [&](size_t i) {
+        return given[i].is_none() ? std::nullopt : std::optional(text(given[i], Form::Any));
+      };
+      into.push_back(
+          make_binding(text(given[0], Form::Path), text(given[1], Form::Word), maybe(2), maybe(3)));
+    }
+  }
+
   void read(const Argument& value, std::optional<bool>& into) const {
     if (!(into = value.as_bool())) refuse(value, "True or False");
   }
@@ -169,6 +180,7 @@ std::vector<Text*> paths_in(Native& native) {
     paths.push_back(&dylib.file);
     if (dylib.import_library) paths.push_back(&*dylib.import_library);
   }
+  for (Binding& binding : native.bindings) paths.push_back(&binding.header);
   if (native.version_script) paths.push_back(&*native.version_script);
   return paths;
 }

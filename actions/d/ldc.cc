@@ -1,0 +1,92 @@
+#include "actions/d/ldc.h"
+
+#include <fmt/core.h>
+
+#include "actions/paths.h"
+
+namespace actions {
+
+const std::string_view d_start_source = R"(
+int rt_init(void);
+int rt_term(void);
+int atexit(void (*)(void));
+int __real_main(int, char**, char**);
+__attribute__((weak)) int _Dmain(void);
+static void stop(void) { rt_term(); }
+int __wrap_main(int count, char** arguments, char** environment) {
+  if (!_Dmain && (!rt_init() || atexit(stop) != 0)) return 1;
+  return __real_main(count, arguments, environment);
+}
+)";
+
+Ldc::Ldc(engine::Reads& reads, HostFiles host) : host_(std::move(host)) {
+  const std::string name = reads.variable("DC").value_or("ldc2");
+  const std::optional<std::string> program = find_program(name, reads);
+  if (!program) {
+    throw base::Error("ENV0002", fmt::format("D sources need '{}', which this machine lacks", name),
+                      "install LDC (Debian: ldc), or name it in $DC");
+  }
+  program_ = *program;
+  prefix_ = base::parent(base::parent(reads.real_path(program_).value_or(program_)));
+  host_.add_program(program_);
+}
+
+Words Ldc::flags(const CompileOptions& options, const Target& target, bool better_c) {
+  Words flags{fmt::format("-O{}", options.optimisation)};
+  if (target.format != Format::Wasm) flags.emplace_back("-relocation-model=pic");
+  if (!target.is_host())
+    flags.push_back("-mtriple=" + (target.format == Format::MachO
+                                       ? fmt::format("{}-apple-macos13", target.machine)
+                                       : fmt::format("{}-unknown{}", target.arch,
+                                                     target.triple.substr(target.arch.size()))));
+  if (options.debug_info) flags.emplace_back("-g");
+  if (options.fast_math) flags.emplace_back("-ffast-math");
+  if (options.deny_warnings) flags.emplace_back("-w");
+  if (std::ranges::find(options.defines, "NDEBUG") != options.defines.end())
+    flags.emplace_back("-enable-asserts=false");
+  if (better_c) flags.emplace_back("-betterC");
+  for (const std::string& folder : options.includes) {
+    flags.insert(flags.end(), {"-I=" + as_argument(folder), "-J=" + as_argument(folder)});
+  }
+  base::append(flags, options.flags);
+  return flags;
+}
+
+engine::ViewSpec Ldc::mounts() {
+  Words folders{"/etc/ldc2.conf"};
+  if (prefix_ != "/usr")
+    folders.insert(folders.end(), {base::join(prefix_, "etc/ldc2.conf"), base::join(prefix_, "import")});
+  return host_.system(folders);
+}
+
+engine::Action Ldc::compile(const std::string& source, const Words& flags,
+                            std::shared_ptr<const engine::ViewSpec> view) const {
+  // LLVM writes $PWD into debug data if it leads to the working folder.
+  engine::Action action{.kind = "compile",
+                        .arguments = {program_, "--enable-color"},
+                        .environment = {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"},
+                        .view = std::move(view),
+                        .reads = {source},
+                        .outputs = {{"unit.o"}}};
+  base::append(action.arguments, flags);
+  action.arguments.insert(action.arguments.end(),
+                          {"-c", as_argument(source), "-of=" + output_path("unit.o")});
+  return action;
+}
+
+void Ldc::add_runtime(LinkLine& line) const {
+  line.unwinds = true;
+  if (prefix_ != "/usr")
+    line.library_flags.push_back("-L" + line.host_folders.emplace_back(base::join(prefix_, "lib")));
+  // The list of modules is a section that only its start and its end refer to.
+  line.flags.emplace_back("-Wl,-z,nostart-stop-gc");
+  if (line.shared) {
+    base::append(line.library_flags, Words{base::join(prefix_, "lib/ldc_rt.dso.o"), "-lphobos2-ldc-shared",
+                                           "-ldruntime-ldc-shared"});
+  } else {
+    base::append(line.library_flags,
+                 Words{"-lphobos2-ldc", "-ldruntime-ldc", "-lz", "-ldl", "-lpthread", "-lm"});
+  }
+}
+
+}  // namespace actions

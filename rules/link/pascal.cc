@@ -1,0 +1,114 @@
+#include "rules/link/pascal.h"
+
+#include <fmt/core.h>
+
+#include "actions/pascal/fpc.h"
+#include "rules/link/link.h"
+#include "rules/link/link_help.h"
+#include "rules/link/prebuilt.h"
+#include "rules/units.h"
+
+namespace rules {
+namespace {
+
+using actions::PascalKind;
+
+// The one that is no unit.
+std::optional<Place> main_source(const Component& component, bool shared, const Context& context) {
+  std::optional<Place> main;
+  for (const Place& source : component.pascal_sources) {
+    const base::Span span{context.steps.as_shown(source.path()), 1, 1};
+    if (!context.target.is_host()) {
+      throw base::Error(
+          "BLD0004",
+          fmt::format("Free Pascal builds only for this machine, and the build is for {}",
+                      context.target.name()),
+          fmt::format("move the Pascal sources to [{}.{}]", component.table(), actions::host_target.triple),
+          span);
+    }
+    const PascalKind kind = actions::pascal_kind(read_text(context.engine(), source));
+    if (kind == PascalKind::Unit) continue;
+    if (main) {
+      throw base::Error("PKG0002",
+                        fmt::format("[{}] has two main Pascal sources, '{}' and '{}'", component.table(),
+                                    main->label(), source.label()),
+                        "give each program a [bin.NAME] of its own", span);
+    }
+    if ((kind == PascalKind::Library) != shared) {
+      throw base::Error("PKG0002",
+                        fmt::format("'{}' is a Pascal {}, and cannot be part of [{}]", source.label(),
+                                    shared ? "program" : "library", component.table()),
+                        shared ? "name it under a [bin.NAME]" : "name it under [native] or a [plugin.NAME]",
+                        span);
+    }
+    main = source;
+  }
+  return main;
+}
+
+}  // namespace
+
+std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions::LinkLine line,
+                                                const std::string& folder, const Context& context) {
+  const Component& own = *parts.back();
+  const std::optional<Place> source = main_source(own, line.shared, context);
+  if (!source) return std::nullopt;
+  if (context.profile.compile.instrumentation != actions::Instrumentation::None ||
+      context.profile.compile.lto) {
+    throw base::Error("BLD0004",
+                      fmt::format("Free Pascal links '{}' itself, and cannot under the profile '{}'",
+                                  source->label(), context.request.profile),
+                      "use a profile without a sanitizer, coverage or `lto`");
+  }
+  actions::PascalBuild build{source->path(), context.profile.compile, std::move(line)};
+  build.options.includes = import_folders(own, context);
+  build.options.flags = own.files->flags(own.native.pascal_flags);
+  build.line.strip = context.profile.strip;
+  add_link_needs(parts, build.line, context);
+  for (const Component* part : parts) {
+    if (part->archive) build.whole_archives.push_back(part->archive->content);
+    for (const engine::Input& object : part->archive ? std::vector<engine::Input>() : part->objects)
+      build.objects.push_back(object.content);
+    for (const Place& archive : part->archives) build.archives.push_back(PackageFiles::content(archive));
+  }
+  for (const SharedLibrary& dylib : dylibs_of(parts)) {
+    if (dylib.is_linked) build.dylibs.emplace_back(dylib.name, PackageFiles::content(dylib.file));
+    build.line.finds_neighbours = true;
+  }
+  const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(build.line.has_cxx);
+  base::append(build.archives, runtime.archives);
+  base::append(build.line.library_flags, runtime.link_args);
+
+  engine::ViewSpec mounts = sources_seen_by(own, context);
+  if (own.modules_root.tree) mounts.push_back({own.modules_root.path, own.modules_root.source});
+  engine::Action action =
+      actions::pascal_action(context.engine().reads(), context.host, build, std::move(mounts));
+  action.outputs.front().publish = base::join(folder, build.line.output);
+  action.name = "link " + action.outputs.front().publish;
+  action.label = build.line.output;
+  action.policy.weight = before_compiles;
+  const auto explain = [parts, &context](Explanation& explanation, std::string_view log,
+                                         const engine::Failure& failure) {
+    explain_link({parts, false, failure, context}, log, explanation);
+  };
+  return context.steps.add(std::move(action), {.verb = "Linking",
+                                               .foreign = source->root->foreign,
+                                               .explainer = std::make_shared<const Explainer>(explain)});
+}
+
+void add_pascal_library(Component& library, const Components& parts, const Context& context) {
+  const std::string& package = library.package().name();
+  const std::string file = "lib" + package + ".so";
+  const std::optional<engine::ActionId> linked =
+      add_pascal_link(parts, {.output = file, .shared = true}, context.folder, context);
+  if (!linked) return;
+  const std::string path = fmt::format("{}/gen/={}", context.folder, package);
+  Root& root = library.files->roots()["=pascal"];
+  root = {"=pascal", path, context.folder, base::join(context.engine().root(), context.folder),
+          engine::AssembledTree{{{file, {*linked}}}}};
+  root.tree = context.engine().open(root.source);
+  library.dylibs.push_back({{&root, file}, {&root, file}, file, library.native.sources.front().span});
+  library.pascal_library = linked;
+}
+
+}  // namespace rules
