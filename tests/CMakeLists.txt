@@ -44,6 +44,7 @@ gtest_discover_tests(tenon_e2e
   NO_PRETTY_VALUES
   PROPERTIES LABELS e2e TIMEOUT 1800)
 
+add_subdirectory(link)
 include(unit.cmake)
 
 add_subdirectory(fetch)

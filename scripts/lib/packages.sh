@@ -25,7 +25,7 @@ test_library_packages=(
   libgtest-dev
 )
 
-# Programs that the tests run.
+# Programs that the tests run, and libraries that they link.
 test_tool_packages=(
   bzip2
   clang-19
@@ -34,6 +34,16 @@ test_tool_packages=(
   fp-compiler
   gdb
   git
+  libc6-arm64-cross
+  libgl-dev
+  libgl1-mesa-dri
+  libx11-dev
+  libxcursor-dev
+  libxi-dev
+  libxinerama-dev
+  libxrandr-dev
+  make
+  nodejs
   openssh-client
   openssh-server
   openssl
@@ -42,9 +52,11 @@ test_tool_packages=(
   liblua5.4-dev
   libsqlite3-dev
   python3
+  qemu-user
   strace
   wine
   wine64
+  xvfb
   xz-utils
   zip
   zlib1g-dev
