@@ -41,9 +41,9 @@ INSTANTIATE_TEST_SUITE_P(Each, Profile, testing::Values("host", "zig"), paramete
 
 constexpr const char* heap_overflow = R"(#include <stdlib.h>
 int main(int argc, char** argv) {
-  char* volatile bytes = malloc(4);
+  volatile char* volatile bytes = malloc(4);
   bytes[3 + argc] = 1;
-  free(bytes);
+  free((void*)bytes);
 }
 )";
 
