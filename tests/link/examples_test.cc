@@ -21,6 +21,12 @@ namespace fs = std::filesystem;
 
 constexpr const char* both_measures = "mean 4.00\nvariance 8.67\n";
 
+// Options that build for `target` without asking the servers that an example may name.
+Words from_corpus(const std::string& target, Words words = {}) {
+  words.insert(words.begin(), {"--target", target, "--offline", "--distdir", need_corpus()});
+  return words;
+}
+
 class LinkExamples : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Each, LinkExamples, testing::Values("host", "zig"), parameter_name);
@@ -95,13 +101,13 @@ TEST_P(Lua, RunsAScriptThatRecoversFromAnError) {
   Project project{Example{"lua"}};
   prepare_to_run(project, GetParam());
   project.write("answer.lua", "print(select(2, pcall(error, math.floor(math.sqrt(1764)))))\n");
-  EXPECT_EQ(printed(project.run({"lua", "--target", GetParam(), "--", "answer.lua"})), "42\n");
+  EXPECT_EQ(printed(project.run(from_corpus(GetParam(), {"lua", "--", "answer.lua"}))), "42\n");
 }
 
 TEST(CrossExamples, LuaLinksForMacOS) {
   Project project{Example{"lua"}};
   project.use_toolchain("zig");
-  must(project.build({"lua", "--target", arm_macos}));
+  must(project.build(from_corpus(arm_macos, {"lua"})));
   EXPECT_TRUE(contains(objdump(project, {"--macho", "--syms"}, output_for(project, arm_macos, "lua")),
                        "_lua_pcallk"));
 }
@@ -109,7 +115,7 @@ TEST(CrossExamples, LuaLinksForMacOS) {
 TEST(CrossExamples, ZlibPassesItsExampleUnderWasi) {
   Project project{Example{"zlib"}};
   prepare_to_run(project, wasi);
-  const Result result = project.test({"--target", wasi, "-v"});
+  const Result result = project.test(from_corpus(wasi, {"-v"}));
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(result.text(), "inflate with dictionary: hello, hello!"));
 }
