@@ -58,7 +58,7 @@ TEST(Target, OneBuildMakesAProgramForEachTargetNamed) {
   EXPECT_EQ(project.build_report(options).all("artifact").size(), programs.size());
   for (const auto& [target, expected] : programs) {
     EXPECT_TRUE(
-        contains(objdump(project, {"-f"}, output_for(project, target, expected.file)), expected.format));
+        contains(objdump(project, {"-h"}, output_for(project, target, expected.file)), expected.format));
   }
   EXPECT_EQ(project.build_report(options).all("action").size(), 0);
 }
@@ -291,6 +291,7 @@ std::map<std::string, std::string> build_for_windows(Project& project, const std
       files[file.filename()] = read_file(file);
     }
   }
+  files.erase(".state");  // Tenon's notes on this folder, which are no output
   return files;
 }
 
