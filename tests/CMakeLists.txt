@@ -49,5 +49,6 @@ include(unit.cmake)
 
 add_subdirectory(fetch)
 add_subdirectory(fuzz)
+add_subdirectory(scripts)
 add_subdirectory(starlark)
 add_subdirectory(bind)

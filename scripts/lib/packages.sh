@@ -54,6 +54,7 @@ test_tool_packages=(
   python3
   qemu-user
   strace
+  tcl
   wine
   wine64
   xvfb
