@@ -134,10 +134,10 @@ void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
   const engine::Result& result = *event.result;
   if (action.kind == "test")
     report_.test(action.label, result.failure->exit.timed_out ? "timeout" : "failed", false, result.log);
-  auto [diagnostics, tells_all] = steps.explain(event.id, result);
+  auto [diagnostics, shown] = steps.explain(event.id, result);
   base::Diagnostic& diagnostic = diagnostics.front();
-  std::string output =
-      tells_all && !(console_.is_verbose() && action.kind == "link") ? "" : steps.as_shown(result.log);
+  std::string output = steps.as_shown(
+      console_.is_verbose() && action.kind == "link" ? result.log : result.log.substr(0, shown));
   // In text the tool's own words show the place.
   if (console_.is_json() && action.kind == "compile") {
     for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {

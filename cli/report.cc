@@ -27,6 +27,9 @@ void Report::tool_output(const std::string& text, bool foreign) {
 }
 
 void Report::notice(const base::Diagnostic& diagnostic) {
+  // Several builds of one command may each come upon it.
+  const base::Span span = diagnostic.span.value_or(base::Span());
+  if (!said_.insert(fmt::format("{}:{}:{}", span.file, span.line, diagnostic.message)).second) return;
   if (diagnostic.severity == base::Severity::Warning) ++warnings_;
   console_.diagnostic(diagnostic);
 }

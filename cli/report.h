@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,7 @@ class Report {
   std::vector<std::pair<std::string, bool>> outputs_;
   std::vector<base::Diagnostic> notices_;
   std::vector<rules::Artifact> artifacts_;
+  std::set<std::string> said_;
   size_t errors_ = 0;
   size_t warnings_ = 0;
   size_t ran_ = 0;

@@ -93,6 +93,12 @@ engine::ActionId add_binding(const Component& component, const Binding& binding,
                            {.verb = "Binding", .foreign = true, .declared = binding.header.span});
 }
 
+bool loads_own_library(const Native& native) {
+  return !native.sources.empty() && std::ranges::any_of(native.bindings, [](const Binding& binding) {
+    return !binding.library && actions::find_binding_language(binding.language)->loads_library;
+  });
+}
+
 void add_bindings(const std::vector<Component*>& components, const std::function<actions::Toolchain&()>& zig,
                   const Context& context) {
   const bool has_d = std::ranges::any_of(components, &Component::has_d);

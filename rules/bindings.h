@@ -13,6 +13,9 @@ namespace rules {
 engine::ActionId add_binding(const Component& component, const Binding& binding, actions::Toolchain& zig,
                              const std::string& library, const std::string& publish, const Context& context);
 
+// Whether one of its modules loads the package's shared library at run time.
+bool loads_own_library(const Native& native);
+
 // The components come each after those that it sees, and their units are planned. Throws RES0016.
 void add_bindings(const std::vector<Component*>& components, const std::function<actions::Toolchain&()>& zig,
                   const Context& context);

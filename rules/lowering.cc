@@ -34,7 +34,8 @@ void prune(const std::string& folder, const std::string& root, const Plan& plan)
     const auto next = plan.copies.lower_bound(path + "/");
     if (entry.type == base::FileType::Folder && next != plan.copies.end() && base::below(path, next->first)) {
       prune(path, root, plan);
-    } else if (entry.type == base::FileType::Folder || !plan.copies.contains(path)) {
+    } else if (entry.type == base::FileType::Folder ||
+               !(plan.copies.contains(path) || plan.kept.contains(path))) {
       base::remove_tree(base::join(root, path));
     }
   }
@@ -231,7 +232,7 @@ std::vector<Component*> Lowering::select_components() {
   const Package& root = packages_.root();
   std::vector<Component*> programs;
   PackageList needed{&root};
-  for (const Program* selected : select_programs(root.manifest, request_)) {
+  for (const Program* selected : selected_) {
     programs.push_back(&*std::ranges::find(programs_, selected, &Component::program));
     for (const Edge& edge : edges_of(root, selected)) needed.push_back(edge.package);
   }
@@ -316,6 +317,12 @@ std::string Lowering::bind(Binding binding) {
 
 Plan Lowering::plan() {
   const Package& root = packages_.root();
+  selected_ = select_programs(root.manifest, request_);
+  // A module must never be newer than the library that it loads.
+  if (request_.library == Library::None && !target_.is_static() &&
+      loads_own_library(for_target(root.manifest.library, target_))) {
+    request_.library = Library::Shared;
+  }
   make_components();
   const std::vector<Component*> wanted = select_components();
   prepare(wanted);
@@ -326,9 +333,13 @@ Plan Lowering::plan() {
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
 
+  plan.pruned.push_back(context_->bindings_folder());
   add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
   for (Component* component : wanted) {
-    for (const Module& module : component->modules) plan.goals.push_back(module.action);
+    for (const Module& module : component->modules) {
+      plan.goals.push_back(module.action);
+      plan.kept.insert(base::join(context_->bindings_folder(), module.file));
+    }
     add_compiles(*component, *context_);
     if (component->program != nullptr) linked_.push_back({linked_into(*component)});
   }
@@ -350,7 +361,7 @@ Plan Lowering::plan() {
 }
 
 void Lowering::complete(const Plan& plan) {
-  if (!plan.headers_folder.empty()) prune(plan.headers_folder, engine_.root(), plan);
+  for (const std::string& folder : plan.pruned) prune(folder, engine_.root(), plan);
   for (const auto& [path, copy] : plan.copies) engine_.publish(path, copy.content, copy.executable);
   for (const auto& [path, target] : plan.links) engine_.publisher().link(path, target);
 }

@@ -59,6 +59,7 @@ class Lowering {
   const actions::Target& target_;
   Sources sources_;
   Packages packages_;
+  std::vector<const Program*> selected_;
   Profile profile_;
   std::string folder_;
   actions::HostFiles host_;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,7 +50,9 @@ struct Plan {
   // These appear when all the goals have been built, so that a failed build leaves the last good ones.
   std::map<std::string, Copy> copies;
   std::map<std::string, std::string> links;
-  std::string headers_folder;  // which holds nothing but copies
+  // Folders from which all goes but these files and the copies.
+  std::vector<std::string> pruned;
+  std::set<std::string> kept;
 
   std::vector<Artifact> artifacts;
   std::vector<base::Diagnostic> notes;

@@ -88,9 +88,10 @@ Explanation Steps::explain(engine::ActionId id, const engine::Result& failed) co
   const std::string log = base::without_colour(failed.log);
   if (base::below(actions::helpers_folder, action.arguments.front())) {
     if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
+      const std::string code = told->code;
       told->message = action.label + ": " + told->message;
       told->span = step.declared;
-      return {{std::move(*told)}, log.starts_with("error[")};
+      return {{std::move(*told)}, failed.log.rfind("error[" + code + "]: ")};
     }
   }
   base::Diagnostic diagnostic{"BLD0001", fmt::format("cannot {} '{}'",

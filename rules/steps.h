@@ -15,7 +15,7 @@ namespace rules {
 
 struct Explanation {
   std::vector<base::Diagnostic> diagnostics;
-  bool tells_all = false;  // so that the tool's own words need not be shown
+  size_t shown = std::string::npos;  // how much of the tool's own words still has anything to add
 };
 
 // Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.

@@ -247,6 +247,7 @@ void add_compiles(Component& component, const Context& context) {
       std::make_shared<const Explainer>([&component, &context](Explanation& explanation, std::string_view log,
                                                                const engine::Failure& /*failure*/) {
         explain_missing_include(component, context, log, explanation.diagnostics.front());
+        if (base::contains(log, "\nimport path[0] = ")) explanation.diagnostics.front().help = import_help;
       });
   for (const Unit& unit : component.units) {
     engine::Action action =

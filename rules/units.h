@@ -13,6 +13,10 @@ void plan_units(Component& component, const Context& context);
 actions::CompileOptions common_options(const Component& component, const Native& native,
                                        const Context& context);
 
+inline constexpr std::string_view import_help =
+    "D modules and Pascal units are found where the patterns of their sources start, in `include`, and in "
+    "the `include` of dependencies";
+
 // Where its D imports and Pascal units are found.
 actions::Words import_folders(const Component& component, const Context& context);
 

@@ -6,6 +6,13 @@
 
 namespace actions {
 
+const std::string_view d_load_source = R"(
+int rt_init(void);
+int rt_term(void);
+__attribute__((constructor)) static void start(void) { rt_init(); }
+__attribute__((destructor)) static void stop(void) { rt_term(); }
+)";
+
 const std::string_view d_start_source = R"(
 int rt_init(void);
 int rt_term(void);
@@ -42,7 +49,10 @@ Words Ldc::flags(const CompileOptions& options, const Target& target, bool bette
   if (options.debug_info) flags.emplace_back("-g");
   if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-w");
-  if (std::ranges::find(options.defines, "NDEBUG") != options.defines.end())
+  // A unit test without its asserts could only pass.
+  const bool tests =
+      std::ranges::any_of(options.flags, [](const std::string& flag) { return flag.ends_with("-unittest"); });
+  if (std::ranges::count(options.defines, "NDEBUG") > 0 && !tests)
     flags.emplace_back("-enable-asserts=false");
   if (better_c) flags.emplace_back("-betterC");
   for (const std::string& folder : options.includes) {

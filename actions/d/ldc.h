@@ -31,5 +31,7 @@ class Ldc {
 // C that starts D's runtime around a `main` of another language, which `add_runtime` has the linker wrap.
 // Without it, module constructors are skipped in silence.
 extern const std::string_view d_start_source;
+// The same for a shared library, as it is loaded. It is linked last, after the list of modules is registered.
+extern const std::string_view d_load_source;
 
 }  // namespace actions

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "actions/archive/archive.h"
+#include "actions/d/ldc.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
+#include "rules/units.h"
 
 namespace rules {
 namespace {
@@ -41,6 +43,18 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
     for (const Place& archive : part->archives) archives.push_back(PackageFiles::content(archive));
   }
   base::append(archives, runtime.archives);
+  if (std::ranges::any_of(parts, &Component::needs_d_runtime)) {
+    const std::string start = context.objects_folder() + "/@@/d-start";
+    engine::ViewSpec view = context.toolchain.mounts(false, {});
+    view.push_back({context.objects_folder(), engine::InputFolder{}});
+    engine::Action packed =
+        actions::archive_action(context.toolchain, start + ".a",
+                                {add_own_object(start + ".o", std::string(actions::d_start_source), context)},
+                                true, std::make_shared<const engine::ViewSpec>(std::move(view)));
+    packed.name = packed.label = start + ".a";
+    archives.emplace_back(engine::Produced{context.steps.add(std::move(packed), {})});
+    needs.flags.emplace_back("-Wl,--wrap=main");
+  }
   const std::string file = "lib" + name + ".a";
   engine::Action action = actions::merge_action(context.toolchain, file, archives);
   Artifact& artifact = plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
@@ -191,12 +205,12 @@ void require_shared(const Context& context, const base::Span& declared) {
 }
 
 void add_library(const Components& parts, const Context& context, Plan& plan) {
-  plan.headers_folder = base::join(context.folder, "include");
+  const std::string headers = plan.pruned.emplace_back(base::join(context.folder, "include"));
   InstalledLibrary& installed = plan.shipment.library.emplace();
   for (const Component* library : exposed_by(*parts.back(), context)) {
     base::append(installed.defines, values_of(library->native.public_defines));
     for (const auto& [name, file] : public_headers(*library)) {
-      const std::string path = base::join(plan.headers_folder, name);
+      const std::string path = base::join(headers, name);
       plan.copies.emplace(path, Copy{PackageFiles::content(file)});
       plan.shipment.files["include/" + name] = path;
     }

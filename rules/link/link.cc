@@ -81,12 +81,11 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   if (line.shared) add_export_table(main, line);
 
   std::vector<engine::Input> inputs = std::move(more);
-  if (is_product && !line.shared && std::ranges::any_of(parts, &Component::needs_d_runtime)) {
-    line.objects.push_back(inputs
-                               .emplace_back(add_own_object(line.scratch + "/d-start.o",
-                                                            std::string(actions::d_start_source), context))
-                               .path);
-    line.flags.emplace_back("-Wl,--wrap=main");
+  if (is_product && std::ranges::any_of(parts, &Component::needs_d_runtime)) {
+    const std::string source(line.shared ? actions::d_load_source : actions::d_start_source);
+    line.library_flags.push_back(
+        inputs.emplace_back(add_own_object(line.scratch + "/d-start.o", source, context)).path);
+    if (!line.shared) line.flags.emplace_back("-Wl,--wrap=main");
   }
   for (const Component* part : parts) {
     for (const engine::Input& input : part->archive ? std::vector{*part->archive} : part->objects) {

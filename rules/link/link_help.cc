@@ -230,7 +230,7 @@ void explain_link(const FailedLink& link, std::string_view log, Explanation& exp
       found.back().notes.push_back(fmt::format("the linker names {} more", faults.size() - most_shown));
   }
   if (!found.empty()) {
-    explanation = {std::move(found), true};
+    explanation = {std::move(found), 0};
     return;
   }
   for (const Component* part : link.parts) {

@@ -52,7 +52,21 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
                                                 const std::string& folder, const Context& context) {
   const Component& own = *parts.back();
   const std::optional<Place> source = main_source(own, line.shared, context);
+  if (!source && own.program != nullptr && !own.pascal_sources.empty()) {
+    throw base::Error("PKG0002",
+                      fmt::format("[{}] has Pascal units, and no Pascal {} that uses them", own.table(),
+                                  line.shared ? "library" : "program"),
+                      "add its source; for C to call Pascal, name a Pascal `library` under [native]",
+                      own.program->name.span);
+  }
   if (!source) return std::nullopt;
+  if (line.shared && (own.native.so_version || own.native.version_script || !own.native.exports.empty())) {
+    throw base::Error(
+        "PKG0002",
+        fmt::format("'{}' is linked by Free Pascal, which takes no `soVersion`, `versionScript` or `exports`",
+                    source->label()),
+        "remove them, and list the symbols after `exports` in the source", own.native.sources.front().span);
+  }
   if (context.profile.compile.instrumentation != actions::Instrumentation::None ||
       context.profile.compile.lto) {
     throw base::Error("BLD0004",
@@ -87,8 +101,11 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
   action.name = "link " + action.outputs.front().publish;
   action.label = build.line.output;
   action.policy.weight = before_compiles;
-  const auto explain = [parts, &context](Explanation& explanation, std::string_view log,
-                                         const engine::Failure& failure) {
+  const auto explain = [parts, &context, label = source->label()](
+                           Explanation& explanation, std::string_view log, const engine::Failure& failure) {
+    base::Diagnostic& diagnostic = explanation.diagnostics.front();
+    diagnostic.message = fmt::format("cannot build '{}'", label);
+    if (base::contains(log, "Can't find unit")) diagnostic.help = import_help;
     explain_link({parts, false, failure, context}, log, explanation);
   };
   return context.steps.add(std::move(action), {.verb = "Linking",

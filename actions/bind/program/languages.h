@@ -9,11 +9,13 @@ namespace actions {
 struct BindingLanguage {
   std::string_view name;
   std::string_view ending;
+  bool loads_library = false;  // at run time; otherwise a link supplies it
 };
 
 inline constexpr BindingLanguage binding_languages[] = {
-    {"lyric", ".lyr"},  {"d", ".d"},       {"pascal", ".pas"},
-    {"xtlang", ".xtm"}, {"tape", ".tape"}, {"python", ".py"},
+    {"lyric", ".lyr"},       {"d", ".d"},
+    {"pascal", ".pas"},      {"xtlang", ".xtm", true},
+    {"tape", ".tape", true}, {"python", ".py", true},
 };
 
 constexpr const BindingLanguage* find_binding_language(std::string_view name) {

@@ -209,7 +209,7 @@ class DText {
 }  // namespace
 
 Writer d_writer() {
-  return {"//", naming, abilities, [](const Module& module) { return DText(module).write(); }};
+  return {"//", naming, abilities, [](const Module& module) { return DText(module).write(); }, true};
 }
 
 }  // namespace actions

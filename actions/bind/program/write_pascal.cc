@@ -258,7 +258,7 @@ class PascalText {
 }  // namespace
 
 Writer pascal_writer() {
-  return {"//", naming, abilities, [](const Module& module) { return PascalText(module).write(); }};
+  return {"//", naming, abilities, [](const Module& module) { return PascalText(module).write(); }, true};
 }
 
 }  // namespace actions

@@ -6,6 +6,7 @@
 
 #include "actions/bind/program/literals.h"
 #include "actions/bind/program/order.h"
+#include "base/diagnostic.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -98,6 +99,12 @@ Binding write_binding(const Header& header, const BindingLanguage& language, con
                 .all = fitted.declarations,
                 .scope = give_names(fitted, writer.naming, request.module)};
   if (!writer.naming.renames_symbols) leave_out_renamed_functions(fitted);
+  // Where a module states its name, it could then be imported under neither.
+  if (module.name != request.module && writer.states_name) {
+    throw base::Error("PKG0002",
+                      "'" + request.module + "' is a reserved word, and cannot be the name of a module",
+                      "give it another, such as " + module.name);
+  }
   for (const DeclarationId id : ordered_types(fitted)) module.types.push_back(&fitted.declarations[id]);
   module.constants = of_kind(fitted, DeclarationKind::Constant);
   module.variables = of_kind(fitted, DeclarationKind::Variable);

@@ -36,6 +36,7 @@ struct Writer {
   Naming naming;
   Abilities (*abilities)(const System&);
   std::string (*write)(const Module&);
+  bool states_name = false;  // a module does, in its text
 };
 
 Writer lyric_writer();
