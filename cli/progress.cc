@@ -139,7 +139,7 @@ void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
   std::string output = steps.as_shown(
       console_.is_verbose() && action.kind == "link" ? result.log : result.log.substr(0, shown));
   // In text the tool's own words show the place.
-  if (console_.is_json() && action.kind == "compile") {
+  if (console_.is_json() && (action.kind == "compile" || (action.kind == "link" && !diagnostic.span))) {
     for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {
       if (message.severity != base::Severity::Error || !message.span) continue;
       diagnostic.message += ": " + message.message;

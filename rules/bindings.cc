@@ -5,6 +5,7 @@
 #include "actions/d/ldc.h"
 #include "actions/link/faults.h"
 #include "rules/link/link.h"
+#include "rules/manifest/keys.h"
 #include "rules/units.h"
 
 namespace rules {
@@ -51,15 +52,34 @@ void open_modules(Component& component, const Context& context) {
 }
 
 // A struct with a `float` or a `char` has an initialiser, which lives in its module's object.
-void add_d_units(Component& component, const Context& context) {
+void add_d_units(Component& component, bool with_runtime, const Context& context) {
   for (const Module& module : component.modules) {
     if (module.binding->language != "d") continue;
     component.units.push_back({{&component.modules_root, module.file},
                                actions::language_of(module.file),
                                "",
                                component.flag_sets.size()});
-    component.flag_sets.push_back(actions::Ldc::flags({}, context.target, true));
+    component.flag_sets.push_back(actions::Ldc::flags({}, context.target, !with_runtime));
+    component.needs_d_runtime |= with_runtime;
   }
+}
+
+// Whether a table of the build has such sources, asked for or not, so that all its builds share one module.
+bool has_sources(actions::Family family, bool only_with_runtime, const Context& context) {
+  const auto has = [&](const Native& native) {
+    return !(only_with_runtime && native.better_c.value_or(false)) &&
+           std::ranges::any_of(native.sources, [&](const Text& pattern) {
+             const actions::Language* language = actions::language_of(pattern.value);
+             return language != nullptr && language->family == family;
+           });
+  };
+  const auto program_has = [&](const Program& program) {
+    return has(for_target(program.layers, context.target));
+  };
+  return std::ranges::any_of(context.libraries, [&](const auto& entry) {
+    return has(entry.second.native) ||
+           (entry.first->is_root() && std::ranges::any_of(entry.first->manifest.programs, program_has));
+  });
 }
 
 }  // namespace
@@ -101,9 +121,19 @@ bool loads_own_library(const Native& native) {
 
 void add_bindings(const std::vector<Component*>& components, const std::function<actions::Toolchain&()>& zig,
                   const Context& context) {
-  const bool has_d = std::ranges::any_of(components, &Component::has_d);
-  const bool has_pascal = std::ranges::any_of(
-      components, [](const Component* component) { return !component->pascal_sources.empty(); });
+  if (std::ranges::all_of(components,
+                          [](const Component* component) { return component->native.bindings.empty(); }))
+    return;
+  const bool has_d =
+      has_sources(actions::Family::D, false, context) || std::ranges::any_of(components, &Component::has_d);
+  // D with its runtime also needs each struct's hash and comparison.
+  const bool has_d_runtime =
+      context.target.is_host() && (has_sources(actions::Family::D, true, context) ||
+                                   std::ranges::any_of(components, &Component::needs_d_runtime));
+  const bool has_pascal = has_sources(actions::Family::Pascal, false, context) ||
+                          std::ranges::any_of(components, [](const Component* component) {
+                            return !component->pascal_sources.empty();
+                          });
   base::TextMap<base::Span> taken;
   for (Component* component : components) {
     for (const Binding& binding : component->native.bindings) {
@@ -125,7 +155,7 @@ void add_bindings(const std::vector<Component*>& components, const std::function
                                                 base::join(context.bindings_folder(), file), context)});
     }
     open_modules(*component, context);
-    if (has_d) add_d_units(*component, context);
+    if (has_d) add_d_units(*component, has_d_runtime, context);
   }
 }
 

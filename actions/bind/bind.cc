@@ -21,7 +21,7 @@ engine::Action bind_action(const BindRequest& request, engine::ViewSpec mounts) 
                    {"--", "--no-default-config", fmt::format("--sysroot={}", toolchain_folder)});
   base::append(arguments, request.flags);
   engine::Action action =
-      helper_action({.name = "tenon-bind", .version = 1, .has_loader = true}, arguments, std::move(mounts));
+      helper_action({.name = "tenon-bind", .version = 2, .has_loader = true}, arguments, std::move(mounts));
   action.kind = "bind";
   action.reads = {request.header};
   action.outputs = {{"module"}, {"symbols"}};

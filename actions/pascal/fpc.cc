@@ -9,6 +9,28 @@
 namespace actions {
 namespace {
 
+// The rest of that unit. fpc's start of a program keeps glibc from running the constructors of C and C++.
+std::string start_of(const PascalBuild& build) {
+  const std::string constructors = R"(  at := @first;
+  while at <> @last do begin
+    at^(argc, argv, envp);
+    inc(at)
+  end;
+)";
+  return fmt::format(R"(interface
+implementation
+type constructor_ = procedure(count: longint; arguments, environment: ppchar); cdecl;
+var
+  first: constructor_; external name '__init_array_start';
+  last: constructor_; external name '__init_array_end';
+  at: ^constructor_;
+function rt_init: longint; cdecl; external name 'rt_init';
+begin
+{}{}end.
+)",
+                     build.line.shared ? "" : constructors, build.starts_d ? "  rt_init;\n" : "");
+}
+
 // fpc hands what follows -k to the linker as part of one line, so inputs get plain names, and what it
 // should link in its own order is asked for by a unit.
 void add_link(const PascalBuild& build, engine::Action& action) {
@@ -23,6 +45,7 @@ void add_link(const PascalBuild& build, engine::Action& action) {
     return fmt::format("part{}{}", action.inputs.size(), ending);
   };
   to_linker("-Map=" + output_path("link.map"));
+  to_linker("--eh-frame-hdr");
   if (build.line.finds_neighbours) to_linker("-rpath=$ORIGIN:$ORIGIN/../lib");
   if (build.line.hosts_plugins) to_linker("--export-dynamic");
   for (const auto& object : build.objects) to_linker(add_input(numbered(".o"), object));
@@ -31,8 +54,8 @@ void add_link(const PascalBuild& build, engine::Action& action) {
   to_linker("--no-whole-archive");
   for (const auto& [name, dylib] : build.dylibs) to_linker(add_input(name, dylib));
 
-  // Without libc's own start and end, C's constructors would not run and its buffered output would be lost.
-  std::string unit = "unit tenon_link;\n{$linklib c}\n";
+  // Without libc's own end, C's buffered output would be lost.
+  std::string unit = "unit tenon_link;\n{$warnings off}\n{$linklib c}\n";
   for (const auto& archive : build.archives)
     unit += fmt::format("{{$linklib {}}}\n", base::basename(add_input("lib" + numbered(".a"), archive)));
   for (const Words* flags : {&build.line.flags, &build.line.library_flags}) {
@@ -48,7 +71,10 @@ void add_link(const PascalBuild& build, engine::Action& action) {
       }
     }
   }
-  add_input("tenon_link.pas", engine::Literal{unit + "{$linklib gcc}\ninterface\nimplementation\nend.\n"});
+  add_input(
+      "tenon_link.pas",
+      engine::Literal{unit + "{$linklib gcc}\n" +
+                      (build.line.has_cxx || build.starts_d ? "{$linklib gcc_s}\n" : "") + start_of(build)});
   words.insert(words.end(),
                {fmt::format("-Fu{}", inputs_folder), fmt::format("-Fl{}", inputs_folder), "-Fatenon_link"});
 }
@@ -90,10 +116,11 @@ engine::Action pascal_action(engine::Reads& reads, HostFiles host, const PascalB
   base::append(mounts, host.system(folders));
   mounts.push_back({std::string(inputs_folder), engine::InputFolder{}});
 
+  // With -B, fpc trusts no .ppu beside a source by its time, which is in no key.
   const CompileOptions& options = build.options;
   engine::Action action{
       .kind = "link",
-      .arguments = {*program, "-l-", "-v0ew", "-Cg", fmt::format("-FU{}", sandbox::temp_folder),
+      .arguments = {*program, "-B", "-l-", "-v0ew", "-Cg", fmt::format("-FU{}", sandbox::temp_folder),
                     fmt::format("-FE{}", output_folder), "-o" + output_path(build.line.output)},
       .environment = {fmt::format("PATH={}:/usr/bin:/bin", base::parent(*program)), "SOURCE_DATE_EPOCH=0"},
       .view = std::make_shared<const engine::ViewSpec>(std::move(mounts)),

@@ -18,6 +18,7 @@ struct PascalBuild {
   std::string source;
   CompileOptions options;  // `includes` are where units are found, and `flags` are fpc's own
   LinkLine line;           // its output, libraries, flags and folders
+  bool starts_d = false;
   std::vector<engine::Input::Content> objects;
   std::vector<engine::Input::Content> whole_archives;
   std::vector<engine::Input::Content> archives;

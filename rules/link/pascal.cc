@@ -77,6 +77,7 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
   actions::PascalBuild build{source->path(), context.profile.compile, std::move(line)};
   build.options.includes = import_folders(own, context);
   build.options.flags = own.files->flags(own.native.pascal_flags);
+  build.starts_d = std::ranges::any_of(parts, &Component::needs_d_runtime);
   build.line.strip = context.profile.strip;
   add_link_needs(parts, build.line, context);
   for (const Component* part : parts) {

@@ -32,7 +32,8 @@ constexpr Naming naming{
 
 Abilities abilities(const System& system) {
   return {.layouts = Layouts::Any,
-          .record_values = RecordValues::All,
+          // LDC 1.30 does not pass them as C does on WASI.
+          .record_values = system.kind == SystemKind::Other ? RecordValues::None : RecordValues::All,
           .callbacks = Callbacks::TypedOrUntyped,
           .aliases = true,
           .opaque_records = true,
