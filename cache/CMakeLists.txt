@@ -5,3 +5,5 @@ tenon_layer(cache
     tree.cc
     upkeep.cc
   USES base)
+
+add_subdirectory(remote)

@@ -11,12 +11,15 @@ build_packages=(
   libcurl4-openssl-dev
   libfmt-dev
   libgit2-dev
+  libgrpc++-dev
+  libprotobuf-dev
   libssl-dev
   libtomlplusplus-dev
   libxxhash-dev
   ninja-build
   nlohmann-json3-dev
   pkgconf
+  protobuf-compiler
 )
 
 # To compile the tests.
@@ -27,6 +30,8 @@ test_library_packages=(
 
 # Programs that the tests run, and libraries that they link.
 test_tool_packages=(
+  bazel-bootstrap
+  bazel-bootstrap-source
   bzip2
   clang-19
   clangd-19
@@ -44,6 +49,7 @@ test_tool_packages=(
   libxrandr-dev
   make
   nodejs
+  nginx
   openssh-client
   openssh-server
   openssl

@@ -1,0 +1,37 @@
+// Tenon's requests, carried out on the cache and the executor. Here a Fault ends: it is put down to its
+// server's account, and the request becomes a miss.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "cache/remote/program/executor.h"
+#include "cache/remote/wire.h"
+
+namespace cache {
+
+class Service {
+ public:
+  Service(const wire::Greeting& greeting, const Health::Warn& warn);
+
+  std::optional<RemoteEntry> get(const base::Digest& key);
+  void put(const base::Digest& key, const RemoteEntry& entry);
+  void fetch(std::vector<Download>& downloads);
+  std::optional<RemoteOutcome> execute(const RemoteCommand& command,
+                                       const std::vector<std::shared_ptr<InputList>>& inputs);
+  std::vector<RemoteCheck> check();
+  RemoteTraffic traffic() const;
+
+ private:
+  // The two are one object where one server does both jobs, so that it warns once and gets each blob once.
+  std::shared_ptr<Server> cache_;
+  std::shared_ptr<GrpcServer> farm_;
+  std::optional<Executor> executor_;
+  std::mutex mutex_;
+  std::set<base::Digest> made_on_farm_;
+};
+
+}  // namespace cache
