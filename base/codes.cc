@@ -73,6 +73,9 @@ constexpr Code table[] = {
      "Programs for Arm Linux run under qemu-aarch64, those for Windows under wine, and those for WASI\n"
      "under node, when PATH has them. `--runner` or TENON_RUNNER names another command, which gets the\n"
      "program and its arguments."},
+    {"ENV0007", 0, "a remote cache or executor is not being used",
+     "The server is down, slow, full, refusing or corrupt. The build goes on here with the same result.\n"
+     "`tenon doctor` tests the connection."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"

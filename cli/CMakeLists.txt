@@ -9,6 +9,7 @@ tenon_layer(cli
     options.cc
     progress.cc
     project.cc
+    remote.cc
     report.cc
     session.cc
     signals.cc

@@ -7,6 +7,7 @@
 #include "actions/test/runner.h"
 #include "base/bytes.h"
 #include "cli/commands.h"
+#include "cli/remote.h"
 #include "cli/session.h"
 #include "rules/install.h"
 #include "rules/lowering.h"
@@ -38,7 +39,9 @@ class Builder {
     engine::State state(root(), workspace_.state_path(rules::output_folder(request.profile, target)),
                         describe(request));
     report_.begin_build();
-    if (const std::optional<std::string_view> answer = state.answer()) {
+    // What was built before may not have gone up yet.
+    const bool uploads = options_.remote.uploads || options_.remote.replaces;
+    if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
       report_.replay(*answer, root());
       return 0;
     }
@@ -64,6 +67,8 @@ class Builder {
   bool carry_out(const rules::Request& request, Session& session) {
     engine::Engine& engine = session.engine();
     rules::Lowering lowering(session.steps(), request);
+    if (const std::optional<engine::Sharing> sharing = sharing_for(options_.remote, lowering.manifest()))
+      engine.share(*sharing);
     const rules::Plan plan = lowering.plan();
     shipment_ = plan.shipment;
     for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);

@@ -4,6 +4,8 @@
 #include "actions/toolchain/toolchain.h"
 #include "base/path.h"
 #include "cli/commands.h"
+#include "cli/remote.h"
+#include "rules/manifest/parse.h"
 #include "sandbox/sandbox.h"
 
 namespace cli {
@@ -64,9 +66,31 @@ void check_toolchains(Console& console) {
       "install gcc or clang and binutils, or set $CC, $CXX and $AR");
 }
 
+// Whether every server that is named answers.
+bool check_remote(const Options& options, Console& console, cache::Store& store) {
+  rules::Manifest manifest;
+  try {
+    const std::string path = base::join(rules::find_root(options.folder), rules::manifest_name);
+    manifest = rules::parse_manifest(base::read_file(path).value_or(""), path);
+  } catch (const base::Error&) {
+    // There is no project here, or a build will say what is wrong with it.
+  }
+  const std::optional<engine::Sharing> sharing = sharing_for(options.remote, manifest);
+  if (!sharing) return true;
+  bool all = true;
+  for (const cache::RemoteCheck& check :
+       cache::Remote(sharing->remote, store, [](const std::string&) {}).check()) {
+    say(console, "remote", check.works,
+        printable(check.url + (check.detail.empty() ? "" : ": " + check.detail)),
+        "check the URL, the server and your credentials");
+    all = all && check.works;
+  }
+  return all;
+}
+
 }  // namespace
 
-int doctor(const Options& /*options*/, Console& console) {
+int doctor(const Options& options, Console& console) {
   cache::Store store(cache::Settings::from_environment());
   try {
     store.scratch();
@@ -77,6 +101,7 @@ int doctor(const Options& /*options*/, Console& console) {
   const std::optional<sandbox::Backend> backend = check_sandboxes(console, store);
   check_toolchains(console);
   say(console, "cache", true, store.settings().folder);
+  const bool connects = check_remote(options, console, store);
   if (!backend)
     throw base::Error("ENV0001", "no sandbox works here",
                       "change one of the above, or run unconfined with `--sandbox none`");
@@ -85,7 +110,7 @@ int doctor(const Options& /*options*/, Console& console) {
   } else {
     Console::answer(fmt::format("builds use: {}\n", name_of(*backend)));
   }
-  return 0;
+  return connects ? 0 : 2;
 }
 
 }  // namespace cli

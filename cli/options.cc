@@ -133,6 +133,31 @@ class Parser {
     return command;
   }
 
+  void add_remote(CLI::App* command) {
+    RemoteOptions& remote = options_.remote;
+    const auto text = [&](const std::string& name, std::string& value, const std::string& type,
+                          const std::string& help) {
+      command->add_option(name, value, help)->type_name(type)->group("Remote");
+    };
+    text("--remote-cache", remote.cache, "URL", "Take results from this cache: http(s):// or grpc(s)://");
+    text("--remote-exec", remote.executor, "URL", "Run steps on this executor: grpc(s)://");
+    text("--remote-instance", remote.instance, "NAME", "The instance's name, for gRPC");
+    command->add_option("--remote-header", remote.headers, "Send this header; may be given several times")
+        ->type_name("K=V")
+        ->allow_extra_args(false)
+        ->take_all()
+        ->group("Remote");
+    command->add_flag("--remote-upload", remote.uploads, "Put results in the remote cache")->group("Remote");
+    command
+        ->add_flag("--remote-replace", remote.replaces,
+                   "Run every step again, and upload over what the cache holds")
+        ->group("Remote");
+    command->add_option("--remote-jobs", remote.jobs, "Steps on the executor at once (16)")
+        ->check(CLI::Range(1U, 1024U).description(""))
+        ->type_name("N")
+        ->group("Remote");
+  }
+
   void add_targets(CLI::App* command) {
     const auto choose = [this](const std::vector<std::string>& names) {
       for (const std::string& name : names) options_.targets.push_back(actions::parse_target(name));
@@ -198,6 +223,7 @@ class Parser {
     command->add_flag("-k,--keep-going", options_.keep_going,
                       "After a failure, go on with what does not need it");
     add_targets(command);
+    add_remote(command);
     command->add_flag_callback(
         "--skip-link-check", [&request] { request.checks_links = false; },
         "Let a shared library have undefined symbols");
@@ -266,7 +292,8 @@ class Parser {
         ->add_option("FILE", options_.word, "The file")
         ->required()
         ->type_name("");
-    add(&app_, "doctor", "Say what this machine allows, and what to change", "tenon doctor");
+    add_remote(add(&app_, "doctor", "Say what this machine allows, and what to change",
+                   "tenon doctor\ntenon doctor --remote-cache https://cache.example.org"));
     add(&app_, "explain", "Explain a diagnostic's code", "tenon explain PKG0002\ntenon explain")
         ->add_option("CODE", options_.word, "The code; without one, all are listed")
         ->type_name("");

@@ -29,6 +29,16 @@ struct BindOptions {
   std::string library;
 };
 
+struct RemoteOptions {
+  std::string cache;
+  std::string executor;
+  std::string instance;
+  std::vector<std::string> headers;
+  bool uploads = false;
+  bool replaces = false;
+  unsigned jobs = 0;
+};
+
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
@@ -47,6 +57,7 @@ struct Options {
   bool shared = false;
   bool only_static = false;
   std::string prefix;
+  RemoteOptions remote;
   SourceOptions source;
   BindOptions binding;
   std::string word;  // the one argument of a command such as `explain` or `add`

@@ -8,6 +8,29 @@ namespace cli {
 
 using Kind = engine::Event::Kind;
 
+namespace {
+
+bool was_found(Kind kind) {
+  return kind == Kind::UpToDate || kind == Kind::Cached || kind == Kind::RemoteCached;
+}
+
+std::string_view outcome_of(Kind kind) {
+  switch (kind) {
+    case Kind::Ran:
+      return "ran";
+    case Kind::Cached:
+      return "cached";
+    case Kind::RemoteCached:
+      return "remote-cached";
+    case Kind::RemoteRan:
+      return "remote-ran";
+    default:
+      return "failed";
+  }
+}
+
+}  // namespace
+
 Progress::Seen& Progress::seen(engine::ActionId id) {
   const auto index = static_cast<size_t>(id);
   if (index >= seen_.size()) seen_.resize(index + 1);
@@ -24,7 +47,19 @@ void Progress::on(const engine::Event& event, const rules::Steps& steps) {
                     .severity = base::Severity::Warning});
     return;
   }
+  if (event.kind == Kind::RemoteTrouble) {
+    report_.notice({.code = "ENV0007",
+                    .message = std::string(event.text),
+                    .help = "the build goes on here; `tenon doctor` tests the connection",
+                    .severity = base::Severity::Warning});
+    return;
+  }
   const engine::Action& action = steps.engine().graph().action(event.id);
+  if (event.kind == Kind::StaysHere) {
+    if (console_.is_verbose())
+      console_.text(printable(fmt::format("running here: {}: {}", action.label, event.text)));
+    return;
+  }
   const rules::Step& step = steps.of(event.id);
   if (!step.package.empty()) count_unit(event, step);
   if (event.kind == Kind::Needed) return;
@@ -38,7 +73,7 @@ void Progress::on(const engine::Event& event, const rules::Steps& steps) {
     transfers_.erase(step.progress_file);
     ended(event, steps);
   }
-  if (console_.has_live_line() && event.kind != Kind::UpToDate && event.kind != Kind::Cached) {
+  if (console_.has_live_line() && !was_found(event.kind)) {
     show_count(action.label);
   }
 }
@@ -50,10 +85,9 @@ void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
   if (event.kind == Kind::Needed && seen(event.id).ended) --units.looked_up;
   if (event.kind == Kind::Needed) units.languages.insert(step.language);
   if (event.kind == Kind::Missed) ++units.missed;
-  if (event.kind == Kind::Missed || event.kind == Kind::UpToDate || event.kind == Kind::Cached)
-    ++units.looked_up;
+  if (event.kind == Kind::Missed || was_found(event.kind)) ++units.looked_up;
   units.started |= event.kind == Kind::Started;
-  const bool has_run = event.kind == Kind::Ran || event.kind == Kind::Failed;
+  const bool has_run = event.kind == Kind::Ran || event.kind == Kind::RemoteRan || event.kind == Kind::Failed;
   if (!has_run && (!units.started || units.looked_up < units.needed)) return;
   units.announced = true;
   std::vector<std::string> languages(units.languages.begin(), units.languages.end());
@@ -103,22 +137,19 @@ void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
   Seen& state = seen(event.id);
   if (std::exchange(state.missed, false)) ++have_run_;
   if (event.kind != Kind::UpToDate && console_.is_json()) {
-    const std::string_view outcome = event.kind == Kind::Ran      ? "ran"
-                                     : event.kind == Kind::Cached ? "cached"
-                                                                  : "failed";
     Console::emit(Console::event("action")
                       .text("kind", action.kind)
                       .text("label", action.label)
-                      .text("outcome", outcome));
+                      .text("outcome", outcome_of(event.kind)));
   }
   if (event.kind == Kind::Failed) return failed(event, steps);
-  if (event.kind != Kind::UpToDate) report_.count_step(event.kind == Kind::Ran);
+  if (event.kind != Kind::UpToDate) report_.count_step(event.kind);
   // It ends again if the cache lost its output, and has been heard already.
   if (std::exchange(state.ended, true)) return;
 
   const std::string& log = event.result->log;
   if (action.kind == "test") {
-    report_.test(action.label, "passed", event.kind != Kind::Ran, log);
+    report_.test(action.label, "passed", was_found(event.kind), log);
   } else if (action.kind == "bench" && console_.is_json()) {
     Console::emit(Console::event("bench").text("name", action.label).text("output", log));
   } else if (action.kind == "bench") {

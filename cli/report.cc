@@ -71,20 +71,33 @@ void Report::test(const std::string& name, std::string_view outcome, bool cached
 }
 
 void Report::summarise() {
+  using Kind = engine::Event::Kind;
   console_.live("");
   if (console_.is_json()) {
     Console::emit(Console::event("summary")
                       .number("errors", errors_)
                       .number("warnings", warnings_)
-                      .number("ran", ran_)
-                      .number("cached", cached_));
+                      .number("ran", steps_[Kind::Ran])
+                      .number("cached", steps_[Kind::Cached])
+                      .number("remoteCached", steps_[Kind::RemoteCached])
+                      .number("remoteRan", steps_[Kind::RemoteRan])
+                      .number("bytesDown", traffic_.down)
+                      .number("bytesUp", traffic_.up));
     return;
   }
   std::vector<std::string> parts;
-  if (ran_ > 0) parts.push_back(base::counted(ran_, "step") + " ran");
-  if (cached_ > 0)
-    parts.push_back(fmt::format("{} came from the cache",
-                                ran_ > 0 ? std::to_string(cached_) : base::counted(cached_, "step")));
+  constexpr std::pair<Kind, const char*> outcomes[] = {{Kind::Ran, "ran"},
+                                                       {Kind::RemoteRan, "ran on the executor"},
+                                                       {Kind::Cached, "came from the cache"},
+                                                       {Kind::RemoteCached, "came from the remote cache"}};
+  for (const auto& [how, words] : outcomes) {
+    if (steps_[how] > 0)
+      parts.push_back(fmt::format(
+          "{} {}", parts.empty() ? base::counted(steps_[how], "step") : std::to_string(steps_[how]), words));
+  }
+  if (traffic_.down + traffic_.up > 0)
+    parts.push_back(
+        fmt::format("{} down and {} up", base::size_text(traffic_.down), base::size_text(traffic_.up)));
   if (passed_ + failed_ > 0)
     parts.push_back(fmt::format("{} of {} passed", passed_, base::counted(passed_ + failed_, "test")));
   if (warnings_ > 0) parts.push_back(base::counted(warnings_, "warning"));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -27,7 +28,10 @@ class Report {
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
   void artifact(const rules::Artifact& artifact, const std::string& root);
   void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
-  void count_step(bool ran) { ++(ran ? ran_ : cached_); }
+  void count_step(engine::Event::Kind how) { ++steps_[how]; }
+  void count_traffic(const cache::RemoteTraffic& more) {
+    traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
+  }
   void summarise();
 
   const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
@@ -45,8 +49,8 @@ class Report {
   std::set<std::string> said_;
   size_t errors_ = 0;
   size_t warnings_ = 0;
-  size_t ran_ = 0;
-  size_t cached_ = 0;
+  std::map<engine::Event::Kind, size_t> steps_;
+  cache::RemoteTraffic traffic_;
   size_t passed_ = 0;
   size_t failed_ = 0;
 };

@@ -45,6 +45,7 @@ int Session::run(bool answers, const std::function<bool()>& work) {
     report_.error(error.diagnostic());
     status = exit_status_of(error.diagnostic());
   }
+  report_.count_traffic(engine_.finish_sharing());
   progress_.stop();
   try {
     engine_.finish(answers && status == 0 ? std::optional(report_.encode()) : std::nullopt);

@@ -2,6 +2,7 @@ tenon_layer(engine
   SOURCES
     action.cc
     action_cache.cc
+    courier.cc
     engine.cc
     executor.cc
     inputs.cc
@@ -11,6 +12,7 @@ tenon_layer(engine
     reads.cc
     result.cc
     scheduler.cc
+    shared_cache.cc
     source_tree.cc
     state.cc
     views.cc

@@ -54,6 +54,7 @@ struct LocalTree {
 struct SealedTree {
   std::string source;
   std::string identity;
+  std::vector<std::string> libraries;  // in it, that its programs load
 };
 
 // A folder that an action produced, or one inside it.
@@ -101,8 +102,12 @@ struct Policy {
   bool made_once = false;   // it takes long, so a process waits for another that is running it
   bool prepares_folders = false;  // those of its outputs, and those above them
   bool may_fail = false;          // what it prints is its result, whatever its status
-  bool compares_times = false;    // the tool takes files with equal text and time for one file
-  bool reads_no_view = false;     // it has only exact inputs and sealed trees, so there is nothing to observe
+  bool shareable = true;          // through a remote cache; what is quicker to make than to download is not
+  // On a remote executor, where the only files of this machine that it can do without are libc and /bin/sh.
+  enum class Travel : uint8_t { Never, WithoutHostFiles, WithAnyLibc };
+  Travel travel = Travel::Never;
+  bool compares_times = false;  // the tool takes files with equal text and time for one file
+  bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
   std::chrono::milliseconds timeout{0};
   uint64_t weight = 0;  // heavier actions start first; by default, the size of what `reads` names
 };

@@ -18,6 +18,12 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
                 state.root(), listener_),
       scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {}
 
+void Engine::share(const Sharing& sharing) {
+  constexpr unsigned look_ups = 64;
+  executor_.share(sharing);
+  scheduler_.widen(look_ups, sharing.remote.executor_url.empty() ? 0 : sharing.jobs);
+}
+
 std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
   while (true) {
     if (auto pinned = store_.pin_tree(graph_.output(folder).digest)) return pinned;

@@ -33,6 +33,11 @@ class Engine {
   Publisher& publisher() { return publisher_; }
   const Graph& graph() const { return graph_; }
 
+  // Between rounds, once: from now on, results are shared with other machines.
+  void share(const Sharing& sharing);
+  // Waits for the uploads, and says what was moved.
+  cache::RemoteTraffic finish_sharing() { return executor_.finish_sharing(); }
+
   ActionId add(Action action) { return graph_.add(std::move(action)); }
   // One round. See Scheduler::build.
   bool build(const std::vector<ActionId>& goals) { return scheduler_.build(goals); }

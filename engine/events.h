@@ -18,9 +18,15 @@ struct Event {
     UpToDate,
     Cached,
     Ran,
+    RemoteCached,
+    RemoteRan,
     Failed,
     // Once in a build, with no action: commands cannot be observed, for the reason in `text`.
     Unobserved,
+    // With no action: a server is not being used, for the reason in `text`.
+    RemoteTrouble,
+    // It is not sent to the executor, for the reason in `text`.
+    StaysHere,
   };
 
   Kind kind;

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/path.h"
+#include "base/url.h"
 #include "engine/action_cache.h"
 #include "engine/outputs.h"
 
@@ -37,7 +38,8 @@ Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snap
       views_(graph, store, snapshot, backend == Backend::None),
       sandbox_(backend, store),
       no_sandbox_(Backend::None, store),
-      records_(std::move(records)) {}
+      records_(std::move(records)),
+      unconfined_(backend == Backend::None) {}
 
 Executor::Keyed Executor::key(const Action& action) {
   Keyed keyed{views_.of(action), resolve_inputs(action.inputs, graph_, store_, snapshot_)};
@@ -77,28 +79,29 @@ void Executor::record(const Action& action, const Keyed& keyed, std::shared_ptr<
   records_.insert_or_assign(action.name, std::move(made));
 }
 
-std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
-  const Action& action = graph_.action(id);
-  if (!action.policy.cacheable || action.policy.unconfined) return std::nullopt;
-  const Keyed keyed = key(action);
-  Record last;
-  if (!distrust_record) {
-    const std::lock_guard lock(mutex_);
-    if (const auto found = records_.find(action.name); found != records_.end()) last = found->second;
-  }
+bool Executor::is_shared(const Action& action) const {
+  return line_ && action.policy.shareable && action.policy.cacheable && !action.policy.unconfined &&
+         !action.policy.network;
+}
+
+// What ran with an executor's libc is not what would have run with ours, and has a first key of its own.
+std::optional<base::Digest> Executor::key_elsewhere(const Action& action, const Keyed& keyed) const {
+  if (!line_ || line_->sharing.remote.executor_url.empty() ||
+      action.policy.travel != Policy::Travel::WithAnyLibc)
+    return std::nullopt;
+  base::Writer key;
+  key.text("elsewhere")
+      .digest(keyed.first)
+      .text(base::without_credentials(line_->sharing.remote.executor_url));
+  for (const auto& [name, value] : line_->sharing.remote.platform) key.text(name).text(value);
+  return base::Digest::of(key.bytes());
+}
+
+std::optional<Finished> Executor::look_in_store(const Action& action, const Keyed& keyed,
+                                                const Record& last) {
   if (last.still_holds() && last.first_key == keyed.first && last.origin == keyed.prepared->origin() &&
       publish(action, *last.result)) {
     return Finished{Event::Kind::UpToDate, last.result};
-  }
-  if (action.known_output && store_.has_blob(*action.known_output)) {
-    const PathSet nothing;
-    Grounds none;
-    const uint64_t size = base::stamp_of(store_.blob_path(*action.known_output).c_str()).size;
-    store_result(
-        store_, keyed.first,
-        {.key = second_key(keyed.first, nothing, keyed.prepared->view(), action.policy, location_, none),
-         .path_set = store_.put_blob(nothing.encode()),
-         .outputs = {{*action.known_output, false, size}}});
   }
   for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
     const std::optional<PathSet> paths = load_path_set(store_, digest);
@@ -115,6 +118,65 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
                     result};
   }
   return std::nullopt;
+}
+
+std::optional<Finished> Executor::look_in_remote(const Action& action, const Keyed& keyed, bool whole) {
+  Grounds grounds;
+  std::optional<Result> found = line_->cache.find(action, keyed.first, whole, [&](const PathSet& paths) {
+    return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, grounds = {});
+  });
+  if (!found || !publish(action, *found)) return std::nullopt;
+  if (line_->sharing.is_trusted) store_result(store_, keyed.first, *found);
+  const auto result = std::make_shared<const Result>(std::move(*found));
+  record(action, keyed, result, std::move(grounds));
+  return Finished{Event::Kind::RemoteCached, result};
+}
+
+std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
+  const Action& action = graph_.action(id);
+  const bool shared = is_shared(action);
+  if (!action.policy.cacheable || action.policy.unconfined || (shared && line_->sharing.replaces))
+    return std::nullopt;
+  std::vector<Keyed> keys{key(action)};
+  if (const std::optional<base::Digest> other = key_elsewhere(action, keys.front()))
+    keys.emplace_back(Keyed(keys.front())).first = *other;
+  Record last;
+  if (!distrust_record) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = records_.find(action.name); found != records_.end()) last = found->second;
+  }
+  if (action.known_output && store_.has_blob(*action.known_output)) {
+    const Keyed& keyed = keys.front();
+    const PathSet nothing;
+    Grounds none;
+    const uint64_t size = base::stamp_of(store_.blob_path(*action.known_output).c_str()).size;
+    store_result(
+        store_, keyed.first,
+        {.key = second_key(keyed.first, nothing, keyed.prepared->view(), action.policy, location_, none),
+         .path_set = store_.put_blob(nothing.encode()),
+         .outputs = {{*action.known_output, false, size}}});
+  }
+  for (const Keyed& keyed : keys) {
+    std::optional<Finished> found = look_in_store(action, keyed, last);
+    if (found && shared && line_->sharing.uploads)
+      line_->cache.offer(action, keyed.first, found->result, false);
+    if (found) return found;
+  }
+  for (const Keyed& keyed : shared ? keys : std::vector<Keyed>()) {
+    // Whoever lost its output needs the bytes, and not only their digest.
+    if (std::optional<Finished> found = look_in_remote(action, keyed, distrust_record)) return found;
+  }
+  return std::nullopt;
+}
+
+void Executor::require_inputs_here(const Keyed& keyed) {
+  std::vector<cache::Blob> blobs;
+  for (const ResolvedInput& input : line_ ? keyed.inputs : std::vector<ResolvedInput>()) {
+    const auto* produced = std::get_if<Produced>(&input.input->content);
+    if (produced != nullptr && !input.tree) blobs.push_back({input.digest, graph_.output(*produced).size});
+  }
+  if (!blobs.empty()) line_->cache.fetch(blobs);
+  require_inputs(keyed.inputs, store_);
 }
 
 // Nullopt when an input changed before the command could start.
@@ -187,6 +249,68 @@ const base::Sighting* Executor::first_changed(const Attempt& attempt) {
   return changed;
 }
 
+// Nullopt if the store lost an output at once.
+std::optional<Finished> Executor::keep(const Action& action, const Keyed& keyed, Attempt made,
+                                       Event::Kind how) {
+  const bool has_key = action.policy.cacheable && made.observation.complete && !made.observation.disturbed;
+  if (has_key) {
+    made.result.path_set = store_.put_blob(made.paths.encode());
+    store_result(store_, keyed.first, made.result);
+  }
+  const auto result = std::make_shared<const Result>(std::move(made.result));
+  if (!publish(action, *result)) return std::nullopt;
+  if (!has_key) all_recorded_ = false;
+  if (has_key) record(action, keyed, result, std::move(made.grounds));
+  if (has_key && is_shared(action) && line_->sharing.uploads)
+    line_->cache.offer(action, keyed.first, result, true);
+  return Finished{how, result};
+}
+
+bool Executor::may_send(ActionId id) {
+  const Action& action = graph_.action(id);
+  if (!line_ || line_->sharing.remote.executor_url.empty() || action.policy.network) return false;
+  const std::string objection =
+      action.policy.unconfined ? "it is not sandboxed" : line_->courier.objection(action, *views_.of(action));
+  if (!objection.empty()) listener_({.kind = Event::Kind::StaysHere, .id = id, .text = objection});
+  return objection.empty();
+}
+
+std::optional<Finished> Executor::send(ActionId id) {
+  const Action& action = graph_.action(id);
+  Keyed keyed = key(action);
+  keyed.first = key_elsewhere(action, keyed).value_or(keyed.first);
+  // The view may have been made anew since it was last asked about.
+  if (!line_->courier.objection(action, *keyed.prepared).empty()) return std::nullopt;
+  require_inputs_here(keyed);
+  std::optional<Delivery> delivery = line_->courier.run(action, *keyed.prepared, keyed.inputs);
+  if (!delivery) {
+    listener_({.kind = Event::Kind::StaysHere, .id = id, .text = "it did not succeed on the executor"});
+    return std::nullopt;
+  }
+  Attempt made{{.outputs = std::move(delivery->outputs), .log = std::move(delivery->log)},
+               std::move(delivery->observation)};
+  made.paths = PathSet::of(made.observation);
+  made.result.key =
+      second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.grounds);
+  return first_changed(made) != nullptr ? std::nullopt
+                                        : keep(action, keyed, std::move(made), Event::Kind::RemoteRan);
+}
+
+void Executor::share(const Sharing& sharing) {
+  // What runs unconfined has keys of its own, which no other machine should ever see.
+  if (unconfined_) return;
+  line_ = std::make_unique<Line>(sharing, store_, [this](const std::string& why) {
+    listener_({.kind = Event::Kind::RemoteTrouble, .text = why});
+  });
+  remote_ = &line_->remote;
+}
+
+cache::RemoteTraffic Executor::finish_sharing() {
+  if (!line_) return {};
+  line_->cache.finish();
+  return line_->remote.traffic();
+}
+
 Finished Executor::run(ActionId id) {
   constexpr int most_tries = 6;
   const Action& action = graph_.action(id);
@@ -201,7 +325,7 @@ Finished Executor::run(ActionId id) {
   bool disturbed_before = false;
   for (int tries = 0; tries < most_tries; ++tries) {
     Keyed keyed = key(action);
-    require_inputs(keyed.inputs, store_);
+    require_inputs_here(keyed);
     keyed.prepared->layout();
     std::optional<Attempt> made;
     (action.policy.unconfined || action.policy.network ? no_sandbox_ : sandbox_)
@@ -222,16 +346,8 @@ Finished Executor::run(ActionId id) {
     if (made->result.failure)
       return {Event::Kind::Failed, std::make_shared<const Result>(std::move(made->result))};
 
-    const bool keep = action.policy.cacheable && made->observation.complete && !made->observation.disturbed;
-    if (keep) {
-      made->result.path_set = store_.put_blob(made->paths.encode());
-      store_result(store_, keyed.first, made->result);
-    }
-    const auto result = std::make_shared<const Result>(std::move(made->result));
-    if (!publish(action, *result)) continue;
-    if (keep) record(action, keyed, result, std::move(made->grounds));
-    if (!keep) all_recorded_ = false;
-    return {Event::Kind::Ran, result};
+    if (std::optional<Finished> kept = keep(action, keyed, std::move(*made), Event::Kind::Ran))
+      return std::move(*kept);
   }
   const base::Diagnostic fault{
       "BLD0008",
@@ -254,6 +370,7 @@ uint64_t Executor::weight(ActionId id) {
 
 void Executor::order(sandbox::Control control) {
   if (control == sandbox::Control::Kill) killed_ = true;
+  if (cache::Remote* remote = remote_; remote != nullptr && killed_) remote->interrupt();
   sandbox_.order(control);
   no_sandbox_.order(control);
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "engine/courier.h"
 #include "engine/events.h"
 #include "engine/keys.h"
 #include "engine/publisher.h"
@@ -25,9 +26,17 @@ class Executor {
   Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
            Records records, std::optional<sandbox::Backend> backend, std::string root, Listener listener);
 
-  // Both throw Lost. `distrust_record` is for an action whose own output was lost.
+  // Between rounds, once.
+  void share(const Sharing& sharing);
+  // Waits for the uploads.
+  cache::RemoteTraffic finish_sharing();
+
+  // These throw Lost. `distrust_record` is for an action whose own output was lost.
   std::optional<Finished> look_up(ActionId id, bool distrust_record);
   Finished run(ActionId id);
+  bool may_send(ActionId id);
+  // Nullopt if it must run here after all.
+  std::optional<Finished> send(ActionId id);
 
   uint64_t weight(ActionId id);
   void order(sandbox::Control control);
@@ -43,7 +52,27 @@ class Executor {
   struct Keyed;
   struct Attempt;
 
+  // A build's line to other machines.
+  struct Line {
+    Line(const Sharing& sharing, cache::Store& store, const std::function<void(const std::string&)>& warn)
+        : sharing(sharing),
+          remote(sharing.remote, store, warn),
+          cache(remote, store),
+          courier(remote, cache, store) {}
+
+    Sharing sharing;
+    cache::Remote remote;
+    SharedCache cache;
+    Courier courier;
+  };
+
   Keyed key(const Action& action);
+  bool is_shared(const Action& action) const;
+  std::optional<base::Digest> key_elsewhere(const Action& action, const Keyed& keyed) const;
+  std::optional<Finished> look_in_store(const Action& action, const Keyed& keyed, const Record& last);
+  std::optional<Finished> look_in_remote(const Action& action, const Keyed& keyed, bool whole);
+  void require_inputs_here(const Keyed& keyed);
+  std::optional<Finished> keep(const Action& action, const Keyed& keyed, Attempt made, Event::Kind how);
   std::optional<Attempt> attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot);
   const base::Sighting* first_changed(const Attempt& attempt);
   bool publish(const Action& action, const Result& result);
@@ -67,6 +96,9 @@ class Executor {
   std::atomic<bool> all_recorded_ = true;
   std::atomic<bool> killed_ = false;
   std::once_flag said_unobserved_;
+  bool unconfined_;
+  std::unique_ptr<Line> line_;
+  std::atomic<cache::Remote*> remote_ = nullptr;  // for `order`, which comes from any thread at any time
 };
 
 }  // namespace engine

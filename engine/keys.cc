@@ -165,6 +165,10 @@ std::optional<sandbox::Observation> observe_everything(sandbox::View& view) {
     return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
   };
   if (std::ranges::any_of(view.mounts(), is_machine)) return std::nullopt;
+  return observe_work_folder(view);
+}
+
+sandbox::Observation observe_work_folder(sandbox::View& view) {
   sandbox::Observation observation{.complete = true};
   observe_below(view, view.work(), observation);
   return observation;

@@ -43,6 +43,9 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
 base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
                         const Policy& policy, std::string_view location, Grounds& grounds);
 
+// Everything below the work folder.
+sandbox::Observation observe_work_folder(sandbox::View& view);
+
 // Everything in the view, for an action that cannot be observed. Nullopt if that includes the machine's
 // own folders, which are too large to digest.
 std::optional<sandbox::Observation> observe_everything(sandbox::View& view);

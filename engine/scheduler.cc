@@ -20,7 +20,7 @@ void Scheduler::need(ActionId goal) {
       add(producer);
       wait_for(id, producer);
     }
-    if (task(id).waiting_for == 0) to_look_up_.push_back(id);
+    if (task(id).waiting_for == 0) look_up_soon(id);
   }
 }
 
@@ -49,13 +49,26 @@ void Scheduler::interrupt() {
   interrupted_ = stopping_ = true;
 }
 
-// Called by a busy thread that leaves work in the queues.
+void Scheduler::widen(unsigned look_ups, unsigned remote_jobs) {
+  const std::lock_guard lock(mutex_);
+  to_look_up_.limit = std::max(look_ups, jobs_);
+  to_send_.limit = remote_jobs;
+  most_threads_ = to_look_up_.limit + remote_jobs + jobs_;
+}
+
+Scheduler::Queue* Scheduler::next_queue() {
+  for (Queue* queue : {&to_look_up_, &to_send_, &to_run_}) {
+    if (!stopping_ && queue->ready() > 0) return queue;
+  }
+  return nullptr;
+}
+
+// Called by a busy thread that may leave work in the queues.
 void Scheduler::wake() {
-  const size_t queued = to_look_up_.size() + to_run_.size();
-  if (queued == 0 || stopping_) return;
+  if (next_queue() == nullptr) return;
   if (busy_ <= threads_.size()) {
     changed_.notify_one();
-  } else if (threads_.size() + 1 < jobs_) {
+  } else if (threads_.size() + 1 < most_threads_) {
     threads_.emplace_back([this] { work(); });
   }
 }
@@ -63,15 +76,17 @@ void Scheduler::wake() {
 void Scheduler::work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    if (!stopping_ && (!to_look_up_.empty() || !to_run_.empty())) {
+    if (Queue* queue = next_queue()) {
       ++busy_;
+      ++queue->active;
       try {
-        step(lock);
+        step(*queue, lock);
       } catch (...) {
         if (!lock.owns_lock()) lock.lock();
         if (!error_) error_ = std::current_exception();
         stopping_ = true;
       }
+      --queue->active;
       --busy_;
     } else if (busy_ > 0) {
       changed_.wait(lock);
@@ -82,21 +97,20 @@ void Scheduler::work() {
   }
 }
 
-void Scheduler::step(std::unique_lock<std::mutex>& lock) {
-  const bool running = to_look_up_.empty();
-  const ActionId id = running ? to_run_.begin()->second : to_look_up_.front();
-  if (running) {
-    to_run_.erase(to_run_.begin());
-    listener_({Event::Kind::Started, id});
-  } else {
-    to_look_up_.pop_front();
-  }
+void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
+  const auto [rank, id] = queue.waiting.extract(queue.waiting.begin()).value();
+  const bool looks = &queue == &to_look_up_;
+  if (!looks && !std::exchange(task(id).started, true)) listener_({Event::Kind::Started, id});
   const bool was_lost = task(id).times_lost > 0;
   wake();
   lock.unlock();
   try {
-    const std::optional<Finished> finished = running ? executor_.run(id) : executor_.look_up(id, was_lost);
-    const uint64_t weight = finished ? 0 : executor_.weight(id);
+    const std::optional<Finished> finished = looks                 ? executor_.look_up(id, was_lost)
+                                             : &queue == &to_send_ ? executor_.send(id)
+                                                                   : executor_.run(id);
+    const bool missed = looks && !finished;
+    const uint64_t weight = missed ? executor_.weight(id) : 0;
+    Queue& next = missed && executor_.may_send(id) ? to_send_ : to_run_;
     lock.lock();
     if (finished) {
       finish(id, *finished);
@@ -104,8 +118,8 @@ void Scheduler::step(std::unique_lock<std::mutex>& lock) {
     }
     // Near weights count as equal, so that neighbours, which share a view, stay together.
     constexpr uint64_t small = 4096;
-    to_run_.emplace(-static_cast<int>(std::bit_width(weight / small)), id);
-    listener_({Event::Kind::Missed, id});
+    next.waiting.emplace(missed ? -static_cast<int64_t>(std::bit_width(weight / small)) : rank, id);
+    if (missed) listener_({Event::Kind::Missed, id});
   } catch (const Lost& lost) {
     lock.lock();
     rewind(id, lost.producers);
@@ -123,7 +137,7 @@ void Scheduler::finish(ActionId id, const Finished& finished) {
   if (task(id).times_lost > 0) executor_.forget_views();
   task(id).stage = Stage::Done;
   for (const ActionId waiter : std::exchange(task(id).waiters, {})) {
-    if (--task(waiter).waiting_for == 0) to_look_up_.push_back(waiter);
+    if (--task(waiter).waiting_for == 0) look_up_soon(waiter);
   }
   listener_({finished.how, id, finished.result.get()});
 }
@@ -136,7 +150,8 @@ void Scheduler::reopen(ActionId id) {
                       "stop whatever removes or changes its files, or set TENON_CACHE_DIR");
   }
   task(id).stage = Stage::Pending;
-  to_look_up_.push_back(id);
+  task(id).started = false;
+  look_up_soon(id);
   listener_({Event::Kind::Needed, id});
 }
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <mutex>
 #include <set>
@@ -35,6 +34,9 @@ class Scheduler {
         keep_going_(keep_going),
         listener_(std::move(listener)) {}
 
+  // Between rounds. Waiting for another machine takes no processor, so it has limits of its own.
+  void widen(unsigned look_ups, unsigned remote_jobs);
+
   // Whether every goal succeeded. An error that is no action's own, such as a full disk, is thrown.
   bool build(const std::vector<ActionId>& goals);
   // Between rounds, for an action whose output the store has lost. Throws StepFailed.
@@ -45,18 +47,29 @@ class Scheduler {
  private:
   enum class Stage : uint8_t { Unneeded, Pending, Done, Failed };
 
+  struct Queue {
+    std::set<std::pair<int64_t, ActionId>> waiting;
+    unsigned active = 0;
+    unsigned limit = 0;
+
+    size_t ready() const { return std::min<size_t>(waiting.size(), limit - active); }
+  };
+
   struct Task {
     Stage stage = Stage::Unneeded;
     uint32_t waiting_for = 0;
     uint32_t times_lost = 0;
+    bool started = false;
     std::vector<ActionId> waiters;
   };
 
   Task& task(ActionId id) { return tasks_[static_cast<size_t>(id)]; }
   void need(ActionId goal);
   void wait_for(ActionId id, ActionId producer);
+  void look_up_soon(ActionId id) { to_look_up_.waiting.emplace(++turns_, id); }
+  Queue* next_queue();
   void work();
-  void step(std::unique_lock<std::mutex>& lock);
+  void step(Queue& queue, std::unique_lock<std::mutex>& lock);
   void finish(ActionId id, const Finished& finished);
   void reopen(ActionId id);
   void rewind(ActionId id, const std::vector<ActionId>& producers);
@@ -71,8 +84,11 @@ class Scheduler {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Task> tasks_;
-  std::deque<ActionId> to_look_up_;
-  std::set<std::pair<int, ActionId>> to_run_;
+  Queue to_look_up_{.limit = jobs_};
+  Queue to_send_;
+  Queue to_run_{.limit = jobs_};
+  int64_t turns_ = 0;
+  unsigned most_threads_ = jobs_;
   std::vector<std::thread> threads_;
   unsigned busy_ = 0;
   bool stopping_ = false;

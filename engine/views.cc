@@ -101,6 +101,11 @@ const sandbox::Layout& PreparedView::layout() {
   return layout_.emplace(sandbox::lay_out(*view_, start_));
 }
 
+const sandbox::Parcel& PreparedView::parcel(sandbox::Packer& packer) {
+  const std::lock_guard lock(mutex_);
+  return parcel_ ? *parcel_ : parcel_.emplace(packer.pack(*view_));
+}
+
 void PreparedView::check_trees() {
   std::vector<ActionId> lost;
   for (const Checkout& checkout : checkouts_) {

@@ -9,6 +9,7 @@
 #include "cache/store.h"
 #include "engine/graph.h"
 #include "sandbox/layout.h"
+#include "sandbox/travel/parcel.h"
 
 namespace engine {
 
@@ -26,6 +27,8 @@ class PreparedView {
 
   // Puts on disk what a local run needs. Throws Lost.
   const sandbox::Layout& layout();
+  // What an executor gets in its place.
+  const sandbox::Parcel& parcel(sandbox::Packer& packer);
   // Hashes the checkouts of tree objects and removes those that were changed. Throws Lost.
   void check_trees();
 
@@ -48,6 +51,7 @@ class PreparedView {
   std::vector<Checkout> checkouts_;
   std::mutex mutex_;
   std::optional<sandbox::Layout> layout_;
+  std::optional<sandbox::Parcel> parcel_;
 };
 
 // Safe for several threads.

@@ -23,6 +23,7 @@ class Lowering {
   // `manifest` is the root's, if not the one on disk.
   Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest = {});
 
+  const Manifest& manifest() const { return packages_.root().manifest; }
   Plan plan();
   // When all its goals have been built: puts its copies and links in place.
   void complete(const Plan& plan);

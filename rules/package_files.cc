@@ -21,12 +21,36 @@ constexpr const char* outside_help =
     "name what lies outside under [dependencies], or as a tree: NAME = { path = \"...\" } under "
     "[native.vendor]";
 
+// The patterns of the package's own files that its manifest has, for any target.
+std::vector<std::string> patterns_in(const Manifest& manifest) {
+  std::vector<std::string> patterns;
+  const auto add = [&](const Layered<Native>& layers) {
+    for (const auto& [name, native] : layers) {
+      Texts named;
+      for (const Texts* texts : {&native.sources, &native.headers, &native.archives, &native.data})
+        base::append(named, *texts);
+      for (const Dylib& dylib : native.dylibs)
+        named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
+      for (const Text& text : named)
+        patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
+    }
+  };
+  add(manifest.library);
+  for (const Program& program : manifest.programs) add(program.layers);
+  for (const VendorTree& tree : manifest.trees) {
+    if (const auto path = base::RelativePath::parse(tree.source.location().value))
+      patterns.push_back(base::join(path->str(), "**"));
+  }
+  return patterns;
+}
+
 engine::TreeSource files_of(const Package& package, const std::string& cache_folder) {
   sandbox::Filter filter{.hides_dot_names = true,
                          .marker = std::string(manifest_name),
                          .exclude = values_of(package.manifest.exclude),
                          .include = values_of(package.manifest.include),
-                         .holes = {std::string(actions::out_folder), "compile_commands.json"}};
+                         .holes = {std::string(actions::out_folder), "compile_commands.json"},
+                         .named = patterns_in(package.manifest)};
   if (const auto* fetched = std::get_if<engine::ProducedTree>(&package.source)) {
     filter.root = fetched->from.inner;
     return engine::ProducedTree{fetched->from, std::make_shared<const sandbox::Filter>(std::move(filter))};

@@ -23,6 +23,20 @@ struct Command {
   std::string output;
 };
 
+// Replaces the marks by `work`, and adds TMPDIR unless it is set.
+inline void place_work_folder(std::vector<std::string>& arguments, std::vector<std::string>& environment,
+                              const std::string& work) {
+  if (std::ranges::none_of(environment,
+                           [](const std::string& variable) { return variable.starts_with("TMPDIR="); })) {
+    environment.push_back("TMPDIR=" + work + "/" + std::string(temp_folder));
+  }
+  for (std::vector<std::string>* words : {&arguments, &environment}) {
+    for (std::string& word : *words) {
+      if (base::contains(word, work_folder_mark)) word = base::replace_all(word, work_folder_mark, work);
+    }
+  }
+}
+
 struct Observation {
   std::vector<const Node*> looked_at;  // opened, executed or probed, found or not
   std::vector<const Node*> listed;

@@ -26,6 +26,9 @@ struct Filter {
   std::vector<std::string> include;  // patterns that show again what the above hide
   std::vector<std::string> holes;    // paths that nothing shows
 
+  std::vector<std::string>
+      named;  // patterns of files that the user has asked for, which may leave this machine
+
   Visibility judge(std::string_view path, Visibility parent, bool is_folder, bool has_marker) const;
   void describe(base::Writer& writer) const;
 };

@@ -139,15 +139,8 @@ Request Slot::request_for(const Command& command, const Layout& layout, bool obs
                   .output = command.output,
                   .own_network = command.is_program,
                   .observe = observe};
-  const auto sets_temp = [](const std::string& variable) { return variable.starts_with("TMPDIR="); };
-  if (std::ranges::none_of(request.environment, sets_temp))
-    request.environment.push_back("TMPDIR=" + base::join(work_folder_mark, temp_folder));
-  const std::string work = backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk("");
-  for (std::vector<std::string>* words : {&request.arguments, &request.environment}) {
-    for (std::string& word : *words) {
-      if (base::contains(word, work_folder_mark)) word = base::replace_all(word, work_folder_mark, work);
-    }
-  }
+  place_work_folder(request.arguments, request.environment,
+                    backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk(""));
   if (kept_layouts_.contains(layout.id)) return request;
   // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
   request.forget_layouts = kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;

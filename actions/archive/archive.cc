@@ -15,6 +15,7 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
                         .inputs = std::move(objects),
                         .view = std::move(view),
                         .outputs = {{name}}};
+  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
   // `q` keeps two members of one name, as a/x.c and b/x.c give.
   action.arguments.insert(action.arguments.end(), {with_index ? "qcsD" : "qcSD", output_path(name)});
   Words members;
@@ -37,8 +38,7 @@ engine::Action merge_action(Toolchain& toolchain, const std::string& name,
                         .outputs = {{"merged.a"}}};
   // Only a script takes members from one archive into another, and it knows no quotes: hence plain names.
   // LLVM's leaves dates out unasked, and takes no other letter with this one.
-  const bool is_llvm =
-      !action.arguments.front().starts_with('/') || base::contains(action.arguments.front(), "llvm");
+  const bool is_llvm = toolchain.is_bundled() || base::contains(action.arguments.front(), "llvm");
   action.arguments.emplace_back(is_llvm ? "-M" : "-DM");
   std::string script = "CREATE " + output_path("merged.a") + "\n";
   for (const engine::Input::Content& archive : archives) {

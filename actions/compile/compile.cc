@@ -39,7 +39,7 @@ Words compile_flags(Toolchain& toolchain, const Language& language, const Compil
     if (options.lto) flags.emplace_back(compiler.is_clang ? "-flto=thin" : "-flto");
     base::append(flags, instrumentation_flags(options.instrumentation, compiler));
   }
-  if (options.instrumentation != Instrumentation::None && !compiler.command.front().starts_with('/')) {
+  if (options.instrumentation != Instrumentation::None && toolchain.is_bundled()) {
     flags.insert(flags.end(), {"-idirafter",
                                base::join(toolchain_folder, "lib/clang/20/include")});  // for <sanitizer/...>
   }
@@ -104,6 +104,7 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   words.insert(words.end(), {"-o", output_path(object)});
   // gcc writes $PWD into debug data if it leads to the working folder, which this one does for gdb too.
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
+  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
   action.salt = processor_salt(words, reads);
   return action;
 }

@@ -19,6 +19,7 @@ engine::Action patch_action(engine::TreeSource tree, std::vector<engine::Input> 
     action.arguments.push_back(patch.path);
   }
   action.outputs = {{.name = "tree", .is_folder = true}};
+  action.policy.shareable = false;
   return action;
 }
 

@@ -17,6 +17,7 @@ struct TestRun {
   std::vector<engine::Input> neighbours;  // in the program's folder
   Runner runner;
   Instrumentation instrumentation = Instrumentation::None;
+  bool needs_only_libc = false;
   Words host_folders;
   Words arguments;
   std::map<std::string, std::string> environment;

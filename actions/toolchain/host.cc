@@ -77,6 +77,8 @@ class HostToolchain : public Toolchain {
 
   engine::ViewSpec mounts(bool /*sees_host*/, const Words& folders) override { return host_.system(folders); }
 
+  bool is_bundled() const override { return false; }
+
   Words host_header_flags() const override { return {}; }
 
   Words environment() const override {

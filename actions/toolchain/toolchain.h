@@ -62,6 +62,9 @@ class Toolchain {
   virtual Words host_header_flags() const = 0;
   virtual Words environment() const = 0;
 
+  // Whether it is the same on every machine.
+  virtual bool is_bundled() const = 0;
+
   const Target target;
 };
 

@@ -38,7 +38,12 @@ class ZigToolchain : public Toolchain {
                         "install it with scripts/quickstart or name it in TENON_TOOLCHAIN_DIR; or build with "
                         "this machine's compiler through `--toolchain host`");
     }
-    tree_ = {std::string(toolchain_folder), engine::SealedTree{*real, *identity}};
+    tree_ = {std::string(toolchain_folder),
+             engine::SealedTree{*real,
+                                *identity,
+                                {"lib/libLLVM.so.20.1", "lib/libclang-cpp.so.20.1", "lib/libstdc++.so.6",
+                                 "lib/libgcc_s.so.1", "lib/libz.so.1", "lib/libzstd.so.1",
+                                 "lib/libxml2.so.16", "lib/libiconv.so.2"}}};
     engine.publisher().link(tree_.path, *real);
     Target exact = target;
     if (exact.glibc == 0 && !target.loader.empty()) {
@@ -110,6 +115,8 @@ class ZigToolchain : public Toolchain {
     return {"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
             "-idirafter", "/usr/include"};
   }
+
+  bool is_bundled() const override { return true; }
 
   Words environment() const override { return {}; }
 

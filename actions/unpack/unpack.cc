@@ -14,6 +14,7 @@ engine::Action unpack_action(engine::Input::Content archive) {
   action.outputs = {{.name = "tree", .is_folder = true}};
   // It reads its one input and nothing else, and would otherwise be stopped for every file that it writes.
   action.policy.reads_no_view = true;
+  action.policy.shareable = false;
   return action;
 }
 

@@ -11,6 +11,7 @@ engine::Action verify_action(engine::Input::Content file, const base::Digest& ex
   action.kind = "verify";
   action.inputs = {{input, std::move(file)}};
   action.outputs = {{"file"}};
+  action.policy.shareable = false;
   return action;
 }
 

@@ -168,6 +168,7 @@ class Linker {
          .neighbours = std::move(neighbours),
          .runner = actions::find_runner(context_.target, context_.request.runner, context_.engine().reads()),
          .instrumentation = context_.profile.compile.instrumentation,
+         .needs_only_libc = context_.toolchain.is_bundled() && !needs.sees_host,
          .host_folders = needs.host_folders,
          .arguments = values_of(native.args),
          .environment = native.env,

@@ -176,6 +176,8 @@ struct Manifest {
   Layered<Native> library;
   std::vector<Program> programs;
   std::vector<ProfileTable> profiles;
+  std::string remote_cache;
+  std::string remote_instance;
   Texts trusted;  // the packages whose build scripts may run
   std::optional<actions::ToolchainKind> toolchain;
 };

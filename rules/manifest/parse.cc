@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "actions/paths.h"
+#include "base/url.h"
 #include "rules/manifest/native_table.h"
 #include "rules/manifest/source.h"
 
@@ -173,7 +174,34 @@ void read_toolchain(const Value& value, Manifest& manifest) {
   table.finish();
 }
 
+void read_remote(const Value& value, Manifest& manifest) {
+  Table table = value.table();
+  if (const Value* cache = table.find("cache")) {
+    manifest.remote_cache = cache->text().value;
+    if (!is_remote_url(manifest.remote_cache, false))
+      cache->refuse("is no URL of a cache", "start it with http://, https://, grpc:// or grpcs://");
+    if (base::without_credentials(manifest.remote_cache) != manifest.remote_cache) {
+      cache->refuse("holds a credential, and a manifest is for all to read",
+                    "name the cache in your own config.toml, or in TENON_REMOTE_CACHE");
+    }
+  }
+  if (const Value* instance = table.find("instance")) manifest.remote_instance = instance->text().value;
+  for (const Value& other : table.values()) {
+    const Text& key = other.key();
+    if (key.value != "upload" && key.value != "exec" && key.value != "headers") continue;
+    throw base::Error("PKG0003",
+                      fmt::format("`{}` is for each user to choose, and not for a manifest", key.value),
+                      "move it to [remote] in ~/.config/tenon/config.toml", key.span);
+  }
+  table.finish();
+}
+
 }  // namespace
+
+bool is_remote_url(std::string_view url, bool for_execution) {
+  const std::string scheme = base::scheme_of(url);
+  return scheme == "grpc" || scheme == "grpcs" || (!for_execution && (scheme == "http" || scheme == "https"));
+}
 
 bool is_valid_name(std::string_view name) {
   constexpr size_t longest = 100;
@@ -203,6 +231,7 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
     for (const Value& entry : profiles.values()) manifest.profiles.push_back(read_profile(entry));
   }
   if (const Value* value = top.find("toolchain")) read_toolchain(*value, manifest);
+  if (const Value* value = top.find("remote")) read_remote(*value, manifest);
   if (const Value* value = top.find("trust")) {
     Table trust = value->table();
     if (const Value* scripts = trust.find("build-scripts")) manifest.trusted = scripts->texts();

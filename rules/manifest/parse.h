@@ -11,6 +11,8 @@ namespace rules {
 // `file` is its name for messages.
 Manifest parse_manifest(std::string_view text, const std::string& file);
 
+bool is_remote_url(std::string_view url, bool for_execution);
+
 // Whether a package, tree, program or profile may have this name, which becomes part of paths.
 bool is_valid_name(std::string_view name);
 

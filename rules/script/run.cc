@@ -174,6 +174,9 @@ class RunLowering {
       actions::add_c_env(context_.toolchain, cxx, action_.inputs, mounts);
       sees_host_ = true;
     }
+    const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };
+    if (!sees_host_ && context_.toolchain.is_bundled() && std::ranges::none_of(needs_.tools, asks))
+      action_.policy.travel = engine::Policy::Travel::WithAnyLibc;
     base::append(mounts, sees_host_ ? host_.system() : host_.for_programs());
     action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }

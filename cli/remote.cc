@@ -1,0 +1,172 @@
+#include "cli/remote.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <charconv>
+
+#include "base/path.h"
+#include "base/url.h"
+#include "rules/manifest/document.h"
+#include "rules/manifest/parse.h"
+
+namespace cli {
+namespace {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+bool is_header(const std::string& name, const std::string& value) {
+  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  return !name.empty() && std::ranges::all_of(name, fits) &&
+         std::ranges::none_of(value, [](unsigned char c) { return c < ' ' || c > '~'; });
+}
+
+Pairs read_pairs(const rules::Value* value) {
+  Pairs pairs;
+  if (value == nullptr) return pairs;
+  const rules::Table table = value->table();
+  for (const rules::Value& item : table.values()) pairs.emplace_back(item.key().value, item.text().value);
+  return pairs;
+}
+
+void read_remote(rules::Table table, const std::string& folder, engine::Sharing& config) {
+  cache::RemoteSettings& remote = config.remote;
+  for (const auto& [key, into] :
+       {std::pair("cache", &remote.cache_url), std::pair("exec", &remote.executor_url),
+        std::pair("instance", &remote.instance)}) {
+    if (const rules::Value* value = table.find(key)) *into = value->text().value;
+  }
+  for (const auto& [key, into] :
+       {std::pair("ca", &remote.ca_file), std::pair("certificate", &remote.certificate_file),
+        std::pair("key", &remote.key_file)}) {
+    const rules::Value* value = table.find(key);
+    if (value == nullptr) continue;
+    const std::string path = value->text().value;
+    *into = path.starts_with('/')    ? path
+            : path.starts_with("~/") ? base::environment_variable("HOME").value_or("") + path.substr(1)
+                                     : base::join(folder, path);
+    if (!base::read_file(*into))
+      value->refuse(fmt::format("names '{}', which cannot be read", *into),
+                    "a relative path starts at this file's folder");
+  }
+  if (const rules::Value* value = table.find("upload")) config.uploads = value->flag();
+  if (const rules::Value* value = table.find("jobs")) {
+    if (value->integer() < 1 || value->integer() > 1024)
+      value->refuse("must be from 1 to 1024", "it counts steps on the executor at once");
+    config.jobs = value->integer();
+  }
+  remote.cache_headers = remote.executor_headers = read_pairs(table.find("headers"));
+  for (const auto& [name, value] : remote.cache_headers) {
+    if (!is_header(name, value))
+      table.find("headers")->refuse("has one that HTTP cannot carry", "use printable ASCII, on one line");
+  }
+  remote.platform = read_pairs(table.find("platform"));
+  table.finish();
+}
+
+engine::Sharing read_config() {
+  const std::optional<std::string> own = base::environment_variable("XDG_CONFIG_HOME");
+  const std::string folder =
+      own.value_or(base::environment_variable("HOME").value_or("") + "/.config") + "/tenon";
+  const std::string path = base::join(folder, "config.toml");
+  engine::Sharing config;
+  const std::optional<std::string> text = base::read_file(path);
+  if (!text) return config;
+  try {
+    rules::Table top = rules::parse_document(*text, path);
+    if (const rules::Value* remote = top.find("remote")) read_remote(remote->table(), folder, config);
+    top.finish();
+  } catch (const base::Error& error) {
+    // Its lines may hold secrets, so none is quoted.
+    base::Diagnostic fault = error.diagnostic();
+    fault.message = fmt::format("{}:{}: {}", path, fault.span.value_or(base::Span()).line, fault.message);
+    fault.span.reset();
+    throw base::Error(fault);
+  }
+  return config;
+}
+
+// Its scheme, host and port.
+std::string server_of(const std::string& url) {
+  const std::string plain = base::without_credentials(url);
+  return plain.substr(0, plain.find('/', plain.find("://") + 3));
+}
+
+void check_url(const std::string& url, bool for_execution) {
+  if (url.empty() || rules::is_remote_url(url, for_execution)) return;
+  throw base::Error(
+      "CLI0001",
+      fmt::format("the remote {} has no URL that Tenon knows", for_execution ? "executor" : "cache"),
+      for_execution ? "start it with grpc:// or grpcs://"
+                    : "start it with http://, https://, grpc:// or grpcs://");
+}
+
+std::chrono::milliseconds patience() {
+  const std::string text = base::environment_variable("TENON_REMOTE_TIMEOUT").value_or("10");
+  double seconds = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), seconds).ptr != text.data() + text.size() ||
+      !(seconds > 0 && seconds <= 86400)) {
+    throw base::Error("CLI0001", fmt::format("TENON_REMOTE_TIMEOUT cannot be '{}'", text),
+                      "write a number of seconds, at most 86400");
+  }
+  return std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000) + 1);
+}
+
+}  // namespace
+
+std::optional<engine::Sharing> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest) {
+  engine::Sharing sharing = read_config();
+  cache::RemoteSettings& remote = sharing.remote;
+  const std::vector<std::string> configured{server_of(remote.cache_url), server_of(remote.executor_url)};
+  const auto choose = [](std::string& setting, const std::string& other) {
+    if (!other.empty()) setting = other;
+  };
+  choose(remote.cache_url, base::environment_variable("TENON_REMOTE_CACHE").value_or(""));
+  choose(remote.cache_url, given.cache);
+  choose(remote.executor_url, given.executor);
+  choose(remote.instance, given.instance);
+  if (remote.cache_url.empty()) remote.cache_url = remote.executor_url;
+  sharing.is_trusted = !remote.cache_url.empty();
+  if (!sharing.is_trusted) remote.cache_url = manifest.remote_cache;
+  if (remote.instance.empty() && server_of(remote.cache_url) == server_of(manifest.remote_cache))
+    remote.instance = manifest.remote_instance;
+  sharing.replaces = given.replaces;
+  // A standing wish to upload is about the user's own cache, and never one that a project names.
+  sharing.uploads = given.uploads || given.replaces || (sharing.uploads && sharing.is_trusted);
+  if (given.jobs > 0) sharing.jobs = given.jobs;
+  if (remote.cache_url.empty()) {
+    if (!given.uploads && !given.replaces && given.headers.empty()) return std::nullopt;
+    throw base::Error("CLI0001", "there is no remote cache", "name one with --remote-cache URL");
+  }
+  check_url(remote.executor_url, true);
+  check_url(remote.cache_url, false);
+  remote.patience = patience();
+
+  // The file's headers and certificate are for the file's servers; if it names none, for those the user does.
+  const auto is_configured = [&](const std::string& url) {
+    return sharing.is_trusted &&
+           (std::ranges::count(configured, server_of(url)) > 0 || std::ranges::count(configured, "") == 2);
+  };
+  if (!is_configured(remote.cache_url)) remote.cache_headers.clear();
+  if (!is_configured(remote.executor_url)) remote.executor_headers.clear();
+  if (!remote.executor_url.empty() && !is_configured(remote.executor_url))
+    remote.certificate_file = remote.key_file = "";
+  remote.cache_may_use_certificate = is_configured(remote.cache_url);
+  remote.cache_may_use_netrc = sharing.is_trusted;
+  for (const std::string& header : given.headers) {
+    const size_t equals = header.find('=');
+    if (equals == std::string::npos || !is_header(header.substr(0, equals), header.substr(equals + 1))) {
+      throw base::Error("CLI0001", "a --remote-header is not NAME=VALUE in printable ASCII",
+                        "write it as in --remote-header 'Authorization=Bearer TOKEN'");
+    }
+    if (!sharing.is_trusted) {
+      throw base::Error("CLI0001", "only the manifest names the remote cache, so it gets no header",
+                        "if you mean that server, name it with --remote-cache");
+    }
+    for (Pairs* headers : {&remote.cache_headers, &remote.executor_headers})
+      headers->emplace_back(header.substr(0, equals), header.substr(equals + 1));
+  }
+  return sharing;
+}
+
+}  // namespace cli

@@ -1,0 +1,151 @@
+// tenon-observe: runs one command on a remote executor, and writes down each path that it used.
+// It is static, since it knows nothing of that machine. Tenon resolves the paths in its own view afterwards.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <set>
+
+#include "base/helper_main.h"
+#include "base/path.h"
+#include "sandbox/keeper/descendants.h"
+#include "sandbox/keeper/filter_program.h"
+#include "sandbox/tracee.h"
+#include "sandbox/travel/journey.h"
+
+namespace sandbox {
+namespace {
+
+using Use = Call::Use;
+
+class Watcher {
+ public:
+  explicit Watcher(std::string root) : root_(std::move(root)) {}
+
+  void serve(int listener) {
+    seccomp_notif notice{};
+    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return;
+    const Tracee tracee(notice);
+    bool allowed = true;
+    for (const Call& call : path_calls)
+      allowed = (call.number != tracee.call_number() || note(tracee, call)) && allowed;
+    seccomp_notif_resp response{.id = notice.id, .error = allowed ? 0 : -ENOENT};
+    if (allowed) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+    ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+  }
+
+  LogBook book() const { return {complete_, {sights_.begin(), sights_.end()}}; }
+
+ private:
+  // False for what the sandbox would have hidden: all of this machine but what runs a program.
+  bool note(const Tracee& tracee, const Call& call) {
+    std::optional<std::string> path = tracee.path(call);
+    // A link that the command makes is in no view, and may lead anywhere.
+    complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH) && call.use != Use::CreateLink;
+    if (!path || (path->empty() && call.use != Use::List && call.use != Use::Execute)) return true;
+    std::string start = path->starts_with('/') ? "" : tracee.start_link(call);
+    if (const auto inner = base::below("/proc/self/cwd", *path)) {
+      start = tracee.proc_path("cwd");
+      path = std::string(*inner);
+    }
+    const std::optional<std::string> folder = start.empty() ? "" : base::read_link(start);
+    complete_ = complete_ && (folder || errno == ENOENT);
+    const std::string whole = base::join(folder.value_or(""), *path);
+    if (const auto inner = base::below(root_, whole)) {
+      const uint64_t flags = tracee.argument(call.flags);
+      const bool stops = call.use == Use::Open ? (flags & O_NOFOLLOW) != 0
+                                               : call.use == Use::LookLink || call.use == Use::ReadLink ||
+                                                     (flags & AT_SYMLINK_NOFOLLOW) != 0;
+      sights_.insert({std::string(*inner), !stops, call.use == Use::List});
+      return true;
+    }
+    complete_ = complete_ && !(whole.starts_with("/proc/") &&
+                               (base::contains(whole, "/cwd/") || base::contains(whole, "/root/")));
+    constexpr std::string_view open[] = {"/lib", "/usr/lib", "/etc/ld.so.", "/proc", "/dev", "/bin/sh"};
+    return base::below(whole, root_) ||
+           std::ranges::any_of(open, [&](std::string_view prefix) { return whole.starts_with(prefix); });
+  }
+
+  std::string root_;
+  bool complete_ = true;
+  std::set<Sight> sights_;
+};
+
+void unpack(const Journey& journey) {
+  for (const std::string& folder : journey.folders) base::make_folders(folder);
+  for (const auto& [path, target] : journey.links) {
+    base::make_folders(std::string(base::parent(path)));
+    if (symlink(target.c_str(), path.c_str()) != 0) base::throw_system_error("create", path);
+  }
+  for (const std::string& seed : journey.seeds) {
+    const std::string from = base::join(seeds_folder, seed);
+    const std::string to = base::join(output_folder, seed);
+    base::copy_data(base::open_file(from, O_RDONLY).get(),
+                    base::create_file(to, access(from.c_str(), X_OK) == 0 ? 0755 : 0644).get(), to);
+  }
+}
+
+[[noreturn]] void become(const Command& command, int socket) {
+  const auto redirect = [](const std::string& path, int flags, int fd) {
+    return path.empty() || dup2(open(path.c_str(), flags | O_CLOEXEC, 0644), fd) >= 0;
+  };
+  const bool entered = command.folder.empty() || chdir(command.folder.c_str()) == 0;
+  // Where the executor refuses it, the command runs all the same.
+  const base::Fd listener(install_filter(filter_program({Backend::None, true}), true));
+  send_message(socket, {}, listener.get());
+  if (entered && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0 && redirect(command.input, O_RDONLY, STDIN_FILENO) &&
+      redirect(command.output, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO)) {
+    execve(command.arguments[0].c_str(), base::c_strings(command.arguments).data(),
+           base::c_strings(command.environment).data());
+  }
+  _exit(127);
+}
+
+int travel() {
+  umask(022);
+  Journey journey = Journey::decode(base::read_file(std::string(journey_path)).value());
+  unpack(journey);
+  const std::string root = base::real_path(".").value();
+  place_work_folder(journey.command.arguments, journey.command.environment, root);
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    base::throw_system_error("create", "a socket");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t child = fork();
+  if (child < 0) base::throw_system_error("start", "a process");
+  if (child == 0) become(journey.command, ends[1]);
+  close(ends[1]);
+  const std::vector<base::Fd> listener = receive_message(ends[0]).value_or(Message()).fds;
+
+  // Not every executor keeps to a timeout.
+  const auto deadline = std::chrono::steady_clock::now() + journey.command.timeout;
+  Watcher watcher(root);
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    pollfd event{listener.empty() ? -1 : listener[0].get(), POLLIN, 0};
+    if (poll(&event, 1, 5) > 0 && (event.revents & POLLIN) != 0) watcher.serve(event.fd);
+    if (journey.command.timeout.count() > 0 && std::chrono::steady_clock::now() > deadline)
+      kill(child, SIGKILL);
+  }
+  end_descendants();
+  base::write_file(std::string(log_book_path), (listener.empty() ? LogBook() : watcher.book()).encode());
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+}  // namespace sandbox
+
+int main(int argc, char** argv) {
+  int status = 1;
+  base::helper_main(argc, argv,
+                    [&](const std::vector<std::string>& /*arguments*/) { status = sandbox::travel(); });
+  return status;
+}

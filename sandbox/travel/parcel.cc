@@ -1,0 +1,115 @@
+#include "sandbox/travel/parcel.h"
+
+#include <fcntl.h>
+
+#include "base/bytes.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "sandbox/travel/ignored.h"
+
+namespace sandbox {
+namespace {
+
+using base::FileType;
+
+// Each is written as its path, and its link's target or else its digest.
+void describe(const std::string& top, const std::string& inner, base::Writer& writer) {
+  const std::string path = base::join(top, inner);
+  const base::Stamp stamp = base::stamp_of(path.c_str());
+  if (stamp.type == FileType::File) {
+    writer.text(inner)
+        .text("")
+        .digest(base::Digest::of_file(base::open_file(path, O_RDONLY).get(), path))
+        .number(stamp.size)
+        .flag(stamp.executable);
+  } else if (stamp.type == FileType::Link) {
+    writer.text(inner).text(base::read_link(path).value_or("."));
+  }
+  for (const base::FolderEntry& entry :
+       stamp.type == FileType::Folder ? base::list_folder(path).value() : std::vector<base::FolderEntry>()) {
+    describe(top, base::join(inner, entry.name), writer);
+  }
+}
+
+}  // namespace
+
+std::string Packer::objection_to(const Node& file) {
+  const Mount& mount = *file.mount;
+  const auto names_it = [&](const std::string& pattern) { return base::path_matches(pattern, file.inner); };
+  if (file.visibility == Visibility::Included ||
+      (mount.filter && std::ranges::any_of(mount.filter->named, names_it)))
+    return {};
+  if (base::contains("/" + file.inner + "/", "/.git/"))
+    return "it sees the repository in '" + mount.source + "'";
+  // A tree is named as a whole, so only a repository of its own has a say.
+  if (!mount.filter && base::type_of(base::join(mount.source, ".git")) == FileType::Absent) return {};
+  const std::lock_guard lock(mutex_);
+  const auto [known, added] = ignored_.try_emplace(mount.source);
+  if (added) known->second = ignored_by_git(mount.source);
+  if (!known->second) return "git cannot say what it ignores in '" + mount.source + "'";
+  for (std::string_view path = base::below(mount.source, file.source).value_or(""); !path.empty();
+       path = base::parent(path)) {
+    if (known->second->contains(path))
+      return "it sees '" + file.path + "', which git ignores and the manifest does not name";
+  }
+  return {};
+}
+
+void Packer::add(View& view, const Node& node, std::vector<cache::RemoteFile>& files, Parcel& parcel) {
+  if (node.is_opaque() || node.in(Mount::Kind::Sealed) || !parcel.objection.empty()) return;
+  View::add_sightings(node, parcel.sightings);
+  if (node.type == FileType::Link) parcel.links.emplace_back(node.path, node.target);
+  if (node.type == FileType::File) {
+    if (node.in(Mount::Kind::Local)) parcel.objection = objection_to(node);
+    files.push_back(
+        {node.path,
+         {view.digest(node), node.entry != nullptr ? node.entry->size : node.sighting->stamp.size},
+         node.executable,
+         node.source});
+  }
+  if (node.type != FileType::Folder) return;
+  const Listing listing = view.list(node, parcel.sightings);
+  if (listing.entries.empty()) parcel.folders.push_back(node.path);
+  for (const base::FolderEntry& entry : listing.entries)
+    add(view, view.child(node, entry.name), files, parcel);
+}
+
+Parcel Packer::pack(View& view) {
+  Parcel parcel;
+  std::vector<cache::RemoteFile> files;
+  add(view, view.work(), files, parcel);
+  parcel.files = std::make_shared<const std::vector<cache::RemoteFile>>(std::move(files));
+  std::ranges::sort(parcel.sightings);
+  parcel.sightings.erase(std::ranges::unique(parcel.sightings).begin(), parcel.sightings.end());
+  return parcel;
+}
+
+const Parcel& Packer::pack_sealed(const Mount& mount, const std::string& identity, const std::string& inner) {
+  const std::lock_guard lock(mutex_);
+  Parcel& parcel = sealed_[base::join(mount.path, inner)];
+  if (parcel.files) return parcel;
+  const base::Digest key =
+      base::Digest::of(base::Writer().text("sealed files 1").text(identity).text(inner).bytes());
+  std::optional<std::string> list = store_.read_record(key);
+  if (!list) {
+    base::Writer writer;
+    describe(mount.source, inner, writer);
+    store_.put_record(key, list.emplace(writer.bytes()));
+  }
+  std::vector<cache::RemoteFile> files;
+  for (base::Reader reader(*list); !reader.at_end();) {
+    const std::string_view path = reader.text();
+    if (const std::string_view target = reader.text(); !target.empty()) {
+      parcel.links.emplace_back(base::join(mount.path, path), target);
+    } else {
+      files.push_back({base::join(mount.path, path),
+                       {reader.digest(), reader.number()},
+                       reader.flag(),
+                       base::join(mount.source, path)});
+    }
+  }
+  parcel.files = std::make_shared<const std::vector<cache::RemoteFile>>(std::move(files));
+  return parcel;
+}
+
+}  // namespace sandbox
