@@ -2,7 +2,7 @@
 
 import math
 
-import spectrum  # type: ignore[import-not-found]
+import spectrum  # type: ignore[import]
 
 SIZE = 64
 
