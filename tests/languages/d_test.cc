@@ -146,6 +146,25 @@ TEST(DBuild, SharedLibraryStartsItsRuntimeForAPlainCProgram) {
   EXPECT_EQ(project.execute({project.path("out/plain")}).out, "42\n");
 }
 
+TEST(DBuild, ArchiveStartsItsRuntimeForAPlainCProgram) {
+  Project project;
+  make_program(project);
+  project.write("src/state.d", constructed);
+  const Record library = project.build_report({"--lib"}).only("artifact");
+  Words link{"cc", "-o", "out/plain", "main.c", library["path"]};
+  for (int i = 0; !library["linkArgs/" + std::to_string(i)].empty(); ++i) {
+    link.push_back(library["linkArgs/" + std::to_string(i)]);
+  }
+  ASSERT_EQ(project.execute(link).status, 0);
+  EXPECT_EQ(project.execute({project.path("out/plain")}).out, "42\n");
+}
+
+TEST(DBuild, ReservedWordCannotNameABoundModule) {
+  need_zig();
+  Project project;
+  EXPECT_TRUE(refused(project.tenon({"bindgen", "value.h", "--lang", "d", "--module", "int"}), "PKG0002"));
+}
+
 TEST(DBuild, UnitTestsPassAndFailInEveryProfile) {
   need_program("ldc2");
   Project project;

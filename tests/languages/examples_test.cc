@@ -38,7 +38,7 @@ TEST_P(LanguageExamples, PythonFindsTwoTonesWithKissFft) {
   need(run({need_program("pkg-config"), "kissfft-float"}).status == 0, "KissFFT");
   Project project{Example{"python-kissfft"}};
   project.use_toolchain(GetParam());
-  ASSERT_EQ(project.build({"--lib", "--shared"}).status, 0);
+  ASSERT_EQ(project.build().status, 0);
   EXPECT_EQ(run_python(project, {"tones.py"}).out, "5 cycles, amplitude 1.00\n12 cycles, amplitude 0.50\n");
 }
 

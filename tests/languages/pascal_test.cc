@@ -214,6 +214,15 @@ TEST(PascalBuild, MisplacedAndDoubleMainSourcesAreRefused) {
   EXPECT_TRUE(contains(line_with(project.build().err, "PKG0002"), "two main Pascal sources"));
 }
 
+TEST(PascalBuild, WhatWouldBeIgnoredIsRefused) {
+  Project project;
+  make_program(project, unit_with("1"));
+  EXPECT_TRUE(contains(line_with(project.build().err, "PKG0002"), "no Pascal program"));
+  make_library(project);
+  project.extend_manifest(R"(soVersion = "1.2.3")");
+  EXPECT_TRUE(contains(line_with(project.build().err, "PKG0002"), "soVersion"));
+}
+
 TEST(PascalBuild, MissingCompilerIsNamed) {
   Project project;
   make_program(project, "begin end.");
