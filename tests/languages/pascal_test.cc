@@ -156,6 +156,17 @@ TEST(PascalBuild, GivesTheSameBytesInAnyFolderAndSandbox) {
   EXPECT_TRUE(same_bytes(read_file(here.output()), read_file(there.output())));
 }
 
+TEST(PascalBuild, ProgramStartsTheRuntimeOfD) {
+  need_program("ldc2");
+  Project project;
+  make_program(project, "function answer: longint; cdecl; external;\nbegin writeln(answer); end.",
+               "[native]\nsources = [\"state.d\"]");
+  project.write("state.d", R"(__gshared int[] values;
+shared static this() { values ~= 42; }
+extern (C) int answer() { return values.length ? values[0] : -1; })");
+  EXPECT_EQ(project.run().out, "42\n");
+}
+
 TEST(PascalBuild, SourceWinsOverACompiledUnitOfTheSameAge) {
   Project project;
   make_program(project, "uses limits;\nbegin writeln(limit); end.");
