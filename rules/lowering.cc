@@ -324,6 +324,11 @@ Plan Lowering::plan() {
     request_.library = Library::Shared;
   }
   make_components();
+  if (request_.library == Library::Static) {
+    std::erase_if(library_of(root).native.bindings, [](const Binding& binding) {
+      return !binding.library && actions::find_binding_language(binding.language)->loads_library;
+    });
+  }
   const std::vector<Component*> wanted = select_components();
   prepare(wanted);
   Plan plan{.notes = packages_.warnings(),
