@@ -40,7 +40,10 @@ class Builder {
                         describe(request));
     report_.begin_build();
     // What was built before may not have gone up yet.
-    const bool uploads = options_.remote.uploads || options_.remote.replaces;
+    const RemoteOptions& remote = options_.remote;
+    const bool uploads =
+        remote.uploads || remote.replaces ||
+        (remote.headers.empty() && sharing_for(remote, {}).value_or(engine::Sharing()).uploads);
     if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
       report_.replay(*answer, root());
       return 0;

@@ -13,6 +13,16 @@ namespace engine {
 
 using sandbox::Backend;
 
+namespace {
+
+// What only a manifest's cache vouches for is recorded under this, so it lasts only while that cache is used,
+// and is never offered to another.
+base::Digest on_the_word_of(const Sharing& sharing, const base::Digest& first) {
+  return base::Digest::of(base::Writer().text(sharing.remote.cache_url).digest(first).bytes());
+}
+
+}  // namespace
+
 struct Executor::Keyed {
   std::shared_ptr<PreparedView> prepared;
   std::vector<ResolvedInput> inputs;
@@ -128,7 +138,9 @@ std::optional<Finished> Executor::look_in_remote(const Action& action, const Key
   if (!found || !publish(action, *found)) return std::nullopt;
   if (line_->sharing.is_trusted) store_result(store_, keyed.first, *found);
   const auto result = std::make_shared<const Result>(std::move(*found));
-  record(action, keyed, result, std::move(grounds));
+  Keyed held = keyed;
+  if (!line_->sharing.is_trusted) held.first = on_the_word_of(line_->sharing, keyed.first);
+  record(action, held, result, std::move(grounds));
   return Finished{Event::Kind::RemoteCached, result};
 }
 
@@ -157,6 +169,12 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
          .outputs = {{*action.known_output, false, size}}});
   }
   for (const Keyed& keyed : keys) {
+    if (shared && !line_->sharing.is_trusted &&
+        last.first_key == on_the_word_of(line_->sharing, keyed.first)) {
+      Keyed held = keyed;
+      held.first = last.first_key;
+      if (std::optional<Finished> found = look_in_store(action, held, last)) return found;
+    }
     std::optional<Finished> found = look_in_store(action, keyed, last);
     if (found && shared && line_->sharing.uploads)
       line_->cache.offer(action, keyed.first, found->result, false);
@@ -292,8 +310,10 @@ std::optional<Finished> Executor::send(ActionId id) {
   made.paths = PathSet::of(made.observation);
   made.result.key =
       second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.grounds);
-  return first_changed(made) != nullptr ? std::nullopt
-                                        : keep(action, keyed, std::move(made), Event::Kind::RemoteRan);
+  if (first_changed(made) == nullptr) return keep(action, keyed, std::move(made), Event::Kind::RemoteRan);
+  listener_(
+      {.kind = Event::Kind::StaysHere, .id = id, .text = "its files changed while it ran on the executor"});
+  return std::nullopt;
 }
 
 void Executor::share(const Sharing& sharing) {

@@ -27,8 +27,26 @@ bool Publisher::is_there(const std::string& path, const base::Digest& digest, bo
   return right;
 }
 
-bool Publisher::is_checkout(const std::string& link) const {
-  return base::below(store_.settings().folder, base::read_link(link).value_or("")).has_value();
+// What an earlier build left may be in the way: a folder, or above it a file or a link into the store.
+void Publisher::clear_way_to(const std::string& path) const {
+  const std::string_view out = base::parent(staging_);
+  for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
+       above = base::parent(above)) {
+    const std::string place(above);
+    const base::FileType type = base::type_of(place);
+    const bool is_checkout =
+        type == base::FileType::Link && base::contains(base::read_link(place).value_or(""), "/trees/");
+    // Behind such a link lie the store's own files, which must not be taken for ours.
+    if (is_checkout) return base::remove_tree(place);
+  }
+  for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
+       above = base::parent(above)) {
+    if (base::type_of(std::string(above)) == base::FileType::File)
+      return base::remove_tree(std::string(above));
+  }
+  if (base::contains(base::below(out, path).value_or(""), "/gen/") &&
+      base::type_of(path) == base::FileType::Folder)
+    base::remove_tree(path);
 }
 
 void Publisher::write(const std::string& path, const base::Digest& digest, bool executable,
@@ -40,15 +58,7 @@ void Publisher::write(const std::string& path, const base::Digest& digest, bool 
   const int64_t time = base::file_clock_ns() - 1;
   const timespec times[] = {{0, UTIME_OMIT}, {time / second_ns, time % second_ns}};
   futimens(file.fd(), times);
-  // What an earlier build left may be in the way: a file where a folder is needed now, or the reverse.
-  for (std::string above = path;
-       above.size() > root_.size() && base::below(base::parent(staging_), base::parent(above));
-       above = std::string(base::parent(above))) {
-    const base::FileType type = base::type_of(above);
-    if (above == path ? type == base::FileType::Folder : type == base::FileType::File || is_checkout(above))
-      base::remove_tree(above);
-    if (type == base::FileType::Folder) break;
-  }
+  clear_way_to(path);
   file.commit(path);
   watch(snapshot_.adopt(path, base::stamp_of_fd(file.fd()), digest));
 }
@@ -66,9 +76,7 @@ bool Publisher::file(const std::string& path, const OutputFile& output) {
 bool Publisher::folder(const std::string& path, const base::Digest& tree, std::string_view inner) {
   if (!store_.pin_tree(tree)) return false;
   const std::string checkout = store_.tree_path(tree);
-  // An earlier build may have had files of its own there.
-  if (base::type_of(base::join(root_, path)) == base::FileType::Folder)
-    base::remove_tree(base::join(root_, path));
+  clear_way_to(base::join(root_, path));
   link(path, base::join(checkout, inner));
   watch(snapshot_.adopt(checkout + "/.", base::stamp_of(checkout.c_str()), std::nullopt));
   return true;

@@ -34,7 +34,7 @@ class Publisher {
  private:
   void write(const std::string& path, const base::Digest& digest, bool executable,
              const std::function<void(int)>& fill);
-  bool is_checkout(const std::string& link) const;
+  void clear_way_to(const std::string& path) const;
   void watch(const base::Sighting& sighting);
 
   std::string root_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/paths.h"
 #include "rules/compile_commands.h"
 #include "rules/link/library.h"
 #include "rules/link/pascal.h"
@@ -28,6 +29,8 @@ engine::ActionId producer_of(const engine::Input& input) {
 
 // Files that an earlier plan put there, and this one does not.
 void prune(const std::string& folder, const std::string& root, const Plan& plan) {
+  // What a link there leads to is not ours.
+  if (base::type_of(base::join(root, folder)) == base::FileType::Link) return;
   for (const base::FolderEntry& entry :
        base::list_folder(base::join(root, folder)).value_or(std::vector<base::FolderEntry>())) {
     const std::string path = base::join(folder, entry.name);
@@ -38,6 +41,23 @@ void prune(const std::string& folder, const std::string& root, const Plan& plan)
                !(plan.copies.contains(path) || plan.kept.contains(path))) {
       base::remove_tree(base::join(root, path));
     }
+  }
+}
+
+// A prebuilt library chooses its own name, and must not take the place of anything else.
+void refuse_clashes(const Plan& plan, const std::string& folder) {
+  for (const auto& [path, copy] : plan.copies) {
+    const auto* produced = std::get_if<engine::Produced>(&copy.content);
+    const auto artifact = std::ranges::find(plan.artifacts, path, &Artifact::path);
+    const bool is_other =
+        artifact != plan.artifacts.end() && (produced == nullptr || produced->action != artifact->action);
+    const bool is_folder =
+        base::parent(path) == folder && std::ranges::count(output_subfolders, base::basename(path)) > 0;
+    if (!is_other && !is_folder && !plan.links.contains(path)) continue;
+    throw base::Error("BLD0006",
+                      fmt::format("'{}' would lie beside the binaries as '{}', a name that is taken",
+                                  copy.origin, base::basename(path)),
+                      "give it, or the program, another name");
   }
 }
 
@@ -318,6 +338,11 @@ std::string Lowering::bind(Binding binding) {
 Plan Lowering::plan() {
   const Package& root = packages_.root();
   selected_ = select_programs(root.manifest, request_);
+  // Before the root's folder is listed, which would otherwise change under this very build.
+  if (base::type_of(base::join(engine_.root(), compile_commands_name)) == base::FileType::Absent) {
+    engine_.publisher().link(std::string(compile_commands_name),
+                             base::join(actions::out_folder, compile_commands_name));
+  }
   // A module must never be newer than the library that it loads.
   if (request_.library == Library::None && !target_.is_static() &&
       loads_own_library(for_target(root.manifest.library, target_))) {
@@ -362,6 +387,7 @@ Plan Lowering::plan() {
     if (const std::optional<engine::ActionId> check = binding_check_.add(parts, *context_))
       plan.goals.push_back(*check);
   }
+  refuse_clashes(plan, folder_);
   return plan;
 }
 

@@ -28,8 +28,11 @@ Components exposed_by(const Component& library, const Context& context) {
   return exposed;
 }
 
+// Libraries are found through the run path. DLLs, and any other file that a program needs, lie beside it.
 std::string installed_path(const std::string& name) {
-  return (name.ends_with(".dll") ? "bin/" : "lib/") + name;
+  const bool is_library = name.ends_with(".so") || base::contains(name, ".so.") || name.ends_with(".dylib") ||
+                          name.ends_with(".a") || name.ends_with(".lib");
+  return (is_library ? "lib/" : "bin/") + name;
 }
 
 void add_static(const Components& parts, const Context& context, Plan& plan) {

@@ -82,6 +82,8 @@ std::vector<Move> Pins::save() {
     const std::string text = write_lock(after_);
     base::replace_file(base::join(engine_.root(), lock_name),
                        has_crlf_ ? base::replace_all(text, "\n", "\r\n") : text);
+    engine_.reads().snapshot().holds(
+        engine_.reads().snapshot().look(engine_.root() + "/"));  // which has a new entry
   }
   return moves;
 }

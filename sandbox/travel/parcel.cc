@@ -41,13 +41,17 @@ std::string Packer::objection_to(const Node& file) {
     return {};
   if (base::contains("/" + file.inner + "/", "/.git/"))
     return "it sees the repository in '" + mount.source + "'";
+  // git says nothing of a submodule's files from outside it.
+  std::string top(base::parent(file.source));
+  const auto has_repository = [&] { return base::type_of(base::join(top, ".git")) != FileType::Absent; };
+  while (top.size() > mount.source.size() && !has_repository()) top = std::string(base::parent(top));
   // A tree is named as a whole, so only a repository of its own has a say.
-  if (!mount.filter && base::type_of(base::join(mount.source, ".git")) == FileType::Absent) return {};
+  if (!mount.filter && !has_repository()) return {};
   const std::lock_guard lock(mutex_);
-  const auto [known, added] = ignored_.try_emplace(mount.source);
-  if (added) known->second = ignored_by_git(mount.source);
-  if (!known->second) return "git cannot say what it ignores in '" + mount.source + "'";
-  for (std::string_view path = base::below(mount.source, file.source).value_or(""); !path.empty();
+  const auto [known, added] = ignored_.try_emplace(top);
+  if (added) known->second = ignored_by_git(top);
+  if (!known->second) return "git cannot say what it ignores in '" + top + "'";
+  for (std::string_view path = base::below(top, file.source).value_or(""); !path.empty();
        path = base::parent(path)) {
     if (known->second->contains(path))
       return "it sees '" + file.path + "', which git ignores and the manifest does not name";
@@ -79,6 +83,9 @@ Parcel Packer::pack(View& view) {
   std::vector<cache::RemoteFile> files;
   add(view, view.work(), files, parcel);
   parcel.files = std::make_shared<const std::vector<cache::RemoteFile>>(std::move(files));
+  // A file was sent by its digest, and matters only if it was read.
+  std::erase_if(parcel.sightings,
+                [](const base::Sighting* sighting) { return sighting->stamp.type == FileType::File; });
   std::ranges::sort(parcel.sightings);
   parcel.sightings.erase(std::ranges::unique(parcel.sightings).begin(), parcel.sightings.end());
   return parcel;

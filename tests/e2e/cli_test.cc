@@ -279,5 +279,56 @@ TEST(CompileCommands, FollowTheLastBuild) {
   EXPECT_TRUE(lacks(project.read("compile_commands.json"), "NDEBUG"));
 }
 
+TEST(Clean, SparesFilesThatTenonNeverWrote) {
+  Project project;
+  for (const char* file : {"out/src/mine.txt", "out/tmp/mine.txt", "out/.gitignore"})
+    project.write(file, "mine\n");
+  ASSERT_EQ(project.build().status, 0);
+  project.clean();
+  for (const char* file : {"out/src/mine.txt", "out/tmp/mine.txt", "out/.gitignore"})
+    EXPECT_EQ(project.read(file), "mine\n");
+  EXPECT_FALSE(project.has("out/debug"));
+}
+
+TEST(Outputs, LinkInPlaceOfOneOfTheirFoldersIsNotEmptied) {
+  Project project;
+  ASSERT_EQ(project.build().status, 0);
+  project.write("../elsewhere/mine.txt", "mine\n");
+  std::filesystem::create_directory_symlink(project.path("../elsewhere"), project.output("bindings"));
+  project.write("value.h", "#define VALUE 2\n");
+  EXPECT_EQ(project.run().out, "2\n");
+  EXPECT_EQ(project.read("../elsewhere/mine.txt"), "mine\n");
+}
+
+TEST(Outputs, GeneratedFolderThatMovesDownLeavesTheCacheWhole) {
+  Project project;
+  for (const std::string folder : {"x", "x/y", "x"}) {
+    project.write("build.star",
+                  "def build(ctx):\n  ctx.run([ctx.host_tool('sh'), '-c', 'mkdir -p x/y; echo " + folder +
+                      " >x/y/v'], cwd = '@gen', output_dirs = ['" + folder + "'])\n");
+    ASSERT_EQ(project.build().status, 0);
+    EXPECT_EQ(read_file(project.output("gen/app/x/y/v")), folder + "\n");
+  }
+  EXPECT_EQ(project.tenon({"cache", "verify"}).status, 0);
+}
+
+TEST(Outputs, FileBesideTheBinaryCannotTakeItsName) {
+  Project project;
+  project.write("data/app", "text\n");
+  project.write("build.star", "def build(ctx):\n  ctx.beside_binary('data/app')\n");
+  EXPECT_TRUE(refused(project.build(), "BLD0006"));
+}
+
+TEST(Diagnostics, TokenInTheQueryOfAUrlIsMasked) {
+  Project project;
+  project.extend_manifest(
+      "[dependencies]\nutil = { git = 'https://example.org/util?token=SECRET', tag = 'v1' }");
+  for (const Words& words : {Words{"--offline"}, Words{"--offline", "--json"}}) {
+    const Result result = project.build(words);
+    EXPECT_TRUE(contains(result.text(), "PKG0007"));
+    EXPECT_TRUE(lacks(result.text(), "SECRET"));
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -275,5 +275,16 @@ TEST(MissingHeader, ThatThePackageExcludesGetsTheExcludeLine) {
   EXPECT_TRUE(contains(help_of(project.build()), "exclude"));
 }
 
+TEST(Dependency, FindsTheFilesThatItsFlagsName) {
+  Project project;
+  project.neighbour("five", "[native]\nsources = ['five.c']\nflags = ['-include', 'first.h']");
+  project.write("../five/first.h", "#define FIVE 5\n");
+  project.write("../five/five.c", "int five(void) { return FIVE; }\n");
+  project.write("first.h", "#define FIVE 6\n");
+  project.write("main.c", program_printing("five()", "int five(void);"));
+  project.extend_manifest("[dependencies]\nfive = { path = '../five' }");
+  EXPECT_EQ(project.run().out, "5\n");
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -327,6 +327,7 @@ TEST(Fallback, UnobservedHostBuildSaysSoAndIsNeverStale) {
 TEST(Fallback, UnobservedZigBuildCountsAllThatIsVisibleAsRead) {
   Project project;
   project.use_toolchain("zig");
+  project.write("main.c", project.read("main.c") + "// " + unique_word() + "\n");  // the cache is shared
   project.command().limit = Limit::AlreadyObserved;
   const Result first = project.run();
   EXPECT_EQ(first.out, "1\n");
