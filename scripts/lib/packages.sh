@@ -58,6 +58,7 @@ test_tool_packages=(
   liblua5.4-dev
   libsqlite3-dev
   python3
+  python3-grpcio
   qemu-user
   strace
   tcl

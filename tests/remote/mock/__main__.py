@@ -1,0 +1,19 @@
+"""Usage: mock FOLDER http|grpc [CERTIFICATES]. Serves on loopback, at the port that it writes to FOLDER/port."""
+
+import sys
+from pathlib import Path
+
+from state import State
+
+folder = Path(sys.argv[1])
+if sys.argv[2] == "http":
+    import http_cache
+
+    port, serve = http_cache.start(State(folder))
+else:
+    import grpc_cache
+
+    port, serve = grpc_cache.start(State(folder), Path(sys.argv[3]) if sys.argv[3:] else None)
+(folder / "port.partial").write_text(str(port))
+(folder / "port.partial").replace(folder / "port")
+serve()
