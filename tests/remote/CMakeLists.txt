@@ -16,3 +16,14 @@ gtest_discover_tests(tenon_remote_client
   DISCOVERY_MODE PRE_TEST
   NO_PRETTY_VALUES
   PROPERTIES LABELS unit TIMEOUT 600)
+
+remote_tests(tenon_remote_e2e farm_test.cc settings_test.cc sharing_test.cc)
+add_dependencies(tenon_remote_e2e tenon)
+gtest_discover_tests(tenon_remote_e2e
+  DISCOVERY_MODE PRE_TEST
+  NO_PRETTY_VALUES
+  PROPERTIES LABELS e2e TIMEOUT 1800)
+
+# Built with the rest, so that it cannot rot, but run only by scripts/test-executor.
+remote_tests(tenon_remote_slow slow_test.cc)
+add_dependencies(tenon_remote_slow tenon)

@@ -1,0 +1,68 @@
+// Which steps go to an executor. Whole builds on a real one take minutes, and are in slow_test.cc.
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "remote/builds.h"
+
+namespace tenon::test {
+namespace {
+
+TEST(Farm, AProgramIsCompiledAndLinkedOnBazelsWorker) {
+  const RemoteServer server{"bazel"};
+  Project project;
+  use_zig_afresh(project);
+  const Report report = project.build_report(executing(server));
+  EXPECT_EQ(steps(report, "remote-ran", "compile"), 1);
+  EXPECT_EQ(steps(report, "remote-ran", "link"), 1);
+  EXPECT_EQ(report.only("summary")["remoteRan"], "2");
+  EXPECT_EQ(project.execute({project.output()}).out, "1\n");
+}
+
+TEST(Farm, AStepThatNeedsThisMachineStaysAndSaysWhy) {
+  const RemoteServer server{"grpc"};
+  Project project;
+  const Result result = project.run(executing(server) + Words{"-v"});
+  EXPECT_EQ(result.out, "1\n");
+  EXPECT_TRUE(contains(line_with(result.err, "running here: "), "main.c"));
+  EXPECT_EQ(server.requests("Execute"), 0);
+}
+
+TEST(Farm, AFileThatGitIgnoresKeepsItsViewersHere) {
+  const RemoteServer server{"grpc"};
+  server.misbehave("cache-only");
+  Project project;
+  use_zig_afresh(project);
+  ASSERT_EQ(project.execute({need_program("git"), "init", "-q"}).status, 0);
+  project.write(".gitignore", "out\nsecret.txt\n");
+  project.write("secret.txt", "not for the farm");
+  const Result result = project.run(executing(server) + Words{"-v"});
+  EXPECT_EQ(result.out, "1\n");
+  EXPECT_TRUE(contains(line_with(result.err, "running here: "), "secret.txt"));
+}
+
+TEST(Farm, AnExecutorThatIsDownCostsOneWarning) {
+  RemoteServer server{"grpc"};
+  server.stop();
+  Project project;
+  use_zig_afresh(project);
+  const Result result = project.run(executing(server));
+  EXPECT_EQ(result.out, "1\n");
+  EXPECT_EQ(remote_warnings(result), 1);
+}
+
+TEST(Farm, RemoteJobsHaveTheirOwnLimit) {
+  const RemoteServer server{"grpc"};
+  server.misbehave("queue");
+  Project project;
+  use_zig_afresh(project);
+  add_units(project, 8, unique_word());
+  Process build = project.start("build", executing(server) + Words{"-j", "1", "--remote-jobs", "3"});
+  EXPECT_TRUE(eventually([&] { return server.requests("Execute") >= 3; }, std::chrono::minutes{15}));
+  std::this_thread::sleep_for(std::chrono::milliseconds{500});
+  EXPECT_EQ(server.requests("Execute"), 3);
+}
+
+}  // namespace
+}  // namespace tenon::test
