@@ -139,8 +139,10 @@ TEST_F(RemoteFarm, OutputsCannotLieElsewhere) {
 
 TEST_F(RemoteFarm, ALongStepIsWaitedForButAQueueThatStandsStillIsNot) {
   Client client{{.executor_url = server_.url(), .patience = short_patience}};
-  server_.misbehave("late 1.5");
-  EXPECT_TRUE(client->execute(command_));
+  for (const char* fault : {"late 1.2", "cut 0.55"}) {
+    server_.misbehave(fault);
+    EXPECT_TRUE(client->execute(command_)) << fault;
+  }
   server_.misbehave("queue");
   EXPECT_FALSE(client->execute(command_));
   EXPECT_TRUE(warned_once(client, "no worker"));

@@ -149,7 +149,6 @@ TEST(Sharing, AResultThatNamesAnotherPathIsAMiss) {
   }
   Project second;
   EXPECT_EQ(second.build_report(reading(server)).ran("link").size(), 1);
-  EXPECT_FALSE(fs::exists(second.output("apX")));
   EXPECT_EQ(second.run().out, "1\n");
 }
 

@@ -91,6 +91,7 @@ TEST(RemoteGrpc, SmallBlobsTravelInBatchesWithinTheServersLimit) {
   Client writer{{.cache_url = server.url()}};
   cache::RemoteEntry entry;
   std::vector<cache::Blob> blobs;
+  blobs.reserve(300);
   for (int n = 0; n < 300; ++n)
     blobs.push_back(entry.files.emplace_back(writer.file(std::to_string(n), noise(1000 + n))).blob);
   writer->put(key("many"), entry);

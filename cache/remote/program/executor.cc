@@ -28,13 +28,11 @@ bool is_in_output_folder(const RemoteCommand& command, const std::string& path) 
 // Some executors make an output folder, some leave that to the command, and Bazel's refuses to find it among
 // the inputs. Only the command itself can make it everywhere. `env` takes away the variables that `sh` adds.
 Words arguments_of(const RemoteCommand& command) {
-  if (command.output_folders.empty()) return command.arguments;
-  Words make{"/bin/mkdir", "-p", "--"};
-  base::append(make, command.output_folders);
-  for (const std::string& folder : command.folders) {
-    if (is_in_output_folder(command, folder)) make.push_back(folder);
-  }
-  Words words{"/bin/sh", "-c", base::shell_line(make) + " && exec /usr/bin/env -i -- \"$@\"", "sh"};
+  Words folders = command.folders;
+  std::erase_if(folders, [&](const std::string& folder) { return !is_in_output_folder(command, folder); });
+  if (folders.empty()) return command.arguments;
+  const std::string make = "/bin/mkdir -p -- " + base::shell_line(folders);
+  Words words{"/bin/sh", "-c", make + " && exec /usr/bin/env -i -- \"$@\"", "sh"};
   base::append(words, command.environment);
   base::append(words, command.arguments);
   return words;
@@ -173,7 +171,7 @@ reapi::ExecuteResponse Executor::execute(const RemoteCommand& command, const Blo
                                                   : longest_run * patience};
   reapi::ExecuteResponse response;
   server_.health().retry(Use::Execute, [&] {
-    if (!rejoin(operation)) follow(operation, "Execution/Execute", request.SerializeAsString());
+    complete(operation, request.SerializeAsString());
     const reapi::Operation done = std::exchange(operation.latest, {});
     last_done_ = Clock::now();
     if (done.error().code() != rpc::Ok) throw fault_of_status(done.error().code(), done.error().message());
@@ -189,6 +187,22 @@ reapi::ExecuteResponse Executor::execute(const RemoteCommand& command, const Blo
     throw Fault(fault);
   });
   return response;
+}
+
+void Executor::complete(Operation& operation, const std::string& request) {
+  while (true) {
+    const Clock::time_point began = Clock::now();
+    try {
+      if (!rejoin(operation)) follow(operation, "Execution/Execute", request);
+      return;
+    } catch (const Fault& fault) {
+      // A proxy cuts every silent stream sooner or later, so that does not use up the few attempts.
+      const bool was_cut = fault.kind == Fault::Kind::Passing && !operation.latest.name().empty() &&
+                           Clock::now() - began > server_.health().patience();
+      if (!was_cut) throw;
+      check_time(operation);
+    }
+  }
 }
 
 bool Executor::rejoin(Operation& operation) try {

@@ -29,7 +29,8 @@ class Executor {
 
   std::optional<RemoteOutcome> look_up(const RemoteCommand& command, const Blob& action);
   reapi::ExecuteResponse execute(const RemoteCommand& command, const Blob& action);
-  // Returns once the operation is done.
+  // Both return once the operation is done. The second makes one call.
+  void complete(Operation& operation, const std::string& request);
   void follow(Operation& operation, const std::string& method, const std::string& request);
   // Follows an operation whose stream broke. False if there is none, or the server has forgotten it.
   bool rejoin(Operation& operation);

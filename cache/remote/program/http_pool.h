@@ -19,7 +19,7 @@
 #include "cache/remote/program/endpoint.h"
 #include "cache/remote/program/health.h"
 
-struct curl_slist;
+struct curl_slist;  // NOLINT(readability-identifier-naming): libcurl's name
 
 namespace cache {
 

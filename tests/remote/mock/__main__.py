@@ -1,4 +1,4 @@
-"""Usage: mock FOLDER http|grpc [CERTIFICATES]. Serves on loopback, at the port that it writes to FOLDER/port."""
+"""Usage: mock FOLDER http|grpc [CERTIFICATES]. Serves on loopback, and writes its port to FOLDER/port."""
 
 import sys
 from pathlib import Path

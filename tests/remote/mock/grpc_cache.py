@@ -154,4 +154,4 @@ def start(state, certificates):
     else:
         port = server.add_insecure_port("127.0.0.1:0")
     server.start()
-    return port, lambda: server.wait_for_termination()
+    return port, server.wait_for_termination

@@ -3,6 +3,7 @@ comes back holding "made". Its faults:
 
 break         cuts the first call short, after naming the operation
 forget        the same, and then does not know that name
+cut SECONDS   cuts the first five calls short, each after so long
 queue         asks for no input, and keeps the action waiting for a worker
 late SECONDS  is silent for so long
 error         fails the execution, with a result that says exit code 0
@@ -87,9 +88,16 @@ class Executor:
             time.sleep(float(argument))
         if fault in ("break", "forget") and self.state.is_first("Execute"):
             context.abort(StatusCode.UNAVAILABLE, "the stream broke")
+        yield from self.finish(context)
+
+    def finish(self, context):
+        fault, argument = self.state.fault()
+        if fault == "cut" and any(self.state.is_first(("cut", count)) for count in range(5)):
+            time.sleep(float(argument))
+            context.abort(StatusCode.UNAVAILABLE, "the stream was idle")
         yield self.finished
 
     def wait(self, request, context):
         if self.state.fault()[0] == "forget" or request.get(1) != b"operation":
             context.abort(StatusCode.NOT_FOUND, "no such operation")
-        yield self.finished
+        yield from self.finish(context)
