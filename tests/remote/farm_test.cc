@@ -25,7 +25,7 @@ TEST(Farm, AStepThatNeedsThisMachineStaysAndSaysWhy) {
   Project project;
   const Result result = project.run(executing(server) + Words{"-v"});
   EXPECT_EQ(result.out, "1\n");
-  EXPECT_TRUE(contains(line_with(result.err, "running here: "), "main.c"));
+  EXPECT_TRUE(contains(result.err, "running here: main.c: it needs files of this machine"));
   EXPECT_EQ(server.requests("Execute"), 0);
 }
 

@@ -98,7 +98,7 @@ TEST(RemoteSettings, TlsTakesAnAuthorityAndACertificateFromTheUsersFile) {
   const std::string files = setting("ca", certificates.file("ca.pem")) +
                             setting("certificate", certificates.file("client.pem")) +
                             setting("key", certificates.file("client.key"));
-  for (const size_t steps_run : {2, 0}) {
+  for (const size_t steps_run : {3, 0}) {
     Project project;
     configure_remote(project, setting("cache", server.url()) + files);
     EXPECT_EQ(project.build_report({"--remote-upload"}).ran().size(), steps_run);

@@ -22,7 +22,7 @@ TEST_P(SharedCache, ANewMachineHitsEveryStepAtOnce) {
   Project first;
   add_units(first, 3);
   const Record sent = first.build_report(uploading(server)).only("summary");
-  EXPECT_EQ(sent["ran"], "5");
+  EXPECT_EQ(sent["ran"], "6") << "the probe of the compiler, four compiles and the link";
   EXPECT_GT(std::stoul(sent["bytesUp"]), fs::file_size(first.output()));
 
   Project second{"value", "elsewhere"};
@@ -30,7 +30,7 @@ TEST_P(SharedCache, ANewMachineHitsEveryStepAtOnce) {
   const Report report = second.build_report(reading(server));
   EXPECT_EQ(report.ran(), Words{});
   EXPECT_EQ(steps(report, "remote-cached", "compile"), 4);
-  EXPECT_EQ(report.only("summary")["remoteCached"], "5");
+  EXPECT_EQ(report.only("summary")["remoteCached"], "6");
   EXPECT_GT(std::stoul(report.only("summary")["bytesDown"]), fs::file_size(first.output()));
   EXPECT_TRUE(same_bytes(read_file(second.output()), read_file(first.output())));
   EXPECT_EQ(second.execute({second.output()}).out, "1\n");
@@ -160,7 +160,11 @@ TEST_P(BadCache, TwoHundredUnitsCostOneWarningAndFewRequests) {
   const RemoteServer server{"http"};
   server.misbehave(GetParam() == "refuses" ? "status 403" : GetParam());
   Project project;
-  add_units(project, 200);
+  // Assembly, because it is quick to translate.
+  project.manifest("[bin.app]\nsources = [\"main.c\", \"*.s\"]");
+  for (int n = 0; n < 200; ++n)
+    project.write(std::to_string(n) + ".s",
+                  ".section .note.GNU-stack\n.data\n.long " + std::to_string(n) + "\n");
   project.set_env("TENON_REMOTE_TIMEOUT", "1");
   const Result result = project.run(uploading(server));
   EXPECT_EQ(result.out, "1\n");
