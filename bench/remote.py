@@ -51,7 +51,7 @@ class Relay(asyncio.Protocol):
 
     def __init__(self) -> None:
         self.loop = asyncio.get_running_loop()
-        self.peer = self
+        self.peer: Relay = self
         self.transport: asyncio.Transport
         self.in_flight: list[bytes] = []
 
@@ -78,17 +78,24 @@ class Entrance(Relay):
     def __init__(self, port: int) -> None:
         super().__init__()
         self.port = port
+        self.early: list[bytes] = []
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self.transport.pause_reading()
         self.connecting = self.loop.create_task(self.connect())
+
+    def data_received(self, data: bytes) -> None:
+        if self.peer is self:
+            self.early.append(data)
+        else:
+            super().data_received(data)
 
     async def connect(self) -> None:
         await asyncio.sleep(2 * DELAY_SECONDS)  # TCP's handshake takes a round trip too.
         _, self.peer = await self.loop.create_connection(Relay, LOOPBACK, self.port)
         self.peer.peer = self
-        self.transport.resume_reading()
+        for data in self.early:
+            self.data_received(data)
 
 
 def start_proxy(port: int) -> int:

@@ -152,6 +152,23 @@ TEST(Sharing, AResultThatNamesAnotherPathIsAMiss) {
   EXPECT_EQ(second.run().out, "1\n");
 }
 
+TEST(Sharing, AWellFormedButWrongResultCanBeReplaced) {
+  const RemoteServer server{"nginx"};
+  Project project;
+  project.write("value.h", "");
+  project.wrap_compile_of("main.c", R"(cc "$@" -DVALUE=1$(date +%N))");
+  const auto on_a_new_machine = [&](const Words& words) {
+    project.clean();
+    project.use_cache(project.path("../" + unique_word()));
+    return project.run(words).out;
+  };
+  const std::string wrong = on_a_new_machine(uploading(server));
+  EXPECT_EQ(on_a_new_machine(uploading(server)), wrong);
+  const std::string right = on_a_new_machine(reading(server) + Words{"--remote-replace"});
+  EXPECT_NE(right, wrong);
+  EXPECT_EQ(on_a_new_machine(reading(server)), right);
+}
+
 class BadCache : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Each, BadCache, testing::Values("refuses", "stall", "trickle"), parameter_name);

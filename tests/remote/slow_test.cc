@@ -58,7 +58,7 @@ TEST(RealFarm, GeneratorsAndTestsRunThere) {
   project.write("answer.c", "#include \"answer.h\"\nint main(void) { return answer != 42; }\n");
   const Report report = project.test_report(on(server));
   EXPECT_EQ(report.tests(), Words{"answer passed"});
-  EXPECT_EQ(steps(report, "remote-ran", "generate"), 1);
+  EXPECT_EQ(steps(report, "remote-ran", "run"), 1);
   EXPECT_EQ(steps(report, "remote-ran", "test"), 1);
 }
 
