@@ -25,8 +25,7 @@ engine::Options settings_for(const Options& options, const rules::Workspace& wor
 
 Session::Session(const Options& options, const rules::Workspace& workspace, engine::State& state,
                  Console& console, Report& report)
-    : console_(console),
-      report_(report),
+    : report_(report),
       progress_(console, report),
       engine_(state, settings_for(options, workspace, state),
               [this](const engine::Event& event) { progress_.on(event, steps_); }),

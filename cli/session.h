@@ -21,7 +21,6 @@ class Session {
   int run(bool answers, const std::function<bool()>& work);
 
  private:
-  Console& console_;
   Report& report_;
   Progress progress_;
   engine::Engine engine_;

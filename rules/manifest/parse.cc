@@ -19,7 +19,7 @@ using Form = NativeKey::Form;
   throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
 }
 
-const Text& checked_name(const Text& name, std::string_view what) {
+Text checked_name(const Text& name, std::string_view what) {
   if (is_valid_name(name.value)) return name;
   refuse(name, fmt::format("cannot be the name of {}", what),
          "use up to 100 letters, digits and `_-+.`, and start with a letter, a digit or `_`");
@@ -129,7 +129,7 @@ void read_programs(const Value& value, const ProgramTraits& traits, Manifest& ma
   const Table all = value.table();
   for (const Value& entry : all.values()) {
     if (!entry.is_table()) entry.refuse("is a key, where the name of a program belongs", example);
-    const Text& name = checked_name(entry.key(), "a program");
+    const Text name = checked_name(entry.key(), "a program");
     if (traits.folder.empty() &&
         std::ranges::find(output_subfolders, name.value) != std::end(output_subfolders)) {
       refuse(name, "is the name of a folder beside the binaries", "give the program another name");

@@ -20,7 +20,7 @@ using starlark::required;
 // does.
 constexpr size_t cost_of_declaring = 2000;
 
-const std::string& without_nul(const starlark::Call& call, const std::string& text) {
+std::string without_nul(const starlark::Call& call, const std::string& text) {
   if (text.find('\0') != std::string::npos) call.fail("an argument holds a NUL character");
   call.charge(text.size());
   return text;

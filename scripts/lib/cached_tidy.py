@@ -25,7 +25,8 @@ ROOT = Path(__file__).resolve().parents[2]
 ROOT_MARK = "<root>"
 CLANG = "clang++-19"
 SCAN_DEPS = "clang-scan-deps-19"
-TIDY = ["clang-tidy-19", "--quiet", "--warnings-as-errors=*"]
+TIDY = ["clang-tidy-19", "--quiet", "--warnings-as-errors=*", "--checks=tenon-own-code"]
+PLUGIN_SOURCE = ROOT / "scripts/tidy/own_code.cc"
 KEEP_SECONDS = 30 * 24 * 3600
 
 FINDING_START = re.compile(r"^(?=\S.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
@@ -106,13 +107,15 @@ def choose_sources(
 
 
 class Linter:
-    def __init__(self, cache: Path, database: Path) -> None:
+    def __init__(self, cache: Path, database: Path, plugin: Path) -> None:
+        self.plugin = plugin
         self.cache = cache
         self.database = database
         self.digests: dict[tuple[Path, int, int], str] = {}
         # `--version` also names this machine's processor, which has no bearing on results.
         version = subprocess.check_output([TIDY[0], "--version"], text=True)
         self.tool = [*TIDY, *re.findall(r".*version.*", version), self.digest(find_tool(TIDY[0]))]
+        self.tool.append(self.digest(PLUGIN_SOURCE))
 
     def digest(self, file: Path) -> str:
         try:
@@ -141,7 +144,7 @@ class Linter:
 
         start = time.monotonic()
         tidy = subprocess.run(
-            [*TIDY, f"-p={self.database}", str(unit.source)],
+            [*TIDY, f"--load={self.plugin}", f"-p={self.database}", str(unit.source)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
@@ -226,7 +229,7 @@ def main() -> int:
         write_database(list(units.values()), database)
         includes = scan_includes(database, options.jobs)
         sources, unread = choose_sources(files, units, includes)
-        linter = Linter(options.cache, database)
+        linter = Linter(options.cache, database, options.build / "libtenon_tidy_plugin.so")
         passed = check_all(linter, [units[source] for source in sorted(sources)], includes, options.jobs)
 
     for file in unread:

@@ -80,6 +80,7 @@ lint_packages=(
   clang-19
   clang-tidy-19
   clang-tools-19
+  llvm-19-dev
   mypy
   python3
   shellcheck
