@@ -137,7 +137,8 @@ std::optional<Delivery> Courier::run(const Action& action, PreparedView& prepare
   journey.folders.insert(journey.folders.end(), {output_path(""), std::string(sandbox::temp_folder)});
   cache::RemoteCommand command{.arguments = {std::string(sandbox::traveller_path)},
                                .inputs = {parcel.files},
-                               .output_files = {std::string(sandbox::log_book_path)}};
+                               .output_files = {std::string(sandbox::log_book_path)},
+                               .timeout = action.policy.timeout};
   add_sealed(action, view, command, journey.links);
   for (const Output& output : action.outputs) {
     (output.is_folder ? command.output_folders : command.output_files).push_back(output_path(output.name));
