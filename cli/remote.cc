@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "base/path.h"
 #include "base/url.h"
@@ -105,7 +106,7 @@ std::chrono::milliseconds patience() {
   const std::string text = base::environment_variable("TENON_REMOTE_TIMEOUT").value_or("10");
   double seconds = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), seconds).ptr != text.data() + text.size() ||
-      !(seconds > 0 && seconds <= 86400)) {
+      std::isnan(seconds) || seconds <= 0 || seconds > 86400) {
     throw base::Error("CLI0001", fmt::format("TENON_REMOTE_TIMEOUT cannot be '{}'", text),
                       "write a number of seconds, at most 86400");
   }

@@ -137,6 +137,7 @@ Place PackageFiles::parse(const Text& text) const {
   const auto root = roots_.find(name);
   if (root == roots_.end()) {
     std::vector<std::string> names;
+    names.reserve(roots_.size());
     for (const auto& [known, unused] : roots_) names.push_back(known);
     const std::optional<std::string> meant = base::nearest(name, {names.begin() + 1, names.end()});
     refuse(text, fmt::format("starts in a tree '{}' that the package does not have", name),

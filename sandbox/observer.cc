@@ -72,7 +72,7 @@ Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
   Access how{.use = call.use, .creates = call.use == Use::Create || call.use == Use::CreateLink};
   if (call.use == Use::Open) {
     how.creates = (flags & O_CREAT) != 0;
-    how.follow = (flags & O_NOFOLLOW) == 0 && !(how.creates && (flags & O_EXCL) != 0);
+    how.follow = (flags & O_NOFOLLOW) == 0 && (!how.creates || (flags & O_EXCL) == 0);
   } else {
     how.follow = !how.creates && call.use != Use::LookLink && call.use != Use::ReadLink &&
                  (flags & AT_SYMLINK_NOFOLLOW) == 0;
@@ -89,7 +89,7 @@ Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
   } else if (tracee.starts_at_cwd(call) && !changed_folder_ && !path->empty()) {
     std::string from_work = base::join(command_.folder, *path);
     if (backend_ != Backend::Namespaces) how.real = base::join(stage_, from_work);
-    given = access(tracee, std::move(from_work), how, 0);
+    given = access(tracee, from_work, how, 0);
   } else if (!path->empty() || call.use == Use::List || call.use == Use::Execute) {
     const std::string link = tracee.start_link(call);
     if (const std::optional<std::string> folder = folder_behind(link)) {
@@ -100,7 +100,7 @@ Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
         if (leads_to_view(whole)) return guarded ? Answer(EROFS) : std::nullopt;
         whole = to_view(std::move(whole));
       }
-      given = access(tracee, std::move(whole), how, 0);
+      given = access(tracee, whole, how, 0);
     }
   }
   changed_folder_ |= call.use == Use::Enter;
@@ -109,7 +109,8 @@ Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
                         {base::join(stage_, output_folder), base::join(stage_, temp_folder)});
 }
 
-Observer::Answer Observer::access(const Tracee& tracee, std::string path, const Access& how, int depth) {
+Observer::Answer Observer::access(const Tracee& tracee, const std::string& path, const Access& how,
+                                  int depth) {
   if (depth > deepest) return ELOOP;
   seen_.clear();
   const Walk walk = view_.walk(path, how.follow, seen_);

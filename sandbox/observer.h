@@ -37,7 +37,7 @@ class Observer {
   };
 
   Answer answer(const Tracee& tracee, const Call& call);
-  Answer access(const Tracee& tracee, std::string path, const Access& how, int depth);
+  Answer access(const Tracee& tracee, const std::string& path, const Access& how, int depth);
   Answer refuse(const Walk& walk, const Access& how);
   Answer enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
   Answer enter_processes(const Tracee& tracee, const Walk& walk, const Access& how, int depth);

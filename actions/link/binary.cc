@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include <charconv>
-#include <cstring>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -22,7 +21,7 @@ struct Bytes {
   template <class Value>
   Value at(uint64_t offset) const {
     Value value{};
-    std::memcpy(&value, slice(offset, sizeof value).data(), sizeof value);
+    slice(offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
   std::string_view text(uint64_t offset) const {

@@ -106,7 +106,7 @@ class HostToolchain : public Toolchain {
     return words;
   }
 
-  const Words& require(const Words& command, std::string_view variable, std::string_view fallback) {
+  Words require(const Words& command, std::string_view variable, std::string_view fallback) {
     if (!command.empty()) return command;
     const std::optional<std::string> chosen = engine_.reads().variable(variable);
     throw base::Error("ENV0002",

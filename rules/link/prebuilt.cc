@@ -66,7 +66,7 @@ std::string own_name_of(const Place& file, const Text& declared, const Context& 
   const engine::Input::Content content = PackageFiles::content(file);
   const base::MappedFile bytes(context.engine().path_of(content));
   const std::optional<actions::Binary> binary = actions::read_binary(bytes.bytes());
-  const std::string name(base::basename(file.inner));
+  std::string name(base::basename(file.inner));
   if (!binary || !binary->is_shared) {
     throw base::Error("BLD0006",
                       fmt::format("'{}' is no shared library for {}", file.label(), context.target.name()),

@@ -115,7 +115,8 @@ struct KeyReader {
   }
 
   void read(const Argument& value, std::optional<bool>& into) const {
-    if (!(into = value.as_bool())) refuse(value, "True or False");
+    into = value.as_bool();
+    if (!into) refuse(value, "True or False");
   }
 
   // The rest are keys of tests, which no script has.

@@ -33,7 +33,7 @@ std::vector<std::string> Distdir::files() const {
 
 std::optional<std::string> Distdir::with_hash(const base::Digest& hash, std::string_view url) const {
   std::vector<std::string> paths = files();
-  std::ranges::stable_partition(
+  std::ranges::partition(
       paths, [&](const std::string& path) { return base::basename(path) == base::basename(url); });
   for (const std::string& path : paths) {
     std::optional<std::string> real = reads_.real_path(path);
