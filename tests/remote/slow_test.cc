@@ -13,9 +13,11 @@ Words on(const RemoteServer& server) { return executing(server) + Words{"--remot
 
 TEST(RealFarm, LuaIsTheSameAsHereAndOneEditCompilesOneUnit) {
   const RemoteServer server{executor()};
-  // The sources are the package's own, so that one can be edited. The define keeps earlier runs from hitting.
+  // The sources are the package's own, so that one can be edited. The program's name is in every command and
+  // in an object, so that neither a compile nor the link of an earlier run is a hit.
   const std::string manifest =
-      "[bin.lua]\nsources = [\"src/*.c\"]\nlibs = [\"m\"]\ndefines = [\"RUN_" + unique_word() + "\"]";
+      "[bin.lua]\nsources = [\"src/*.c\"]\nlibs = [\"m\"]\ndefines = ['LUA_PROGNAME=\"" + unique_word() +
+      "\"']";
   Project there;
   Project here;
   for (Project* project : {&there, &here}) {
