@@ -15,7 +15,7 @@ tenon_layer(cli
     signals.cc
     sources.cc
     star.cc
-  USES rules PRIVATE CLI11::CLI11)
+  USES audit PRIVATE CLI11::CLI11)
 set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 
 add_executable(tenon main.cc)

@@ -50,6 +50,7 @@ class Parser {
       at = at->get_subcommands().front();
       options_.command += (options_.command.empty() ? "" : " ") + at->get_name();
     }
+    options_.names_folder = !options_.targets.empty() || !options_.request.profile.empty();
     if (options_.targets.empty()) options_.targets = {actions::host_target};
     if (options_.request.profile.empty())
       options_.request.profile = options_.command == "install" ? "release" : "debug";
@@ -204,13 +205,9 @@ class Parser {
                             "tenon fetch --locked\ntenon fetch --target x86_64-windows-gnu"));
   }
 
-  CLI::App* add_build(const std::string& name, rules::Goal goal, const std::string& description,
-                      const std::string& names, const std::string& examples) {
-    using actions::ToolchainKind;
+  // The options that choose a folder of out/.
+  CLI::App* add_folder_choice(CLI::App* command) {
     rules::Request& request = options_.request;
-    CLI::App* command = add_running(name, description, examples);
-    command->parse_complete_callback([&request, goal] { request.goal = goal; });
-    command->add_option("NAME", request.names, names)->take_all()->type_name("");
     CLI::Option* profile = command->add_option("--profile", request.profile,
                                                "debug, release, asan, tsan, coverage, or your own");
     profile->type_name("NAME");
@@ -218,11 +215,29 @@ class Parser {
         ->add_flag_callback(
             "--release", [&request] { request.profile = "release"; }, "The same as --profile release")
         ->excludes(profile);
+    add_targets(command);
+    return command;
+  }
+
+  void add_library_choice(CLI::App* command) {
+    command->add_flag("--shared", options_.shared, "With --lib: a shared library")
+        ->needs(command->add_flag("--lib", options_.library, "The package's library, for others to link"));
+  }
+
+  CLI::App* add_build(const std::string& name, rules::Goal goal, const std::string& description,
+                      const std::string& names, const std::string& examples) {
+    using actions::ToolchainKind;
+    rules::Request& request = options_.request;
+    CLI::App* command = add_running(name, description, examples);
+    command->parse_complete_callback([&request, goal] { request.goal = goal; });
+    command->add_option("NAME", request.names, names)->take_all()->type_name("");
+    add_folder_choice(command);
     add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
                {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
     command->add_flag("-k,--keep-going", options_.keep_going,
                       "After a failure, go on with what does not need it");
-    add_targets(command);
+    command->add_option("--trace", options_.trace, "Write the steps' times there, for Perfetto")
+        ->type_name("FILE");
     add_remote(command);
     command->add_flag_callback(
         "--skip-link-check", [&request] { request.checks_links = false; },
@@ -252,15 +267,59 @@ class Parser {
     add_targets(command);
   }
 
+  void add_format(CLI::App* command, const std::vector<std::string>& names) {
+    std::vector<std::pair<std::string, std::string>> formats;
+    formats.reserve(names.size());
+    for (const std::string& name : names) formats.emplace_back(name, name);
+    add_choice(command, "--format", options_.audit.format, "The form of the answer", formats);
+  }
+
+  void add_audit_commands() {
+    AuditOptions& audit = options_.audit;
+    CLI::App* command = add_folder_choice(
+        add(&app_, "audit", "Say which bytes are in an output, and where they came from",
+            "tenon audit app --release\ntenon audit app --symbol inflate\ntenon audit app --deny host\n"
+            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx"));
+    command->add_option("NAME", options_.word, "A program or a library that was built, or its path")
+        ->type_name("");
+    add_format(command, {"text", "json", "cyclonedx", "spdx", "provenance", "html"});
+    command->add_flag("--all", audit.all, "Also the members that the linker was offered and left");
+    CLI::Option* symbol =
+        command->add_option("--symbol", audit.symbol, "Say where this symbol came from")->type_name("NAME");
+    CLI::Option* file = command->add_option("--file", audit.file, "Say how this file got in")
+                            ->type_name("PATH")
+                            ->excludes(symbol);
+    command->add_option("--diff", audit.diff, "Say what has changed since this `audit --json`")
+        ->type_name("OLD.json")
+        ->excludes(symbol, file);
+    command->add_option("--deny", audit.deny, "Fail if such bytes got in; may be given twice")
+        ->check(CLI::IsMember({"host", "prebuilt"}).description(""))
+        ->type_name("host|prebuilt")
+        ->allow_extra_args(false)
+        ->take_all();
+
+    add_library_choice(add_build("verify", rules::Goal::Build, "Build again without the cache, and compare",
+                                 "Programs to verify; by default, every [bin]",
+                                 "tenon verify\ntenon verify server --release"));
+    add_folder_choice(add(&app_, "why", "Say what made the steps of the last build run",
+                          "tenon why\ntenon why src/parser.c"))
+        ->add_option("PATH", options_.word, "Only the steps for, or because of, this source or output")
+        ->type_name("");
+    command = add_build("graph", rules::Goal::Build, "Print the graph of packages, or of steps",
+                        "With --actions: only what these programs need",
+                        "tenon graph\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
+    command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
+    add_format(command, {"text", "dot", "json"});
+    add_library_choice(command);
+  }
+
   void add_commands() {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
-    CLI::App* build = add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
-                                "Programs to build; by default, every [bin]",
-                                "tenon build\ntenon build server --release\ntenon build --target "
-                                "x86_64-windows-gnu\ntenon build --lib --shared");
-    build->add_flag("--shared", options_.shared, "With --lib: a shared library")
-        ->needs(build->add_flag("--lib", options_.library, "The package's library, for others to link"));
+    add_library_choice(add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
+                                 "Programs to build; by default, every [bin]",
+                                 "tenon build\ntenon build server --release\ntenon build --target "
+                                 "x86_64-windows-gnu\ntenon build --lib --shared"));
     add_build("run", rules::Goal::Run, "Build a program and run it", "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
     add_build("test", rules::Goal::Test, "Build tests and run them in the sandbox",
@@ -277,6 +336,7 @@ class Parser {
     install->add_flag("--static", options_.only_static, "Leave out the shared library");
     add_source_commands();
     add_bindgen();
+    add_audit_commands();
     add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
     CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
                           ->group("Commands")

@@ -39,6 +39,16 @@ struct RemoteOptions {
   unsigned jobs = 0;
 };
 
+struct AuditOptions {
+  std::string format = "text";
+  bool all = false;
+  std::string symbol;
+  std::string file;
+  std::string diff;
+  std::vector<std::string> deny;
+  bool actions = false;  // for `graph`
+};
+
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
@@ -48,9 +58,11 @@ struct Options {
 
   rules::Request request;
   std::vector<actions::Target> targets;  // at least one
+  bool names_folder = false;             // a profile or a target was given
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;
+  std::string trace;
 
   std::vector<std::string> program_arguments;
   bool library = false;
@@ -60,6 +72,7 @@ struct Options {
   RemoteOptions remote;
   SourceOptions source;
   BindOptions binding;
+  AuditOptions audit;
   std::string word;  // the one argument of a command such as `explain` or `add`
 };
 

@@ -69,6 +69,7 @@ struct Native {
   std::optional<Text> c_standard;
   std::optional<Text> cxx_standard;
   Texts flags;
+  std::optional<Text> pch;
   Texts d_flags;
   std::optional<bool> better_c;
   Texts pascal_flags;
@@ -129,6 +130,7 @@ struct Dependency {
 struct VendorTree {
   Text name;
   Source source;
+  std::optional<Text> license;
 };
 
 // "sha256:" and 64 hex digits.
@@ -166,6 +168,7 @@ struct ProfileTable {
 struct Manifest {
   Text name;
   std::optional<Text> version;
+  std::optional<Text> license;
   Texts exclude;
   Texts include;
   std::vector<Dependency> dependencies;

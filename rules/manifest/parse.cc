@@ -48,6 +48,7 @@ void read_package(const Value& value, Manifest& manifest) {
   Table table = value.table();
   const Value* name = table.find("name");
   if (const Value* version = table.find("version")) manifest.version = version->text();
+  if (const Value* license = table.find("license")) manifest.license = license->text();
   if (const Value* exclude = table.find("exclude")) manifest.exclude = read_package_patterns(*exclude);
   if (const Value* include = table.find("include")) manifest.include = read_package_patterns(*include);
   table.finish();
@@ -80,6 +81,7 @@ VendorTree read_tree(const Value& entry) {
   if (tree.name.value == "gen")
     refuse(tree.name, "is the tree of generated files", "give this one another name");
   Table table = entry.table();
+  if (const Value* license = table.find("license")) tree.license = license->text();
   tree.source = read_source(entry, table);
   return tree;
 }
