@@ -11,7 +11,15 @@ tenon_layer(actions
     helper.cc
     link/binary.cc
     link/faults.cc
+    link/formats/elf.cc
+    link/formats/mach_o.cc
+    link/formats/pe.cc
+    link/formats/wasm.cc
     link/link.cc
+    link/map.cc
+    link/map/gnu_ld.cc
+    link/map/layout.cc
+    link/map/lld_elf.cc
     pascal/fpc.cc
     patch/patch.cc
     pkg_config/pkg_config.cc

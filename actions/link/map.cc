@@ -1,0 +1,122 @@
+#include "actions/link/map.h"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "actions/link/faults.h"
+#include "actions/link/map/readers.h"
+#include "base/text.h"
+
+namespace actions {
+namespace {
+
+Layout read_layout(std::span<const std::string_view> maps, std::string_view binary,
+                   const std::vector<std::string>& offered, bool keeps_symbols) {
+  if (maps.empty() || !binary.starts_with(ELFMAG)) throw base::Malformed();
+  Layout layout(elf_sections({binary}), offered, keeps_symbols);
+  if (is_lld_elf_map(maps[0])) {
+    read_lld_elf_map(maps[0], layout);
+  } else {
+    read_gnu_ld_map(maps[0], {binary}, layout);
+  }
+  return layout;
+}
+
+// "int space::f<int>(int) const" is also "space::f<int>" and "space::f".
+bool is_spelled(std::string_view full, std::string_view name) {
+  for (size_t at = full.find(name); at != std::string_view::npos; at = full.find(name, at + 1)) {
+    const std::string_view before = full.substr(0, at);
+    const std::string_view after = full.substr(at + name.size());
+    if (at == 0 && after.empty()) return true;
+    if (!after.empty() && !after.starts_with('(') && !after.starts_with('<') && !after.starts_with("[abi:") &&
+        !after.starts_with(" const") && !after.starts_with(" [clone"))
+      continue;
+    // What is inside a class or a function of that name is something else.
+    int depth = 0;
+    if (std::ranges::any_of(after, [&](char c) {
+          depth += c == '(' || c == '<' || c == '[' ? 1 : c == ')' || c == '>' || c == ']' ? -1 : 0;
+          return c == ':' && depth == 0;
+        }))
+      continue;
+    // Only a template's name has its result before it.
+    const auto count = [&](char c) { return std::ranges::count(before, c); };
+    if (at == 0 ||
+        (before.ends_with(' ') && count('<') == count('>') && count('(') == count(')') &&
+         !before.ends_with(" for ") && !before.ends_with(" to ") && !before.ends_with("operator ")))
+      return true;
+  }
+  return false;
+}
+
+bool is_called(std::string_view symbol, std::string_view name) {
+  if (symbol == name) return true;
+  // A version follows an @. Compilers put a dot and more after a function's copies and its static variables.
+  if (!symbol.starts_with("_Z"))
+    return symbol.starts_with(name) && (symbol[name.size()] == '@' || symbol[name.size()] == '.');
+  symbol = symbol.substr(0, symbol.find('@'));
+  return symbol == name || is_spelled(demangled(symbol), name);
+}
+
+Owner owner_at(const LinkMap& map, uint32_t section, uint64_t address) {
+  const auto after =
+      std::ranges::upper_bound(map.pieces, std::pair(section, address), {},
+                               [](const auto& piece) { return std::pair(piece.section, piece.address); });
+  if (after == map.pieces.begin()) return the_linker;
+  const LinkMap::Piece& piece = *std::prev(after);
+  return piece.section == section && address - piece.address < piece.size ? piece.input : the_linker;
+}
+
+}  // namespace
+
+LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
+                      const std::vector<std::string>& offered) {
+  return read_layout(maps, binary, offered, false).finish();
+}
+
+std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std::string_view binary,
+                                     const LinkMap& map, std::string_view name) {
+  std::vector<FoundSymbol> found;
+  if (name.empty()) return found;
+  std::vector<std::string> files;
+  files.reserve(map.inputs.size());
+  for (const LinkMap::Input& input : map.inputs) files.push_back(input.file);
+  Layout layout = read_layout(maps, binary, files, true);
+  const std::vector<LinkMap::Input> inputs = layout.finish().inputs;
+
+  const auto add = [&](std::string_view symbol, uint32_t section, Owner owner) {
+    FoundSymbol entry{.name = std::string(symbol.substr(0, symbol.find('@'))),
+                      .section = std::string(layout.sections()[section].name)};
+    entry.demangled = demangled(entry.name);
+    if (owner < map.inputs.size()) entry.input = owner;
+    if (std::ranges::none_of(found, [&](const FoundSymbol& other) {
+          return other.name == entry.name && other.input == entry.input;
+        }))
+      found.push_back(std::move(entry));
+  };
+  for (const Layout::Symbol& symbol : layout.symbols()) {
+    if (!is_called(symbol.name, name)) continue;
+    add(symbol.name, symbol.section,
+        !symbol.owner ? owner_at(map, symbol.section, symbol.address)
+        : *symbol.owner == the_linker
+            ? the_linker
+            : static_cast<Owner>(std::ranges::find(map.inputs, inputs[*symbol.owner]) - map.inputs.begin()));
+  }
+  if (!binary.starts_with(ELFMAG)) return found;
+
+  // GNU ld's map has no static symbols, and no map has all that the linker defines.
+  const size_t in_map = found.size();
+  const bool has_static = is_lld_elf_map(maps[0]);
+  for (const ElfSymbol& symbol : elf_symbols({binary})) {
+    if (!is_called(symbol.name, name)) continue;
+    const std::string_view plain = symbol.name.substr(0, symbol.name.find('@'));
+    if ((has_static || !symbol.is_static) &&
+        std::ranges::count(std::span(found).first(in_map), plain, &FoundSymbol::name) > 0)
+      continue;
+    add(symbol.name, symbol.section,
+        symbol.is_static || symbol.has_type ? owner_at(map, symbol.section, symbol.address) : the_linker);
+  }
+  return found;
+}
+
+}  // namespace actions

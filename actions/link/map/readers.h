@@ -1,0 +1,16 @@
+// One reader for each linker's map. All throw base::Malformed.
+#pragma once
+
+#include "actions/link/map/layout.h"
+
+namespace actions {
+
+// A map lists imported functions there.
+inline bool is_plt(std::string_view section) { return section.starts_with(".plt") || section == ".iplt"; }
+
+// gold's too.
+void read_gnu_ld_map(std::string_view map, const Bytes& binary, Layout& layout);
+bool is_lld_elf_map(std::string_view map);
+void read_lld_elf_map(std::string_view map, Layout& layout);
+
+}  // namespace actions
