@@ -39,6 +39,7 @@ include(cmake/layers.cmake)
 foreach(folder base cache sandbox engine actions rules audit cli)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(audit/formats)
 
 if(TENON_TESTS)
   enable_testing()

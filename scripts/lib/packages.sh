@@ -18,6 +18,8 @@ build_packages=(
   libxxhash-dev
   ninja-build
   nlohmann-json3-dev
+  node-spdx-exceptions
+  node-spdx-license-ids
   pkgconf
   protobuf-compiler
 )
