@@ -19,6 +19,9 @@ inline constexpr std::string_view helpers_folder = "out/libexec";
 inline constexpr std::string_view inputs_folder = "out/in";  // exact inputs that have no other place
 inline constexpr std::string_view output_folder = sandbox::output_folder;
 
+// In the folder of a profile and a target: the journals, and the linker's maps.
+inline constexpr std::string_view audit_folder = ".audit";
+
 // No profile may have the name of one of these.
 inline constexpr std::string_view fixed_folders[] = {packages_folder, trees_folder,        toolchain_folder,
                                                      runtimes_folder, helpers_folder,      inputs_folder,

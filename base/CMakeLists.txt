@@ -12,9 +12,11 @@ tenon_layer(base
     installation.cc
     json.cc
     path.cc
+    printable.cc
     snapshot.cc
     stamp.cc
     text.cc
     url.cc
   PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tenon_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
+set_source_files_properties(installation.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")

@@ -20,4 +20,6 @@ const std::string& libexec_folder() {
   return path;
 }
 
+const char* version() { return TENON_VERSION; }
+
 }  // namespace base

@@ -9,4 +9,7 @@ const std::string& executable_path();
 // libexec/tenon, with the helper programs and the bundled toolchain.
 const std::string& libexec_folder();
 
+// "0.1.0".
+const char* version();
+
 }  // namespace base

@@ -2,6 +2,7 @@ tenon_layer(cli
   SOURCES
     bindgen.cc
     build.cc
+    builder.cc
     cache.cc
     console.cc
     doctor.cc

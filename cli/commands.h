@@ -24,6 +24,8 @@ int bindgen(const Options& options, Console& console);
 int star(const Options& options, Console& console);
 int explain(const Options& options, Console& console);
 
+// A path of the command line, which starts at the folder of -C, as an absolute one.
+std::string path_given(const Options& options, const std::string& path);
 // Finds the project and waits for its lock.
 rules::Workspace open_workspace(const Options& options, Console& console);
 

@@ -37,15 +37,6 @@ std::string_view first_code_points(std::string_view text, size_t count) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char c : base::mask_credentials(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    shown += (byte < 0x20 && c != '\t') || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return shown;
-}
-
 Console::Console(const Options& options)
     : json_(options.json),
       verbose_(options.verbose),

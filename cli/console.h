@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "cli/options.h"
 
 namespace cli {
@@ -57,8 +58,6 @@ class Console {
   std::string live_;
 };
 
-// Control characters as escapes, so that a name cannot move the cursor or pass for another line;
-// and the credentials in URLs as stars.
-std::string printable(std::string_view text);
+using base::printable;
 
 }  // namespace cli

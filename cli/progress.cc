@@ -14,21 +14,6 @@ bool was_found(Kind kind) {
   return kind == Kind::UpToDate || kind == Kind::Cached || kind == Kind::RemoteCached;
 }
 
-std::string_view outcome_of(Kind kind) {
-  switch (kind) {
-    case Kind::Ran:
-      return "ran";
-    case Kind::Cached:
-      return "cached";
-    case Kind::RemoteCached:
-      return "remote-cached";
-    case Kind::RemoteRan:
-      return "remote-ran";
-    default:
-      return "failed";
-  }
-}
-
 }  // namespace
 
 Progress::Seen& Progress::seen(engine::ActionId id) {
@@ -54,6 +39,7 @@ void Progress::on(const engine::Event& event, const rules::Steps& steps) {
                     .severity = base::Severity::Warning});
     return;
   }
+  if (event.kind == Kind::Contradicted) return;
   const engine::Action& action = steps.engine().graph().action(event.id);
   if (event.kind == Kind::StaysHere) {
     if (console_.is_verbose())

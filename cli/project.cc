@@ -63,6 +63,11 @@ void ignore_outputs(const std::string& folder) {
 
 }  // namespace
 
+std::string path_given(const Options& options, const std::string& path) {
+  return path.starts_with('/') ? path
+                               : base::join(base::real_path(options.folder).value_or(options.folder), path);
+}
+
 rules::Workspace open_workspace(const Options& options, Console& console) {
   const std::string root = rules::find_root(options.folder);
   console.set_root(root);

@@ -9,6 +9,7 @@
 namespace cli {
 
 void Report::begin_build() {
+  is_repeating_ = false;
   outputs_.clear();
   notices_.clear();
   artifacts_.clear();
@@ -16,6 +17,7 @@ void Report::begin_build() {
 
 void Report::tool_output(const std::string& text, bool foreign) {
   outputs_.emplace_back(text, foreign);
+  if (is_repeating_) return;
   if (foreign && !console_.is_verbose()) return;
   if (!console_.is_json()) console_.text(text);
   for (base::Diagnostic& message : actions::read_messages(base::without_colour(text))) {
@@ -74,8 +76,13 @@ void Report::summarise() {
   using Kind = engine::Event::Kind;
   console_.live("");
   if (console_.is_json()) {
-    Console::emit(Console::event("summary")
-                      .number("errors", errors_)
+    base::JsonObject summary = Console::event("summary");
+    if (critical_path_) {
+      std::vector<std::string> labels;
+      for (const audit::CriticalPath::Step& step : critical_path_->steps) labels.push_back(step.label);
+      summary.texts("criticalPath", labels).number("criticalMicroseconds", critical_path_->took.count());
+    }
+    Console::emit(summary.number("errors", errors_)
                       .number("warnings", warnings_)
                       .number("ran", steps_[Kind::Ran])
                       .number("cached", steps_[Kind::Cached])
@@ -84,6 +91,16 @@ void Report::summarise() {
                       .number("bytesDown", traffic_.down)
                       .number("bytesUp", traffic_.up));
     return;
+  }
+  if (critical_path_ && !critical_path_->steps.empty()) {
+    const auto seconds = [](std::chrono::duration<double> time) {
+      return fmt::format("{:.2f} s", time.count());
+    };
+    std::vector<std::string> steps;
+    for (const auto& [label, took] : critical_path_->steps)
+      steps.push_back(fmt::format("{} ({})", label, seconds(took)));
+    console_.status("Critical", fmt::format("path of {}: {}", seconds(critical_path_->took),
+                                            base::join_words(steps, " -> ")));
   }
   std::vector<std::string> parts;
   constexpr std::pair<Kind, const char*> outcomes[] = {{Kind::Ran, "ran"},

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/timeline.h"
 #include "cli/console.h"
 #include "rules/plan.h"
 
@@ -20,6 +21,8 @@ class Report {
 
   // The counts go on; what is encoded starts anew.
   void begin_build();
+  // From now on, what tools print when they end well has been said already.
+  void begin_repeating() { is_repeating_ = true; }
   // What a step printed although it ended well.
   void tool_output(const std::string& text, bool foreign);
   void notice(const base::Diagnostic& diagnostic);
@@ -32,6 +35,7 @@ class Report {
   void count_traffic(const cache::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
   }
+  void critical_path(audit::CriticalPath path) { critical_path_ = std::move(path); }
   void summarise();
 
   const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
@@ -47,10 +51,12 @@ class Report {
   std::vector<base::Diagnostic> notices_;
   std::vector<rules::Artifact> artifacts_;
   std::set<std::string> said_;
+  bool is_repeating_ = false;
   size_t errors_ = 0;
   size_t warnings_ = 0;
   std::map<engine::Event::Kind, size_t> steps_;
   cache::RemoteTraffic traffic_;
+  std::optional<audit::CriticalPath> critical_path_;
   size_t passed_ = 0;
   size_t failed_ = 0;
 };

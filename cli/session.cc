@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 
@@ -15,20 +16,30 @@ unsigned processors() {
 }
 
 engine::Options settings_for(const Options& options, const rules::Workspace& workspace,
-                             const engine::State& state) {
+                             const engine::State& state, const Duties& duties) {
   workspace.prepare(state.path());
-  return {cache::Settings::from_environment(), workspace.staging(), options.backend,
-          options.jobs > 0 ? options.jobs : processors(), options.keep_going};
+  const std::string root = duties.is_second_build ? workspace.second_root() : workspace.root();
+  return {cache::Settings::from_environment(),
+          root,
+          duties.journals,
+          base::join(root, *base::below(workspace.root(), workspace.staging())),
+          options.backend,
+          options.jobs > 0 ? options.jobs : processors(),
+          options.keep_going,
+          duties.is_second_build};
 }
 
 }  // namespace
 
 Session::Session(const Options& options, const rules::Workspace& workspace, engine::State& state,
-                 Console& console, Report& report)
+                 Console& console, Report& report, const Duties& duties)
     : report_(report),
       progress_(console, report),
-      engine_(state, settings_for(options, workspace, state),
-              [this](const engine::Event& event) { progress_.on(event, steps_); }),
+      engine_(state, settings_for(options, workspace, state, duties),
+              [this, listener = duties.listener](const engine::Event& event) {
+                progress_.on(event, steps_);
+                if (listener) listener(event, engine_.graph());
+              }),
       steps_(engine_) {}
 
 int Session::run(bool answers, const std::function<bool()>& work) {

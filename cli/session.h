@@ -8,10 +8,18 @@
 
 namespace cli {
 
+// What a session does beyond running steps.
+struct Duties {
+  std::string journals;  // the folder that it keeps one in, from the project's root
+  // It builds in the workspace's second root, and takes nothing from the cache but downloads.
+  bool is_second_build = false;
+  std::function<void(const engine::Event&, const engine::Graph&)> listener;
+};
+
 class Session {
  public:
   Session(const Options& options, const rules::Workspace& workspace, engine::State& state, Console& console,
-          Report& report);
+          Report& report, const Duties& duties = {});
 
   rules::Steps& steps() { return steps_; }
   engine::Engine& engine() { return engine_; }

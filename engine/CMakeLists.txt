@@ -6,10 +6,12 @@ tenon_layer(engine
     engine.cc
     executor.cc
     inputs.cc
+    journal.cc
     keys.cc
     outputs.cc
     publisher.cc
     reads.cc
+    recorder.cc
     result.cc
     scheduler.cc
     shared_cache.cc

@@ -109,7 +109,7 @@ struct Policy {
   bool compares_times = false;  // the tool takes files with equal text and time for one file
   bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
   std::chrono::milliseconds timeout{0};
-  uint64_t weight = 0;  // heavier actions start first; by default, the size of what `reads` names
+  uint64_t weight = 0;  // microseconds that are added to its own, since the longest paths start first
 };
 
 struct Action {

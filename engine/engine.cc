@@ -9,14 +9,17 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
     : state_(state),
       store_(options.cache),
       reads_(snapshot_),
-      publisher_(state.root(), options.staging, store_, snapshot_),
+      publisher_(options.outputs_root, options.staging, store_, snapshot_),
+      recorder_(publisher_, options.journals),
       listener_([this, listener](const Event& event) {
         const std::lock_guard lock(listener_mutex_);
         listener(event);
       }),
-      executor_(graph_, store_, snapshot_, publisher_, state.restore(snapshot_), options.backend,
+      executor_(graph_, store_, snapshot_, publisher_, recorder_, state.restore(snapshot_), options.backend,
                 state.root(), listener_),
-      scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {}
+      scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {
+  if (options.distrusts_cache) executor_.distrust_cache();
+}
 
 void Engine::share(const Sharing& sharing) {
   constexpr unsigned look_ups = 64;
@@ -101,7 +104,13 @@ std::unique_ptr<SourceTree> Engine::open(const TreeSource& source) {
   return std::make_unique<SourceTree>(std::move(mount), reads_);
 }
 
+void Engine::annotate(std::string context, std::vector<Product> products) {
+  context_ = std::move(context);
+  products_ = std::move(products);
+}
+
 void Engine::finish(std::optional<std::string> answer) {
+  recorder_.save(graph_, std::move(context_), products_);
   if (!executor_.all_recorded()) answer.reset();
   base::Sightings read = reads_.sightings();
   base::append(read, publisher_.sightings());

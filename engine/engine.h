@@ -17,10 +17,13 @@ namespace engine {
 
 struct Options {
   cache::Settings cache;
-  std::string staging;  // a folder for the engine alone, on the file system of the outputs
+  std::string outputs_root;  // below which outputs are put
+  std::string journals;      // the folder for them, from there; empty for none
+  std::string staging;       // a folder for the engine alone, on the file system of the outputs
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 1;
   bool keep_going = false;
+  bool distrusts_cache = false;  // see Executor
 };
 
 class Engine {
@@ -60,8 +63,10 @@ class Engine {
   // A produced tree must have been built. Of an assembled one, only the names are known.
   std::unique_ptr<SourceTree> open(const TreeSource& source);
 
-  // Writes the state file and keeps the store within its limit. While nothing changes, the same request
-  // gets `answer` without a build.
+  // For the journal: what the caller wants kept, and the outputs that it will be asked about.
+  void annotate(std::string context, std::vector<Product> products);
+  // Writes the journal and the state file, and keeps the store within its limit. While nothing changes, the
+  // same request gets `answer` without a build.
   void finish(std::optional<std::string> answer);
 
   // From any thread.
@@ -76,6 +81,9 @@ class Engine {
   Graph graph_;
   Reads reads_;
   Publisher publisher_;
+  Recorder recorder_;
+  std::string context_;
+  std::vector<Product> products_;
   std::mutex listener_mutex_;
   Listener listener_;
   Executor executor_;

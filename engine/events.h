@@ -27,6 +27,8 @@ struct Event {
     RemoteTrouble,
     // It is not sent to the executor, for the reason in `text`.
     StaysHere,
+    // When the cache is distrusted: it held other outputs under the key of this run.
+    Contradicted,
   };
 
   Kind kind;
@@ -34,6 +36,22 @@ struct Event {
   const Result* result = nullptr;
   std::string_view text;
 };
+
+// As users read it, of a kind that ends an action.
+inline std::string_view outcome_of(Event::Kind kind) {
+  switch (kind) {
+    case Event::Kind::Ran:
+      return "ran";
+    case Event::Kind::Cached:
+      return "cached";
+    case Event::Kind::RemoteCached:
+      return "remote-cached";
+    case Event::Kind::RemoteRan:
+      return "remote-ran";
+    default:
+      return "failed";
+  }
+}
 
 using Listener = std::function<void(const Event&)>;
 

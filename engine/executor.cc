@@ -34,14 +34,22 @@ struct Executor::Attempt {
   sandbox::Observation observation;
   PathSet paths;
   Grounds grounds;
+  std::chrono::steady_clock::time_point began;
+
+  Ending ending(Event::Kind how, bool kept) const {
+    return {how, paths.observed, paths.located, kept,
+            std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began)};
+  }
 };
 
 Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
-                   Records records, std::optional<Backend> backend, std::string root, Listener listener)
+                   Recorder& recorder, Records records, std::optional<Backend> backend, std::string root,
+                   Listener listener)
     : graph_(graph),
       store_(store),
       snapshot_(snapshot),
       publisher_(publisher),
+      recorder_(recorder),
       root_(std::move(root)),
       location_(fmt::format("{}:{}", backend ? name_of(*backend) : "auto", root_)),
       listener_(std::move(listener)),
@@ -89,6 +97,11 @@ void Executor::record(const Action& action, const Keyed& keyed, std::shared_ptr<
   records_.insert_or_assign(action.name, std::move(made));
 }
 
+void Executor::note(const Action& action, const Keyed& keyed, const base::Digest& key, const Grounds& grounds,
+                    const Ending& ending) {
+  recorder_.note(action, key, *keyed.prepared, keyed.inputs, grounds.facts, ending);
+}
+
 bool Executor::is_shared(const Action& action) const {
   return line_ && action.policy.shareable && action.policy.cacheable && !action.policy.unconfined &&
          !action.policy.network;
@@ -110,7 +123,7 @@ std::optional<base::Digest> Executor::key_elsewhere(const Action& action, const 
 std::optional<Finished> Executor::look_in_store(const Action& action, const Keyed& keyed,
                                                 const Record& last) {
   if (last.still_holds() && last.first_key == keyed.first && last.origin == keyed.prepared->origin() &&
-      publish(action, *last.result)) {
+      recorder_.has_account(action, last.result->key) && publish(action, *last.result)) {
     return Finished{Event::Kind::UpToDate, last.result};
   }
   for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
@@ -122,22 +135,28 @@ std::optional<Finished> Executor::look_in_store(const Action& action, const Keye
     std::optional<Result> found = load_result(store_, action, second);
     if (!found || !publish(action, *found)) continue;
     const auto result = std::make_shared<const Result>(std::move(*found));
-    record(action, keyed, result, std::move(grounds));
     // A file that was only touched makes no news.
-    return Finished{last.result && last.result->key == second ? Event::Kind::UpToDate : Event::Kind::Cached,
-                    result};
+    const bool is_same = last.result && last.result->key == second;
+    const Event::Kind how = is_same ? Event::Kind::UpToDate : Event::Kind::Cached;
+    if (!is_same || !recorder_.has_account(action, second))
+      note(action, keyed, second, grounds, {how, paths->observed, paths->located});
+    record(action, keyed, result, std::move(grounds));
+    return Finished{how, result};
   }
   return std::nullopt;
 }
 
 std::optional<Finished> Executor::look_in_remote(const Action& action, const Keyed& keyed, bool whole) {
   Grounds grounds;
-  std::optional<Result> found = line_->cache.find(action, keyed.first, whole, [&](const PathSet& paths) {
+  PathSet paths;
+  std::optional<Result> found = line_->cache.find(action, keyed.first, whole, [&](const PathSet& tried) {
+    paths = tried;
     return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, grounds = {});
   });
   if (!found || !publish(action, *found)) return std::nullopt;
   if (line_->sharing.is_trusted) store_result(store_, keyed.first, *found);
   const auto result = std::make_shared<const Result>(std::move(*found));
+  note(action, keyed, result->key, grounds, {Event::Kind::RemoteCached, paths.observed});
   Keyed held = keyed;
   if (!line_->sharing.is_trusted) held.first = on_the_word_of(line_->sharing, keyed.first);
   record(action, held, result, std::move(grounds));
@@ -147,7 +166,8 @@ std::optional<Finished> Executor::look_in_remote(const Action& action, const Key
 std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
   const Action& action = graph_.action(id);
   const bool shared = is_shared(action);
-  if (!action.policy.cacheable || action.policy.unconfined || (shared && line_->sharing.replaces))
+  if (!action.policy.cacheable || action.policy.unconfined || (shared && line_->sharing.replaces) ||
+      (distrusts_cache_ && !action.policy.network))
     return std::nullopt;
   std::vector<Keyed> keys{key(action)};
   if (const std::optional<base::Digest> other = key_elsewhere(action, keys.front()))
@@ -206,6 +226,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   const bool observe = !action.policy.unconfined && !action.policy.network && !needless;
   std::optional<sandbox::Observation> everything;
   if (needless) everything = observe_everything(view);
+  if (everything) everything->assumed = false;
   if (action.policy.network) everything = {.complete = true};
   if (observe && !slot.observes()) {
     std::call_once(said_unobserved_, [&] {
@@ -224,9 +245,11 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   sandbox::Command command{action.arguments,         action.environment, action.folder, action.policy.timeout,
                            action.policy.is_program, action.input,       action.output};
   base::append(command.environment, action.unkeyed_environment);
+  const auto began = std::chrono::steady_clock::now();
   sandbox::Outcome outcome = slot.run(command, view, layout, observe);
   require_room(store_, outcome);
-  Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation)};
+  Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation),
+               .began = began};
   // Landlock hides nothing by itself, so the command may have learnt what else there is on this machine.
   made.observation.located |= everything && slot.backend() == Backend::Landlock;
   made.result.log = std::move(outcome.log);
@@ -268,15 +291,22 @@ const base::Sighting* Executor::first_changed(const Attempt& attempt) {
 }
 
 // Nullopt if the store lost an output at once.
-std::optional<Finished> Executor::keep(const Action& action, const Keyed& keyed, Attempt made,
-                                       Event::Kind how) {
+std::optional<Finished> Executor::keep(ActionId id, const Keyed& keyed, Attempt made, Event::Kind how) {
+  const Action& action = graph_.action(id);
   const bool has_key = action.policy.cacheable && made.observation.complete && !made.observation.disturbed;
+  if (has_key && distrusts_cache_) {
+    const std::optional<Result> stored = load_result(store_, action, made.result.key);
+    if (stored && !std::ranges::equal(stored->outputs, made.result.outputs, {}, &OutputFile::digest,
+                                      &OutputFile::digest))
+      listener_({.kind = Event::Kind::Contradicted, .id = id, .result = &*stored});
+  }
   if (has_key) {
     made.result.path_set = store_.put_blob(made.paths.encode());
     store_result(store_, keyed.first, made.result);
   }
   const auto result = std::make_shared<const Result>(std::move(made.result));
   if (!publish(action, *result)) return std::nullopt;
+  note(action, keyed, result->key, made.grounds, made.ending(how, has_key));
   if (!has_key) all_recorded_ = false;
   if (has_key) record(action, keyed, result, std::move(made.grounds));
   if (has_key && is_shared(action) && line_->sharing.uploads)
@@ -300,6 +330,7 @@ std::optional<Finished> Executor::send(ActionId id) {
   // The view may have been made anew since it was last asked about.
   if (!line_->courier.objection(action, *keyed.prepared).empty()) return std::nullopt;
   require_inputs_here(keyed);
+  const auto began = std::chrono::steady_clock::now();
   std::optional<Delivery> delivery = line_->courier.run(action, *keyed.prepared, keyed.inputs);
   if (!delivery) {
     listener_({.kind = Event::Kind::StaysHere, .id = id, .text = "it did not succeed on the executor"});
@@ -307,10 +338,11 @@ std::optional<Finished> Executor::send(ActionId id) {
   }
   Attempt made{{.outputs = std::move(delivery->outputs), .log = std::move(delivery->log)},
                std::move(delivery->observation)};
+  made.began = began;
   made.paths = PathSet::of(made.observation);
   made.result.key =
       second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.grounds);
-  if (first_changed(made) == nullptr) return keep(action, keyed, std::move(made), Event::Kind::RemoteRan);
+  if (first_changed(made) == nullptr) return keep(id, keyed, std::move(made), Event::Kind::RemoteRan);
   listener_(
       {.kind = Event::Kind::StaysHere, .id = id, .text = "its files changed while it ran on the executor"});
   return std::nullopt;
@@ -363,10 +395,13 @@ Finished Executor::run(ActionId id) {
       keyed.prepared->check_trees();
       continue;
     }
-    if (made->result.failure)
+    if (made->result.failure) {
+      if (!killed_)
+        note(action, keyed, made->result.key, made->grounds, made->ending(Event::Kind::Failed, true));
       return {Event::Kind::Failed, std::make_shared<const Result>(std::move(made->result))};
+    }
 
-    if (std::optional<Finished> kept = keep(action, keyed, std::move(*made), Event::Kind::Ran))
+    if (std::optional<Finished> kept = keep(id, keyed, std::move(*made), Event::Kind::Ran))
       return std::move(*kept);
   }
   const base::Diagnostic fault{
@@ -378,14 +413,16 @@ Finished Executor::run(ActionId id) {
 
 uint64_t Executor::weight(ActionId id) {
   const Action& action = graph_.action(id);
-  uint64_t weight = action.policy.weight;
+  constexpr uint64_t microseconds_per_byte = 10;
+  if (const uint64_t took = last_duration(id); took > 0) return action.policy.weight + took;
+  uint64_t bytes = 0;
   for (const std::string& path : action.reads) {
     const std::shared_ptr<PreparedView> prepared = views_.of(action);
     const sandbox::Node* node = prepared->view().find(path);
-    if (node != nullptr && node->entry != nullptr) weight += node->entry->size;
-    if (node != nullptr && node->sighting != nullptr) weight += node->sighting->stamp.size;
+    if (node != nullptr && node->entry != nullptr) bytes += node->entry->size;
+    if (node != nullptr && node->sighting != nullptr) bytes += node->sighting->stamp.size;
   }
-  return weight;
+  return action.policy.weight + bytes * microseconds_per_byte;
 }
 
 void Executor::order(sandbox::Control control) {

@@ -10,6 +10,7 @@
 #include "engine/events.h"
 #include "engine/keys.h"
 #include "engine/publisher.h"
+#include "engine/recorder.h"
 #include "engine/state.h"
 #include "sandbox/sandbox.h"
 
@@ -24,8 +25,11 @@ struct Finished {
 class Executor {
  public:
   Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
-           Records records, std::optional<sandbox::Backend> backend, std::string root, Listener listener);
+           Recorder& recorder, Records records, std::optional<sandbox::Backend> backend, std::string root,
+           Listener listener);
 
+  // Before the first round: all but downloads run again, and their results replace those in the store.
+  void distrust_cache() { distrusts_cache_ = true; }
   // Between rounds, once.
   void share(const Sharing& sharing);
   // Waits for the uploads.
@@ -38,7 +42,9 @@ class Executor {
   // Nullopt if it must run here after all.
   std::optional<Finished> send(ActionId id);
 
+  // In microseconds: how long it last took, or else a guess from the size of its sources.
   uint64_t weight(ActionId id);
+  uint64_t last_duration(ActionId id) { return recorder_.last_duration(graph_.action(id)).count(); }
   void order(sandbox::Control control);
   void forget_views() { views_.forget(); }
 
@@ -72,7 +78,9 @@ class Executor {
   std::optional<Finished> look_in_store(const Action& action, const Keyed& keyed, const Record& last);
   std::optional<Finished> look_in_remote(const Action& action, const Keyed& keyed, bool whole);
   void require_inputs_here(const Keyed& keyed);
-  std::optional<Finished> keep(const Action& action, const Keyed& keyed, Attempt made, Event::Kind how);
+  std::optional<Finished> keep(ActionId id, const Keyed& keyed, Attempt made, Event::Kind how);
+  void note(const Action& action, const Keyed& keyed, const base::Digest& key, const Grounds& grounds,
+            const Ending& ending);
   std::optional<Attempt> attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot);
   const base::Sighting* first_changed(const Attempt& attempt);
   bool publish(const Action& action, const Result& result);
@@ -83,6 +91,7 @@ class Executor {
   cache::Store& store_;
   base::Snapshot& snapshot_;
   Publisher& publisher_;
+  Recorder& recorder_;
   std::string root_;
   std::string location_;
   Listener listener_;
@@ -97,6 +106,7 @@ class Executor {
   std::atomic<bool> killed_ = false;
   std::once_flag said_unobserved_;
   bool unconfined_;
+  bool distrusts_cache_ = false;
   std::unique_ptr<Line> line_;
   std::atomic<cache::Remote*> remote_ = nullptr;  // for `order`, which comes from any thread at any time
 };

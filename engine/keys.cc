@@ -14,13 +14,26 @@ using sandbox::Node;
 // Changes whenever the same action would be given another sandbox, or its key another meaning.
 constexpr std::string_view key_version = "tenon action 1";
 
-void describe(const Node* node, sandbox::View& view, base::Writer& key) {
+Fact describe(std::string_view path, const Node* node, sandbox::View& view, base::Writer& key) {
   // A path below a link or a file is not absent: no run records one, so no result is found for it.
   key.flag(node != nullptr);
-  if (node == nullptr || node->in(Mount::Kind::Sealed)) return;
-  key.choice(node->type);
-  if (node->type == FileType::Link) key.text(node->target);
-  if (node->type == FileType::File) key.flag(node->executable).digest(view.digest(*node));
+  if (node == nullptr) return {path};
+  if (node->in(Mount::Kind::Sealed))
+    return {.path = path, .type = FileType::File, .executable = node->executable, .sealed = true};
+  Fact fact{path, node->type};
+  key.choice(fact.type);
+  if (fact.type == FileType::Link) key.text(fact.target = node->target);
+  if (fact.type == FileType::File)
+    key.flag(fact.executable = node->executable).digest(fact.digest = view.digest(*node));
+  return fact;
+}
+
+void describe_listing(const sandbox::Listing& listing, base::Writer& key, Fact& fact) {
+  const size_t start = key.bytes().size();
+  key.number(listing.entries.size());
+  for (const base::FolderEntry& entry : listing.entries) key.text(entry.name).choice(entry.type);
+  fact.listed = true;
+  fact.digest = base::Digest::of(std::string_view(key.bytes()).substr(start));
 }
 
 // Under `#pragma once`, gcc skips a file that has the text and the second of one that it has read.
@@ -65,7 +78,7 @@ void observe_below(sandbox::View& view, const Node& node, sandbox::Observation& 
 }  // namespace
 
 PathSet PathSet::of(const sandbox::Observation& observation) {
-  PathSet set{.located = observation.located};
+  PathSet set{.located = observation.located, .observed = observation.complete && !observation.assumed};
   for (const Node* node : observation.looked_at) {
     // Of a sealed tree only the files that were found matter, to an audit; what runs a tool does not.
     const bool sealed = node->in(Mount::Kind::Sealed);
@@ -82,7 +95,7 @@ PathSet PathSet::of(const sandbox::Observation& observation) {
 // Each path is written as what it shares with the one before, and the rest.
 std::string PathSet::encode() const {
   base::Writer writer;
-  writer.flag(located).number(paths.size());
+  writer.number((located ? 1 : 0) + (observed ? 0 : 2)).number(paths.size());
   std::string_view last;
   for (const PathUse& use : paths) {
     const auto shared = static_cast<size_t>(std::ranges::mismatch(last, use.path).in1 - last.begin());
@@ -95,7 +108,8 @@ std::string PathSet::encode() const {
 PathSet PathSet::decode(std::string_view bytes) {
   constexpr size_t longest_path = 65536;
   base::Reader reader(bytes);
-  PathSet set{.located = reader.flag()};
+  const size_t marks = reader.index(4);
+  PathSet set{.located = marks % 2 == 1, .observed = marks < 2};
   set.paths.resize(reader.count());
   std::string_view last;
   for (PathUse& use : set.paths) {
@@ -105,6 +119,30 @@ PathSet PathSet::decode(std::string_view bytes) {
     last = use.path;
   }
   return set;
+}
+
+Fact fact_of(const ResolvedInput& input) {
+  return {.path = input.input->path,
+          .type = FileType::File,
+          .executable = input.executable,
+          .digest = input.digest};
+}
+
+std::vector<std::string> settings_of(const Action& action, const PreparedView& prepared) {
+  std::vector<std::string> settings = prepared.settings();
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) settings.push_back(name + ("=" + value));
+  };
+  add("folder", action.folder);
+  add("standard input", action.input);
+  add("standard output", action.output);
+  add("salt", action.salt.empty() ? "" : base::Digest::of(action.salt).hex());
+  add("timeout",
+      action.policy.timeout.count() == 0 ? "" : std::to_string(action.policy.timeout.count()) + " ms");
+  std::string outputs;
+  for (const Output& output : action.outputs) outputs += (outputs.empty() ? "" : "\n") + output.name;
+  add("outputs", outputs);
+  return settings;
 }
 
 base::Digest first_key(const Action& action, PreparedView& prepared,
@@ -117,10 +155,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
       .text(action.input)
       .text(action.output)
       .text(action.salt);
-  key.flag(action.policy.is_program)
-      .flag(action.policy.compares_times)
-
-      .number(action.policy.timeout.count());
+  key.flag(action.policy.is_program).flag(action.policy.compares_times).number(action.policy.timeout.count());
   key.digest(prepared.structure()).number(action.outputs.size());
   for (const Output& output : action.outputs)
     key.text(output.name).flag(output.is_folder).flag(output.executable);
@@ -129,7 +164,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
     key.text(input.input->path).digest(input.digest).flag(input.executable);
   // With its source in the first key, an action has few path sets to try.
   for (const std::string& path : action.reads)
-    describe(prepared.view().find(path), prepared.view(), key.text(path));
+    describe(path, prepared.view().find(path), prepared.view(), key.text(path));
   if (action.policy.may_fail) key.text("may fail");
   return base::Digest::of(key.bytes());
 }
@@ -139,17 +174,16 @@ base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox
   base::Writer key;
   key.digest(first).text(paths.located ? location : "").number(paths.paths.size());
   std::vector<const Node*> files;
+  grounds.facts.reserve(paths.paths.size());
   for (const PathUse& use : paths.paths) {
     const Node* node = view.find(use.path);
-    describe(node, view, key.text(use.path).flag(use.listed));
+    grounds.facts.push_back(describe(use.path, node, view, key.text(use.path).flag(use.listed)));
     if (node == nullptr || node->in(Mount::Kind::Sealed)) continue;
     base::Sightings& sightings = node->is_outside_work_folder() ? grounds.machine : grounds.project;
     sandbox::View::add_sightings(*node, sightings);
     if (node->type == FileType::File) files.push_back(node);
-    if (!use.listed || node->type != FileType::Folder) continue;
-    const sandbox::Listing listing = view.list(*node, sightings);
-    key.number(listing.entries.size());
-    for (const base::FolderEntry& entry : listing.entries) key.text(entry.name).choice(entry.type);
+    if (use.listed && node->type == FileType::Folder)
+      describe_listing(view.list(*node, sightings), key, grounds.facts.back());
   }
   if (policy.compares_times) describe_twins(files, view, key);
   for (base::Sightings* sightings : {&grounds.project, &grounds.machine}) {
@@ -169,7 +203,7 @@ std::optional<sandbox::Observation> observe_everything(sandbox::View& view) {
 }
 
 sandbox::Observation observe_work_folder(sandbox::View& view) {
-  sandbox::Observation observation{.complete = true};
+  sandbox::Observation observation{.complete = true, .assumed = true};
   observe_below(view, view.work(), observation);
   return observation;
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/fact.h"
 #include "engine/inputs.h"
 #include "engine/views.h"
 
@@ -23,6 +24,7 @@ struct PathUse {
 struct PathSet {
   std::vector<PathUse> paths;  // sorted
   bool located = false;        // the result depends on where the project lies
+  bool observed = true;
 
   static PathSet of(const sandbox::Observation& observation);
   // Throws base::Malformed.
@@ -34,7 +36,12 @@ struct PathSet {
 struct Grounds {
   base::Sightings project;
   base::Sightings machine;
+  std::vector<Fact> facts;  // whose texts lie in the path set and the view
 };
+
+Fact fact_of(const ResolvedInput& input);
+// What the first key covers beyond the command, the environment and the files, each as "NAME=value".
+std::vector<std::string> settings_of(const Action& action, const PreparedView& prepared);
 
 base::Digest first_key(const Action& action, PreparedView& prepared,
                        const std::vector<ResolvedInput>& inputs);

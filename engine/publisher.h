@@ -27,6 +27,7 @@ class Publisher {
   void text(const std::string& path, std::string_view text, bool executable = false);
   void link(const std::string& path, const std::string& target);
 
+  const std::string& root() const { return root_; }
   const std::string& staging() const { return staging_; }
   // What must stay as it is for all that was published to stay so.
   const base::Sightings& sightings() const { return sightings_; }

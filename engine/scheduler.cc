@@ -1,7 +1,6 @@
 #include "engine/scheduler.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace engine {
 
@@ -54,6 +53,16 @@ void Scheduler::widen(unsigned look_ups, unsigned remote_jobs) {
   to_look_up_.limit = std::max(look_ups, jobs_);
   to_send_.limit = remote_jobs;
   most_threads_ = to_look_up_.limit + remote_jobs + jobs_;
+}
+
+// How long the longest chain of actions that wait for it last took.
+uint64_t Scheduler::tail_of(ActionId id) {
+  if (const std::optional<uint64_t> known = task(id).tail) return *known;
+  uint64_t tail = 0;
+  for (const ActionId waiter : task(id).waiters)
+    tail = std::max(tail, executor_.last_duration(waiter) + tail_of(waiter));
+  task(id).tail = tail;
+  return tail;
 }
 
 Scheduler::Queue* Scheduler::next_queue() {
@@ -117,8 +126,10 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
       return;
     }
     // Near weights count as equal, so that neighbours, which share a view, stay together.
-    constexpr uint64_t small = 4096;
-    next.waiting.emplace(missed ? -static_cast<int64_t>(std::bit_width(weight / small)) : rank, id);
+    constexpr uint64_t near_microseconds = 50'000;
+    next.waiting.emplace(
+        missed ? -static_cast<int64_t>(weight / near_microseconds + tail_of(id) / near_microseconds) : rank,
+        id);
     if (missed) listener_({Event::Kind::Missed, id});
   } catch (const Lost& lost) {
     lock.lock();

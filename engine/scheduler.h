@@ -1,7 +1,8 @@
 // Brings goals up to date on several threads, each action after its producers.
 //
-// Looking up comes before running, so what must run is known early. An action's key holds the digests of
-// its inputs, not the fact that they were made again, so work stops where an output comes out the same.
+// Looking up comes before running, so what must run is known early, and the longest paths start first. An
+// action's key holds the digests of its inputs, not the fact that they were made again, so work stops where
+// an output comes out the same.
 #pragma once
 
 #include <condition_variable>
@@ -60,6 +61,7 @@ class Scheduler {
     uint32_t waiting_for = 0;
     uint32_t times_lost = 0;
     bool started = false;
+    std::optional<uint64_t> tail;
     std::vector<ActionId> waiters;
   };
 
@@ -67,6 +69,7 @@ class Scheduler {
   void need(ActionId goal);
   void wait_for(ActionId id, ActionId producer);
   void look_up_soon(ActionId id) { to_look_up_.waiting.emplace(++turns_, id); }
+  uint64_t tail_of(ActionId id);
   Queue* next_queue();
   void work();
   void step(Queue& queue, std::unique_lock<std::mutex>& lock);

@@ -17,6 +17,7 @@ PreparedView::PreparedView(const Action& action, const Graph& graph, cache::Stor
   base::Writer structure;
   base::Writer origin;
   structure.flag(unconfined);
+  settings_ = {"view=", unconfined ? "sandbox=off" : "sandbox=on"};
   for (const ViewMount& declared : *action.view) {
     if (unconfined && declared.path.starts_with('/')) continue;
     const sandbox::Mount& mount = mounts.emplace_back(resolve(declared));
@@ -28,6 +29,8 @@ PreparedView::PreparedView(const Action& action, const Graph& graph, cache::Stor
     if (mount.filter) mount.filter->describe(origin);
     const auto* sealed = std::get_if<SealedTree>(&declared.source);
     if (sealed != nullptr && sealed->identity.empty()) continue;
+    settings_.front() += (mount.path.empty() ? "." : mount.path) + "\n";
+    if (sealed != nullptr) settings_.push_back("tool " + mount.path + "=" + sealed->identity);
     structure.text(mount.path)
         .flag(mount.kind == Kind::Inputs)
         .text(sealed != nullptr ? sealed->identity : "");

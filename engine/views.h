@@ -22,6 +22,8 @@ class PreparedView {
   sandbox::View& view() { return *view_; }
   // Where the trees appear, which is the same on every machine: for the first key.
   const base::Digest& structure() const { return structure_; }
+  // The same in words, each as "NAME=value".
+  const std::vector<std::string>& settings() const { return settings_; }
   // Where they come from here. While this and the files stay the same, so does all that an action reads.
   const base::Digest& origin() const { return origin_; }
 
@@ -47,6 +49,7 @@ class PreparedView {
   std::string start_;
   std::optional<sandbox::View> view_;
   base::Digest structure_;
+  std::vector<std::string> settings_;
   base::Digest origin_;
   std::vector<Checkout> checkouts_;
   std::mutex mutex_;

@@ -1,5 +1,9 @@
 #include "rules/component.h"
 
+#include <ranges>
+
+#include "actions/paths.h"
+
 #include <algorithm>
 
 #include "rules/manifest/keys.h"
@@ -27,6 +31,14 @@ bool Component::has_d() const {
 
 bool Component::has_cxx() const {
   return std::ranges::any_of(units, [](const Unit& unit) { return unit.language->is_cxx; });
+}
+
+void Context::keep_maps(engine::Action& link) const {
+  const std::string maps = base::join(base::join(folder, actions::audit_folder), "maps");
+  const std::string_view place = base::parent(base::below(folder, link.outputs.front().publish).value_or(""));
+  for (engine::Output& output : link.outputs | std::views::drop(1)) {
+    if (output.name.ends_with(".map")) output.publish = base::join(base::join(maps, place), output.name);
+  }
 }
 
 }  // namespace rules

@@ -97,6 +97,8 @@ struct Context {
 
   engine::Engine& engine() const { return steps.engine(); }
   std::string bindings_folder() const { return folder + "/bindings"; }
+  // Has a link action put the linker's maps where the audit finds them.
+  void keep_maps(engine::Action& link) const;
   std::string objects_folder() const { return folder + "/obj"; }
 };
 

@@ -24,7 +24,12 @@ class Lowering {
   Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest = {});
 
   const Manifest& manifest() const { return packages_.root().manifest; }
+  engine::Engine& engine() const { return engine_; }
+  const Packages& packages() const { return packages_; }
+  const Pins& pins() const { return sources_.pins(); }
   Plan plan();
+  // After that, those of each package.
+  const std::deque<PackageFiles>& files() const { return files_; }
   // When all its goals have been built: puts its copies and links in place.
   void complete(const Plan& plan);
   // Then too: the bound functions that nothing defines.

@@ -21,6 +21,7 @@ struct Package {
   engine::TreeSource source;  // a LocalTree or a ProducedTree
   std::string folder;         // absolute; of a local package, with no link in it
   std::string shown;  // the same from the root's folder, as the user would name it; empty for the root
+  const Source* named = nullptr;  // where a manifest says that it is; null for the root
   std::vector<Edge> dependencies;
   std::vector<Edge> dev_dependencies;  // only the root's are loaded
 

@@ -118,6 +118,7 @@ void Packages::read(Claim& claim, engine::TreeSource source) {
   const Text& location = claim.want.source->location();
   Package& package = all_.emplace_back();
   package.source = std::move(source);
+  package.named = claim.want.source;
   claim.package = &package;
   std::optional<std::string> text;
   if (const auto* local = std::get_if<engine::LocalTree>(&package.source)) {

@@ -56,6 +56,23 @@ std::string output_folder(const std::string& profile, const actions::Target& tar
   return fmt::format("{}/{}/{}", actions::out_folder, profile, target.name());
 }
 
+std::vector<std::string> output_folders(const std::string& root) {
+  std::vector<std::string> folders;
+  for (const base::FolderEntry& profile : folders_in(base::join(root, actions::out_folder))) {
+    const std::string above = base::join(actions::out_folder, profile.name);
+    for (const base::FolderEntry& triple : folders_in(base::join(root, above))) {
+      const auto named = [&](const actions::Target& target) {
+        return triple.name.starts_with(target.triple);
+      };
+      std::string folder = base::join(above, triple.name);
+      if (std::ranges::any_of(actions::targets, named) &&
+          base::type_of(base::join(root, folder + "/.state")) == base::FileType::File)
+        folders.push_back(std::move(folder));
+    }
+  }
+  return folders;
+}
+
 Workspace::Workspace(std::string root, const std::function<void()>& waiting) : root_(std::move(root)) {
   const std::string path = in_out(".lock");
   // `clean` removes the file that others may be waiting on.
@@ -74,6 +91,8 @@ std::string Workspace::in_out(std::string_view name) const {
 }
 
 std::string Workspace::staging() const { return in_out(".staging"); }
+
+std::string Workspace::second_root() const { return in_out(".verify"); }
 
 std::string Workspace::state_path(const std::string& output_folder) const {
   return base::join(root_, output_folder + "/.state");
@@ -96,19 +115,10 @@ void Workspace::clean() const {
       base::join(root_, base::join(actions::output_folder, "unit.o")));  // of a command run by hand
   rmdir(base::join(root_, actions::output_folder).c_str());
   if (base::read_file(in_out(".gitignore")) == ignore_all) base::remove_tree(in_out(".gitignore"));
-  for (const base::FolderEntry& profile : folders_in(in_out(""))) {
-    for (const base::FolderEntry& triple : folders_in(in_out(profile.name))) {
-      const auto named = [&](const actions::Target& target) {
-        return triple.name.starts_with(target.triple);
-      };
-      const bool built =
-          base::type_of(in_out(profile.name + "/" + triple.name + "/.state")) == base::FileType::File;
-      if (built && std::ranges::any_of(actions::targets, named))
-        base::remove_tree(in_out(base::join(profile.name, triple.name)));
-    }
-    rmdir(in_out(profile.name).c_str());
-  }
-  for (const std::string_view name : {compile_commands_name, {".staging"}, {".state"}, {".lock"}})
+  for (const std::string& folder : output_folders(root_)) base::remove_tree(base::join(root_, folder));
+  for (const base::FolderEntry& profile : folders_in(in_out(""))) rmdir(in_out(profile.name).c_str());
+  for (const std::string_view name :
+       {compile_commands_name, {".staging"}, {".verify"}, {".state"}, {".lock"}})
     base::remove_tree(in_out(name));
   rmdir(in_out("").c_str());
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "actions/toolchain/target.h"
 #include "base/file.h"
@@ -18,6 +19,9 @@ std::string find_root(const std::string& start);
 // out/PROFILE/TRIPLE.
 std::string output_folder(const std::string& profile, const actions::Target& target);
 
+// Those that builds have made.
+std::vector<std::string> output_folders(const std::string& root);
+
 // One Tenon at a time works in a project. The lock goes with its process, however that ends.
 class Workspace {
  public:
@@ -26,6 +30,8 @@ class Workspace {
 
   const std::string& root() const { return root_; }
   std::string staging() const;
+  // Where `verify` builds for the second time.
+  std::string second_root() const;
   std::string state_path(const std::string& output_folder) const;
 
   // Makes what commands expect of out/, when they are run by hand.

@@ -43,6 +43,7 @@ struct Observation {
   base::Sightings checkouts;  // the files of tree objects that were read
 
   bool complete = false;   // otherwise it may have read more
+  bool assumed = false;    // nothing watched it, and these are all that it could see
   bool disturbed = false;  // the kernel showed it something other than the view says
   bool located = false;    // it used the real place of a file, which other machines do not share
 

@@ -16,7 +16,6 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
                         .view = std::move(view),
                         .outputs = {{name}}};
   action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
-  // `q` keeps two members of one name, as a/x.c and b/x.c give.
   action.arguments.insert(action.arguments.end(), {with_index ? "qcsD" : "qcSD", output_path(name)});
   Words members;
   members.reserve(action.inputs.size());

@@ -14,6 +14,8 @@
 
 namespace actions {
 
+inline constexpr std::string_view zig_version = "0.15.2";
+
 enum class ToolchainKind : uint8_t { Zig, Host };
 
 std::optional<ToolchainKind> toolchain_named(std::string_view name);

@@ -19,6 +19,16 @@ bool is_header(std::string_view path) {
   return std::ranges::find(endings, base::extension(path)) != std::end(endings);
 }
 
+// A linker's map knows a member only by its name. Every object's ends in ".o", and none of these does.
+std::vector<engine::Input> with_distinct_names(std::vector<engine::Input> objects) {
+  base::TextMap<size_t> seen;
+  for (engine::Input& object : objects) {
+    if (const size_t count = ++seen[std::string(base::basename(object.path))]; count > 1)
+      object.path += fmt::format(".{}", count);
+  }
+  return objects;
+}
+
 // The library, and those whose headers its users see.
 Components exposed_by(const Component& library, const Context& context) {
   std::vector<Edge> edges = library.package().dependencies;
@@ -142,7 +152,8 @@ void add_archive(Component& library, const Context& context, bool publish,
   const std::string& name = library.package().name();
   const std::string path = fmt::format("{}/{}/lib{}.a", context.objects_folder(), name, name);
   const bool with_index = publish || context.target.format != Format::Elf;
-  engine::Action action = actions::archive_action(context.toolchain, path, library.objects, with_index, view);
+  engine::Action action = actions::archive_action(context.toolchain, path,
+                                                  with_distinct_names(library.objects), with_index, view);
   action.name = path;
   action.label = base::basename(path);
   action.policy.weight = before_compiles;

@@ -112,6 +112,7 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   if (is_product) action.outputs.front().publish = base::join(folder, line.output);
   if (line.shared && !line.import_library.empty())
     action.outputs.back().publish = base::join(folder, line.import_library);
+  if (is_product) context.keep_maps(action);
   action.name = action.kind + " " + base::join(folder, line.output);
   action.label = line.output;
   action.policy.weight = before_compiles;

@@ -99,6 +99,7 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
   engine::Action action =
       actions::pascal_action(context.engine().reads(), context.host, build, std::move(mounts));
   action.outputs.front().publish = base::join(folder, build.line.output);
+  context.keep_maps(action);
   action.name = "link " + action.outputs.front().publish;
   action.label = build.line.output;
   action.policy.weight = before_compiles;

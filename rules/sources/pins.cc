@@ -43,6 +43,11 @@ const LockEntry* Pins::find(const LockKey& key, const Source& source) const {
                     relock_help, source.location().span);
 }
 
+std::string Pins::commit_of(const LockKey& key) const {
+  const auto found = pinned_.find(key);
+  return found == pinned_.end() ? "" : found->second.commit;
+}
+
 void Pins::pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash) {
   const LockEntry* known = find(key, source);
   if (known == nullptr) {

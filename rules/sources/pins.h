@@ -25,6 +25,8 @@ class Pins {
   // Null if the source must be resolved: it is new, changed or being updated. Throws PKG0011 under --locked.
   const LockEntry* find(const LockKey& key, const Source& source) const;
   bool has(const LockKey& key) const { return before_.contains(key); }
+  // Of a git source that this build has brought; otherwise empty.
+  std::string commit_of(const LockKey& key) const;
   // Throws PKG0008 if the lock has another hash for that commit.
   void pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash);
 

@@ -26,6 +26,7 @@ class Sources {
   Sources(Steps& steps, const FetchOptions& options);
 
   Pins& pins() { return pins_; }
+  const Pins& pins() const { return pins_; }
 
   // Equal for two that name the same content. Throws if a fetched package names files of this machine.
   std::string identity(const Want& want);

@@ -1,0 +1,207 @@
+#include "audit/lineage.h"
+
+#include <fmt/core.h>
+
+#include "actions/paths.h"
+#include "base/bytes.h"
+#include "sandbox/command.h"
+
+namespace audit {
+
+using engine::Journal;
+
+Lineage::Lineage(const Subject& subject, Audit& audit)
+    : journal_(subject.journal),
+      root_(subject.root),
+      audit_(audit),
+      places_(journal_),
+      steps_(journal_.entries.size()),
+      files_(journal_.fact_count()) {
+  origin(0);
+  step(subject.entry);
+  for (Index next = 0; next < entries_.size(); ++next) fill(next, entries_[next]);
+}
+
+// The archive and the patches are those that the steps were given, whatever the manifest says.
+void Lineage::add_fetch_record(const Home& home, Origin& origin) {
+  for (std::optional<uint32_t> at = home.maker; at && !journal_.entries[*at].links.empty();) {
+    const Journal::Entry& entry = journal_.entries[*at];
+    const Journal::Account account = journal_.account(entry.account);
+    const Journal::Links links = journal_.links(*at);
+    const uint32_t here = *std::exchange(at, std::nullopt);
+    if (entry.kind == "patch") {
+      for (size_t i = 0; i < origin.patches.size(); ++i)
+        origin.patches[i].digest = journal_.fact(account.inputs.at(i)).digest;
+      for (const Journal::Place& place : journal_.views[links.view]) {
+        if (place.source.maker && *place.source.maker < here) at = place.source.maker;
+      }
+    } else if (!links.inputs.empty() && origin.git.empty() && home.inner.empty()) {
+      origin.digest = journal_.fact(account.inputs.at(0)).digest;
+      const Journal::Source& archive = links.inputs.front();
+      if (archive.path.empty()) at = archive.maker;
+      if (!archive.path.empty() && origin.url.empty() && !origin.path.starts_with('/'))
+        origin.path =
+            archive.maker ? places_.of_input({}, archive).path : base::relative_to(root_, archive.path);
+    }
+  }
+}
+
+Index Lineage::origin(size_t home) {
+  const auto [place, added] = origins_.try_emplace(home, audit_.origins.size());
+  if (added)
+    add_fetch_record(places_.homes()[home], audit_.origins.emplace_back(places_.homes()[home].origin));
+  return place->second;
+}
+
+Index Lineage::origin_of_path(std::string_view path) {
+  return origin(places_.of_read(path, journal_.links(entries_.front()).view).home);
+}
+
+Index Lineage::step(uint32_t entry) {
+  if (!steps_[entry]) {
+    steps_[entry] = entries_.size();
+    entries_.push_back(entry);
+  }
+  return *steps_[entry];
+}
+
+// A key holds the toolchain's identity in place of its files' digests, so they are taken now.
+std::optional<base::Digest> Lineage::sealed_digest(const Located& located) {
+  const Home& home = places_.homes()[located.home];
+  if (!has_same_toolchain_) {
+    const std::string identity = base::read_file(base::join(home.disk, "identity")).value_or("");
+    has_same_toolchain_ = home.origin.digest && identity.starts_with(home.origin.digest->hex());
+    if (!*has_same_toolchain_)
+      audit_.notes.emplace_back(
+          "The toolchain of the build is no longer installed, so its files have no digests.");
+  }
+  const std::optional<std::string> bytes =
+      base::read_file(base::join(home.disk, base::below(home.shown, located.path).value_or("")));
+  return *has_same_toolchain_ && bytes ? std::optional(base::Digest::of(*bytes)) : std::nullopt;
+}
+
+Index Lineage::file(const Located& located, const engine::Fact& fact) {
+  const auto [place, added] = by_path_and_digest_.try_emplace(
+      base::Writer().digest(fact.digest).bytes() + located.path, audit_.files.size());
+  if (!added) return place->second;
+  File made{located.path, fact.digest, origin(located.home), places_.is_tool(located, fact.executable)};
+  if (fact.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(located);
+  // How a package or a tree was fetched is told by its origin.
+  if (located.maker && places_.homes()[located.home].maker != located.maker)
+    made.maker = step(*located.maker);
+  audit_.files.push_back(std::move(made));
+  return place->second;
+}
+
+void Lineage::fill(Index step, uint32_t entry) {
+  const Journal::Entry& action = journal_.entries[entry];
+  const Journal::Account account = journal_.account(action.account);
+  const Journal::Links links = journal_.links(entry);
+  if (links.inputs.size() != account.inputs.size()) throw base::Malformed();
+  Step made{std::string(action.kind),
+            std::string(action.label),
+            {account.arguments.begin(), account.arguments.end()},
+            {account.environment.begin(), account.environment.end()},
+            account.kept ? std::optional(action.key) : std::nullopt,
+            std::string(engine::outcome_of(action.outcome)),
+            account.observed};
+  for (std::vector<std::string>* words : {&made.command, &made.environment}) {
+    for (std::string& word : *words) {
+      if (base::contains(word, sandbox::work_folder_mark))
+        word = base::replace_all(word, sandbox::work_folder_mark, "$PWD");
+    }
+  }
+  std::vector<Use> inputs;
+  for (size_t i = 0; i < account.inputs.size(); ++i) {
+    const engine::Fact& fact = journal_.fact(account.inputs[i]);
+    const Journal::Source& source = links.inputs[i];
+    const bool is_output = source.maker && source.path.empty();
+    inputs.push_back({fact.path, file(places_.of_input(fact.path, source), fact),
+                      is_output ? journal_.links(*source.maker).outputs.at(source.output).size : 0});
+    made.reads.push_back(inputs.back().file);
+  }
+  if (step == 0) uses_ = inputs;
+  std::optional<Index> source;
+  for (const uint32_t number : account.reads) {
+    const engine::Fact& fact = journal_.fact(number);
+    if (step == 0 && fact.type == base::FileType::Link) crossed_.emplace(fact.path, fact.target);
+    if (fact.type != base::FileType::File) continue;
+    if (!files_[number]) files_[number] = file(places_.of_read(fact.path, links.view), fact);
+    made.reads.push_back(*files_[number]);
+    if (step == 0) uses_.push_back({fact.path, made.reads.back()});
+    if (!account.sources.empty() && fact.path == account.sources.front()) source = made.reads.back();
+  }
+  for (const Use& use : step == 0 ? std::span(uses_) : std::span<Use>()) used_.emplace(use.name, use.file);
+  if (!made.observed) {
+    audit_.notes.push_back(fmt::format("The {} step for '{}' was not observed: {}.", made.kind, made.label,
+                                       account.kept
+                                           ? "all that it could see is listed as read, but for the toolchain"
+                                           : "it may have read more than is listed"));
+  }
+  audit_.steps.push_back(std::move(made));
+  inputs_.push_back(std::move(inputs));
+  sources_.push_back(source);
+}
+
+std::optional<Index> Lineage::resolve(std::string_view path) const {
+  constexpr int most_links = 40;
+  std::string rest(base::below(sandbox::work_folder, path).value_or(path));
+  std::string at = rest.starts_with('/') ? "/" : "";
+  int links = 0;
+  for (std::string_view left = rest, name; !(name = base::pop_name(left)).empty() && links < most_links;) {
+    if (name == "..") at = std::string(base::parent(at));
+    if (name == "." || name == "..") continue;
+    std::string next = base::join(at, name);
+    const auto link = crossed_.find(next);
+    if (link == crossed_.end()) {
+      at = std::move(next);
+      continue;
+    }
+    ++links;
+    if (link->second.starts_with('/')) at = "/";
+    rest = fmt::format("{}/{}", link->second, left);
+    left = rest;
+  }
+  const auto found = used_.find(at);
+  return found == used_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Lineage::connect_origins() {
+  const std::vector<Home>& homes = places_.homes();
+  base::TextMap<size_t> packages;
+  for (size_t i = 0; i < homes.size(); ++i) {
+    if (homes[i].origin.kind == Origin::Kind::Package) packages.emplace(homes[i].origin.name, i);
+  }
+  std::map<size_t, size_t> named_by{{0, 0}};
+  std::vector<size_t> queue{0};
+  for (size_t next = 0; next < queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+    for (const std::string& name : homes[queue[next]].dependencies) {
+      const auto found = packages.find(name);
+      if (found != packages.end() && named_by.emplace(found->second, queue[next]).second)
+        queue.push_back(found->second);
+    }
+  }
+  const auto owner_of = [&](size_t home) {
+    const Origin& origin = homes[home].origin;
+    const auto found = packages.find(origin.kind == Origin::Kind::Package ? origin.name : origin.package);
+    return found == packages.end() ? 0 : found->second;
+  };
+  // A package that only leads to others belongs in the audit too.
+  for (const auto& [home, index] : std::map(origins_)) {
+    for (size_t at = owner_of(home); at != 0; at = named_by[at]) origin(at);
+  }
+  for (const auto& [home, index] : origins_) {
+    Origin& made = audit_.origins[index];
+    for (size_t at = owner_of(home); at != 0; at = named_by[at]) made.chain.push_back(homes[at].origin.name);
+    made.chain.push_back(homes[0].origin.name);
+    std::ranges::reverse(made.chain);
+    if (made.kind != Origin::Kind::Package) audit_.origins[origins_.at(owner_of(home))].uses.push_back(index);
+    for (const std::string& name : homes[home].dependencies) {
+      const auto package = packages.find(name);
+      const auto used = package == packages.end() ? origins_.end() : origins_.find(package->second);
+      if (used != origins_.end()) base::append_new(made.uses, std::vector{used->second});
+    }
+  }
+}
+
+}  // namespace audit

@@ -1,0 +1,66 @@
+// Fills an audit's steps, files and origins: from the action that made the output, back through all that it
+// read, down to the sources.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/places.h"
+#include "audit/subject.h"
+
+namespace audit {
+
+class Lineage {
+ public:
+  // A file that a step was given or read, under the name that its command knows.
+  struct Use {
+    std::string_view name;
+    Index file = 0;
+    uint64_t size = 0;  // if an action made it
+  };
+
+  Lineage(const Subject& subject, Audit& audit);
+
+  const Places& places() const { return places_; }
+  // The origin for a home, which is added to the audit when it is first asked for.
+  Index origin(size_t home);
+  Index origin_of_path(std::string_view path);
+
+  const std::vector<Use>& inputs(Index step) const { return inputs_[step]; }
+  // Of the step that made the output: its inputs and what it read.
+  const std::vector<Use>& uses() const { return uses_; }
+  // Which of those a path of that step led to, by the links that it crossed then.
+  std::optional<Index> resolve(std::string_view path) const;
+  // The file that a step was sure to read.
+  std::optional<Index> source_of(Index step) const { return sources_[step]; }
+
+  // When no more origins will be asked for.
+  void connect_origins();
+
+ private:
+  Index step(uint32_t entry);
+  void fill(Index step, uint32_t entry);
+  Index file(const Located& located, const engine::Fact& fact);
+  std::optional<base::Digest> sealed_digest(const Located& located);
+  void add_fetch_record(const Home& home, Origin& origin);
+
+  const engine::Journal& journal_;
+  const std::string& root_;
+  Audit& audit_;
+  Places places_;
+  std::map<size_t, Index> origins_;
+  std::vector<uint32_t> entries_;            // of each step
+  std::vector<std::optional<Index>> steps_;  // of each entry
+  std::vector<std::optional<Index>> files_;  // of each fact that was read
+  base::TextMap<Index> by_path_and_digest_;
+  std::vector<std::vector<Use>> inputs_;
+  std::vector<std::optional<Index>> sources_;
+  std::vector<Use> uses_;
+  base::TextMap<Index> used_;
+  base::TextMap<std::string_view> crossed_;
+  std::optional<bool> has_same_toolchain_;
+};
+
+}  // namespace audit

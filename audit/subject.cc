@@ -1,0 +1,158 @@
+#include "audit/subject.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "actions/paths.h"
+#include "audit/context.h"
+#include "rules/workspace.h"
+
+namespace audit {
+namespace {
+
+using engine::Journal;
+
+struct Candidate {
+  std::string path;
+  Context::Artifact artifact;
+  uint32_t entry = 0;
+  base::Digest digest;
+  size_t journal = 0;
+};
+
+// The outputs of one folder that some journal vouches for.
+struct Outputs {
+  std::vector<Journal> journals;
+  std::vector<Candidate> all;
+
+  Outputs(const std::string& root, const std::string& folder) {
+    const std::string kept = base::join(root, journals_in(folder));
+    std::optional<Journal> newest = Journal::newest(kept);
+    if (!newest) return;
+    std::map<std::string, uint64_t, std::less<>> builds = newest->older;
+    builds.erase(std::string(Journal::latest_work));
+    for (const auto& [path, entry] : newest->products) builds[path] = newest->build;
+    std::set<uint64_t> seen{newest->build};
+    add(std::move(*newest), builds);
+    for (const auto& [path, build] : builds) {
+      if (!seen.insert(build).second) continue;
+      if (std::optional<Journal> older = Journal::of_product(kept, path)) add(std::move(*older), builds);
+    }
+  }
+
+  void add(Journal journal, const std::map<std::string, uint64_t, std::less<>>& builds) {
+    for (const auto& [path, artifact] : context_of(journal).artifacts) {
+      const auto product = journal.products.find(path);
+      const auto build = builds.find(path);
+      if (product == journal.products.end() || build == builds.end() || build->second != journal.build)
+        continue;
+      all.push_back({path, artifact, product->second, journal.links(product->second).outputs.at(0).digest,
+                     journals.size()});
+    }
+    journals.push_back(std::move(journal));
+  }
+
+  Subject take(const std::string& root, const Candidate& chosen, std::string file) {
+    return {root, chosen.path, std::move(file), std::move(journals[chosen.journal]), chosen.entry};
+  }
+};
+
+[[noreturn]] void refuse_changed(const std::string& path, const base::Digest& built,
+                                 const base::Digest& found) {
+  throw base::Error(
+      {.code = "AUD0002",
+       .message = fmt::format("'{}' was changed after it was built", path),
+       .help = "build again to restore it; to strip it, set `strip` in the profile",
+       .notes = {"the build made sha256:" + built.hex(), "the file is now sha256:" + found.hex()}});
+}
+
+std::optional<Subject> by_file(const std::string& root, const std::string& file) {
+  const base::Digest digest = base::Digest::of(base::MappedFile(file).bytes());
+  std::optional<Subject> original;
+  for (const std::string& folder : rules::output_folders(root)) {
+    Outputs outputs(root, folder);
+    for (const Candidate& candidate : outputs.all) {
+      if (base::real_path(base::join(root, candidate.path)) == file)
+        return outputs.take(root, candidate, file);
+    }
+    const auto same = std::ranges::find(outputs.all, digest, &Candidate::digest);
+    if (same != outputs.all.end() && !original) original = outputs.take(root, *same, file);
+  }
+  return original;
+}
+
+[[noreturn]] void refuse_unknown(const std::string& root, const std::string& folder, const std::string& word,
+                                 const Outputs& outputs) {
+  base::Diagnostic unknown{"AUD0001",
+                           word.empty() ? fmt::format("nothing has been built in {}", folder)
+                                        : fmt::format("no build has made '{}' in {}", word, folder),
+                           "build it first, with the same --profile and --target"};
+  std::vector<std::string> names;
+  names.reserve(outputs.all.size());
+  for (const Candidate& candidate : outputs.all) names.push_back(candidate.artifact.name);
+  if (const std::optional<std::string> meant = base::nearest(word, names))
+    unknown.help = fmt::format("did you mean `{}`?", *meant);
+  for (const std::string& other : rules::output_folders(root)) {
+    for (const Candidate& candidate : Outputs(root, other).all) {
+      if (word.empty() || candidate.artifact.name == word)
+        unknown.help = fmt::format("build it first, or name the one in {}", candidate.path);
+    }
+  }
+  throw base::Error(unknown);
+}
+
+}  // namespace
+
+std::string journals_in(const std::string& folder) { return base::join(folder, actions::audit_folder); }
+
+Subject find_subject(const std::string& root, const std::string& folder, const std::string& start,
+                     const std::string& word) {
+  Outputs outputs(root, folder);
+  std::vector<const Candidate*> named;
+  // A file's name tells a program from the library of its package.
+  for (const Candidate& candidate : outputs.all) {
+    if (base::basename(candidate.path) == word) named.push_back(&candidate);
+  }
+  for (const Candidate& candidate : named.empty() ? std::span(outputs.all) : std::span<Candidate>()) {
+    const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench";
+    if (word.empty() ? is_shipped : candidate.artifact.name == word) named.push_back(&candidate);
+  }
+  if (named.size() == 1) return outputs.take(root, *named[0], base::join(root, named[0]->path));
+  if (named.size() > 1) {
+    std::vector<std::string> paths;
+    paths.reserve(named.size());
+    for (const Candidate* candidate : named) paths.push_back(candidate->path);
+    throw base::Error("CLI0001",
+                      word.empty() ? "several outputs have been built"
+                                   : fmt::format("several outputs are called '{}'", word),
+                      "name one of: " + base::join_words(paths, ", "));
+  }
+  const std::optional<std::string> file =
+      base::real_path(word.starts_with('/') ? word : base::join(start, word));
+  if (!file || base::type_of(*file) != base::FileType::File) refuse_unknown(root, folder, word, outputs);
+  if (std::optional<Subject> found = by_file(root, *file)) return std::move(*found);
+  throw base::Error("AUD0001",
+                    fmt::format("'{}' is no output of this project as last built, nor a copy of one", word),
+                    "name a program or a library in out/, after building it");
+}
+
+void require_unchanged(const Subject& subject, std::string_view bytes) {
+  if (base::type_of(subject.file) == base::FileType::Absent)
+    throw base::Error("AUD0001", fmt::format("'{}' was removed after it was built", subject.path),
+                      "build it again");
+  const base::Digest built = subject.journal.links(subject.entry).outputs.at(0).digest;
+  if (const base::Digest found = base::Digest::of(bytes); found != built)
+    refuse_changed(subject.path, built, found);
+}
+
+void require_unchanged(const std::string& root, const std::string& folder) {
+  for (const Candidate& output : Outputs(root, folder).all) {
+    const std::string file = base::join(root, output.path);
+    const base::Digest found = base::Digest::of(base::MappedFile(file).bytes());
+    if (found != output.digest && base::type_of(file) != base::FileType::Absent)
+      refuse_changed(output.path, output.digest, found);
+  }
+}
+
+}  // namespace audit

@@ -1,0 +1,32 @@
+// Finds an output that was built, and the journal that vouches for it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/journal.h"
+
+namespace audit {
+
+struct Subject {
+  std::string root;  // of the project
+  std::string path;  // from there, where the build put it
+  std::string file;  // absolute, where the user has it
+  engine::Journal journal;
+  uint32_t entry = 0;
+};
+
+// The journals of out/PROFILE/TRIPLE, from the project's root.
+std::string journals_in(const std::string& folder);
+
+// `word` is the name of an output in `folder`, or a path from `start`: any output's, or that of a copy of
+// one. With no word, the folder must have one program or library. Throws AUD0001 if no journal knows it.
+Subject find_subject(const std::string& root, const std::string& folder, const std::string& start,
+                     const std::string& word);
+
+// Throws AUD0002 unless `bytes` are what the build made.
+void require_unchanged(const Subject& subject, std::string_view bytes);
+// The same for every output that is in the folder.
+void require_unchanged(const std::string& root, const std::string& folder);
+
+}  // namespace audit

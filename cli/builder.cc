@@ -1,0 +1,135 @@
+#include "cli/builder.h"
+
+#include <fmt/core.h>
+
+#include "audit/context.h"
+#include "audit/subject.h"
+#include "base/bytes.h"
+#include "cli/commands.h"
+#include "cli/remote.h"
+#include "rules/lowering.h"
+
+namespace cli {
+
+using rules::Goal;
+
+Builder::Builder(const Options& options, Console& console)
+    : options_(options),
+      console_(console),
+      report_(console, options.request.profile),
+      workspace_(open_workspace(options, console)) {}
+
+rules::Request Builder::request_for(const actions::Target& target, rules::Library library) const {
+  rules::Request request = options_.request;
+  request.target = target;
+  request.library = library;
+  request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
+  return request;
+}
+
+int Builder::build(const actions::Target& target, rules::Library library) {
+  const rules::Request request = request_for(target, library);
+  const std::string folder = rules::output_folder(request.profile, target);
+  engine::State state(root(), workspace_.state_path(folder), describe(request));
+  report_.begin_build();
+  // What was built before may not have gone up yet.
+  const RemoteOptions& remote = options_.remote;
+  const bool uploads =
+      remote.uploads || remote.replaces ||
+      (remote.headers.empty() && sharing_for(remote, {}).value_or(engine::Sharing()).uploads);
+  if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
+    report_.replay(*answer, root());
+    return 0;
+  }
+  if (options_.targets.size() > 1) console_.status("Building", "for " + target.name());
+  Duties duties{audit::journals_in(folder)};
+  timeline_.begin_build();
+  if (!options_.trace.empty()) duties.listener = std::bind_front(&audit::Timeline::on, &timeline_);
+  // Tests are looked at again each time, since their outcomes are not part of the answer.
+  Session session(options_, workspace_, state, console_, report_, duties);
+  return session.run(request.goal == Goal::Build || request.goal == Goal::Run,
+                     [&] { return carry_out(request, session); });
+}
+
+void Builder::finish() {
+  if (!options_.trace.empty()) {
+    base::write_file(path_given(options_, options_.trace), timeline_.trace());
+    report_.critical_path(timeline_.critical_path());
+  }
+  report_.summarise();
+}
+
+// All of the command line that decides what is built.
+std::string Builder::describe(const rules::Request& request) const {
+  base::Writer writer;
+  writer.choice(request.goal).texts(request.names).choice(request.library).flag(request.checks_links);
+  writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
+  writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
+  writer.text(request.profile).text(cache::Settings::from_environment().folder);
+  return writer.text(options_.backend ? name_of(*options_.backend) : "auto").bytes();
+}
+
+bool Builder::carry_out(const rules::Request& request, Session& session) {
+  engine::Engine& engine = session.engine();
+  rules::Lowering lowering(session.steps(), request);
+  if (const std::optional<engine::Sharing> sharing = sharing_for(options_.remote, lowering.manifest()))
+    engine.share(*sharing);
+  const rules::Plan plan = lowering.plan();
+  audit::annotate(lowering, request, plan);
+  shipment_ = plan.shipment;
+  for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
+  bool good = engine.build(plan.goals);
+  for (const base::Diagnostic& warning : good ? lowering.link_warnings() : std::vector<base::Diagnostic>())
+    report_.lasting_notice(warning);
+  const auto is_built = [&](const rules::Artifact& artifact) {
+    return engine.graph().result(artifact.action) != nullptr;
+  };
+  // A test that failed is worth running by hand.
+  if (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built)))
+    lowering.complete(plan);
+  for (const rules::Artifact& artifact : plan.artifacts) {
+    if (!is_built(artifact)) continue;
+    report_.artifact(artifact, root());
+    if (request.goal != Goal::Build || artifact.link_args.empty() || console_.is_json()) continue;
+    console_.text(
+        printable(fmt::format("note: link {} with {}", artifact.path,
+                              base::replace_all(base::shell_line(artifact.link_args), root() + "/", ""))));
+  }
+  for (const engine::ActionId bench : good ? plan.benches : std::vector<engine::ActionId>())
+    good = engine.build({bench}) && good;
+  if (const std::optional<rules::CoverageSummary> coverage = good ? lowering.coverage() : std::nullopt)
+    say(*coverage);
+
+  const std::string& command = options_.command;
+  const auto is_asked = [&](const rules::Artifact& artifact) { return artifact.kind == command; };
+  if ((command == "test" || command == "bench") && std::ranges::none_of(plan.artifacts, is_asked)) {
+    console_.status("Nothing", fmt::format("to run: the manifest has no [{}.NAME]", command), Style::Warning);
+  }
+  return good;
+}
+
+void Builder::say(const rules::CoverageSummary& coverage) {
+  if (console_.is_json()) {
+    Console::emit(Console::event("coverage")
+                      .number("lines", coverage.lines)
+                      .number("covered", coverage.covered)
+                      .text("path", base::join(root(), coverage.path)));
+  }
+  console_.status(
+      "Covered",
+      fmt::format("{} of {} ({}%); see {}", coverage.covered, base::counted(coverage.lines, "line"),
+                  100 * coverage.covered / std::max<uint64_t>(coverage.lines, 1), coverage.path));
+}
+
+rules::Library library_asked(const Options& options) {
+  return options.shared    ? rules::Library::Shared
+         : options.library ? rules::Library::Static
+                           : rules::Library::None;
+}
+
+void require_one_target(const Options& options) {
+  if (options.targets.size() > 1)
+    throw base::Error("CLI0001", "`" + options.command + "` takes one target", "give it once for each");
+}
+
+}  // namespace cli

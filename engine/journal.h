@@ -1,0 +1,139 @@
+// The record of one build: for each action, all that its key was made of, and what it gave.
+//
+// It is one checksummed file. Texts and facts that actions share are numbered in two tables that only grow,
+// so the next build carries an account over as bytes, without reading it. Nothing here decides a result:
+// the journal serves `audit`, `why` and `verify`, and orders work by how long it last took.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/events.h"
+#include "engine/fact.h"
+
+namespace engine {
+
+// Its texts live as long as it does. Whatever takes encoded bytes throws base::Malformed.
+class Journal {
+ public:
+  using Texts = std::vector<std::string_view>;
+
+  struct Account {
+    Texts arguments;
+    Texts environment;
+    Texts settings;                // what else is in the first key, each as "NAME=value"
+    Texts sources;                 // the paths that it was sure to read
+    std::vector<uint32_t> inputs;  // facts
+    std::vector<uint32_t> reads;
+    bool observed = true;  // otherwise `reads` is all that it could see, or is not whole
+    bool located = false;
+    bool kept = true;  // whether its result could be used again
+  };
+
+  // Where an input or a mount came from. With neither a maker nor a path, it was a literal.
+  struct Source {
+    std::optional<uint32_t> maker;
+    uint32_t output = 0;
+    std::string_view path;  // inside that output; with no maker, an absolute one
+  };
+
+  struct Made {
+    std::string_view name;
+    std::string_view published;
+    bool is_folder = false;
+    base::Digest digest;
+    uint64_t size = 0;
+  };
+
+  // What ties an action to the others of this build.
+  struct Links {
+    uint32_t view = 0;
+    std::vector<Source> inputs;
+    std::vector<Made> outputs;
+    base::Digest said;  // of its log, if it has no outputs
+  };
+
+  // A produced file or tree, or a sealed tree, in a view.
+  struct Place {
+    std::string_view path;
+    Source source;
+    std::string_view identity;  // of a sealed one
+  };
+
+  struct Entry {
+    std::string_view name;
+    std::string_view kind;
+    std::string_view label;
+    Event::Kind outcome = Event::Kind::Needed;  // when it last was not up to date
+    uint64_t changed = 0;                       // in which build that was
+    uint64_t needed = 0;                        // the last build that it was part of
+    uint64_t microseconds = 0;                  // that it last ran for
+    base::Digest key;
+    std::string_view account;  // empty if it was never looked at
+    std::string_view before;   // the account that this one replaced in this build
+    bool failed_before = false;
+    std::string_view links;  // empty unless it ended in this build
+  };
+
+  // Stands for the last build in which any action was not up to date.
+  static constexpr std::string_view latest_work{};
+
+  Journal() = default;
+  Journal(Journal&&) = default;
+  Journal& operator=(Journal&&) = default;
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal() = default;
+
+  static Journal decode(std::string bytes);
+  std::string encode() const;
+  // From a folder of journals: the newest, or the one that vouches for a product. Nullopt if it is missing
+  // or damaged.
+  static std::optional<Journal> newest(const std::string& folder);
+  static std::optional<Journal> of_product(const std::string& folder, std::string_view product);
+  static std::string newest_path(const std::string& folder) { return folder + "/last"; }
+
+  Account account(std::string_view encoded) const;
+  Links links(uint32_t entry) const;
+  const Fact& fact(uint32_t number) const { return facts_[number].fact; }
+  size_t fact_count() const { return facts_.size(); }
+
+  uint32_t add(const Fact& fact);
+  std::string_view add(const Account& account);
+  std::string_view add(const Links& links);
+  std::string_view keep(std::string text) { return storage_.emplace_back(std::move(text)); }
+  // Drops the texts and facts that no account names, once there are many.
+  void compact();
+
+  uint64_t build = 0;   // counts from 1
+  int64_t time = 0;     // seconds since 1970
+  std::string context;  // the caller's
+  // The build's actions at their ids, then those that only earlier builds had.
+  std::vector<Entry> entries;
+  std::vector<std::vector<Place>> views;
+  std::map<std::string, uint32_t, std::less<>> products;  // entries, by the path that the user knows
+  std::map<std::string, uint64_t, std::less<>> older;     // the builds that vouch for other products
+
+ private:
+  struct KnownFact {
+    Fact fact;
+    uint32_t word = 0;
+    uint32_t previous = 0;  // one more than the number of the last fact about its path
+  };
+
+  uint32_t word(std::string_view text);
+
+  std::deque<std::string> storage_;
+  Texts words_;
+  std::vector<KnownFact> facts_;
+  std::vector<uint32_t> last_facts_;                        // for each word, as `previous`
+  std::unordered_map<std::string_view, uint32_t> numbers_;  // made when it is first needed
+  size_t compact_size_ = 0;
+};
+
+}  // namespace engine

@@ -1,0 +1,180 @@
+#include "engine/recorder.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "base/path.h"
+
+namespace engine {
+namespace {
+
+Journal::Source source_of(const Produced& produced) {
+  return {static_cast<uint32_t>(produced.action), produced.output, produced.inner};
+}
+
+}  // namespace
+
+Recorder::Recorder(Publisher& publisher, std::string folder)
+    : publisher_(publisher), folder_(std::move(folder)) {
+  if (!folder_.empty()) journal_ = Journal::newest(base::join(publisher.root(), folder_)).value_or(Journal());
+  ++journal_.build;
+  known_ = std::exchange(journal_.entries, {});
+  by_name_.reserve(known_.size());
+  for (Journal::Entry& entry : known_) {
+    entry.before = entry.links = {};
+    by_name_.emplace(entry.name, &entry - known_.data());
+  }
+}
+
+bool Recorder::has_account(const Action& action, const base::Digest& key) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_name_.find(action.name);
+  return folder_.empty() || (found != by_name_.end() && known_[found->second].key == key &&
+                             known_[found->second].outcome != Event::Kind::Failed);
+}
+
+void Recorder::note(const Action& action, const base::Digest& key, const PreparedView& view,
+                    const std::vector<ResolvedInput>& inputs, const std::vector<Fact>& reads,
+                    const Ending& ending) {
+  if (folder_.empty()) return;
+  const std::vector<std::string> settings = settings_of(action, view);
+  Journal::Account account{{action.arguments.begin(), action.arguments.end()},
+                           {action.environment.begin(), action.environment.end()},
+                           {settings.begin(), settings.end()},
+                           {action.reads.begin(), action.reads.end()},
+                           {},
+                           {},
+                           ending.observed,
+                           ending.located,
+                           ending.kept};
+  account.inputs.reserve(inputs.size());
+  account.reads.reserve(reads.size());
+  const std::lock_guard lock(mutex_);
+  for (const ResolvedInput& input : inputs) account.inputs.push_back(journal_.add(fact_of(input)));
+  for (const Fact& read : reads) account.reads.push_back(journal_.add(read));
+  const auto [place, added] = by_name_.try_emplace(action.name, known_.size());
+  Journal::Entry& entry = added ? known_.emplace_back(action.name) : known_[place->second];
+  // Only the journal had forgotten it, which is no news.
+  const bool is_news = ending.how != Event::Kind::UpToDate;
+  if (is_news && std::exchange(entry.changed, journal_.build) != journal_.build) {
+    entry.before = entry.account;
+    entry.failed_before = entry.outcome == Event::Kind::Failed;
+  }
+  entry.outcome = is_news ? ending.how : Event::Kind::Cached;
+  entry.needed = journal_.build;
+  entry.key = key;
+  entry.account = journal_.add(account);
+  if (ending.took.count() > 0) entry.microseconds = ending.took.count();
+}
+
+std::chrono::microseconds Recorder::last_duration(const Action& action) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_name_.find(action.name);
+  return std::chrono::microseconds(found == by_name_.end() ? 0 : known_[found->second].microseconds);
+}
+
+uint32_t Recorder::add_view(const ViewSpec& view) {
+  std::vector<Journal::Place>& places = journal_.views.emplace_back();
+  for (const ViewMount& mount : view) {
+    if (const auto* tree = std::get_if<ProducedTree>(&mount.source))
+      places.push_back({mount.path, source_of(tree->from)});
+    if (const auto* sealed = std::get_if<SealedTree>(&mount.source); sealed && !sealed->identity.empty())
+      places.push_back({mount.path, {.path = sealed->source}, sealed->identity});
+    if (const auto* assembled = std::get_if<AssembledTree>(&mount.source)) {
+      for (const auto& [path, file] : assembled->files) {
+        if (const auto inner = base::below(assembled->inner, path))
+          places.push_back({journal_.keep(base::join(mount.path, *inner)), source_of(file)});
+      }
+    }
+  }
+  return journal_.views.size() - 1;
+}
+
+std::string_view Recorder::add_links(const Action& action, const Result* result, uint32_t view) {
+  Journal::Links links{view};
+  links.inputs.reserve(action.inputs.size());
+  for (const Input& input : action.inputs) {
+    const auto* produced = std::get_if<Produced>(&input.content);
+    const auto* local = std::get_if<LocalFile>(&input.content);
+    links.inputs.push_back(produced != nullptr ? source_of(*produced)
+                           : local != nullptr  ? Journal::Source{.path = local->path}
+                                               : Journal::Source());
+  }
+  for (size_t i = 0; result != nullptr && i < action.outputs.size(); ++i) {
+    const Output& output = action.outputs[i];
+    links.outputs.push_back(
+        {output.name, output.publish, output.is_folder, result->outputs[i].digest, result->outputs[i].size});
+  }
+  if (result != nullptr && links.outputs.empty()) links.said = base::Digest::of(result->log);
+  return journal_.add(links);
+}
+
+void Recorder::keep_older(const std::vector<std::string>& last_products) {
+  const std::string folder = base::join(publisher_.root(), folder_);
+  for (const std::string& path : last_products) journal_.older[path] = journal_.build - 1;
+  std::erase_if(journal_.older, [&](const auto& product) {
+    return journal_.products.contains(product.first) ||
+           base::type_of(base::join(publisher_.root(), product.first)) == base::FileType::Absent;
+  });
+  std::set<std::string> wanted;
+  for (const auto& [path, build] : journal_.older) wanted.insert(std::to_string(build));
+  const std::string last = std::to_string(journal_.build - 1);
+  for (const base::FolderEntry& file : base::list_folder(folder).value_or(std::vector<base::FolderEntry>())) {
+    const bool is_numbered = file.name.find_first_not_of("0123456789") == std::string::npos;
+    if (is_numbered && (!wanted.contains(file.name) || file.name == last))
+      base::remove_tree(base::join(folder, file.name));
+  }
+  if (!wanted.contains(last)) return;
+  const base::Fd newest = base::try_open(Journal::newest_path(folder), O_RDONLY);
+  const std::string copy = base::join(folder, last);
+  if (newest) base::copy_data(newest.get(), base::create_file(copy, 0666).get(), copy);
+}
+
+void Recorder::save(const Graph& graph, std::string context, const std::vector<Product>& products) {
+  // Enough for `why` to know a program that is seldom built, and no more.
+  constexpr uint64_t remembered_builds = 200;
+  if (folder_.empty()) return;
+  journal_.time = std::time(nullptr);
+  journal_.context = std::move(context);
+  journal_.views.clear();
+  journal_.entries.reserve(std::max(graph.size(), known_.size()));
+  std::unordered_map<const ViewSpec*, uint32_t> views;
+  std::vector<bool> used(known_.size());
+  bool has_news = false;
+  for (uint32_t id = 0; id < graph.size(); ++id) {
+    const Action& action = graph.action(ActionId{id});
+    Journal::Entry& entry = journal_.entries.emplace_back(action.name);
+    if (const auto found = by_name_.find(action.name); found != by_name_.end()) {
+      entry = known_[found->second];
+      used[found->second] = true;
+    }
+    entry.kind = action.kind;
+    entry.label = action.label;
+    const std::shared_ptr<const Result> result = graph.result(ActionId{id});
+    if (entry.account.empty() || (!result && entry.needed != journal_.build)) continue;
+    const auto [view, added] = views.try_emplace(action.view.get());
+    if (added) view->second = add_view(*action.view);
+    entry.needed = journal_.build;
+    entry.links = add_links(action, result.get(), view->second);
+    has_news |= entry.changed == journal_.build;
+  }
+  for (size_t i = 0; i < known_.size(); ++i) {
+    if (!used[i] && known_[i].needed + remembered_builds > journal_.build)
+      journal_.entries.push_back(known_[i]);
+  }
+
+  std::vector<std::string> last_products;
+  for (const auto& [path, entry] : std::exchange(journal_.products, {})) last_products.push_back(path);
+  if (has_news) journal_.products.emplace(Journal::latest_work, 0);
+  for (const Product& product : products) {
+    if (graph.result(product.action)) journal_.products[product.path] = static_cast<uint32_t>(product.action);
+  }
+  keep_older(last_products);
+  journal_.compact();
+  publisher_.text(Journal::newest_path(folder_), journal_.encode());
+}
+
+}  // namespace engine
