@@ -7,6 +7,27 @@ namespace base {
 namespace {
 
 constexpr Code table[] = {
+    {"AUD0001", 1, "no build has recorded that output",
+     "`audit` and `why` build nothing: they read the record that a build leaves in\n"
+     "out/PROFILE/TRIPLE/.audit. Build first, and give them the same --profile and --target, or the path\n"
+     "of the output."},
+    {"AUD0002", 1, "an output was changed after the build",
+     "Its bytes are not those that the build made, so the record does not describe it. A build that was\n"
+     "killed can leave this too. Build again to restore it. To strip a binary and still audit it, set\n"
+     "`strip` in the profile."},
+    {"AUD0003", 1, "an output holds bytes of a denied kind",
+     "`--deny host` fails for an object, an archive member, a header or a shared library of this\n"
+     "machine. `--deny prebuilt` fails for an object, a member or a shared library that came compiled.\n"
+     "`tenon audit NAME --file PATH` says how one got in."},
+    {"AUD0004", 1, "the output has no such symbol or file",
+     "A symbol is found by its C name, or by its C++ name with or without parameters. A file is found by\n"
+     "its path, by the end of its path, or as @TREE/PATH."},
+    {"AUD0005", 2, "a file is no audit",
+     "`--diff` takes what `tenon audit NAME --json` printed, from this Tenon or an earlier one."},
+    {"AUD0006", 1, "a step gave other bytes when it ran again",
+     "Either the step is not reproducible, because it uses the clock, a random number or something else\n"
+     "that no key holds, or a cache gave a result that the step never made. `verify` leaves the second\n"
+     "result in the local cache, so a second `verify` passes only in the latter case."},
     {"BLD0001", 1, "a step failed",
      "A compiler, archiver, linker or other tool ended with an error, and its output is shown as it came.\n"
      "A step sees only its package, its source trees and the include folders of the packages that it\n"

@@ -17,6 +17,12 @@ JsonObject& JsonObject::texts(std::string_view key, const std::vector<std::strin
   return raw(key, dump(values));
 }
 
+JsonObject& JsonObject::objects(std::string_view key, const std::vector<JsonObject>& values) {
+  std::string list;
+  for (const JsonObject& value : values) list.append(list.empty() ? "" : ",").append(value.str());
+  return raw(key, "[" + list + "]");
+}
+
 JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
   members_.append(members_.empty() ? "" : ",").append(json_string(key)).append(":").append(json);
   return *this;

@@ -18,6 +18,7 @@ class JsonObject {
   JsonObject& number(std::string_view key, uint64_t value) { return raw(key, std::to_string(value)); }
   JsonObject& flag(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
   JsonObject& object(std::string_view key, const JsonObject& value) { return raw(key, value.str()); }
+  JsonObject& objects(std::string_view key, const std::vector<JsonObject>& values);
   JsonObject& texts(std::string_view key, const std::vector<std::string>& values);
 
   std::string str() const { return "{" + members_ + "}"; }

@@ -1,5 +1,6 @@
 tenon_layer(cli
   SOURCES
+    audit.cc
     bindgen.cc
     build.cc
     builder.cc
@@ -7,6 +8,7 @@ tenon_layer(cli
     console.cc
     doctor.cc
     explain.cc
+    graph.cc
     options.cc
     progress.cc
     project.cc
@@ -16,6 +18,7 @@ tenon_layer(cli
     signals.cc
     sources.cc
     star.cc
+    verify.cc
   USES audit PRIVATE CLI11::CLI11)
 set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 

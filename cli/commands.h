@@ -21,6 +21,10 @@ int cache_gc(const Options& options, Console& console);
 int cache_verify(const Options& options, Console& console);
 int doctor(const Options& options, Console& console);
 int bindgen(const Options& options, Console& console);
+int audit_output(const Options& options, Console& console);
+int verify(const Options& options, Console& console);
+int why(const Options& options, Console& console);
+int graph(const Options& options, Console& console);
 int star(const Options& options, Console& console);
 int explain(const Options& options, Console& console);
 

@@ -20,6 +20,7 @@ int run(const cli::Options& options, cli::Console& console) {
       {"clean", cli::clean},       {"cache stats", cli::cache_stats},
       {"cache gc", cli::cache_gc}, {"cache verify", cli::cache_verify},
       {"doctor", cli::doctor},     {"explain", cli::explain},
+      {"audit", cli::audit_output}, {"verify", cli::verify}, {"why", cli::why}, {"graph", cli::graph},
       {"star", cli::star},         {"bindgen", cli::bindgen},
   };
   return commands.at(options.command)(options, console);

@@ -49,15 +49,6 @@ bool is_spelled(std::string_view full, std::string_view name) {
   return false;
 }
 
-bool is_called(std::string_view symbol, std::string_view name) {
-  if (symbol == name) return true;
-  // A version follows an @. Compilers put a dot and more after a function's copies and its static variables.
-  if (!symbol.starts_with("_Z"))
-    return symbol.starts_with(name) && (symbol[name.size()] == '@' || symbol[name.size()] == '.');
-  symbol = symbol.substr(0, symbol.find('@'));
-  return symbol == name || is_spelled(demangled(symbol), name);
-}
-
 Owner owner_at(const LinkMap& map, uint32_t section, uint64_t address) {
   const auto after =
       std::ranges::upper_bound(map.pieces, std::pair(section, address), {},
@@ -68,6 +59,15 @@ Owner owner_at(const LinkMap& map, uint32_t section, uint64_t address) {
 }
 
 }  // namespace
+
+bool is_called(std::string_view symbol, std::string_view name) {
+  if (symbol == name) return true;
+  // A version follows an @. Compilers put a dot and more after a function's copies and its static variables.
+  if (!symbol.starts_with("_Z"))
+    return symbol.starts_with(name) && (symbol[name.size()] == '@' || symbol[name.size()] == '.');
+  symbol = symbol.substr(0, symbol.find('@'));
+  return symbol == name || is_spelled(demangled(symbol), name);
+}
 
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
                       const std::vector<std::string>& offered) {

@@ -47,6 +47,9 @@ struct LinkMap {
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
                       const std::vector<std::string>& offered);
 
+// Whether a user means this symbol by `name`. See find_symbol.
+bool is_called(std::string_view symbol, std::string_view name);
+
 struct FoundSymbol {
   std::string name;
   std::string demangled;

@@ -1,0 +1,155 @@
+#include "audit/inspect.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "audit/objects.h"
+#include "base/bytes.h"
+#include "base/path.h"
+
+namespace audit {
+namespace {
+
+class Inspector {
+ public:
+  explicit Inspector(const Subject& subject, std::string_view bytes)
+      : subject_(subject), bytes_(bytes), lineage_(subject, audit_), objects_(subject.root, lineage_, audit_) {}
+
+  Findings run(bool all, const std::string& symbol) && {
+    describe_output();
+    if (audit_.steps.front().kind == "archive") {
+      objects_.add_archived();
+      if (!symbol.empty()) find_in_members(symbol);
+    } else {
+      binary_ = actions::read_binary(bytes_).value_or(actions::Binary());
+      std::ranges::sort(binary_.defined);
+      add_needs();
+      add_linked(symbol);
+      if (all) objects_.add_left();
+      if (!symbol.empty()) find_in_imports(symbol);
+    }
+    lineage_.connect_origins();
+    return {std::move(audit_), std::move(symbols_)};
+  }
+
+ private:
+  void describe_output() {
+    const Context& context = lineage_.places().context();
+    const Context::Artifact& artifact = context.artifacts.at(subject_.path);
+    audit_.tenon = context.tenon;
+    audit_.name = artifact.name;
+    audit_.kind = artifact.kind;
+    audit_.path = subject_.path;
+    audit_.target = context.target;
+    audit_.profile = context.profile;
+    audit_.digest = subject_.journal.links(subject_.entry).outputs.at(0).digest;
+    audit_.size = bytes_.size();
+    audit_.built = subject_.journal.time;
+  }
+
+  std::vector<std::string_view> read_maps() {
+    std::vector<std::string_view> maps;
+    for (const engine::Journal::Made& made : subject_.journal.links(subject_.entry).outputs) {
+      if (made.published == subject_.path || !made.name.ends_with(".map")) continue;
+      maps.push_back(mapped_.emplace_back(base::join(subject_.root, made.published)).bytes());
+      if (base::Digest::of(maps.back()) == made.digest) continue;
+      throw base::Error("AUD0002", fmt::format("the linker's map, '{}', was changed or removed", made.published),
+                        "build again to restore it");
+    }
+    return maps;
+  }
+
+  void add_linked(const std::string& symbol) {
+    const std::vector<std::string_view> maps = read_maps();
+    std::vector<std::string> offered;
+    for (const Lineage::Use& use : lineage_.uses()) offered.emplace_back(use.name);
+    actions::LinkMap map;
+    try {
+      map = actions::read_link_map(maps, bytes_, offered);
+    } catch (const base::Malformed&) {
+      audit_.notes.emplace_back("Tenon cannot read this linker's map, so all that the link was offered is listed, without sizes.");
+      return objects_.add_offered();
+    }
+    const std::vector<std::optional<Index>> objects = objects_.add_linked(map, binary_.defined);
+    if (symbol.empty()) return;
+    for (const actions::FoundSymbol& found : actions::find_symbol(maps, bytes_, map, symbol)) {
+      symbols_.push_back({found.demangled.empty() ? found.name : found.demangled, found.section, false,
+                          found.input ? objects[*found.input] : std::nullopt});
+    }
+  }
+
+  // The linker itself loads libraries too: this machine's, and those of the toolchain that no step made.
+  std::optional<Index> library_called(std::string_view name) {
+    std::optional<Index> of_host;
+    for (const Lineage::Use& use : lineage_.uses()) {
+      const File& file = audit_.files[use.file];
+      const Origin& origin = audit_.origins[file.origin];
+      const bool is_library = base::contains(base::basename(use.name), ".so") || use.name.ends_with(".dylib") ||
+                              use.name.ends_with(".dll");
+      if (!is_library || (file.is_tool && origin.kind == Origin::Kind::Toolchain)) continue;
+      // Opening each would mean hashing the linker's own.
+      const std::string_view stem = name.substr(0, name.find(".so"));
+      if (file.is_tool && !base::basename(use.name).starts_with(stem)) continue;
+      const std::optional<actions::Binary> library = actions::read_binary(objects_.bytes_of(use.file).value_or(""));
+      if (base::basename(use.name) != name && (!library || library->own_name != name)) continue;
+      if (!file.is_tool) return use.file;
+      of_host = use.file;
+    }
+    return of_host;
+  }
+
+  void add_needs() {
+    for (const std::string_view name : binary_.needed) audit_.needs.push_back({std::string(name), library_called(name)});
+  }
+
+  void find_in_imports(const std::string& name) {
+    const auto exports = [&](const Need& need, std::string_view symbol) {
+      const std::optional<actions::Binary> library =
+          actions::read_binary(need.file ? objects_.bytes_of(*need.file).value_or("") : "");
+      return library && std::ranges::find(library->defined, symbol) != library->defined.end();
+    };
+    for (const actions::Binary::Import& imported : binary_.imports) {
+      if (!actions::is_called(imported.name, name)) continue;
+      const auto need = std::ranges::find_if(audit_.needs, [&](const Need& each) {
+        return imported.library.empty() ? exports(each, imported.name) : each.name == imported.library;
+      });
+      Symbol& symbol = symbols_.emplace_back(name, "", true);
+      if (need != audit_.needs.end()) symbol.need = need - audit_.needs.begin();
+    }
+  }
+
+  void find_in_members(const std::string& name) {
+    for (const actions::Member& member : actions::read_members(bytes_)) {
+      const std::optional<actions::Binary> binary = actions::read_binary(member.bytes);
+      if (!binary || std::ranges::none_of(binary->defined, [&](std::string_view each) { return actions::is_called(each, name); }))
+        continue;
+      // Apple's archives pad their members.
+      const auto object = std::ranges::find_if(audit_.objects, [&](const Object& each) {
+        constexpr size_t most_padding = 8;
+        return member.bytes.size() - each.bytes < most_padding &&
+               base::Digest::of(member.bytes.substr(0, each.bytes)) == each.digest;
+      });
+      if (object != audit_.objects.end()) symbols_.push_back({name, "", false, object - audit_.objects.begin()});
+    }
+  }
+
+  const Subject& subject_;
+  std::string_view bytes_;
+  Audit audit_;
+  Lineage lineage_;
+  Objects objects_;
+  actions::Binary binary_;
+  std::deque<base::MappedFile> mapped_;
+  std::vector<Symbol> symbols_;
+};
+
+}  // namespace
+
+Findings inspect(const Subject& subject, bool all, const std::string& symbol) {
+  const base::MappedFile output(subject.file);
+  require_unchanged(subject, output.bytes());
+  return Inspector(subject, output.bytes()).run(all, symbol);
+}
+
+}  // namespace audit

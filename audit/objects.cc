@@ -1,0 +1,202 @@
+#include "audit/objects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/path.h"
+
+namespace audit {
+namespace {
+
+bool is_compiled(std::string_view path) {
+  const std::string_view ending = base::extension(path);
+  return ending == ".a" || ending == ".o" || ending == ".lib" || ending == ".obj";
+}
+
+constexpr const char* changed_note = "its archive has changed since the build";
+
+}  // namespace
+
+std::optional<std::string_view> Objects::bytes_of(Index file) {
+  const auto [place, added] = bytes_.try_emplace(file);
+  if (!added) return place->second;
+  const File& read = audit_.files[file];
+  const std::string_view bytes = mapped_.emplace_back(read.path.starts_with('/') ? read.path : base::join(root_, read.path)).bytes();
+  if (base::Digest::of(bytes) == read.digest) place->second = bytes;
+  return place->second;
+}
+
+const std::vector<actions::Member>& Objects::members_of(Index file) {
+  const auto [place, added] = members_.try_emplace(file);
+  if (added) place->second = actions::read_members(bytes_of(file).value_or(""));
+  return place->second;
+}
+
+std::string_view Objects::maker_of(Index file) const {
+  const std::optional<Index> maker = audit_.files[file].maker;
+  return maker ? std::string_view(audit_.steps[*maker].kind) : "";
+}
+
+// A generator that read compiled code may have passed it on.
+bool Objects::is_prebuilt(const File& file) const {
+  const Origin& origin = audit_.origins[file.origin];
+  if (!file.maker) return origin.kind == Origin::Kind::Package || !origin.package.empty();
+  return origin.kind == Origin::Kind::Generator &&
+         std::ranges::any_of(audit_.steps[*file.maker].reads, [&](Index read) {
+           return is_compiled(audit_.files[read].path) && is_prebuilt(audit_.files[read]);
+         });
+}
+
+Index Objects::add(Index file, std::string_view member) {
+  const File& from = audit_.files[file];
+  Object& object = audit_.objects.emplace_back(from.path, std::string(member), member.empty() ? from.digest : std::nullopt,
+                                               from.origin, true, is_prebuilt(from), from.maker);
+  if (maker_of(file) == "compile") object.source = lineage_.source_of(*from.maker);
+  known_.emplace(std::pair(file, member), audit_.objects.size() - 1);
+  return audit_.objects.size() - 1;
+}
+
+// Tenon's own objects and archives are linked whole, whether or not any byte of them stays.
+void Objects::add_made(const Lineage::Use& use) {
+  if (maker_of(use.file) == "compile") add(use.file, "");
+  if (maker_of(use.file) != "archive") return;
+  for (const Lineage::Use& member : lineage_.inputs(*audit_.files[use.file].maker)) {
+    if (!audit_.files[member.file].maker) continue;  // a response file
+    const Index index = add(member.file, "");
+    Object& object = audit_.objects[index];
+    object.path = audit_.files[use.file].path;
+    object.member = base::basename(member.name);
+    known_.emplace(std::pair(use.file, object.member), index);
+  }
+}
+
+void Objects::add_archived(Index step) {
+  for (const Lineage::Use& use : lineage_.inputs(step)) {
+    const File& file = audit_.files[use.file];
+    if (maker_of(use.file) == "archive") {
+      add_archived(*file.maker);
+    } else if (base::extension(use.name) == ".a") {
+      if (!bytes_of(use.file)) audit_.objects[add(use.file, "")].note = changed_note;
+      for (const actions::Member& member : members_of(use.file)) {
+        Object& object = audit_.objects[add(use.file, member.name)];
+        object.digest = base::Digest::of(member.bytes);
+        object.bytes = member.bytes.size();
+      }
+    } else if (file.maker) {
+      audit_.objects[add(use.file, "")].bytes = use.size;
+    }
+  }
+}
+
+Index Objects::add_taken(Index file, const std::string& member, const std::vector<std::string_view>& defined) {
+  if (const auto known = known_.find({file, member}); known != known_.end()) return known->second;
+  const Index index = add(file, member);
+  if (member.empty()) return index;
+  std::vector<std::string_view> named;
+  for (const actions::Member& other : members_of(file)) {
+    if (other.name == member || base::basename(other.name) == member) named.push_back(other.bytes);
+  }
+  const size_t count = named.size();
+  // A map does not tell members of one name apart, but one that was taken gave the output a symbol.
+  std::erase_if(named, [&](std::string_view bytes) {
+    return count > 1 && std::ranges::none_of(actions::read_binary(bytes).value_or(actions::Binary()).defined,
+                                             [&](std::string_view name) { return std::ranges::binary_search(defined, name); });
+  });
+  Object& object = audit_.objects[index];
+  if (named.size() == 1) {
+    object.digest = base::Digest::of(named.front());
+  } else {
+    object.note = !bytes_of(file) ? changed_note
+                  : count == 0    ? "its archive does not hold its bytes"
+                                  : fmt::format("{} members have this name, and the linker's map does not tell them apart", count);
+  }
+  return index;
+}
+
+// The link read no such file, or was not seen to.
+Index Objects::add_unread(const actions::LinkMap::Input& input) {
+  Object object{input.file, input.member};
+  const Index origin = audit_.steps[0].observed ? 0 : lineage_.origin_of_path(input.file);
+  const Origin::Kind kind = audit_.origins[origin].kind;
+  if (kind == Origin::Kind::Host || kind == Origin::Kind::Toolchain) {
+    object.origin = origin;
+    object.note = "the link was not observed";
+  } else {
+    object.maker = 0;
+    object.note = "the link step made it itself, from what else it read";
+  }
+  audit_.objects.push_back(std::move(object));
+  return audit_.objects.size() - 1;
+}
+
+std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& map,
+                                                      const std::vector<std::string_view>& defined) {
+  for (const Lineage::Use& use : lineage_.inputs(0)) add_made(use);
+  std::vector<bool> has_bytes(map.inputs.size());
+  for (const actions::LinkMap::Piece& piece : map.pieces) has_bytes[piece.input] = true;
+  std::vector<std::optional<Index>> objects(map.inputs.size());
+  base::TextMap<std::optional<Index>> files;
+  bool made_its_own = false;
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const actions::LinkMap::Input& input = map.inputs[i];
+    // Some maps list shared libraries too.
+    if (!has_bytes[i] && input.member.empty() && !is_compiled(input.file)) continue;
+    const auto [file, added] = files.try_emplace(input.file);
+    if (added) file->second = lineage_.resolve(input.file);
+    objects[i] = file->second ? add_taken(*file->second, input.member, defined) : add_unread(input);
+    made_its_own |= audit_.objects[*objects[i]].maker == 0U;
+  }
+  if (made_its_own) {
+    audit_.notes.emplace_back(
+        "The link step compiled code itself, so some bytes cannot be given to the objects that they came from.");
+    add_members(true);
+  }
+  for (const actions::LinkMap::Section& section : map.sections)
+    audit_.sections.push_back({section.name, section.size, section.linker, section.padding});
+  for (const actions::LinkMap::Piece& piece : map.pieces) {
+    Object& object = audit_.objects[objects[piece.input].value()];
+    if (object.shares.empty() || object.shares.back().section != piece.section) object.shares.push_back({piece.section});
+    object.shares.back().bytes += piece.size;
+    object.bytes += piece.size;
+  }
+  return objects;
+}
+
+// What is for link-time optimisation appears in no map, so all of that counts as taken.
+void Objects::add_members(bool taken) {
+  const std::map<std::pair<Index, std::string>, Index> listed = known_;
+  for (const Lineage::Use& use : lineage_.uses()) {
+    if (audit_.files[use.file].is_tool || maker_of(use.file) == "archive" || maker_of(use.file) == "compile") continue;
+    std::vector<actions::Member> members = members_of(use.file);
+    if (taken && members.empty()) members.push_back({"", bytes_of(use.file).value_or("")});
+    for (const actions::Member& member : members) {
+      if (taken && !actions::is_bitcode(member.bytes)) continue;
+      const base::Digest digest = base::Digest::of(member.bytes);
+      const auto is_listed = [&](std::string_view name) {
+        const auto found = listed.find({use.file, std::string(name)});
+        return found != listed.end() && audit_.objects[found->second].digest.value_or(digest) == digest;
+      };
+      if (is_listed(member.name) || is_listed(base::basename(member.name))) continue;
+      Object& object = audit_.objects[add(use.file, member.name)];
+      object.digest = digest;
+      object.taken = taken;
+      if (taken) object.note = "it was offered for link-time optimisation, which may have left it";
+    }
+  }
+}
+
+void Objects::add_left() {
+  if (!audit_.sections.empty()) add_members(false);
+}
+
+void Objects::add_offered() {
+  for (const Lineage::Use& use : lineage_.uses()) {
+    const size_t before = audit_.objects.size();
+    add_made(use);
+    if (audit_.objects.size() == before && is_compiled(use.name))
+      audit_.objects[add(use.file, "")].note = "it was offered, and may have been left";
+  }
+}
+
+}  // namespace audit

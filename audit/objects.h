@@ -1,0 +1,52 @@
+// Fills an audit's objects: what its link, or its archiver, was offered, and which of that it took.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actions/link/binary.h"
+#include "actions/link/map.h"
+#include "audit/lineage.h"
+
+namespace audit {
+
+class Objects {
+ public:
+  Objects(const std::string& root, Lineage& lineage, Audit& audit) : root_(root), lineage_(lineage), audit_(audit) {}
+
+  // Of a static library: all that went into it.
+  void add_archived(Index step = 0);
+  // `defined` are the output's symbols, sorted. Returns the object for each input of the map that is one.
+  std::vector<std::optional<Index>> add_linked(const actions::LinkMap& map,
+                                               const std::vector<std::string_view>& defined);
+  // Without a map, any archive or object that the link read may be in the output.
+  void add_offered();
+  // After one of those: the members that are in no object yet.
+  void add_left();
+
+  // Nullopt if the file is no longer as it was read.
+  std::optional<std::string_view> bytes_of(Index file);
+
+ private:
+  Index add(Index file, std::string_view member);
+  void add_made(const Lineage::Use& use);
+  Index add_taken(Index file, const std::string& member, const std::vector<std::string_view>& defined);
+  Index add_unread(const actions::LinkMap::Input& input);
+  void add_members(bool taken);
+  const std::vector<actions::Member>& members_of(Index file);
+  bool is_prebuilt(const File& file) const;
+  std::string_view maker_of(Index file) const;
+
+  const std::string& root_;
+  Lineage& lineage_;
+  Audit& audit_;
+  std::map<std::pair<Index, std::string>, Index> known_;  // by file and member
+  std::deque<base::MappedFile> mapped_;
+  std::map<Index, std::optional<std::string_view>> bytes_;
+  std::map<Index, std::vector<actions::Member>> members_;
+};
+
+}  // namespace audit
