@@ -19,7 +19,10 @@ tenon_layer(actions
     link/map.cc
     link/map/gnu_ld.cc
     link/map/layout.cc
+    link/map/ld64.cc
+    link/map/lld_coff.cc
     link/map/lld_elf.cc
+    link/map/wasm_ld.cc
     pascal/fpc.cc
     patch/patch.cc
     pkg_config/pkg_config.cc

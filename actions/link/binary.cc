@@ -28,6 +28,14 @@ std::string_view long_name(std::string_view table, size_t offset) {
 
 }  // namespace
 
+std::optional<Format> format_of(std::string_view bytes) {
+  if (bytes.starts_with(ELFMAG)) return Format::Elf;
+  if (bytes.starts_with("MZ")) return Format::Pe;
+  if (bytes.starts_with("\xcf\xfa\xed\xfe")) return Format::MachO;
+  if (bytes.size() >= 8 && bytes.starts_with({"\0asm", 4})) return Format::Wasm;
+  return std::nullopt;
+}
+
 std::string Binary::platform() const {
   constexpr const char* systems[] = {" Linux", " Windows", " macOS", " WASI"};
   return std::string(arch) + systems[static_cast<size_t>(format)];
@@ -35,9 +43,10 @@ std::string Binary::platform() const {
 
 std::optional<Binary> read_binary(std::string_view bytes) {
   try {
-    if (bytes.starts_with(ELFMAG)) return read_elf({bytes});
-    if (bytes.starts_with("\xcf\xfa\xed\xfe")) return read_mach_o({bytes});
-    if (bytes.size() >= 8 && bytes.starts_with({"\0asm", 4})) return read_wasm({bytes});
+    const std::optional<Format> format = format_of(bytes);
+    if (format == Format::Elf) return read_elf({bytes});
+    if (format == Format::MachO) return read_mach_o({bytes});
+    if (format == Format::Wasm) return read_wasm({bytes});
     return read_coff({bytes});
   } catch (const base::Malformed&) {
     return std::nullopt;

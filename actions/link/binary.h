@@ -13,7 +13,7 @@ namespace actions {
 // Its texts lie in the bytes that were read.
 struct Binary {
   struct Import {
-    std::string_view name;     // as C spells it
+    std::string_view name;     // as C spells it; empty if it is imported by number
     std::string_view library;  // one of `needed`, or empty if the file does not say
   };
 

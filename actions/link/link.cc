@@ -16,6 +16,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
                         .inputs = std::move(inputs),
                         .view = std::make_shared<const engine::ViewSpec>(std::move(mounts)),
                         .outputs = {{.name = line.output, .executable = true}, {line.map()}}};
+  if (!command.second_map.empty()) action.outputs.push_back({command.second_map});
   if (line.purpose != LinkLine::Purpose::Product) {
     action.kind = "check";
     action.outputs.clear();

@@ -8,8 +8,9 @@
 
 namespace actions {
 
-// The action's outputs are the binary, the linker's map and, if the line names one, the import library.
-inline constexpr uint32_t import_library_output = 2;
+// The action's outputs are the binary, the linker's map and, for Windows, a second map and the import library
+// if the line names one.
+inline constexpr uint32_t import_library_output = 3;
 
 // `mounts` are what it sees beyond the toolchain; they hold the inputs' folders and the line's scratch
 // folder.

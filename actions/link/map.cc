@@ -1,7 +1,5 @@
 #include "actions/link/map.h"
 
-#include <elf.h>
-
 #include <algorithm>
 
 #include "actions/link/faults.h"
@@ -11,11 +9,26 @@
 namespace actions {
 namespace {
 
+std::vector<BinarySection> sections_of(const Bytes& binary, Format format) {
+  return format == Format::Elf     ? elf_sections(binary)
+         : format == Format::Pe    ? pe_sections(binary)
+         : format == Format::MachO ? mach_o_sections(binary)
+                                   : wasm_sections(binary);
+}
+
 Layout read_layout(std::span<const std::string_view> maps, std::string_view binary,
-                   const std::vector<std::string>& offered, bool keeps_symbols) {
-  if (maps.empty() || !binary.starts_with(ELFMAG)) throw base::Malformed();
-  Layout layout(elf_sections({binary}), offered, keeps_symbols);
-  if (is_lld_elf_map(maps[0])) {
+                   const std::vector<std::string>& offered, const ReadArchive& read_archive,
+                   bool keeps_symbols) {
+  const std::optional<Format> format = format_of(binary);
+  if (!format || maps.size() < (format == Format::Pe ? 2 : 1)) throw base::Malformed();
+  Layout layout(sections_of({binary}, *format), offered, keeps_symbols);
+  if (format == Format::Pe) {
+    read_lld_coff_maps(maps[0], maps[1], read_archive, layout);
+  } else if (format == Format::MachO) {
+    read_ld64_map(maps[0], layout);
+  } else if (format == Format::Wasm) {
+    read_wasm_ld_map(maps[0], layout);
+  } else if (is_lld_elf_map(maps[0])) {
     read_lld_elf_map(maps[0], layout);
   } else {
     read_gnu_ld_map(maps[0], {binary}, layout);
@@ -70,8 +83,8 @@ bool is_called(std::string_view symbol, std::string_view name) {
 }
 
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
-                      const std::vector<std::string>& offered) {
-  return read_layout(maps, binary, offered, false).finish();
+                      const std::vector<std::string>& offered, const ReadArchive& read_archive) {
+  return read_layout(maps, binary, offered, read_archive, false).finish();
 }
 
 std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std::string_view binary,
@@ -81,7 +94,7 @@ std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std
   std::vector<std::string> files;
   files.reserve(map.inputs.size());
   for (const LinkMap::Input& input : map.inputs) files.push_back(input.file);
-  Layout layout = read_layout(maps, binary, files, true);
+  Layout layout = read_layout(maps, binary, files, {}, true);
   const std::vector<LinkMap::Input> inputs = layout.finish().inputs;
 
   const auto add = [&](std::string_view symbol, uint32_t section, Owner owner) {
@@ -102,7 +115,7 @@ std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std
             ? the_linker
             : static_cast<Owner>(std::ranges::find(map.inputs, inputs[*symbol.owner]) - map.inputs.begin()));
   }
-  if (!binary.starts_with(ELFMAG)) return found;
+  if (format_of(binary) != Format::Elf) return found;
 
   // GNU ld's map has no static symbols, and no map has all that the linker defines.
   const size_t in_map = found.size();

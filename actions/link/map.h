@@ -1,10 +1,12 @@
 // Reads the map that a linker wrote, whichever linker it was. Any bytes may be given.
 //
 // The sections are those of the binary itself. In each, the pieces, `linker` and `padding` add up to `size`,
-// and no two pieces overlap.
+// and no two pieces overlap. For Windows a size is that in memory, with the zeros that the file leaves out.
+// For WebAssembly an address is a place in the file, and zeros are in no section.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,17 +37,26 @@ struct LinkMap {
     uint64_t size = 0;
   };
 
+  // Shared libraries and import libraries are not among them.
   std::vector<Input> inputs;  // each once; also those that the map says were taken but that left no bytes
   std::vector<Section> sections;
   std::vector<Piece> pieces;  // by section, then by address; none is empty
 };
 
+// The bytes of an offered file whose name ends in ".a" or ".lib", which must last until the map is read.
+// Empty if they are not at hand.
+using ReadArchive = std::function<std::string_view(const std::string& path)>;
+
 // `maps` are the link action's outputs whose names end in ".map", in order; `binary` is the output's bytes.
 // `offered` are the paths of all files that the link read or was given: paths hold spaces and parentheses,
 // and some maps name a file by less than its path. Throws base::Malformed for a map that is not understood,
 // or is not this binary's.
+//
+// The maps for Windows name a member's archive only beside its symbols. `read_archive` settles the rest.
+// Without it, the members of one name in several archives get such bytes in turn, and a member with no symbol
+// is an input whose file is the member's name.
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
-                      const std::vector<std::string>& offered);
+                      const std::vector<std::string>& offered, const ReadArchive& read_archive = {});
 
 // Whether a user means this symbol by `name`. See find_symbol.
 bool is_called(std::string_view symbol, std::string_view name);

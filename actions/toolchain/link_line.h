@@ -68,6 +68,7 @@ struct LinkCommand {
   Words arguments;          // these may go into a response file
   engine::ViewSpec mounts;  // beyond the toolchain's own
   std::vector<engine::Input> inputs;
+  std::string second_map;  // a name in the output folder, if one map does not say all
 };
 
 // What GNU ld and LLD are told alike about an ELF file, as the linker's own words.

@@ -121,6 +121,9 @@ class Line {
     use("ld.lld");
     add({"-m", std::string(target_.machine), "--gc-sections", "--no-demangle", "--no-insert-timestamp",
          "-Xlink=-map:" + output_path(line_.map())});
+    // The first map has the symbols and their archives, and the second the sections of each object.
+    command_.second_map = line_.output + ".sections.map";
+    add({"-Xlink=-lldmap:" + output_path(command_.second_map)});
     if (line_.strip) add({"-s"});
     if (!line_.import_library.empty()) add({"--out-implib", output_path(line_.import_library)});
     if (line_.hosts_plugins) add({"--export-all-symbols"});

@@ -4,10 +4,11 @@ add_executable(tenon_link_tests
   examples_test.cc
   install_test.cc
   making_test.cc
+  map_test.cc
   profiles_test.cc
   taking_test.cc
   tools.cc)
-target_link_libraries(tenon_link_tests PRIVATE tenon_test_support GTest::gtest_main)
+target_link_libraries(tenon_link_tests PRIVATE tenon_actions tenon_test_support GTest::gtest_main)
 add_dependencies(tenon_link_tests tenon)
 
 file(GENERATE OUTPUT "$<TARGET_FILE:tenon_link_tests>.paths"

@@ -26,12 +26,15 @@ struct Bytes {
   }
 };
 
-// A section of a linked file.
+// Of a linked file, or of an object but for COFF's.
+std::optional<Format> format_of(std::string_view bytes);
+
 struct BinarySection {
   std::string_view name;
   uint64_t address = 0;
   uint64_t size = 0;
   std::string_view content;  // empty if the file holds none
+  uint64_t alignment = 1;    // only of Mach-O
   bool is_merged = false;
   bool is_loaded = true;
 };
@@ -52,7 +55,16 @@ std::vector<ElfSymbol> elf_symbols(const Bytes& bytes);
 bool elf_copies_to(const Bytes& bytes, uint64_t address);
 
 std::optional<Binary> read_coff(const Bytes& bytes);
+// Of an image: addresses count from its base, and sizes are those in memory.
+std::vector<BinarySection> pe_sections(const Bytes& bytes);
+// Of an object: only names and sizes.
+std::vector<BinarySection> coff_sections(const Bytes& bytes);
+
 Binary read_mach_o(const Bytes& bytes);
+std::vector<BinarySection> mach_o_sections(const Bytes& bytes);
+
 Binary read_wasm(const Bytes& bytes);
+// Addresses are places in the file. A section's header and its name are no part of it.
+std::vector<BinarySection> wasm_sections(const Bytes& bytes);
 
 }  // namespace actions

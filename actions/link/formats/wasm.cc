@@ -1,4 +1,7 @@
+#include <array>
+
 #include "actions/link/formats/formats.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
@@ -23,21 +26,57 @@ void read_wasm_symbols(base::Reader table, Binary& binary) {
   }
 }
 
+void read_imports(base::Reader table, Binary& binary) {
+  enum class Kind : uint8_t { Function, Table, Memory, Global, Tag };
+  for (uint64_t left = table.number(); left > 0; --left) {
+    const std::string_view module = table.text();
+    binary.imports.push_back({table.text(), module});
+    base::append_new(binary.needed, std::array{module});
+    const Kind kind = table.choice(Kind::Tag);
+    if (kind != Kind::Function && kind != Kind::Memory) table.number();
+    // Limits have flags, a least size and perhaps a greatest.
+    if ((kind == Kind::Table || kind == Kind::Memory) && (table.number() & 1U) != 0) table.number();
+    table.number();
+  }
+}
+
 }  // namespace
 
 // Its numbers and texts are encoded as Tenon's own records are.
+std::vector<BinarySection> wasm_sections(const Bytes& bytes) {
+  constexpr std::string_view names[] = {"",       "TYPE",   "IMPORT",    "FUNCTION", "TABLE",
+                                        "MEMORY", "GLOBAL", "EXPORT",    "START",    "ELEM",
+                                        "CODE",   "DATA",   "DATACOUNT", "TAG"};
+  std::vector<BinarySection> sections;
+  for (base::Reader rest(bytes.all.substr(8)); !rest.at_end();) {
+    BinarySection section{.name = names[rest.index(std::size(names))], .content = rest.text()};
+    if (section.name.empty()) {
+      section.name = base::Reader(section.content).text();
+      section.content = {section.name.end(), section.content.end()};
+      section.is_loaded = false;
+    }
+    section.address = section.content.data() - bytes.all.data();
+    section.size = section.content.size();
+    sections.push_back(section);
+  }
+  return sections;
+}
+
 Binary read_wasm(const Bytes& bytes) {
   constexpr uint64_t symbol_table = 8;
   Binary binary{Format::Wasm, "wasm32"};
-  for (base::Reader sections(bytes.all.substr(8)); !sections.at_end();) {
-    const bool custom = sections.number() == 0;
-    base::Reader section(sections.text());
-    if (!custom || section.text() != "linking") continue;
-    for (section.number(); !section.at_end();) {
-      const uint64_t kind = section.number();
-      const base::Reader part(section.text());
-      if (kind == symbol_table) read_wasm_symbols(part, binary);
-    }
+  const std::vector<BinarySection> sections = wasm_sections(bytes);
+  const auto linking = std::ranges::find(sections, "linking", &BinarySection::name);
+  if (linking == sections.end()) {
+    const auto imports = std::ranges::find(sections, "IMPORT", &BinarySection::name);
+    if (imports != sections.end()) read_imports(base::Reader(imports->content), binary);
+    return binary;
+  }
+  base::Reader parts(linking->content);
+  for (parts.number(); !parts.at_end();) {
+    const uint64_t kind = parts.number();
+    const base::Reader part(parts.text());
+    if (kind == symbol_table) read_wasm_symbols(part, binary);
   }
   return binary;
 }

@@ -42,6 +42,11 @@ class Layout {
   std::optional<Owner> known_input(std::string_view text);
   Owner add_input(std::string_view file, std::string_view member);
 
+  // For a map that leaves out some of what the linker makes: what lies between `end` and `address` is
+  // padding only if `alignment` explains it.
+  void place_gap(uint32_t section, uint64_t end, uint64_t address, uint64_t alignment) {
+    if (address > end) place(section, end, address - end, address - end < alignment ? nobody : the_linker);
+  }
   // Bytes end where the next begin, so of those at one address the last count.
   void place(uint32_t section, uint64_t address, uint64_t size, Owner owner);
 

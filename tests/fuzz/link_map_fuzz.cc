@@ -1,0 +1,69 @@
+// A libFuzzer target: any bytes are a link whose map is either refused or adds up.
+//
+// An input is a binary, two maps, an archive, and the names of the offered files, each after a line "-=-=".
+// Every name is offered with that archive's bytes.
+#include <cstdlib>
+
+#include "actions/link/binary.h"
+#include "actions/link/map.h"
+#include "base/bytes.h"
+
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+void check(const actions::LinkMap& map) {
+  std::vector<uint64_t> bytes(map.sections.size());
+  actions::LinkMap::Piece last;
+  for (const actions::LinkMap::Piece& piece : map.pieces) {
+    require(piece.input < map.inputs.size() && piece.section < bytes.size() && piece.size > 0);
+    require(piece.section > last.section || piece.address >= last.address + last.size);
+    bytes[piece.section] += piece.size;
+    last = piece;
+  }
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const actions::LinkMap::Section& section = map.sections[i];
+    require(section.padding <= section.size && bytes[i] + section.linker + section.padding == section.size);
+  }
+}
+
+void run(std::string_view rest) {
+  // Each in a block of its own size, so that the sanitizer sees a read past its end.
+  std::vector<std::vector<char>> blocks;
+  constexpr std::string_view mark = "\n-=-=\n";
+  while (!rest.empty() || blocks.size() < 4) {
+    const std::string_view part = rest.substr(0, rest.find(mark));
+    blocks.emplace_back(part.begin(), part.end());
+    rest.remove_prefix(std::min(rest.size(), part.size() + mark.size()));
+  }
+  const auto part = [&](size_t i) { return std::string_view(blocks[i].data(), blocks[i].size()); };
+  const std::string_view maps[] = {part(1), part(2)};
+  std::vector<std::string> offered;
+  for (size_t i = 4; i < blocks.size(); ++i) offered.emplace_back(part(i));
+
+  actions::read_binary(part(0));
+  actions::read_binaries(part(3));
+  for (const actions::Member& member : actions::read_members(part(3))) actions::is_bitcode(member.bytes);
+  try {
+    check(actions::read_link_map(maps, part(0), offered));
+    const actions::LinkMap map =
+        actions::read_link_map(maps, part(0), offered, [&](const std::string&) { return part(3); });
+    check(map);
+    for (const char* name : {"main", "space::twice"}) {
+      for (const actions::FoundSymbol& symbol : actions::find_symbol(maps, part(0), map, name))
+        require(!symbol.input || *symbol.input < map.inputs.size());
+    }
+  } catch (const base::Malformed&) {
+    return;
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
