@@ -10,6 +10,7 @@
 #include "audit/formats/license.h"
 #include "audit/formats/location.h"
 #include "audit/formats/stamp.h"
+#include "base/path.h"
 #include "base/text.h"
 
 namespace audit {
@@ -28,15 +29,17 @@ std::string upper(std::string_view word) {
   return text;
 }
 
-// Validators take only a location that others could reach: one whose host has a domain name.
+// SPDX's validator takes only a location whose host is a plain domain name with a short ending.
 bool has_domain(std::string_view location) {
   const std::vector<std::string> parts = base::split(location, "/?");
   if (parts.size() < 2 || parts[0].ends_with("file:")) return false;
   std::string host = parts[1].substr(parts[1].rfind('@') + 1);
   host = host.substr(0, host.find(':'));
-  const std::vector<std::string> labels = base::split(host, ".");
-  return labels.size() > 1 &&
-         std::ranges::all_of(labels.back(), [](unsigned char c) { return std::isalpha(c); });
+  const std::string words = base::replace_all(host, "-", ".");
+  const std::string_view ending = base::extension(host);
+  return ending.size() >= 3 && ending.size() <= 6 && !base::contains("." + words, "..") &&
+         std::ranges::all_of(ending.substr(1), [](unsigned char c) { return std::isalpha(c); }) &&
+         std::ranges::all_of(words, [](unsigned char c) { return std::isalnum(c) || c == '.'; });
 }
 
 Json checksums(const base::Digest& digest) {

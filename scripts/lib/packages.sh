@@ -35,6 +35,7 @@ test_tool_packages=(
   bazel-bootstrap
   bazel-bootstrap-source
   bzip2
+  chromium
   clang-19
   clangd-19
   faketime
@@ -61,6 +62,7 @@ test_tool_packages=(
   libsqlite3-dev
   python3
   python3-grpcio
+  python3-protobuf
   qemu-user
   strace
   tcl
@@ -76,6 +78,7 @@ test_tool_packages=(
 format_packages=(
   clang-format-19
   git
+  nodejs
 )
 
 lint_packages=(

@@ -2,8 +2,10 @@
 /* global treemap */
 
 const ROWS = 50; // of a list, at first; each "more" adds ten times as many
-const SMALLEST_TILE = 220; // in square pixels; what is smaller shares one tile
-const MOST_TILES = 600; // in one group
+// In square pixels. What is smaller shares one tile, which also bounds how many there are.
+const SMALLEST_TILE = 220;
+const SMALLEST_TILE_UP_CLOSE = 30;
+const MOST_TILES = 2500; // in one group
 
 const byId = (id) => document.getElementById(id);
 const sum = (items, key = "bytes") => items.reduce((total, item) => total + item[key], 0);
@@ -31,7 +33,7 @@ function load() {
   for (const file of files) file.origin.files.push(file);
   for (const object of objects) object.origin.objects.push(object);
   origins.forEach((origin, index) => {
-    origin.hue = (210 + index * 137.5) % 360;
+    origin.hue = (255 + index * 137.5) % 360;
     origin.children = largestFirst(origin.objects.filter((object) => object.taken && object.bytes > 0));
     origin.bytes = sum(origin.children);
   });
@@ -115,12 +117,15 @@ function remark(item) {
   if (item.type === "step") return item.kind;
   if (item.type === "file") return item.isTool ? "tool" : item.origin.label;
   if (item.taken === false) return "not taken";
-  return item.bytes || item.type === "object" ? size(item.bytes) : "";
+  return item.bytes || item.type === "object" ? size(item.bytes) : counted(item.files.length, "file");
 }
 
 function itemRow(item) {
   const parts = [element("i", "dot"), element("span", "", item.label), element("small", "", remark(item))];
-  return tinted(button("row", () => select(item), ...parts), item);
+  return tinted(
+    button("row", () => select(item), ...parts),
+    item,
+  );
 }
 
 function list(title, items, row = itemRow) {
@@ -168,8 +173,14 @@ function stepDetails(step) {
   return [
     command && element("details", "", element("summary", "", "Command"), code(command)),
     !step.observed && element("p", "note", warning),
-    list("Files read", files.filter((file) => !file.isTool)),
-    list("Tools", files.filter((file) => file.isTool)),
+    list(
+      "Files read",
+      files.filter((file) => !file.isTool),
+    ),
+    list(
+      "Tools",
+      files.filter((file) => file.isTool),
+    ),
   ];
 }
 
@@ -184,7 +195,10 @@ const describe = {
       Built: `${output.built}, by Tenon ${output.tenon}`,
     }),
     ...output.notes.map((note) => element("p", "note", note)),
-    list("Steps that were not observed", audit.steps.filter((step) => !step.observed)),
+    list(
+      "Steps that were not observed",
+      audit.steps.filter((step) => !step.observed),
+    ),
     list("Origins", largestFirst(audit.origins)),
     list("Needed at run time", audit.needs, needRow),
     bars("Bytes by section", audit.sections),
@@ -215,16 +229,20 @@ const describe = {
       "Made by": object.prebuilt ? "someone else: it came prebuilt" : link(object.maker),
     }),
     object.note && element("p", "note", object.note),
-    bars("Bytes by section", object.shares.map(([i, bytes]) => ({ label: audit.sections[i].label, bytes }))),
+    bars(
+      "Bytes by section",
+      object.shares.map(([i, bytes]) => ({ label: audit.sections[i].label, bytes })),
+    ),
     ...(object.maker ? stepDetails(object.maker) : []),
   ],
   file: (file) => {
     const readers = new Set(audit.steps.filter((step) => didRead(step, file)));
     const objects = audit.objects.filter((object) => readers.has(object.maker));
+    const members = audit.objects.filter((it) => it.taken && it.member && it.path === file.label);
     for (const object of objects) readers.delete(object.maker);
     return [
       facts({ Origin: link(file.origin), "SHA-256": code(file.digest), "Made by": link(file.maker) }),
-      list("Objects taken from it", largestFirst(audit.objects.filter((it) => it.taken && it.member && it.path === file.label))),
+      list("Members taken", largestFirst(members)),
       list("Read for objects", largestFirst(objects)),
       list("Read by steps", [...readers]),
     ];
@@ -232,15 +250,21 @@ const describe = {
   step: (step) => [facts({ Outcome: step.outcome }), ...stepDetails(step)],
   linker: (linker) => [
     facts({ Size: exactSize(linker.bytes) }),
-    bars("Made or merged by the linker", audit.sections.map((it) => ({ ...it, bytes: it.linker }))),
-    bars("Padding", audit.sections.map((it) => ({ ...it, bytes: it.padding }))),
+    bars(
+      "Made or merged by the linker",
+      audit.sections.map((it) => ({ ...it, bytes: it.linker })),
+    ),
+    bars(
+      "Padding",
+      audit.sections.map((it) => ({ ...it, bytes: it.padding })),
+    ),
   ],
 };
 
 function drawDetails() {
   const item = state.selected;
   const kind = item.type === "step" ? `${item.kind} step` : (item.kind ?? item.type);
-  const title = tinted(element("h2", "", element("small", "", kind), item.label), item);
+  const title = element("h2", "", element("small", "", kind), item.label);
   byId("details").replaceChildren(title, ...describe[item.type](item).filter(Boolean));
   byId("details").scrollTop = 0;
 }
@@ -253,25 +277,28 @@ const state = { trail: [audit.output], selected: audit.output, matches: null };
 // The group's children, the smallest of them gathered in a group of their own, each with its box.
 function layOut(group, width, height) {
   let items = group.children;
-  const least = (SMALLEST_TILE * group.bytes) / (width * height);
   const fills = group === state.trail.at(-1);
+  const least = ((fills ? SMALLEST_TILE_UP_CLOSE : SMALLEST_TILE) * group.bytes) / (width * height);
   let kept = Math.min(items.filter((item) => item.bytes >= least).length, MOST_TILES);
   // The group that fills the map must show some, or the rest could never be reached.
-  if (fills && kept < ROWS) kept = ROWS;
+  if (fills && kept === 0) kept = Math.min(Math.ceil(items.length / 2), MOST_TILES);
   if (items.length - kept > 1) {
     const children = items.slice(kept);
     const origin = group.type === "origin" ? group : group.origin;
     const label = `${count(children.length)} ${kept ? "smaller" : "small"}`;
-    items = largestFirst([...items.slice(0, kept), { type: "rest", label, children, origin, bytes: sum(children) }]);
+    const rest = { type: "rest", label, children, origin, bytes: sum(children) };
+    items = largestFirst([...items.slice(0, kept), rest]);
   }
-  const boxes = treemap(items.map((item) => item.bytes), { x: 0, y: 0, width, height });
+  const boxes = treemap(
+    items.map((item) => item.bytes),
+    { x: 0, y: 0, width, height },
+  );
   return items.map((item, index) => [item, boxes[index]]);
 }
 
 function place(node, box) {
-  for (const [key, value] of Object.entries({ left: box.x, top: box.y, width: box.width, height: box.height })) {
-    node.style[key] = `${value}px`;
-  }
+  const sides = { left: box.x, top: box.y, width: box.width, height: box.height };
+  for (const [key, value] of Object.entries(sides)) node.style[key] = `${value}px`;
   return node;
 }
 
@@ -282,14 +309,15 @@ function isMatch(item) {
 const tiles = new Map(); // from elements to what they show
 
 function tile(item, box, trail) {
-  const open = () => (item.type === "rest" ? show([...trail, item], item.origin ?? audit.output) : select(item));
+  const open = () =>
+    item.type === "rest" ? show([...trail, item], item.origin ?? audit.output) : select(item);
   const node = place(tinted(button(`tile ${item.type}`, open), item), box);
   node.title = plain(`${item.label}, ${size(item.bytes)}`);
   node.setAttribute("aria-label", node.title);
   node.tabIndex = -1;
   if (box.width > 44 && box.height > 20) {
     node.append(element("span", "", item.type === "object" ? item.label.split("/").at(-1) : item.label));
-    if (box.height > 38) node.append(element("small", "", size(item.bytes)));
+    if (box.height > 38 && box.width > 66) node.append(element("small", "", size(item.bytes)));
   }
   tiles.set(node, item);
   return node;
@@ -297,19 +325,19 @@ function tile(item, box, trail) {
 
 // An origin with its objects in it. Its name lies over them, so that all areas stay in proportion.
 function frame(origin, box) {
+  if (box.width < 60 || box.height < 44) return tile(origin, box, state.trail);
   const trail = [...state.trail, origin];
   const node = place(tinted(element("div", "frame"), origin), box);
-  const name = button("name", () => select(origin), origin.label, element("small", "", size(origin.bytes)));
+  const name = button("name", () => select(origin), origin.label);
+  if (box.width > 150) name.append(element("small", "", size(origin.bytes)));
   name.tabIndex = -1;
-  const isNamed = box.width > 60 && box.height > 44;
-  if (!isNamed) return tile(origin, box, state.trail);
   node.append(name);
   for (const [item, inner] of layOut(origin, box.width, box.height)) {
     const child = node.appendChild(tile(item, inner, trail));
     if (inner.y >= 22) continue;
-    child.style.paddingTop = `${26 - inner.y}px`;
-    if (inner.y + inner.height < 62) child.children[1]?.remove();
+    if (inner.y + inner.height < 60) child.children[1]?.remove();
     if (inner.y + inner.height < 44) child.replaceChildren();
+    child.firstChild?.style.setProperty("margin-top", `${23 - inner.y}px`);
   }
   return node;
 }
@@ -362,7 +390,10 @@ function select(item) {
 
 function climb(depth) {
   const trail = state.trail.slice(0, Math.max(depth, 1));
-  show(trail, trail.findLast((item) => item.type !== "rest"));
+  show(
+    trail,
+    trail.findLast((item) => item.type !== "rest"),
+  );
 }
 
 function search() {
@@ -370,10 +401,13 @@ function search() {
   const words = query.split(/\s+/);
   const matches = (item) => {
     item.text ??= plain(`${item.label} ${item.path ?? ""} ${item.license ?? ""}`).toLowerCase();
-    const isDigest = (word) => word.length >= 7 && [item.digest, item.commit].some((it) => it?.startsWith(word));
+    const isDigest = (word) =>
+      word.length >= 7 && [item.digest, item.commit].some((it) => it?.startsWith(word));
     return words.every((word) => item.text.includes(word) || isDigest(word));
   };
-  const found = [audit.origins, audit.objects, audit.files].map((items) => (query ? items.filter(matches) : []));
+  const found = [audit.origins, audit.objects, audit.files].map((items) =>
+    query ? items.filter(matches) : [],
+  );
   const lists = [list("Origins", found[0]), list("Objects", largestFirst(found[1])), list("Files", found[2])];
   const shown = lists.filter(Boolean);
   byId("results").replaceChildren(...(shown.length ? shown : [element("p", "empty", "Nothing matches.")]));
@@ -392,7 +426,8 @@ function onKey(event) {
     input.value = "";
     search();
   } else if (event.key === "Escape") {
-    climb(state.trail.length - (state.selected === state.trail.at(-1) || state.trail.at(-1).type === "rest"));
+    const group = state.trail.at(-1);
+    climb(state.trail.length - (state.selected === group || group.type === "rest" ? 1 : 0));
   } else if (event.target === input) {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     first?.focus();

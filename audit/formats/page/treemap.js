@@ -4,7 +4,7 @@ export function treemap(sizes, box) {
   const boxes = [];
   let { x, y, width, height } = box;
   let left = sizes.reduce((sum, size) => sum + size, 0);
-  for (let start = 0; start < sizes.length; ) {
+  for (let start = 0; start < sizes.length;) {
     const upright = width >= height;
     const [length, room] = upright ? [height, width] : [width, height];
     let end = start;
