@@ -2,8 +2,10 @@ tenon_layer(actions
   SOURCES
     archive/archive.cc
     bind/bind.cc
+    compile/command.cc
     compile/compile.cc
     compile/messages.cc
+    compile/precompile.cc
     coverage/coverage.cc
     d/ldc.cc
     fetch/fetch.cc

@@ -25,6 +25,7 @@ tenon_layer(rules
     package.cc
     package_files.cc
     packages.cc
+    precompiled.cc
     profile.cc
     request.cc
     script/context.cc

@@ -2,6 +2,7 @@
 
 #include "actions/paths.h"
 #include "base/json.h"
+#include "rules/precompiled.h"
 #include "rules/workspace.h"
 
 namespace rules {
@@ -14,6 +15,8 @@ std::string start_of_entry(const Component& component, const Unit& unit, const C
     on_disk["-I" + actions::as_argument(folder.path())] = "-I" + folder.disk();
   std::string text = "{\"directory\":" + base::json_string(context.engine().root()) + ",\"arguments\":[" +
                      base::json_string(context.toolchain.compiler(unit.language->is_cxx).ide_name);
+  if (const Text* header = header_before(component, unit))
+    text += R"(,"-include",)" + base::json_string(component.files->parse(*header).disk());
   for (const std::string& flag : component.flag_sets[unit.flags]) {
     const auto moved = on_disk.find(flag);
     text += "," + base::json_string(moved == on_disk.end() ? flag : moved->second);

@@ -36,6 +36,7 @@ TreeNames trees_named_by(const Native& native) {
   add_names(native.link_search, names);
   add_names(native.beside_binary, names);
   for (const Binding& binding : native.bindings) add_names({binding.header}, names);
+  if (native.pch) add_names({*native.pch}, names);
   if (native.version_script) add_names({*native.version_script}, names);
   for (const Dylib& dylib : native.dylibs)
     add_names({dylib.file, dylib.import_library.value_or(dylib.file)}, names);

@@ -8,6 +8,7 @@
 #include "actions/d/ldc.h"
 #include "actions/paths.h"
 #include "rules/include_help.h"
+#include "rules/precompiled.h"
 #include "rules/trees.h"
 
 namespace rules {
@@ -81,6 +82,7 @@ std::string object_path(const Component& component, const Unit& unit, const Cont
 
 void add_units(Component& component, const Native& native, std::string_view group, const Context& context) {
   std::vector<Unit> units = units_of(component, native, group);
+  if (native.pch) check_header(*component.files, *native.pch);
   std::vector<Patterns> rule_patterns;
   rule_patterns.reserve(native.files.size());
   for (const FileRule& rule : native.files)
@@ -242,6 +244,7 @@ void add_compiles(Component& component, const Context& context) {
     d_view = std::make_shared<const engine::ViewSpec>(std::move(d_mounts));
   }
   base::append(mounts, context.toolchain.mounts(component.sees_host, component.host_folders));
+  if (precompiles(component)) mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
   const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   const auto explainer =
       std::make_shared<const Explainer>([&component, &context](Explanation& explanation, std::string_view log,
@@ -249,12 +252,14 @@ void add_compiles(Component& component, const Context& context) {
         explain_missing_include(component, context, log, explanation.diagnostics.front());
         if (base::contains(log, "\nimport path[0] = ")) explanation.diagnostics.front().help = import_help;
       });
+  PrecompiledHeaders headers(component, context, explainer);
   for (const Unit& unit : component.units) {
     engine::Action action =
         unit.language->family == actions::Family::D
             ? ldc->compile(unit.source.path(), component.flag_sets[unit.flags], d_view)
             : actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
                                       *unit.language, component.flag_sets[unit.flags], view);
+    headers.give_to(action, unit);
     std::string object = object_path(component, unit, context);
     action.name = object;
     action.label = unit.source.label();

@@ -27,6 +27,7 @@ add_executable(tenon_e2e
   e2e/manifest_test.cc
   e2e/names_test.cc
   e2e/packages_test.cc
+  e2e/pch_test.cc
   e2e/rebuild_test.cc
   e2e/sandbox_test.cc
   e2e/testing_test.cc

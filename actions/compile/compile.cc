@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actions/compile/command.h"
 #include "actions/paths.h"
 #include "base/bytes.h"
 
@@ -33,8 +34,7 @@ Words compile_flags(Toolchain& toolchain, const Language& language, const Compil
   if (options.sees_host) base::append(flags, toolchain.host_header_flags());
   flags.push_back("-O" + std::to_string(options.optimisation));
   if (options.debug_info) flags.emplace_back("-g");
-  if (options.position_independent && std::ranges::find(flags, "-fPIC") == flags.end())
-    flags.emplace_back("-fPIC");
+  if (options.position_independent && !has_flag(flags, "-fPIC")) flags.emplace_back("-fPIC");
   if (!language.is_assembly()) {
     if (options.lto) flags.emplace_back(compiler.is_clang ? "-flto=thin" : "-flto");
     base::append(flags, instrumentation_flags(options.instrumentation, compiler));
@@ -64,35 +64,17 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   // Always the same, since gcc passes the output's name on to programs that may take it for an option.
   constexpr std::string_view object = "unit.o";
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
-  engine::Action action{.kind = "compile",
-                        .environment = toolchain.environment(),
-                        .view = std::move(view),
-                        .reads = {source},
-                        .outputs = {{std::string(object)}}};
+  engine::Action action = compiler_action(toolchain, reads, source, language, flags, std::move(view));
+  action.kind = "compile";
+  action.outputs = {{std::string(object)}};
+  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
   Words& words = action.arguments;
-  words.reserve(compiler.command.size() + flags.size() + 10);
-  words = compiler.command;
-  // Colour is taken out again where it is not wanted, so one result serves both.
-  words.emplace_back("-fdiagnostics-color=always");
-  if (compiler.is_clang) {
-    words.emplace_back("-ffile-compilation-dir=.");
-  } else {
-    // SOURCE_DATE_EPOCH fixes gcc's other time macros, but not this one.
-    words.insert(words.end(),
-                 {"-pipe", "-Wno-builtin-macro-redefined", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\""});
-    action.policy.compares_times = true;
-    const auto has = [&](std::string_view flag) { return std::ranges::find(flags, flag) != flags.end(); };
-    if (has("-flto") || has("--coverage")) words.push_back("-frandom-seed=" + counts_name(source, flags));
-    if (has("--coverage")) {
-      // With an absolute name, gcc puts no folder of this machine before it.
-      action.outputs.push_back({"unit.gcno"});
-      words.insert(words.end(), {"-fprofile-note=" + output_path("unit.gcno"), "-dumpbase",
-                                 "/proc/self/cwd/" + counts_name(source, flags)});
-    }
+  if (!compiler.is_clang && has_flag(flags, "--coverage")) {
+    // With an absolute name, gcc puts no folder of this machine before it.
+    action.outputs.push_back({"unit.gcno"});
+    words.insert(words.end(), {"-fprofile-note=" + output_path("unit.gcno"), "-dumpbase",
+                               "/proc/self/cwd/" + counts_name(source, flags)});
   }
-  base::append(words, flags);
-  // Only the object is kept, so its debug data stays in it.
-  std::erase_if(words, [](const std::string& word) { return word.starts_with("-gsplit-dwarf"); });
   if (compiler.is_clang && base::basename(source).starts_with('@')) {
     // clang hands the bare name to itself, and there reads it as a response file.
     words.insert(words.end(), {"-include", as_argument(source), "-x",
@@ -102,10 +84,6 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
     words.insert(words.end(), {"-c", as_argument(source)});
   }
   words.insert(words.end(), {"-o", output_path(object)});
-  // gcc writes $PWD into debug data if it leads to the working folder, which this one does for gdb too.
-  action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
-  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
-  action.salt = processor_salt(words, reads);
   return action;
 }
 

@@ -16,6 +16,7 @@ constexpr NativeKey keys[] = {
     {"cStd", &Native::c_standard, Form::Word},
     {"cxxStd", &Native::cxx_standard, Form::Word},
     {"flags", &Native::flags, Form::Word},
+    {"pch", &Native::pch, Form::Path},
     {"dFlags", &Native::d_flags, Form::Word},
     {"betterC", &Native::better_c},
     {"pascalFlags", &Native::pascal_flags, Form::Word},

@@ -207,7 +207,7 @@ starlark::Value ScriptContext::c_library(const Call& call) {
     own->clear();
   shared.files.clear();
   shared.better_c.reset();
-  shared.c_standard = shared.cxx_standard = std::nullopt;
+  shared.c_standard = shared.cxx_standard = shared.pch = std::nullopt;
   add_keys(library_.native, shared);
   declared_.groups.push_back(std::move(group));
   return {};

@@ -182,6 +182,7 @@ std::vector<Text*> paths_in(Native& native) {
     if (dylib.import_library) paths.push_back(&*dylib.import_library);
   }
   for (Binding& binding : native.bindings) paths.push_back(&binding.header);
+  if (native.pch) paths.push_back(&*native.pch);
   if (native.version_script) paths.push_back(&*native.version_script);
   return paths;
 }

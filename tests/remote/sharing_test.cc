@@ -52,6 +52,24 @@ TEST(Sharing, AHitIsOnlyForTheFilesThatTheStepRead) {
   EXPECT_EQ(second.run().out, "2\n");
 }
 
+TEST(Sharing, APrecompiledHeaderFromAnotherMachineServesANewUnit) {
+  const RemoteServer server{"nginx"};
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    Project first;
+    Project second{"value", "elsewhere"};
+    for (Project* project : {&first, &second}) {
+      project->set_env("CC", need_program(compiler));
+      project->extend_manifest("pch = 'value.h'\nflags = ['-Werror=invalid-pch']");
+    }
+    first.build_report(uploading(server));
+    second.write("added.c", "int added = VALUE;\n");
+    const Report report = second.build_report(reading(server));
+    EXPECT_EQ(steps(report, "remote-cached", "precompile"), 1);
+    EXPECT_EQ(report.ran("compile"), Words{"added.c"});
+    EXPECT_EQ(second.execute({second.output()}).out, "1\n");
+  }
+}
+
 TEST(Sharing, WhenTheLinkIsAHitNoObjectComesDown) {
   const RemoteServer server{"nginx"};
   Project first;
