@@ -5,22 +5,27 @@ tenon_layer(cli
     build.cc
     builder.cc
     cache.cc
+    completions.cc
     console.cc
     doctor.cc
     explain.cc
+    grammar.cc
     graph.cc
+    man_page.cc
     options.cc
     progress.cc
     project.cc
+    reference.cc
     remote.cc
     report.cc
     session.cc
     signals.cc
     sources.cc
     star.cc
+    syntax.cc
     verify.cc
   USES audit PRIVATE CLI11::CLI11)
-set_source_files_properties(options.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(grammar.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 
 add_executable(tenon main.cc)
 target_link_libraries(tenon PRIVATE tenon_cli)

@@ -27,6 +27,8 @@ int why(const Options& options, Console& console);
 int graph(const Options& options, Console& console);
 int star(const Options& options, Console& console);
 int explain(const Options& options, Console& console);
+// completions, man and schema.
+int reference(const Options& options, Console& console);
 
 // A path of the command line, which starts at the folder of -C, as an absolute one.
 std::string path_given(const Options& options, const std::string& path);

@@ -1,372 +1,63 @@
 #include "cli/options.h"
 
 #include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "actions/bind/program/languages.h"
+#include "cli/grammar.h"
 
 namespace cli {
 namespace {
 
-class Parser {
- public:
-  explicit Parser(Options& options) : options_(options) {
-    app_.set_version_flag("--version", "tenon " TENON_VERSION);
-    app_.require_subcommand(0, 1);
-    app_.get_formatter()->label("Subcommands", "Commands");
-    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    app_.footer(
-        "Examples:\n  tenon init && tenon run\n  tenon test --release\n  tenon build --help\n\n"
-        "TENON_CACHE_DIR moves the cache, and TENON_CACHE_LIMIT bounds it (10G).");
-    options_.request.profile.clear();
-    add_commands();
-  }
-
-  bool parse(std::vector<std::string> words) {
-    // What follows `--` is the program's, whatever it looks like.
-    if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words.front() == "run") {
-      options_.program_arguments.assign(dashes + 1, words.end());
-      words.erase(dashes, words.end());
-    }
-    options_.json = std::ranges::find(words, "--json") != words.end();
-    if (words.empty() || words.front() == "help") {
-      if (!words.empty()) words.erase(words.begin());
-      words.emplace_back("--help");
-    }
-    check_command(words.front());
-    const std::string command = words.front();
-    try {
-      std::ranges::reverse(words);
-      app_.parse(words);
-    } catch (const CLI::Success& done) {
-      app_.exit(done);
-      return false;
-    } catch (const CLI::ParseError& error) {
-      throw base::Error("CLI0001", error.what(), "`tenon " + command + " --help` lists what it takes");
-    }
-    for (const CLI::App* at = &app_; !at->get_subcommands().empty();) {
-      at = at->get_subcommands().front();
-      options_.command += (options_.command.empty() ? "" : " ") + at->get_name();
-    }
-    options_.names_folder = !options_.targets.empty() || !options_.request.profile.empty();
-    if (options_.targets.empty()) options_.targets = {actions::host_target};
-    if (options_.request.profile.empty())
-      options_.request.profile = options_.command == "install" ? "release" : "debug";
-    return true;
-  }
-
- private:
-  void check_command(const std::string& word) {
-    std::vector<std::string> names;
-    for (const CLI::App* command : app_.get_subcommands(nullptr)) names.push_back(command->get_name());
-    if (word == "-h" || word == "--help" || word == "--version" ||
-        std::ranges::find(names, word) != names.end())
-      return;
-    if (word.starts_with('-'))
-      throw base::Error("CLI0001", "options go after the command", "write `tenon COMMAND " + word + " ...`");
-    const std::optional<std::string> meant = base::nearest(word, names);
-    throw base::Error(
-        "CLI0001", "there is no command '" + word + "'",
-        meant ? "did you mean `" + *meant + "`?" : "use one of: " + base::join_words(names, ", "));
-  }
-
-  template <class Value>
-  static CLI::Option* add_choice(CLI::App* command, const std::string& name, Value& value,
-                                 const std::string& help,
-                                 const std::vector<std::pair<std::string, Value>>& choices) {
-    std::vector<std::string> words;
-    words.reserve(choices.size());
-    for (const auto& [word, meaning] : choices) words.push_back(word);
-    const auto choose = [&value, choices, name, words](const std::string& given) {
-      const auto found = std::ranges::find(words, given);
-      if (found == words.end())
-        throw base::Error("CLI0001", name + " cannot be '" + given + "'",
-                          "use one of: " + base::join_words(words, ", "));
-      value = choices[found - words.begin()].second;
-    };
-    return command->add_option_function<std::string>(name, choose, help)
-        ->type_name(base::join_words(words, "|"));
-  }
-
-  CLI::App* add(CLI::App* parent, const std::string& name, const std::string& description,
-                const std::string& examples) {
-    CLI::App* command = parent->add_subcommand(name, description)->group("Commands");
-    command->footer("Examples:\n  " + base::replace_all(examples, "\n", "\n  "));
-    command->option_defaults()->take_last();
-    command->add_option("-C", options_.folder, "Work as if started in this folder")->type_name("DIR");
-    command->add_flag("-v,--verbose", options_.verbose, "Show commands, and all that they print");
-    command->add_flag("--json", options_.json, "Print one JSON object a line on standard output");
-    add_choice(command, "--color", options_.colour, "When to use colour",
-               {{"auto", Colour::Auto}, {"always", Colour::Always}, {"never", Colour::Never}});
-    return command;
-  }
-
-  // For the commands that may run steps.
-  CLI::App* add_running(const std::string& name, const std::string& description,
-                        const std::string& examples) {
-    using sandbox::Backend;
-    CLI::App* command = add(&app_, name, description, examples);
-    rules::FetchOptions& fetch = options_.request.fetch;
-    command->add_flag("--offline", fetch.offline, "Use no network: take sources from the cache");
-    command->add_option("--distdir", fetch.distdir, "Look for archives in this folder before the network")
-        ->type_name("DIR");
-    if (name != "add" && name != "remove" && name != "update") {
-      command->add_flag("--locked", fetch.locked, "Fail if tenon.lock would have to change");
-    }
-    add_choice(command, "--sandbox", options_.backend, "How steps are confined",
-               {{"auto", std::nullopt},
-                {"namespaces", Backend::Namespaces},
-                {"landlock", Backend::Landlock},
-                {"none", Backend::None}});
-    command->add_option("-j,--jobs", options_.jobs, "Steps at once; by default, one for each processor")
-        ->check(CLI::Range(1U, 4096U).description(""))
-        ->type_name("N");
-    return command;
-  }
-
-  CLI::App* add_edit(const std::string& name, const std::string& description, const std::string& examples) {
-    CLI::App* command = add_running(name, description, examples);
-    command->add_option("NAME", options_.word, "The package or tree")->required()->type_name("");
-    command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")
-        ->excludes(command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/"));
-    return command;
-  }
-
-  void add_remote(CLI::App* command) {
-    RemoteOptions& remote = options_.remote;
-    const auto text = [&](const std::string& name, std::string& value, const std::string& type,
-                          const std::string& help) {
-      command->add_option(name, value, help)->type_name(type)->group("Remote");
-    };
-    text("--remote-cache", remote.cache, "URL", "Take results from this cache: http(s):// or grpc(s)://");
-    text("--remote-exec", remote.executor, "URL", "Run steps on this executor: grpc(s)://");
-    text("--remote-instance", remote.instance, "NAME", "The instance's name, for gRPC");
-    command->add_option("--remote-header", remote.headers, "Send this header; may be given several times")
-        ->type_name("K=V")
-        ->allow_extra_args(false)
-        ->take_all()
-        ->group("Remote");
-    command->add_flag("--remote-upload", remote.uploads, "Put results in the remote cache")->group("Remote");
-    command
-        ->add_flag("--remote-replace", remote.replaces,
-                   "Run every step again, and upload over what the cache holds")
-        ->group("Remote");
-    command->add_option("--remote-jobs", remote.jobs, "Steps on the executor at once (16)")
-        ->check(CLI::Range(1U, 1024U).description(""))
-        ->type_name("N")
-        ->group("Remote");
-  }
-
-  void add_targets(CLI::App* command) {
-    const auto choose = [this](const std::vector<std::string>& names) {
-      for (const std::string& name : names) options_.targets.push_back(actions::parse_target(name));
-    };
-    command
-        ->add_option_function<std::vector<std::string>>("--target", choose,
-                                                        "The system to build for; may be given several times")
-        ->type_name("TRIPLE")
-        ->allow_extra_args(false)
-        ->take_all();
-  }
-
-  void add_source_commands() {
-    SourceOptions& source = options_.source;
-    CLI::App* command = add_edit("add", "Add a dependency or a source tree to the manifest",
-                                 "tenon add util --git https://example.org/util --tag v1\n"
-                                 "tenon add lua --vendor --url https://example.org/lua-5.4.4.tar.gz\n"
-                                 "tenon add gtest --dev --path ../gtest");
-    CLI::Option* git = command->add_option("--git", source.git, "A git repository")->type_name("URL");
-    CLI::Option* url = command->add_option("--url", source.url, "An archive, whose hash is computed")
-                           ->type_name("URL")
-                           ->excludes(git);
-    command->add_option("--path", source.path, "A folder or an archive")
-        ->type_name("PATH")
-        ->excludes(git, url);
-    std::vector<CLI::Option*> pins;
-    for (const std::string pin : {"tag", "branch", "rev"}) {
-      const auto choose = [&source, pin](const std::string& name) {
-        source.pin = pin;
-        source.revision = name;
-      };
-      CLI::Option* option = command->add_option_function<std::string>(
-          "--" + pin, choose, "With --git: the " + (pin == "rev" ? "commit" : pin));
-      for (CLI::Option* other : pins) option->excludes(other);
-      pins.push_back(option->type_name("NAME")->needs(git));
-    }
-    add_edit("remove", "Remove a dependency or a source tree from the manifest", "tenon remove util");
-    add_running("update", "Move git sources to where their branches and tags are now",
-                "tenon update\ntenon update util")
-        ->add_option("NAME", options_.request.names, "Sources to move; by default, all")
-        ->take_all()
-        ->type_name("");
-    add_targets(add_running("fetch", "Bring every source into the cache, and write tenon.lock",
-                            "tenon fetch --locked\ntenon fetch --target x86_64-windows-gnu"));
-  }
-
-  // The options that choose a folder of out/.
-  CLI::App* add_folder_choice(CLI::App* command) {
-    rules::Request& request = options_.request;
-    CLI::Option* profile = command->add_option("--profile", request.profile,
-                                               "debug, release, asan, tsan, coverage, or your own");
-    profile->type_name("NAME");
-    command
-        ->add_flag_callback(
-            "--release", [&request] { request.profile = "release"; }, "The same as --profile release")
-        ->excludes(profile);
-    add_targets(command);
-    return command;
-  }
-
-  void add_library_choice(CLI::App* command) {
-    command->add_flag("--shared", options_.shared, "With --lib: a shared library")
-        ->needs(command->add_flag("--lib", options_.library, "The package's library, for others to link"));
-  }
-
-  CLI::App* add_build(const std::string& name, rules::Goal goal, const std::string& description,
-                      const std::string& names, const std::string& examples) {
-    using actions::ToolchainKind;
-    rules::Request& request = options_.request;
-    CLI::App* command = add_running(name, description, examples);
-    command->parse_complete_callback([&request, goal] { request.goal = goal; });
-    command->add_option("NAME", request.names, names)->take_all()->type_name("");
-    add_folder_choice(command);
-    add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
-               {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
-    command->add_flag("-k,--keep-going", options_.keep_going,
-                      "After a failure, go on with what does not need it");
-    command->add_option("--trace", options_.trace, "Write the steps' times there, for Perfetto")
-        ->type_name("FILE");
-    add_remote(command);
-    command->add_flag_callback(
-        "--skip-link-check", [&request] { request.checks_links = false; },
-        "Let a shared library have undefined symbols");
-    if (goal != rules::Goal::Build && goal != rules::Goal::Install) {
-      command->add_option("--runner", request.runner, "A command to run the program with")
-          ->type_name("COMMAND");
-    }
-    return command;
-  }
-
-  void add_bindgen() {
-    CLI::App* command = add_running("bindgen", "Print a C header as a module of another language",
-                                    "tenon bindgen include/geo.h --lang python\ntenon bindgen @zlib/zlib.h "
-                                    "--lang d --target x86_64-windows-gnu");
-    command->add_option("HEADER", options_.word, "A file, or @TREE/PATH")->required()->type_name("");
-    std::vector<std::pair<std::string, std::string>> languages;
-    for (const actions::BindingLanguage& language : actions::binding_languages)
-      languages.emplace_back(language.name, language.name);
-    add_choice(command, "--lang", options_.binding.language, "The module's language", languages);
-    command->add_option("--module", options_.binding.module, "Its name; by default, the header's")
-        ->type_name("NAME");
-    command
-        ->add_option("--library", options_.binding.library,
-                     "What it loads; by default, the package's library")
-        ->type_name("NAME");
-    add_targets(command);
-  }
-
-  void add_format(CLI::App* command, const std::vector<std::string>& names) {
-    std::vector<std::pair<std::string, std::string>> formats;
-    formats.reserve(names.size());
-    for (const std::string& name : names) formats.emplace_back(name, name);
-    add_choice(command, "--format", options_.audit.format, "The form of the answer", formats);
-  }
-
-  void add_audit_commands() {
-    AuditOptions& audit = options_.audit;
-    CLI::App* command = add_folder_choice(
-        add(&app_, "audit", "Say which bytes are in an output, and where they came from",
-            "tenon audit app --release\ntenon audit app --symbol inflate\ntenon audit app --deny host\n"
-            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx"));
-    command->add_option("NAME", options_.word, "A program or a library that was built, or its path")
-        ->type_name("");
-    add_format(command, {"text", "json", "cyclonedx", "spdx", "provenance", "html"});
-    command->add_flag("--all", audit.all, "Also the members that the linker was offered and left");
-    CLI::Option* symbol =
-        command->add_option("--symbol", audit.symbol, "Say where this symbol came from")->type_name("NAME");
-    CLI::Option* file = command->add_option("--file", audit.file, "Say how this file got in")
-                            ->type_name("PATH")
-                            ->excludes(symbol);
-    command->add_option("--diff", audit.diff, "Say what has changed since this `audit --json`")
-        ->type_name("OLD.json")
-        ->excludes(symbol, file);
-    command->add_option("--deny", audit.deny, "Fail if such bytes got in; may be given twice")
-        ->check(CLI::IsMember({"host", "prebuilt"}).description(""))
-        ->type_name("host|prebuilt")
-        ->allow_extra_args(false)
-        ->take_all();
-
-    add_library_choice(add_build("verify", rules::Goal::Build, "Build again without the cache, and compare",
-                                 "Programs to verify; by default, every [bin]",
-                                 "tenon verify\ntenon verify server --release"));
-    add_folder_choice(add(&app_, "why", "Say what made the steps of the last build run",
-                          "tenon why\ntenon why src/parser.c"))
-        ->add_option("PATH", options_.word, "Only the steps for, or because of, this source or output")
-        ->type_name("");
-    command = add_build("graph", rules::Goal::Build, "Print the graph of packages, or of steps",
-                        "With --actions: only what these programs need",
-                        "tenon graph\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
-    command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
-    add_format(command, {"text", "dot", "json"});
-    add_library_choice(command);
-  }
-
-  void add_commands() {
-    add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
-        ->add_flag("--lib", options_.library, "A library with a test, not a program");
-    add_library_choice(add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
-                                 "Programs to build; by default, every [bin]",
-                                 "tenon build\ntenon build server --release\ntenon build --target "
-                                 "x86_64-windows-gnu\ntenon build --lib --shared"));
-    add_build("run", rules::Goal::Run, "Build a program and run it", "The [bin] to run, if there are several",
-              "tenon run\ntenon run server --release -- --port 8080");
-    add_build("test", rules::Goal::Test, "Build tests and run them in the sandbox",
-              "Tests to run; by default, all", "tenon test\ntenon test parser -v");
-    add_build("bench", rules::Goal::Bench, "Build benches and run them one at a time",
-              "Benches to run; by default, all", "tenon bench --release");
-    CLI::App* install =
-        add_build("install", rules::Goal::Install, "Build, by default for release, and copy to a prefix",
-                  "Programs to install; by default, every [bin]",
-                  "tenon install --prefix ~/.local\nDESTDIR=stage tenon install --prefix /usr");
-    install->add_option("--prefix", options_.prefix, "Where bin/, lib/ and include/ go")
-        ->type_name("DIR")
-        ->required();
-    install->add_flag("--static", options_.only_static, "Leave out the shared library");
-    add_source_commands();
-    add_bindgen();
-    add_audit_commands();
-    add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
-    CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
-                          ->group("Commands")
-                          ->require_subcommand(1);
-    cache->footer("Examples:\n  tenon cache stats\n  tenon cache gc --limit 2G");
-    add(cache, "stats", "Say where the cache is and how much it holds", "tenon cache stats --json");
-    add(cache, "gc", "Remove what was least recently used",
-        "tenon cache gc --limit 2G\ntenon cache gc --limit 0")
-        ->add_option("--limit", options_.word, "What to keep at most; by default, TENON_CACHE_LIMIT")
-        ->type_name("SIZE");
-    add(cache, "verify", "Hash every entry and remove the damaged ones", "tenon cache verify");
-    add(&app_, "star", "Evaluate one Starlark file, to try things out", "tenon star try.star")
-        ->add_option("FILE", options_.word, "The file")
-        ->required()
-        ->type_name("");
-    add_remote(add(&app_, "doctor", "Say what this machine allows, and what to change",
-                   "tenon doctor\ntenon doctor --remote-cache https://cache.example.org"));
-    add(&app_, "explain", "Explain a diagnostic's code", "tenon explain PKG0002\ntenon explain")
-        ->add_option("CODE", options_.word, "The code; without one, all are listed")
-        ->type_name("");
-  }
-
-  Options& options_;
-  CLI::App app_{"Tenon builds C and C++ hermetically, from tenon.toml.", "tenon"};
-};
+void check_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+  if (word == "-h" || word == "--help" || word == "--version" ||
+      std::ranges::find(names, word) != names.end())
+    return;
+  if (word.starts_with('-'))
+    throw base::Error("CLI0001", "options go after the command", "write `tenon COMMAND " + word + " ...`");
+  const std::optional<std::string> meant = base::nearest(word, names);
+  throw base::Error(
+      "CLI0001", "there is no command '" + word + "'",
+      meant ? "did you mean `" + *meant + "`?" : "use one of: " + base::join_words(names, ", "));
+}
 
 }  // namespace
 
 bool parse_options(int argc, char** argv, Options& options) {
-  return Parser(options).parse({argv + 1, argv + argc});
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const std::shared_ptr<CLI::App> app = make_parser(options);
+  options.request.profile.clear();
+  // What follows `--` is the program's, whatever it looks like.
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words.front() == "run") {
+    options.program_arguments.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  options.json = std::ranges::find(words, "--json") != words.end();
+  if (words.empty() || words.front() == "help") {
+    if (!words.empty()) words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  check_command(*app, words.front());
+  const std::string command = words.front();
+  try {
+    std::ranges::reverse(words);
+    app->parse(words);
+  } catch (const CLI::Success& done) {
+    app->exit(done);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw base::Error("CLI0001", error.what(), "`tenon " + command + " --help` lists what it takes");
+  }
+  for (const CLI::App* at = app.get(); !at->get_subcommands().empty();) {
+    at = at->get_subcommands().front();
+    options.command += (options.command.empty() ? "" : " ") + at->get_name();
+  }
+  options.names_folder = !options.targets.empty() || !options.request.profile.empty();
+  if (options.targets.empty()) options.targets = {actions::host_target};
+  if (options.request.profile.empty())
+    options.request.profile = options.command == "install" ? "release" : "debug";
+  return true;
 }
 
 }  // namespace cli

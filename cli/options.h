@@ -63,6 +63,7 @@ struct Options {
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;
   std::string trace;
+  std::string junit;
 
   std::vector<std::string> program_arguments;
   bool library = false;

@@ -20,6 +20,7 @@ tenon_layer(rules
     manifest/keys.cc
     manifest/native_table.cc
     manifest/parse.cc
+    manifest/schema.cc
     manifest/source.cc
     manifest/toml_library.cc
     package.cc
@@ -40,7 +41,9 @@ tenon_layer(rules
     trees.cc
     units.cc
     workspace.cc
-  USES actions)
+  USES actions PRIVATE nlohmann_json::nlohmann_json)
+# It runs once, for a millisecond, and optimising its JSON would take a quarter of a minute.
+set_source_files_properties(manifest/schema.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(tenon_rules SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_compile_definitions(tenon_rules PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
 add_subdirectory(starlark)

@@ -29,6 +29,7 @@ add_executable(tenon_e2e
   e2e/packages_test.cc
   e2e/pch_test.cc
   e2e/rebuild_test.cc
+  e2e/reference_test.cc
   e2e/sandbox_test.cc
   e2e/testing_test.cc
   e2e/toolchain_test.cc

@@ -19,6 +19,7 @@ struct NativeKey {
                std::optional<bool> Native::*, std::vector<Dylib> Native::*, std::vector<Export> Native::*,
                std::vector<Binding> Native::*>
       member;
+  std::string_view help;
   Form form = Form::Any;
   bool only_when_run = false;  // in [test.X] and [bench.X]
 };

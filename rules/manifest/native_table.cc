@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "actions/bind/program/languages.h"
+#include "rules/manifest/fields.h"
 
 namespace rules {
 namespace {
@@ -16,19 +17,6 @@ bool is_identifier(std::string_view name) {
   const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80; };
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
          std::ranges::all_of(name, fits);
-}
-
-const std::vector<std::string>& layer_names() {
-  static const std::vector<std::string> names = [] {
-    std::vector<std::string> all;
-    for (const actions::Target& target : actions::targets) {
-      for (const std::string& name : target.layers()) {
-        if (std::ranges::find(all, name) == all.end()) all.push_back(name);
-      }
-    }
-    return all;
-  }();
-  return names;
 }
 
 template <class Keys, class Read>
@@ -54,9 +42,8 @@ void read(const Value& value, Form form, std::optional<Text>& into) {
 void read(const Value& value, Form /*form*/, std::optional<bool>& into) { into = value.flag(); }
 
 void read(const Value& value, Form /*form*/, std::optional<double>& into) {
-  constexpr double a_month = 30 * 24 * 3600;
   into = value.number();
-  if (*into <= 0 || *into > a_month)
+  if (*into <= 0 || *into > longest_timeout)
     value.refuse("must be more than 0 and at most a month", "it counts seconds");
 }
 
@@ -77,9 +64,9 @@ void read(const Value& value, Form /*form*/, std::vector<FileRule>& into) {
       item.refuse("holds tables", "write files = [{ match = \"src/a.c\", flags = [\"-O3\"] }]");
     Table table = item.table();
     FileRule& rule = into.emplace_back();
-    const Value* match = table.find("match");
-    if (const Value* flags = table.find("flags")) rule.flags = read_texts(*flags, Form::Word);
-    if (const Value* defines = table.find("defines")) rule.defines = read_texts(*defines, Form::Define);
+    const auto [match, flags, defines] = find_fields(table, fields::file_rule);
+    if (flags != nullptr) rule.flags = read_texts(*flags, Form::Word);
+    if (defines != nullptr) rule.defines = read_texts(*defines, Form::Define);
     table.finish();
     if (match == nullptr)
       item.refuse("has an entry without `match`", "say which sources it is for, as in match = \"src/a.c\"");
@@ -89,17 +76,16 @@ void read(const Value& value, Form /*form*/, std::vector<FileRule>& into) {
 }
 
 // An entry that is a string, or a table with these two keys.
-std::pair<Text, std::optional<Text>> read_pair(const Value& item, Form form, std::string_view first,
-                                               std::string_view second) {
+std::pair<Text, std::optional<Text>> read_pair(const Value& item, Form form, const Field (&keys)[2]) {
   std::pair<Text, std::optional<Text>> pair;
   if (item.is_table()) {
     Table table = item.table();
-    const Value* one = table.find(first);
-    const Value* other = table.find(second);
+    const auto [one, other] = find_fields(table, keys);
     table.finish();
     if (one == nullptr || other == nullptr) {
-      item.refuse("has an entry that lacks a key",
-                  fmt::format(R"(write a string, or {{ {} = "...", {} = "..." }})", first, second));
+      item.refuse(
+          "has an entry that lacks a key",
+          fmt::format(R"(write a string, or {{ {} = "...", {} = "..." }})", keys[0].name, keys[1].name));
     }
     pair = {one->text(), other->text()};
     check_form(*pair.second, form);
@@ -112,14 +98,14 @@ std::pair<Text, std::optional<Text>> read_pair(const Value& item, Form form, std
 
 void read(const Value& value, Form form, std::vector<Dylib>& into) {
   for (const Value& item : value.list()) {
-    auto [file, import_library] = read_pair(item, form, "dll", "lib");
+    auto [file, import_library] = read_pair(item, form, fields::dylib);
     into.push_back({std::move(file), std::move(import_library)});
   }
 }
 
 void read(const Value& value, Form form, std::vector<Export>& into) {
   for (const Value& item : value.list()) {
-    const auto [symbol, name] = read_pair(item, form, "symbol", "as");
+    const auto [symbol, name] = read_pair(item, form, fields::renamed_export);
     into.push_back({symbol, name.value_or(symbol).value});
   }
 }
@@ -131,10 +117,8 @@ void read(const Value& value, Form /*form*/, std::vector<Binding>& into) {
     if (!item.is_table()) item.refuse("holds tables", example);
     Table table = item.table();
     std::vector<std::optional<Text>> given;
-    for (const char* key : {"header", "module", "lang", "library"}) {
-      const Value* found = table.find(key);
+    for (const Value* found : find_fields(table, fields::binding))
       given.push_back(found == nullptr ? std::nullopt : std::optional(found->text()));
-    }
     table.finish();
     if (!given[0] || !given[1])
       item.refuse(given[0] ? "has an entry without `module`" : "has an entry without `header`", example);
@@ -153,6 +137,25 @@ actions::Values read_values(const Value& value) {
 }
 
 }  // namespace
+
+const std::vector<std::string>& target_layer_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const actions::Target& target : actions::targets) {
+      for (const std::string& name : target.layers()) {
+        if (std::ranges::find(all, name) == all.end()) all.push_back(name);
+      }
+    }
+    return all;
+  }();
+  return names;
+}
+
+std::vector<std::string> native_layer_names() {
+  std::vector<std::string> names = target_layer_names();
+  names.emplace_back(shared_layer);
+  return names;
+}
 
 void check_form(const Text& text, Form form) {
   const std::string& value = text.value;
@@ -203,9 +206,7 @@ Texts read_texts(const Value& value, Form form) {
 }
 
 Layered<Native> read_native(Table& table, bool is_run) {
-  std::vector<std::string> names = layer_names();
-  names.emplace_back(shared_layer);
-  Layered<Native> layers = read_layers<Native>(table, names, [&](Table& layer) {
+  Layered<Native> layers = read_layers<Native>(table, native_layer_names(), [&](Table& layer) {
     Native native;
     for (const NativeKey& key : native_keys()) {
       const Value* value = layer.find(key.name);
@@ -227,11 +228,12 @@ Layered<Native> read_native(Table& table, bool is_run) {
 }
 
 Layered<Generation> read_generation(Table& table) {
-  return read_layers<Generation>(table, layer_names(), [](Table& layer) {
+  return read_layers<Generation>(table, target_layer_names(), [](Table& layer) {
     Generation generation;
-    if (const Value* from = layer.find("from")) read(*from, Form::Path, generation.from);
-    if (const Value* vars = layer.find("vars")) generation.vars = read_values(*vars);
-    if (const Value* defines = layer.find("defines")) generation.defines = read_values(*defines);
+    const auto [from, vars, defines] = find_fields(layer, fields::generation);
+    if (from != nullptr) read(*from, Form::Path, generation.from);
+    if (vars != nullptr) generation.vars = read_values(*vars);
+    if (defines != nullptr) generation.defines = read_values(*defines);
     return generation;
   });
 }

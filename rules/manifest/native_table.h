@@ -6,6 +6,13 @@
 
 namespace rules {
 
+// In seconds: a month.
+inline constexpr int longest_timeout = 30 * 24 * 3600;
+
+// Those of [generate]; a native table has one more.
+const std::vector<std::string>& target_layer_names();
+std::vector<std::string> native_layer_names();
+
 // The caller has taken any keys of its own from `table`. `is_run` is for a test or a bench.
 Layered<Native> read_native(Table& table, bool is_run);
 Layered<Generation> read_generation(Table& table);

@@ -7,6 +7,7 @@
 
 #include "actions/paths.h"
 #include "base/url.h"
+#include "rules/manifest/fields.h"
 #include "rules/manifest/native_table.h"
 #include "rules/manifest/source.h"
 
@@ -46,11 +47,11 @@ Texts read_package_patterns(const Value& value) {
 
 void read_package(const Value& value, Manifest& manifest) {
   Table table = value.table();
-  const Value* name = table.find("name");
-  if (const Value* version = table.find("version")) manifest.version = version->text();
-  if (const Value* license = table.find("license")) manifest.license = license->text();
-  if (const Value* exclude = table.find("exclude")) manifest.exclude = read_package_patterns(*exclude);
-  if (const Value* include = table.find("include")) manifest.include = read_package_patterns(*include);
+  const auto [name, version, license, exclude, include] = find_fields(table, fields::package);
+  if (version != nullptr) manifest.version = version->text();
+  if (license != nullptr) manifest.license = license->text();
+  if (exclude != nullptr) manifest.exclude = read_package_patterns(*exclude);
+  if (include != nullptr) manifest.include = read_package_patterns(*include);
   table.finish();
   manifest.name = checked_name(required(name, value, "name", "\"app\"").text(), "a package");
   for (const Text& pattern : manifest.include) {
@@ -70,7 +71,8 @@ std::vector<Dependency> read_dependencies(const Value& value) {
     }
     Table table = entry.table();
     Dependency& dependency = dependencies.emplace_back(checked_name(entry.key(), "a package"));
-    if (const Value* is_public = table.find("public")) dependency.is_public = is_public->flag();
+    const auto [is_public] = find_fields(table, fields::dependency);
+    if (is_public != nullptr) dependency.is_public = is_public->flag();
     dependency.source = read_source(entry, table);
   }
   return dependencies;
@@ -81,14 +83,16 @@ VendorTree read_tree(const Value& entry) {
   if (tree.name.value == "gen")
     refuse(tree.name, "is the tree of generated files", "give this one another name");
   Table table = entry.table();
-  if (const Value* license = table.find("license")) tree.license = license->text();
+  const auto [license] = find_fields(table, fields::tree);
+  if (license != nullptr) tree.license = license->text();
   tree.source = read_source(entry, table);
   return tree;
 }
 
 void read_library(const Value& value, Manifest& manifest) {
   Table table = value.table();
-  if (const Value* vendor = table.find("vendor")) {
+  const auto [vendor] = find_fields(table, fields::library);
+  if (vendor != nullptr) {
     const Table trees = vendor->table();
     for (const Value& entry : trees.values()) manifest.trees.push_back(read_tree(entry));
   }
@@ -149,27 +153,30 @@ ProfileTable read_profile(const Value& entry) {
     refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
   }
   Table table = entry.table();
-  if (const Value* inherits = table.find("inherits")) profile.inherits = inherits->text();
-  if (const Value* opt = table.find("opt")) {
+  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, defines, link_flags] =
+      find_fields(table, fields::profile);
+  if (inherits != nullptr) profile.inherits = inherits->text();
+  if (opt != nullptr) {
     if (opt->integer() < 0 || opt->integer() > 3)
       opt->refuse("must be 0, 1, 2 or 3", "for size, add flags = [\"-Os\"]");
     profile.opt = opt->integer();
   }
-  if (const Value* value = table.find("debugInfo")) profile.debug_info = value->flag();
-  if (const Value* value = table.find("denyWarnings")) profile.deny_warnings = value->flag();
-  if (const Value* value = table.find("fastMath")) profile.fast_math = value->flag();
-  if (const Value* value = table.find("lto")) profile.lto = value->flag();
-  if (const Value* value = table.find("strip")) profile.strip = value->flag();
-  if (const Value* value = table.find("flags")) profile.flags = read_texts(*value, Form::Word);
-  if (const Value* value = table.find("defines")) profile.defines = read_texts(*value, Form::Define);
-  if (const Value* value = table.find("linkFlags")) profile.link_flags = read_texts(*value, Form::Word);
+  if (debug_info != nullptr) profile.debug_info = debug_info->flag();
+  if (deny_warnings != nullptr) profile.deny_warnings = deny_warnings->flag();
+  if (fast_math != nullptr) profile.fast_math = fast_math->flag();
+  if (lto != nullptr) profile.lto = lto->flag();
+  if (strip != nullptr) profile.strip = strip->flag();
+  if (flags != nullptr) profile.flags = read_texts(*flags, Form::Word);
+  if (defines != nullptr) profile.defines = read_texts(*defines, Form::Define);
+  if (link_flags != nullptr) profile.link_flags = read_texts(*link_flags, Form::Word);
   table.finish();
   return profile;
 }
 
 void read_toolchain(const Value& value, Manifest& manifest) {
   Table table = value.table();
-  if (const Value* use = table.find("use")) {
+  const auto [use] = find_fields(table, fields::toolchain);
+  if (use != nullptr) {
     manifest.toolchain = actions::toolchain_named(use->text().value);
     if (!manifest.toolchain) use->refuse("names no toolchain", "write \"zig\" or \"host\"");
   }
@@ -178,7 +185,8 @@ void read_toolchain(const Value& value, Manifest& manifest) {
 
 void read_remote(const Value& value, Manifest& manifest) {
   Table table = value.table();
-  if (const Value* cache = table.find("cache")) {
+  const auto [cache, instance] = find_fields(table, fields::remote);
+  if (cache != nullptr) {
     manifest.remote_cache = cache->text().value;
     if (!is_remote_url(manifest.remote_cache, false))
       cache->refuse("is no URL of a cache", "start it with http://, https://, grpc:// or grpcs://");
@@ -187,7 +195,7 @@ void read_remote(const Value& value, Manifest& manifest) {
                     "name the cache in your own config.toml, or in TENON_REMOTE_CACHE");
     }
   }
-  if (const Value* instance = table.find("instance")) manifest.remote_instance = instance->text().value;
+  if (instance != nullptr) manifest.remote_instance = instance->text().value;
   for (const Value& other : table.values()) {
     const Text& key = other.key();
     if (key.value != "upload" && key.value != "exec" && key.value != "headers") continue;
@@ -195,6 +203,13 @@ void read_remote(const Value& value, Manifest& manifest) {
                       fmt::format("`{}` is for each user to choose, and not for a manifest", key.value),
                       "move it to [remote] in ~/.config/tenon/config.toml", key.span);
   }
+  table.finish();
+}
+
+void read_trust(const Value& value, Manifest& manifest) {
+  Table table = value.table();
+  const auto [scripts] = find_fields(table, fields::trust);
+  if (scripts != nullptr) manifest.trusted = scripts->texts();
   table.finish();
 }
 
@@ -216,29 +231,25 @@ bool is_valid_name(std::string_view name) {
 Manifest parse_manifest(std::string_view text, const std::string& file) {
   Table top = parse_document(text, file);
   Manifest manifest;
-  const Value* package = top.find("package");
+  const auto [package, dependencies, dev_dependencies, overrides, native, generate, bins, tests, benches,
+              plugins, profiles, toolchain, remote, trust] = find_fields(top, fields::manifest);
   if (package != nullptr) read_package(*package, manifest);
-  if (const Value* value = top.find("dependencies")) manifest.dependencies = read_dependencies(*value);
-  if (const Value* value = top.find("dev-dependencies"))
-    manifest.dev_dependencies = read_dependencies(*value);
-  if (const Value* value = top.find("override")) manifest.overrides = read_dependencies(*value);
-  if (const Value* value = top.find("native")) read_library(*value, manifest);
-  if (const Value* value = top.find("generate")) read_generated(*value, manifest);
-  for (const ProgramTraits& traits : program_kinds) {
-    if (traits.kind == ProgramKind::Tool) continue;
-    if (const Value* value = top.find(traits.table)) read_programs(*value, traits, manifest);
+  if (dependencies != nullptr) manifest.dependencies = read_dependencies(*dependencies);
+  if (dev_dependencies != nullptr) manifest.dev_dependencies = read_dependencies(*dev_dependencies);
+  if (overrides != nullptr) manifest.overrides = read_dependencies(*overrides);
+  if (native != nullptr) read_library(*native, manifest);
+  if (generate != nullptr) read_generated(*generate, manifest);
+  if (bins != nullptr) read_programs(*bins, traits_of(ProgramKind::Bin), manifest);
+  if (tests != nullptr) read_programs(*tests, traits_of(ProgramKind::Test), manifest);
+  if (benches != nullptr) read_programs(*benches, traits_of(ProgramKind::Bench), manifest);
+  if (plugins != nullptr) read_programs(*plugins, traits_of(ProgramKind::Plugin), manifest);
+  if (profiles != nullptr) {
+    const Table all = profiles->table();
+    for (const Value& entry : all.values()) manifest.profiles.push_back(read_profile(entry));
   }
-  if (const Value* value = top.find("profile")) {
-    const Table profiles = value->table();
-    for (const Value& entry : profiles.values()) manifest.profiles.push_back(read_profile(entry));
-  }
-  if (const Value* value = top.find("toolchain")) read_toolchain(*value, manifest);
-  if (const Value* value = top.find("remote")) read_remote(*value, manifest);
-  if (const Value* value = top.find("trust")) {
-    Table trust = value->table();
-    if (const Value* scripts = trust.find("build-scripts")) manifest.trusted = scripts->texts();
-    trust.finish();
-  }
+  if (toolchain != nullptr) read_toolchain(*toolchain, manifest);
+  if (remote != nullptr) read_remote(*remote, manifest);
+  if (trust != nullptr) read_trust(*trust, manifest);
   top.finish();
   if (package == nullptr) {
     throw base::Error("PKG0002", "the manifest has no [package]",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/url.h"
+#include "rules/manifest/fields.h"
 #include "rules/manifest/native_table.h"
 
 namespace rules {
@@ -13,20 +14,18 @@ namespace {
 using Form = NativeKey::Form;
 using Kind = Source::Kind;
 
-constexpr std::string_view kind_keys[] = {"path", "git", "url"};
-
 [[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
   throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
 }
 
 // Of these keys, the one that the table has.
-std::pair<size_t, const Value*> one_of(Table& table, std::span<const std::string_view> keys) {
+std::pair<size_t, const Value*> one_of(Table& table, std::span<const Field> keys) {
   std::pair<size_t, const Value*> found{0, nullptr};
   for (size_t i = 0; i < keys.size(); ++i) {
-    const Value* value = table.find(keys[i]);
+    const Value* value = table.find(keys[i].name);
     if (value == nullptr) continue;
     if (found.second != nullptr)
-      value->refuse(fmt::format("cannot stand beside `{}`", keys[found.first]), "keep one of them");
+      value->refuse(fmt::format("cannot stand beside `{}`", keys[found.first].name), "keep one of them");
     found = {i, value};
   }
   return found;
@@ -70,11 +69,9 @@ void check_revision(const Text& revision, std::string_view key) {
 }  // namespace
 
 Source read_source(const Value& entry, Table& table) {
-  constexpr std::string_view pin_keys[] = {"tag", "branch", "rev"};
-  const auto [kind, location] = one_of(table, kind_keys);
-  const auto [pin, revision] = one_of(table, pin_keys);
-  const Value* hash = table.find("hash");
-  const Value* patches = table.find("patches");
+  const auto [kind, location] = one_of(table, fields::locations);
+  const auto [pin, revision] = one_of(table, fields::pins);
+  const auto [hash, patches] = find_fields(table, fields::source);
   table.finish();
   if (location == nullptr) {
     throw base::Error("PKG0002", fmt::format("`{}` has no `path`, `git` or `url`", entry.path()),
@@ -89,8 +86,8 @@ Source read_source(const Value& entry, Table& table) {
     source.kind == Kind::Path ? check_form(text, Form::Path) : check_url(text, source.kind);
   if (revision != nullptr) {
     if (source.kind != Kind::Git) revision->refuse("is for a `git` source", "remove it");
-    check_revision(revision->text(), pin_keys[pin]);
-    source.pin = pin_keys[pin];
+    check_revision(revision->text(), fields::pins[pin].name);
+    source.pin = fields::pins[pin].name;
     source.revision = revision->text().value;
   }
   if (hash != nullptr) {
@@ -109,7 +106,7 @@ std::string spell_source(const Source& source) {
   std::vector<std::string> locations;
   for (const Text& location : source.locations) locations.push_back(toml_string(location.value));
   const std::string listed = base::join_words(locations, ", ");
-  std::string text = fmt::format("{{ {} = {}", kind_keys[static_cast<size_t>(source.kind)],
+  std::string text = fmt::format("{{ {} = {}", fields::locations[static_cast<size_t>(source.kind)].name,
                                  locations.size() == 1 ? listed : "[" + listed + "]");
   if (source.pin != "head") text += fmt::format(", {} = {}", source.pin, toml_string(source.revision));
   if (source.hash) text += ", hash = " + toml_string(source.hash->value);

@@ -39,6 +39,7 @@ test_tool_packages=(
   clang-19
   clangd-19
   faketime
+  fish
   fp-compiler
   gdb
   git
@@ -49,8 +50,10 @@ test_tool_packages=(
   libxcursor-dev
   libxi-dev
   libxinerama-dev
+  libxml2-utils
   libxrandr-dev
   make
+  man-db
   nodejs
   nginx
   openssh-client
@@ -62,6 +65,7 @@ test_tool_packages=(
   libsqlite3-dev
   python3
   python3-grpcio
+  python3-jsonschema
   python3-protobuf
   qemu-user
   strace
@@ -72,6 +76,7 @@ test_tool_packages=(
   xz-utils
   zip
   zlib1g-dev
+  zsh
   zstd
 )
 
