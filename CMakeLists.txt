@@ -41,6 +41,8 @@ foreach(folder base cache sandbox engine actions rules audit cli)
 endforeach()
 add_subdirectory(audit/formats)
 
+include(cmake/install.cmake)
+
 if(TENON_TESTS)
   enable_testing()
   add_subdirectory(tests)

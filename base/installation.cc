@@ -16,7 +16,11 @@ const std::string& executable_path() {
 }
 
 const std::string& libexec_folder() {
-  static const std::string path = join(parent(parent(executable_path())), "libexec/tenon");
+  static const std::string path = [] {
+    const std::string own(parent(executable_path()));
+    // When Tenon builds itself, all its programs lie in one folder.
+    return type_of(join(own, "tenon-keeper")) == FileType::File ? own : join(parent(own), "libexec/tenon");
+  }();
   return path;
 }
 

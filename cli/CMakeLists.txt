@@ -11,6 +11,7 @@ tenon_layer(cli
     explain.cc
     grammar.cc
     graph.cc
+    junit.cc
     man_page.cc
     options.cc
     progress.cc
@@ -24,8 +25,9 @@ tenon_layer(cli
     star.cc
     syntax.cc
     verify.cc
+    watch.cc
+    watcher.cc
   USES audit PRIVATE CLI11::CLI11)
-set_source_files_properties(grammar.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 
 add_executable(tenon main.cc)
 target_link_libraries(tenon PRIVATE tenon_cli)

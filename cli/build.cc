@@ -49,14 +49,7 @@ int run(const Options& options, Console& console) {
 
 int build(const Options& options, Console& console) {
   if (options.request.goal == Goal::Run) return run(options, console);
-  Builder builder(options, console);
-  int status = 0;
-  for (const actions::Target& target : options.targets) {
-    if (status == 0 || options.keep_going)
-      status = std::max(status, builder.build(target, library_asked(options)));
-  }
-  builder.finish();
-  return status;
+  return Builder(options, console).build_all();
 }
 
 int install(const Options& options, Console& console) {

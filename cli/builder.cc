@@ -51,6 +51,21 @@ int Builder::build(const actions::Target& target, rules::Library library) {
                      [&] { return carry_out(request, session); });
 }
 
+int Builder::build_all() {
+  // Now, so that a bad path costs no build, and an interrupted run leaves no earlier run's report.
+  const base::Fd junit =
+      options_.junit.empty() ? base::Fd() : base::create_file(path_given(options_, options_.junit), 0666);
+  int status = 0;
+  for (const actions::Target& target : options_.targets) {
+    if (status != 0 && !options_.keep_going) break;
+    if (junit) report_.junit().begin_suite(target.name());
+    status = std::max(status, build(target, library_asked(options_)));
+  }
+  if (junit) base::write_all(junit.get(), report_.junit().xml(), options_.junit);
+  finish();
+  return status;
+}
+
 void Builder::finish() {
   if (!options_.trace.empty()) {
     base::write_file(path_given(options_, options_.trace), timeline_.trace());
@@ -78,6 +93,9 @@ bool Builder::carry_out(const rules::Request& request, Session& session) {
   audit::annotate(lowering, request, plan);
   shipment_ = plan.shipment;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
+  for (const rules::Artifact& artifact : plan.artifacts) {
+    if (artifact.kind == "test") report_.junit().expect(artifact.name);
+  }
   bool good = engine.build(plan.goals);
   for (const base::Diagnostic& warning : good ? lowering.link_warnings() : std::vector<base::Diagnostic>())
     report_.lasting_notice(warning);

@@ -23,6 +23,8 @@ class Builder {
   rules::Request request_for(const actions::Target& target, rules::Library library) const;
   // Returns the exit status.
   int build(const actions::Target& target, rules::Library library);
+  // For each target of the options; then it finishes.
+  int build_all();
   // Writes the trace, if one was asked for, and the summary.
   void finish();
 

@@ -9,6 +9,7 @@ namespace cli {
 
 // build, run, test and bench.
 int build(const Options& options, Console& console);
+int watch(const Options& options, Console& console);
 int install(const Options& options, Console& console);
 int add(const Options& options, Console& console);
 int remove(const Options& options, Console& console);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "actions/bind/program/languages.h"
+#include "base/installation.h"
 
 namespace cli {
 namespace {
@@ -338,7 +339,7 @@ class Grammar {
 
 std::shared_ptr<CLI::App> make_parser(Options& options) {
   auto app = std::make_shared<CLI::App>("Tenon builds C and C++ hermetically, from tenon.toml.", "tenon");
-  app->set_version_flag("--version", "tenon " TENON_VERSION);
+  app->set_version_flag("--version", std::string("tenon ") + base::version());
   app->require_subcommand(0, 1);
   app->get_formatter()->label("Subcommands", "Commands");
   app->get_formatter()->label("SUBCOMMAND", "COMMAND");

@@ -84,6 +84,7 @@ void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
 }
 
 void Progress::started(const engine::Action& action, const rules::Step& step) {
+  if (action.kind == "test") report_.junit().started(action.label);
   if (!step.verb.empty())
     console_.status(step.verb,
                     action.kind == "runtime" ? action.label + ", once for all projects" : action.label);
@@ -156,7 +157,8 @@ void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
   std::string output = steps.as_shown(
       console_.is_verbose() && action.kind == "link" ? result.log : result.log.substr(0, shown));
   // In text the tool's own words show the place.
-  if (console_.is_json() && (action.kind == "compile" || (action.kind == "link" && !diagnostic.span))) {
+  if (console_.is_json() &&
+      (action.kind.ends_with("compile") || (action.kind == "link" && !diagnostic.span))) {
     for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {
       if (message.severity != base::Severity::Error || !message.span) continue;
       diagnostic.message += ": " + message.message;

@@ -43,6 +43,7 @@ void Report::lasting_notice(const base::Diagnostic& diagnostic) {
 
 void Report::error(const base::Diagnostic& diagnostic, std::string_view output) {
   ++errors_;
+  junit_.error(diagnostic, output);
   console_.diagnostic(diagnostic, output);
 }
 
@@ -59,6 +60,7 @@ void Report::artifact(const rules::Artifact& artifact, const std::string& root) 
 void Report::test(const std::string& name, std::string_view outcome, bool cached, const std::string& output) {
   const bool passed = outcome == "passed";
   ++(passed ? passed_ : failed_);
+  junit_.ended(name, outcome, cached, output);
   if (console_.is_json()) {
     Console::emit(Console::event("test")
                       .text("name", name)

@@ -11,6 +11,7 @@
 
 #include "audit/timeline.h"
 #include "cli/console.h"
+#include "cli/junit.h"
 #include "rules/plan.h"
 
 namespace cli {
@@ -38,6 +39,7 @@ class Report {
   void critical_path(audit::CriticalPath path) { critical_path_ = std::move(path); }
   void summarise();
 
+  Junit& junit() { return junit_; }
   const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
 
   std::string encode() const;
@@ -57,6 +59,7 @@ class Report {
   std::map<engine::Event::Kind, size_t> steps_;
   cache::RemoteTraffic traffic_;
   std::optional<audit::CriticalPath> critical_path_;
+  Junit junit_;
   size_t passed_ = 0;
   size_t failed_ = 0;
 };

@@ -373,6 +373,17 @@ Finished Executor::run(ActionId id) {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
     if (const std::optional<Finished> made = look_up(id, true)) return *made;
   }
+  // A step that leaves no record still tells the state file what it looked at, for whoever watches.
+  const auto remember = [&](const Keyed& keyed, const Attempt& made) {
+    base::Sightings seen = made.grounds.project;
+    base::append(seen, made.grounds.machine);
+    if (!made.observation.complete) {
+      for (const sandbox::Node* node : observe_work_folder(keyed.prepared->view()).looked_at)
+        sandbox::View::add_sightings(*node, seen);
+    }
+    const std::lock_guard lock(mutex_);
+    base::append(input_sightings_, seen);
+  };
   std::string unsteady = "its inputs";
   bool disturbed_before = false;
   for (int tries = 0; tries < most_tries; ++tries) {
@@ -386,6 +397,7 @@ Finished Executor::run(ActionId id) {
     const bool killed = made->result.failure && made->result.failure->exit.signal != 0;
     if (const base::Sighting* changed = first_changed(*made); changed != nullptr && !killed) {
       unsteady = "'" + changed->path + "'";
+      if (tries == most_tries - 1) remember(keyed, *made);
       continue;
     }
     // Nothing changed, yet the disk was not as the view says. If a fresh view does not cure that, it is
@@ -395,6 +407,9 @@ Finished Executor::run(ActionId id) {
       keyed.prepared->check_trees();
       continue;
     }
+    if (made->result.failure || !action.policy.cacheable || !made->observation.complete ||
+        made->observation.disturbed)
+      remember(keyed, *made);
     if (made->result.failure) {
       if (!killed_)
         note(action, keyed, made->result.key, made->grounds, made->ending(Event::Kind::Failed, true));

@@ -12,6 +12,7 @@
 
 #include "base/installation.h"
 #include "base/path.h"
+#include "engine/state_paths.h"
 
 namespace engine {
 namespace {
@@ -102,6 +103,15 @@ Records read_records(base::Reader reader, const base::Sightings& sightings) {
   return records;
 }
 
+std::string first_part_of(const base::Fd& file) {
+  uint64_t size = 0;
+  if (read(file.get(), &size, sizeof size) != sizeof size || size > base::stamp_of_fd(file.get()).size)
+    throw base::Malformed();
+  std::string part(size, '\0');
+  if (read(file.get(), part.data(), size) != static_cast<ssize_t>(size)) throw base::Malformed();
+  return part;
+}
+
 }  // namespace
 
 std::optional<std::string> current_value(const std::string& variable) {
@@ -132,12 +142,7 @@ std::string State::author() const {
 }
 
 void State::read_head() {
-  uint64_t size = 0;
-  if (read(file_.get(), &size, sizeof size) != sizeof size || size > base::stamp_of_fd(file_.get()).size) {
-    throw base::Malformed();
-  }
-  head_.resize(size);
-  if (read(file_.get(), head_.data(), size) != static_cast<ssize_t>(size)) throw base::Malformed();
+  head_ = first_part_of(file_);
   base::Reader reader(base::unseal(head_).value_or(""));
   if (reader.text() != author()) throw base::Malformed();
   bool same = reader.text() == request_;
@@ -158,6 +163,30 @@ void State::read_head() {
     if (!path.ends_with('\0')) throw base::Malformed();
   }
   if (look_at_entries() && same) answer_ = answer;
+}
+
+std::vector<std::pair<std::string, base::Stamp>> paths_in_state(const std::string& file) {
+  try {
+    const std::string head = first_part_of(base::try_open(file, O_RDONLY));
+    base::Reader reader(base::unseal(head).value_or(""));
+    // Past the author, the request, the answer and the variables.
+    reader.text();
+    reader.text();
+    reader.flag();
+    reader.text();
+    for (size_t left = 2 * reader.count(); left > 0; --left) reader.text();
+    std::vector<std::pair<std::string, base::Stamp>> paths(reader.count());
+    for (auto& [path, stamp] : paths) {
+      const std::string_view terminated = reader.text();
+      path = terminated.substr(0, terminated.size() - 1);
+      reader.flag();
+      stamp = read_stamp(reader);
+      reader.text();
+    }
+    return paths;
+  } catch (const base::Malformed&) {
+    return {};
+  }
 }
 
 bool State::look_at_entries() {

@@ -24,6 +24,7 @@ add_executable(tenon_e2e
   e2e/cli_test.cc
   e2e/engine_test.cc
   e2e/examples_test.cc
+  e2e/junit_test.cc
   e2e/manifest_test.cc
   e2e/names_test.cc
   e2e/packages_test.cc
@@ -33,7 +34,8 @@ add_executable(tenon_e2e
   e2e/sandbox_test.cc
   e2e/testing_test.cc
   e2e/toolchain_test.cc
-  e2e/trees_test.cc)
+  e2e/trees_test.cc
+  e2e/watch_test.cc)
 target_link_libraries(tenon_e2e PRIVATE tenon_test_support GTest::gtest_main)
 add_dependencies(tenon_e2e tenon)
 
@@ -51,6 +53,7 @@ include(unit.cmake)
 
 add_subdirectory(fetch)
 add_subdirectory(fuzz)
+add_subdirectory(install)
 add_subdirectory(scripts)
 add_subdirectory(starlark)
 add_subdirectory(bind)

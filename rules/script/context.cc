@@ -28,7 +28,11 @@ std::string without_nul(const starlark::Call& call, const std::string& text) {
 
 }  // namespace
 
-std::string standard_rules_folder() { return base::join(base::libexec_folder(), "rules"); }
+std::string standard_rules_folder() {
+  // When Tenon builds itself, they lie beside its programs.
+  const std::string folder = base::join(base::libexec_folder(), "rules");
+  return base::type_of(folder) == base::FileType::Absent ? base::libexec_folder() : folder;
+}
 
 // The user's own line, when one of Tenon's rules made the call.
 base::Span ScriptContext::span_of(const Call& call) {

@@ -1,0 +1,71 @@
+// watch: builds, waits until something that the build looked at has changed, and builds again.
+#include "actions/paths.h"
+#include "cli/builder.h"
+#include "cli/commands.h"
+#include "cli/watcher.h"
+#include "engine/state_paths.h"
+
+namespace cli {
+namespace {
+
+// Holds the project's lock for as long as it takes, and no longer.
+void build_once(const std::string& root, const Options& options, Console& console, SeenPaths& paths) {
+  // Otherwise a package above would be built.
+  if (rules::find_root(options.folder) != root) {
+    throw base::Error("CLI0001", "'" + root + "' is no longer the package of this folder",
+                      "put its manifest back, or start `tenon watch` anew");
+  }
+  Builder builder(options, console);
+  const int64_t began = base::file_clock_ns();
+  const bool failed = builder.build_all() != 0;
+  for (const actions::Target& target : options.targets) {
+    const std::string state =
+        builder.workspace().state_path(rules::output_folder(options.request.profile, target));
+    // A full disk, or a target that was not reached, leaves an old one, whose changes are no news.
+    const bool is_old = failed && base::stamp_of(state.c_str()).changed_ns < began;
+    for (auto& [path, stamp] : engine::paths_in_state(state))
+      paths.emplace_back(path, is_old ? base::stamp_of(path.c_str()) : stamp);
+  }
+}
+
+SeenPaths paths_after_build(const std::string& root, const Options& options, Console& console) {
+  const std::string manifest = base::join(root, rules::manifest_name);
+  SeenPaths paths{{manifest, base::stamp_of(manifest.c_str())}};
+  try {
+    build_once(root, options, console, paths);
+  } catch (const base::Error& error) {
+    // A build reports its own faults. No edit mends any other, but for a manifest that is away.
+    if (paths.front().second.type != base::FileType::Absent &&
+        base::type_of(manifest) != base::FileType::Absent)
+      throw;
+    console.diagnostic(error.diagnostic());
+  }
+  // Other builds write to these too, and two watchers would keep each other busy.
+  const std::string out = base::join(root, actions::out_folder);
+  const std::string cache = cache::Settings::from_environment().folder;
+  std::erase_if(paths, [&](const auto& seen) {
+    return base::below(out, seen.first) || base::below(cache, seen.first);
+  });
+  return paths;
+}
+
+}  // namespace
+
+int watch(const Options& options, Console& console) {
+  Options once = options;
+  const bool tests = options.command == "watch test";
+  once.command = tests ? "test" : "build";
+  once.request.goal = tests ? rules::Goal::Test : rules::Goal::Build;
+  const std::string root = rules::find_root(options.folder);
+  while (true) {
+    const std::string changed = wait_for_change(paths_after_build(root, once, console), [&] {
+      if (console.is_json()) Console::emit(Console::event("watching"));
+      console.status("Watching", "for changes; Ctrl-C stops", Style::Quiet);
+    });
+    if (console.is_json()) Console::emit(Console::event("change").text("path", changed));
+    const std::string shown(base::below(root, changed).value_or(changed));
+    console.status("Changed", shown.empty() ? "./" : shown, Style::Quiet);
+  }
+}
+
+}  // namespace cli

@@ -1,0 +1,35 @@
+# What `cmake --install` and the packages hold. bin/ and libexec/ find each other under any prefix, so their
+# names are not GNUInstallDirs' to choose.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
+install(TARGETS tenon RUNTIME DESTINATION bin)
+install(TARGETS ${helpers} RUNTIME DESTINATION libexec/tenon)
+install(DIRECTORY rules/standard/ DESTINATION libexec/tenon/rules)
+install(FILES README.md DESTINATION share/doc/tenon)
+install(DIRECTORY docs DESTINATION share/doc/tenon)
+
+install(CODE "
+  set(tenon [[$<TARGET_FILE:tenon>]])
+  set(toolchain [[${PROJECT_BINARY_DIR}/libexec/tenon/toolchain]])")
+install(SCRIPT cmake/install_rest.cmake)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Hermetic build tool for C and C++")
+set(CPACK_PACKAGE_CONTACT "The Tenon project")
+set(CPACK_PACKAGE_FILE_NAME "tenon-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_THREADS 0)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "Every step runs in a sandbox, and is cached by the content of what it read.\nThe zig toolchain is included.")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, openssh-client, pkgconf")
+# xz would take ten minutes over the toolchain.
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_TENON_BUILD "${PROJECT_BINARY_DIR}")
+set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/cmake/package.cmake")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
