@@ -155,7 +155,14 @@ Fd create_file(const std::string& path, unsigned mode) {
 }
 
 void write_file(const std::string& path, std::string_view data, unsigned mode) {
-  write_all(create_file(path, mode).get(), data, path);
+  const Fd file = create_file(path, mode);
+  try {
+    write_all(file.get(), data, path);
+  } catch (const Error&) {
+    // Whoever writes a file only when it is missing would take the stump for the whole.
+    if (type_of(path) == FileType::File) unlink(path.c_str());
+    throw;
+  }
 }
 
 void replace_file(const std::string& path, std::string_view data) {

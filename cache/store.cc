@@ -126,6 +126,8 @@ bool Store::has_blob(const Digest& digest) {
     unlink(path.c_str());
     return false;
   }
+  // A cache that was copied may have lost its modes.
+  if (!base::stamp_of_fd(fd.get()).executable) fchmod(fd.get(), blob_mode);
   mark_checked(digest);
   return true;
 }

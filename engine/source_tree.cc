@@ -35,6 +35,9 @@ const Node& SourceTree::resolve(std::string_view path) {
   std::vector<const Node*> seen;
   const sandbox::Walk walk = view_.walk(base::join(mount_point, path), true, seen);
   for (const Node* node : seen) sandbox::View::add_sightings(*node, reads_.sightings());
+  // No step cares whether a hidden path exists, but a manifest that names one is refused only if it does.
+  if (walk.node->visibility == sandbox::Visibility::Hidden && walk.node->in(sandbox::Mount::Kind::Local))
+    reads_.sightings().push_back(&reads_.snapshot().look(walk.node->source));
   const bool dead_end = walk.error != 0 && walk.node->type != FileType::Absent;
   static const Node nothing{.role = Node::Role::Mounted};
   return dead_end ? nothing : *walk.node;

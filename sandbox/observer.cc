@@ -125,7 +125,9 @@ Observer::Answer Observer::access(const Tracee& tracee, const std::string& path,
       observation_.hidden.push_back(seen->path);
       return ENOENT;
     }
-    if (seen->role == Role::Mounted && recorded_.insert(seen).second) observation_.looked_at.push_back(seen);
+    if (seen->role != Role::Mounted || !recorded_.insert(seen).second) continue;
+    observation_.looked_at.push_back(seen);
+    if (seen->in(Mount::Kind::Tree)) confirm_way(*seen);
   }
   if (walk.error != 0) return refuse(walk, how);
   if (node.role == Role::Processes) return enter_processes(tracee, walk, how, depth);
@@ -135,6 +137,7 @@ Observer::Answer Observer::access(const Tracee& tracee, const std::string& path,
   if (node.role != Role::Mounted) return std::nullopt;
   if (node.type == FileType::File) confirm_file(node, how);
   if (node.type == FileType::File && how.use == Use::Execute) execute(tracee, node.source, depth);
+  if (node.type == FileType::Folder) confirm_folder(node, how);
   if (node.type == FileType::Folder && how.use == Use::List) confirm_listing(node, how.real);
   return std::nullopt;
 }
@@ -208,23 +211,41 @@ void Observer::execute(const Tracee& tracee, const std::string& file, int depth)
   }
 }
 
+// What the kernel is about to find for the command.
+base::Stamp Observer::shown(const Node& node, const Access& how) const {
+  return backend_ == Backend::Namespaces ? base::stamp_at(root_.get(), &node.absolute_path()[1], false)
+                                         : base::stamp_at(AT_FDCWD, how.real.c_str(), true);
+}
+
 // A mount or a staged link may lead to a file that has since been replaced, and on a stage `..` may lead
 // elsewhere than in the view. A checkout may have been edited.
 void Observer::confirm_file(const Node& file, const Access& how) {
   if (file.in(Mount::Kind::Sealed)) return;
   const bool first = confirmed_.insert(&file).second;
-  const bool mounted = backend_ == Backend::Namespaces;
-  if (mounted && !first) return;
+  if (backend_ == Backend::Namespaces && !first) return;
   const base::Sighting& sighting =
       file.sighting != nullptr ? *file.sighting : view_.snapshot().look(file.source);
-  const base::Stamp shown = mounted ? base::stamp_at(root_.get(), &file.absolute_path()[1], false)
-                                    : base::stamp_at(AT_FDCWD, how.real.c_str(), true);
-  observation_.disturbed |= shown != sighting.stamp;
+  observation_.disturbed |= shown(file, how) != sighting.stamp;
   if (file.entry == nullptr || !first) return;
   observation_.checkouts.push_back(&sighting);
   observation_.disturbed |= sighting.stamp.type != FileType::File ||
                             sighting.stamp.executable != file.executable ||
                             view_.snapshot().digest(sighting) != file.entry->digest;
+}
+
+// A compiler that finds an include folder missing never asks for a file in it. A folder's stamp has no
+// times, so it does not tell of one that was away for a while.
+void Observer::confirm_folder(const Node& folder, const Access& how) {
+  if (!folder.in(Mount::Kind::Sealed)) observation_.disturbed |= shown(folder, how).type != FileType::Folder;
+}
+
+// A checkout may have lost a folder or a link too, and unlike the user's files these have no sighting.
+void Observer::confirm_way(const Node& node) {
+  if (node.type != FileType::Folder && node.type != FileType::Link) return;
+  const base::Sighting& sighting = view_.snapshot().look(node.source);
+  observation_.checkouts.push_back(&sighting);
+  observation_.disturbed |= sighting.stamp.type != node.type ||
+                            (node.type == FileType::Link && base::read_link(node.source) != node.target);
 }
 
 void Observer::confirm_listing(const Node& folder, const std::string& link) {

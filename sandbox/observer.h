@@ -43,6 +43,9 @@ class Observer {
   Answer enter_processes(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
   void execute(const Tracee& tracee, const std::string& file, int depth);
   void confirm_file(const Node& file, const Access& how);
+  void confirm_folder(const Node& folder, const Access& how);
+  void confirm_way(const Node& node);
+  base::Stamp shown(const Node& node, const Access& how) const;
   void confirm_listing(const Node& folder, const std::string& link);
 
   std::optional<std::string> folder_behind(const std::string& link);

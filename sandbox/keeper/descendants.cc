@@ -1,16 +1,20 @@
 #include "sandbox/keeper/descendants.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <csignal>
 #include <map>
 #include <vector>
 
+#include "base/diagnostic.h"
 #include "base/file.h"
+#include "sandbox/protocol.h"
 
 namespace sandbox {
 namespace {
@@ -41,6 +45,20 @@ std::multimap<pid_t, pid_t> children_by_parent() {
 }
 
 }  // namespace
+
+void become_watched_subreaper() {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t keeper = fork();
+  if (keeper < 0) base::throw_system_error("start", "a process");
+  if (keeper == 0) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return;
+  }
+  close(keeper_socket_fd);
+  TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
+  end_descendants();
+  _exit(0);
+}
 
 void signal_descendants(int signal) {
   if (getpid() == 1) {

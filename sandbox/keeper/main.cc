@@ -1,7 +1,6 @@
 // tenon-keeper BACKEND SLOT: stands behind one job slot. See sandbox/protocol.h.
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -33,7 +32,7 @@ class Keeper {
     if (backend_ == Backend::Namespaces) {
       enter_namespaces(slot_);
     } else {
-      prctl(PR_SET_CHILD_SUBREAPER, 1);
+      become_watched_subreaper();
     }
     if (backend_ == Backend::Landlock) {
       landlock_version_ = landlock_version();

@@ -52,6 +52,7 @@ test_tool_packages=(
   libxinerama-dev
   libxml2-utils
   libxrandr-dev
+  locales
   make
   man-db
   nodejs

@@ -137,6 +137,13 @@ TEST_F(Patch, SavedWithCrlfAndABomFitsEitherKindOfFile) {
   serve(with_crlf(value_header));
   EXPECT_EQ(output_with({patch}), "2\n");
   EXPECT_TRUE(contains(read_file(tree_file("src/value.h")), "VALUE 2\r\n"));
+}
+
+TEST_F(Patch, SavedWithLfFitsAFileWithCrlfButNotOneWithBoth) {
+  serve(with_crlf(value_header));
+  EXPECT_EQ(output_with({change_value(1, 2)}), "2\n");
+  EXPECT_TRUE(contains(read_file(tree_file("src/value.h")), "VALUE 2\r\n"));
+  serve("\n" + with_crlf(value_header));
   expect_refused({change_value(1, 2)}, "line endings");
 }
 

@@ -1,14 +1,19 @@
-// A libFuzzer target: any bytes are a script that either runs or ends in a diagnostic with a place.
-#include <cstdlib>
-
+// Any bytes are a script that either runs or ends in a diagnostic with a place.
+#include "fuzz/target.h"
 #include "rules/starlark/interpreter.h"
 
+namespace tenon::fuzz {
 namespace {
 
 constexpr std::string_view library =
     "items = [1, {'a': set([2])}]\ndef call(f, *a, **k): return f(*a, **k)\n";
 
-void run(std::string_view text) {
+// scripts/fuzz adds the statements of the test scripts.
+Samples samples() {
+  return {"load('lib', 'items', f = 'call')\nf(len, [x for x in items if x])[:1] if False else '%s' % items\n"};
+}
+
+bool read(std::string_view text) {
   starlark::Interpreter star({
       .load =
           [](std::string_view label, std::string_view) {
@@ -22,16 +27,15 @@ void run(std::string_view text) {
   star.predeclare("check", star.function("check", [](const starlark::Call&) { return starlark::Value(); }));
   try {
     star.evaluate({"main", "main", std::string(text)});
+    return true;
   } catch (const base::Error& error) {
     const std::optional<base::Span>& span = error.diagnostic().span;
-    if (!span || span->line == 0 || span->column == 0) std::abort();
+    require(span && span->line > 0 && span->column > 0, "an error has a place");
+    return false;
   }
 }
 
-}  // namespace
+const bool added = add_target("starlark", {samples, read});
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  run({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+}  // namespace
+}  // namespace tenon::fuzz

@@ -80,7 +80,8 @@ Hunk with_ending(Hunk hunk, std::string_view ending) {
 
 std::string apply_hunks(std::string_view text, const FileDiff& diff, const std::string& path) {
   const Lines lines = lines_of(text);
-  const bool restore_returns = diff.lost_returns && !lines.empty() && lines.front().ends_with("\r\n");
+  const bool has_returns = !lines.empty() && lines.front().ends_with("\r\n");
+  const bool restore_returns = diff.lost_returns && has_returns;
   std::string result;
   ptrdiff_t done = 0;
   ptrdiff_t drift = 0;
@@ -88,8 +89,13 @@ std::string apply_hunks(std::string_view text, const FileDiff& diff, const std::
     for (; done < end; ++done) result += lines[done];
   };
   for (size_t index = 0; index < diff.hunks.size(); ++index) {
-    const Hunk hunk = restore_returns ? with_ending(diff.hunks[index], "\r\n") : diff.hunks[index];
-    const std::optional<ptrdiff_t> place = locate(lines, hunk, done, stated_place(hunk) + drift);
+    Hunk hunk = restore_returns ? with_ending(diff.hunks[index], "\r\n") : diff.hunks[index];
+    std::optional<ptrdiff_t> place = locate(lines, hunk, done, stated_place(hunk) + drift);
+    // Version control may have taken the returns out of the patch.
+    if (!place && has_returns) {
+      hunk = with_ending(std::move(hunk), "\r\n");
+      place = locate(lines, hunk, done, stated_place(hunk) + drift);
+    }
     if (!place) refuse_hunk(lines, hunk, index + 1, path);
     drift = *place - stated_place(hunk);
     copy_until(*place);

@@ -1,0 +1,82 @@
+// The state file. An input is its two parts without what ties them to this program and to each other, since
+// no change would get past that.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "base/path.h"
+#include "engine/state.h"
+#include "fuzz/target.h"
+
+namespace tenon::fuzz {
+namespace {
+
+constexpr const char* root = "/";
+constexpr const char* request = "build";
+
+struct Sample {
+  std::string author;
+  std::string input;
+};
+
+Sample make_sample() {
+  const std::string folder = std::filesystem::temp_directory_path();
+  const std::string path = base::join(folder, base::unique_name());
+  base::Snapshot snapshot;
+  // A path that is absent holds on every machine.
+  const base::Sighting* header = &snapshot.adopt("/nonexistent/a.h", {}, base::Digest::of("a"));
+  const base::Sighting* other = &snapshot.adopt("/nonexistent/b.h", {}, std::nullopt);
+  const engine::Record record{
+      .result = std::make_shared<const engine::Result>(engine::Result{.outputs = {{}}, .log = "said"}),
+      .project = std::make_shared<const base::Sightings>(base::Sightings{header, other}),
+      .machine = std::make_shared<const base::Sightings>(base::Sightings{other})};
+  engine::State(root, path, request)
+      .save("answer", {{"NO_SUCH_VARIABLE", std::nullopt}}, {header}, {{"a", record}, {"b", record}}, folder);
+  const std::string file = base::read_file(path).value();
+  base::remove_tree(path);
+
+  uint64_t size = 0;
+  std::memcpy(&size, file.data(), sizeof size);
+  const std::string_view parts = std::string_view(file).substr(sizeof size);
+  const std::string_view head = base::unseal(parts.substr(0, size)).value();
+  const std::string_view tail = base::unseal(parts.substr(size)).value();
+  const auto first_text = [](std::string_view part) {
+    return base::Writer().text(base::Reader(part).text()).bytes();
+  };
+  return {first_text(head), std::string(head.substr(first_text(head).size())) + "||" +
+                                std::string(tail.substr(first_text(tail).size()))};
+}
+
+const Sample& sample() {
+  static const Sample made = make_sample();
+  return made;
+}
+
+bool read(std::string_view bytes) {
+  const size_t middle = std::min(bytes.find("||"), bytes.size());
+  const std::string head = base::seal(sample().author + std::string(bytes.substr(0, middle)));
+  const uint64_t size = head.size();
+  const std::string tail = base::seal(base::Writer().text(head.substr(size - sizeof(uint64_t))).bytes() +
+                                      std::string(bytes.substr(std::min(middle + 2, bytes.size()))));
+  const base::Fd file(memfd_create("state", MFD_CLOEXEC));
+  base::write_all(file.get(), std::string(reinterpret_cast<const char*>(&size), sizeof size) + head + tail,
+                  "state");
+
+  engine::State state(root, "/proc/self/fd/" + std::to_string(file.get()), request);
+  base::Snapshot snapshot;
+  const engine::Records records = state.restore(snapshot);
+  for (const auto& [name, record] : records) {
+    require(record.result != nullptr, "a record has a result");
+    for (const base::Sighting* sighting : record.still_holds() ? *record.project : base::Sightings())
+      require(snapshot.holds(*sighting), "a record holds only if its paths do");
+  }
+  return state.answer() && !records.empty();
+}
+
+const bool added = add_target("state", {[] { return Samples{sample().input}; }, read});
+
+}  // namespace
+}  // namespace tenon::fuzz

@@ -1,0 +1,78 @@
+// Whatever has happened to a project, a build of it gives what a build from nothing gives.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <vector>
+
+#include "soak/trial.h"
+
+namespace tenon::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+void remove_something_built(Trial& trial) {
+  std::vector<Path> paths{"out", "compile_commands.json"};
+  for (const auto& entry : fs::recursive_directory_iterator{trial.project().path("out")}) {
+    paths.push_back(entry.path().lexically_relative(trial.project().root()));
+  }
+  std::ranges::sort(paths);
+  const Path path = trial.one_in(4) ? "out" / Path{trial.choices().at("profile")} / "x86_64-linux-gnu/.state"
+                                    : trial.one_of(paths);
+  trial.note("remove " + path.string());
+  fs::remove_all(trial.project().path(path));
+}
+
+// That build may see any mixture of the states, and so may fail, but must leave nothing that misleads the next.
+testing::AssertionResult change_during_a_build(Trial& trial) {
+  trial.change();
+  const Choices at_the_start = trial.choices();
+  trial.note("start a build");
+  Process build{trial.build_command()};
+  trial.wait_a_moment();
+  trial.change();
+  if (trial.one_in(2)) {
+    trial.wait_a_moment();
+    trial.choose(at_the_start);
+  }
+  const Result result = build.wait();
+  trial.note("it ends");
+  constexpr int worst_refusal = 2;
+  return result.status <= worst_refusal ? testing::AssertionSuccess() : trial.failure() << result.text();
+}
+
+class Incremental : public testing::TestWithParam<Plan> {};
+
+INSTANTIATE_TEST_SUITE_P(Soak, Incremental, testing::ValuesIn(plans(100)), plan_name);
+
+TEST_P(Incremental, EqualsCleanAfterEveryRandomChange) {
+  Trial trial{GetParam()};
+  ASSERT_TRUE(trial.builds_right());
+  for (unsigned step = 0; step < GetParam().steps; ++step) {
+    if (trial.one_in(8)) {
+      ASSERT_TRUE(change_during_a_build(trial));
+    } else if (trial.one_in(10)) {
+      remove_something_built(trial);
+      if (trial.one_in(2)) {
+        trial.change();
+      }
+    } else {
+      trial.change();
+    }
+    ASSERT_TRUE(trial.builds_right());
+  }
+}
+
+TEST(IncrementalRefusal, ComesWhenAnExcludedIncludeFolderAppears) {
+  Project project;
+  project.manifest("exclude = ['deep/first/**']\n[bin.app]\nsources = ['main.c']\ninclude = ['deep/first']");
+  project.write("deep/other.h", "");
+  ASSERT_EQ(project.build().status, 0);
+  project.write("deep/first/value.h", "");
+  EXPECT_TRUE(refused(project.build(), "PKG0002"));
+}
+
+}  // namespace
+}  // namespace tenon::test
