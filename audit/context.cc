@@ -77,6 +77,19 @@ void write(const Home& home, base::Writer& writer) {
   for (const Patch& patch : home.origin.patches) writer.text(patch.path);
 }
 
+// A Pascal library is linked for the programs that use it, though nobody asked for it.
+std::vector<rules::Artifact> artifacts_of(const engine::Graph& graph, const rules::Plan& plan) {
+  std::vector<rules::Artifact> artifacts = plan.artifacts;
+  for (const engine::ActionId goal : plan.goals) {
+    const engine::Action& action = graph.action(goal);
+    if (action.kind != "link") continue;
+    const std::string& path = action.outputs.front().publish;
+    if (path.ends_with(".so") && std::ranges::count(artifacts, path, &rules::Artifact::path) == 0)
+      artifacts.push_back({.kind = "shared-library", .name = action.label, .path = path, .action = goal});
+  }
+  return artifacts;
+}
+
 }  // namespace
 
 void annotate(const rules::Lowering& lowering, const rules::Request& request, const rules::Plan& plan) {
@@ -90,9 +103,10 @@ void annotate(const rules::Lowering& lowering, const rules::Request& request, co
       }
     }
   }
-  writer.flag(false).number(plan.artifacts.size());
+  const std::vector<rules::Artifact> artifacts = artifacts_of(lowering.engine().graph(), plan);
+  writer.flag(false).number(artifacts.size());
   std::vector<engine::Product> products;
-  for (const rules::Artifact& artifact : plan.artifacts) {
+  for (const rules::Artifact& artifact : artifacts) {
     writer.text(artifact.path).text(artifact.kind).text(artifact.name);
     products.push_back({artifact.path, artifact.action});
   }

@@ -52,7 +52,8 @@ States files_of(const Audit& audit) {
     const std::string_view maker = file.maker ? std::string_view(audit.steps[*file.maker].kind) : "";
     const std::string digest = hex_of(file.digest);
     if (maker != "compile" && maker != "archive")
-      put(states, portable(audit, file.path), {digest, digest.empty() ? "" : "sha256:" + digest.substr(0, short_digest)});
+      put(states, portable(audit, file.path),
+          {digest, digest.empty() ? "" : "sha256:" + digest.substr(0, short_digest)});
   }
   return states;
 }
@@ -63,7 +64,8 @@ States commands_of(const Audit& audit) {
   for (const Step& step : audit.steps) {
     std::vector<std::string> words = step.environment;
     for (const std::string& word : step.command) words.push_back(portable(audit, word));
-    if (step.kind != "archive") put(states, step.kind + " " + step.label, {base::shell_line(words), "", words});
+    if (step.kind != "archive")
+      put(states, step.kind + " " + step.label, {base::shell_line(words), "", words});
   }
   return states;
 }
@@ -72,7 +74,9 @@ States objects_of(const Audit& audit) {
   States states;
   for (const Object& object : audit.objects) {
     const std::string bytes = base::counted(object.bytes, "byte");
-    if (object.taken) put(states, audit.origins[object.origin].label() + ": " + audit.label(object), {hex_of(object.digest) + bytes, bytes});
+    if (object.taken)
+      put(states, audit.origins[object.origin].label() + ": " + audit.label(object),
+          {hex_of(object.digest) + bytes, bytes});
   }
   return states;
 }
@@ -111,21 +115,35 @@ std::vector<Change> compare(const States& before, const States& after) {
 }  // namespace
 
 std::string write_diff(const Audit& before, const Audit& after, bool json) {
-  constexpr std::pair<std::string_view, States (*)(const Audit&)> parts[] = {
-      {"origin", origins_of}, {"file", files_of}, {"command", commands_of}, {"object", objects_of}, {"need", needs_of}};
+  constexpr std::pair<std::string_view, States (*)(const Audit&)> parts[] = {{"origin", origins_of},
+                                                                             {"file", files_of},
+                                                                             {"command", commands_of},
+                                                                             {"object", objects_of},
+                                                                             {"need", needs_of}};
   const bool is_same = before.digest == after.digest;
-  std::string text = line(is_same ? after.path + " has the same bytes"
-                                  : fmt::format("{} differs: {} -> {}", after.path, base::counted(before.size, "byte"), base::counted(after.size, "byte")));
+  std::string text =
+      line(is_same ? after.path + " has the same bytes"
+                   : fmt::format("{} differs: {} -> {}", after.path, base::counted(before.size, "byte"),
+                                 base::counted(after.size, "byte")));
   std::vector<base::JsonObject> listed;
   for (const auto& [what, states_of] : parts) {
     for (const Change& change : compare(states_of(before), states_of(after))) {
-      listed.push_back(base::JsonObject().text("what", what).text("change", change.how).text("name", change.name).text("detail", change.detail));
-      text += line(fmt::format("  {:7} {:7} {}{}{}", change.how, what, change.name, change.detail.empty() ? "" : ": ", change.detail));
+      listed.push_back(base::JsonObject()
+                           .text("what", what)
+                           .text("change", change.how)
+                           .text("name", change.name)
+                           .text("detail", change.detail));
+      text += line(fmt::format("  {:7} {:7} {}{}{}", change.how, what, change.name,
+                               change.detail.empty() ? "" : ": ", change.detail));
     }
   }
   if (!json) return text;
   base::JsonObject document;
-  document.text("type", "audit-diff").number("version", 1).flag("same", is_same).text("before", before.digest.hex()).text("after", after.digest.hex());
+  document.text("type", "audit-diff")
+      .number("version", 1)
+      .flag("same", is_same)
+      .text("before", before.digest.hex())
+      .text("after", after.digest.hex());
   return document.objects("changes", listed).str() + "\n";
 }
 

@@ -16,22 +16,25 @@ std::string title_of(const Diagram::Node& node) {
   return node.kind == "package" ? node.label : node.kind + " " + node.label;
 }
 
-void draw(const Diagram& diagram, const Diagram::Edge& edge, const std::string& branch, const std::string& indent,
-          std::vector<bool>& drawn, std::string& text) {
+void draw(const Diagram& diagram, const Diagram::Edge& edge, const std::string& branch,
+          const std::string& indent, std::vector<bool>& drawn, std::string& text) {
   const Diagram::Node& node = diagram.nodes[edge.to];
   const bool again = drawn[edge.to];
   drawn[edge.to] = true;
   text += line(fmt::format("{}{}{}{}{}", branch, title_of(node), node.detail.empty() ? "" : " " + node.detail,
-                           edge.kind.empty() ? "" : " [" + edge.kind + "]", again && !node.needs.empty() ? " (*)" : ""));
+                           edge.kind.empty() ? "" : " [" + edge.kind + "]",
+                           again && !node.needs.empty() ? " (*)" : ""));
   for (size_t i = 0; !again && i < node.needs.size(); ++i) {
     const bool is_last = i + 1 == node.needs.size();
-    draw(diagram, node.needs[i], indent + (is_last ? "└── " : "├── "), indent + (is_last ? "    " : "│   "), drawn, text);
+    draw(diagram, node.needs[i], indent + (is_last ? "└── " : "├── "), indent + (is_last ? "    " : "│   "),
+         drawn, text);
   }
 }
 
 // JSON's escapes for quotes and backslashes are DOT's too, and make the text UTF-8. Graphviz reads entities.
 std::string dot_string(const std::string& text) {
-  return base::json_string(base::replace_all(base::replace_all(base::printable(text), "\t", "\\x09"), "&", "&amp;"));
+  return base::json_string(
+      base::replace_all(base::replace_all(base::printable(text), "\t", "\\x09"), "&", "&amp;"));
 }
 
 }  // namespace
@@ -44,12 +47,17 @@ Diagram diagram_of(const rules::Packages& packages) {
     std::vector<std::string> words;
     if (package.manifest.version) words.push_back(package.manifest.version->value);
     if (const rules::Source* source = package.named) {
-      const std::string place = package.is_fetched() ? base::without_credentials(source->location().value) : package.shown;
-      words.push_back(fmt::format("({}{})", place, source->revision.empty() ? "" : fmt::format(", {} {}", source->pin, source->revision)));
+      const std::string place =
+          package.is_fetched() ? base::without_credentials(source->location().value) : package.shown;
+      words.push_back(
+          fmt::format("({}{})", place,
+                      source->revision.empty() ? "" : fmt::format(", {} {}", source->pin, source->revision)));
     }
     Diagram::Node& node = diagram.nodes.emplace_back("package", package.name(), base::join_words(words, " "));
-    for (const rules::Edge& edge : package.dependencies) node.needs.push_back({numbers.at(edge.package), edge.declared->is_public ? "public" : ""});
-    for (const rules::Edge& edge : package.dev_dependencies) node.needs.push_back({numbers.at(edge.package), "dev"});
+    for (const rules::Edge& edge : package.dependencies)
+      node.needs.push_back({numbers.at(edge.package), edge.declared->is_public ? "public" : ""});
+    for (const rules::Edge& edge : package.dev_dependencies)
+      node.needs.push_back({numbers.at(edge.package), "dev"});
   }
   return diagram;
 }
@@ -90,9 +98,13 @@ std::string write_dot(const Diagram& diagram) {
   std::string text = "digraph tenon {\n  rankdir=LR;\n  node [shape=box];\n";
   for (size_t i = 0; i < diagram.nodes.size(); ++i) {
     const Diagram::Node& node = diagram.nodes[i];
-    text += fmt::format("  n{} [label={}];\n", i, dot_string(title_of(node) + (node.detail.empty() ? "" : " " + node.detail)));
+    text += fmt::format("  n{} [label={}];\n", i,
+                        dot_string(title_of(node) + (node.detail.empty() ? "" : " " + node.detail)));
     for (const Diagram::Edge& edge : node.needs)
-      text += fmt::format("  n{} -> n{}{};\n", i, edge.to, edge.kind == "dev" ? " [style=dashed]" : edge.kind == "public" ? " [style=bold]" : "");
+      text += fmt::format("  n{} -> n{}{};\n", i, edge.to,
+                          edge.kind == "dev"      ? " [style=dashed]"
+                          : edge.kind == "public" ? " [style=bold]"
+                                                  : "");
   }
   return text + "}\n";
 }
@@ -101,10 +113,17 @@ std::string write_json(const Diagram& diagram) {
   std::vector<base::JsonObject> nodes;
   std::vector<base::JsonObject> edges;
   for (const Diagram::Node& node : diagram.nodes) {
-    for (const Diagram::Edge& edge : node.needs) edges.emplace_back().number("from", nodes.size()).number("to", edge.to).text("kind", edge.kind);
+    for (const Diagram::Edge& edge : node.needs)
+      edges.emplace_back().number("from", nodes.size()).number("to", edge.to).text("kind", edge.kind);
     nodes.emplace_back().text("kind", node.kind).text("label", node.label).text("detail", node.detail);
   }
-  return base::JsonObject().text("type", "graph").number("version", 1).objects("nodes", nodes).objects("edges", edges).str() + "\n";
+  return base::JsonObject()
+             .text("type", "graph")
+             .number("version", 1)
+             .objects("nodes", nodes)
+             .objects("edges", edges)
+             .str() +
+         "\n";
 }
 
 }  // namespace audit

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "audit/objects.h"
 #include "base/bytes.h"
@@ -14,7 +15,10 @@ namespace {
 class Inspector {
  public:
   explicit Inspector(const Subject& subject, std::string_view bytes)
-      : subject_(subject), bytes_(bytes), lineage_(subject, audit_), objects_(subject.root, lineage_, audit_) {}
+      : subject_(subject),
+        bytes_(bytes),
+        lineage_(subject, audit_),
+        objects_(subject.root, lineage_, audit_) {}
 
   Findings run(bool all, const std::string& symbol) && {
     describe_output();
@@ -23,7 +27,6 @@ class Inspector {
       if (!symbol.empty()) find_in_members(symbol);
     } else {
       binary_ = actions::read_binary(bytes_).value_or(actions::Binary());
-      std::ranges::sort(binary_.defined);
       add_needs();
       add_linked(symbol);
       if (all) objects_.add_left();
@@ -54,7 +57,8 @@ class Inspector {
       if (made.published == subject_.path || !made.name.ends_with(".map")) continue;
       maps.push_back(mapped_.emplace_back(base::join(subject_.root, made.published)).bytes());
       if (base::Digest::of(maps.back()) == made.digest) continue;
-      throw base::Error("AUD0002", fmt::format("the linker's map, '{}', was changed or removed", made.published),
+      throw base::Error("AUD0002",
+                        fmt::format("the linker's map, '{}', was changed or removed", made.published),
                         "build again to restore it");
     }
     return maps;
@@ -66,14 +70,30 @@ class Inspector {
     for (const Lineage::Use& use : lineage_.uses()) offered.emplace_back(use.name);
     actions::LinkMap map;
     try {
-      map = actions::read_link_map(maps, bytes_, offered);
+      map = actions::read_link_map(maps, bytes_, offered, [&](const std::string& path) {
+        const std::optional<Index> file = lineage_.resolve(path);
+        return file ? objects_.bytes_of(*file).value_or("") : "";
+      });
     } catch (const base::Malformed&) {
-      audit_.notes.emplace_back("Tenon cannot read this linker's map, so all that the link was offered is listed, without sizes.");
+      audit_.notes.emplace_back(
+          "Tenon cannot read this linker's map, so all that the link was offered is listed, without sizes.");
       return objects_.add_offered();
     }
-    const std::vector<std::optional<Index>> objects = objects_.add_linked(map, binary_.defined);
+    std::set<std::string_view> defined;  // seldom needed
+    const std::vector<std::optional<Index>> objects = objects_.add_linked(map, [&](std::string_view name) {
+      if (defined.empty()) {
+        const std::vector<std::string_view> mapped = actions::symbols_in(maps, bytes_, offered);
+        defined.insert(mapped.begin(), mapped.end());
+        defined.insert(binary_.defined.begin(), binary_.defined.end());
+      }
+      return defined.contains(name);
+    });
     if (symbol.empty()) return;
-    for (const actions::FoundSymbol& found : actions::find_symbol(maps, bytes_, map, symbol)) {
+    std::vector<actions::FoundSymbol> all = actions::find_symbol(maps, bytes_, map, symbol);
+    // The symbol itself, before its copies and its static variables.
+    std::ranges::stable_partition(all,
+                                  [&](const actions::FoundSymbol& found) { return found.name == symbol; });
+    for (const actions::FoundSymbol& found : all) {
       symbols_.push_back({found.demangled.empty() ? found.name : found.demangled, found.section, false,
                           found.input ? objects[*found.input] : std::nullopt});
     }
@@ -85,13 +105,14 @@ class Inspector {
     for (const Lineage::Use& use : lineage_.uses()) {
       const File& file = audit_.files[use.file];
       const Origin& origin = audit_.origins[file.origin];
-      const bool is_library = base::contains(base::basename(use.name), ".so") || use.name.ends_with(".dylib") ||
-                              use.name.ends_with(".dll");
+      const bool is_library = base::contains(base::basename(use.name), ".so") ||
+                              use.name.ends_with(".dylib") || use.name.ends_with(".dll");
       if (!is_library || (file.is_tool && origin.kind == Origin::Kind::Toolchain)) continue;
       // Opening each would mean hashing the linker's own.
       const std::string_view stem = name.substr(0, name.find(".so"));
       if (file.is_tool && !base::basename(use.name).starts_with(stem)) continue;
-      const std::optional<actions::Binary> library = actions::read_binary(objects_.bytes_of(use.file).value_or(""));
+      const std::optional<actions::Binary> library =
+          actions::read_binary(objects_.bytes_of(use.file).value_or(""));
       if (base::basename(use.name) != name && (!library || library->own_name != name)) continue;
       if (!file.is_tool) return use.file;
       of_host = use.file;
@@ -100,7 +121,8 @@ class Inspector {
   }
 
   void add_needs() {
-    for (const std::string_view name : binary_.needed) audit_.needs.push_back({std::string(name), library_called(name)});
+    for (const std::string_view name : binary_.needed)
+      audit_.needs.push_back({std::string(name), library_called(name)});
   }
 
   void find_in_imports(const std::string& name) {
@@ -122,7 +144,9 @@ class Inspector {
   void find_in_members(const std::string& name) {
     for (const actions::Member& member : actions::read_members(bytes_)) {
       const std::optional<actions::Binary> binary = actions::read_binary(member.bytes);
-      if (!binary || std::ranges::none_of(binary->defined, [&](std::string_view each) { return actions::is_called(each, name); }))
+      if (!binary || std::ranges::none_of(binary->defined, [&](std::string_view each) {
+            return actions::is_called(each, name);
+          }))
         continue;
       // Apple's archives pad their members.
       const auto object = std::ranges::find_if(audit_.objects, [&](const Object& each) {
@@ -130,7 +154,8 @@ class Inspector {
         return member.bytes.size() - each.bytes < most_padding &&
                base::Digest::of(member.bytes.substr(0, each.bytes)) == each.digest;
       });
-      if (object != audit_.objects.end()) symbols_.push_back({name, "", false, object - audit_.objects.begin()});
+      if (object != audit_.objects.end())
+        symbols_.push_back({name, "", false, object - audit_.objects.begin()});
     }
   }
 

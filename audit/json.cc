@@ -164,7 +164,8 @@ struct Reader {
     take(given, value);
     if (list == nullptr || given.is_null()) return;
     for (const Json& index : given) {
-      if (index.get<uint64_t>() >= document.at(list).size()) throw std::out_of_range(fmt::format("'{}' is out of range", key));
+      if (index.get<uint64_t>() >= document.at(list).size())
+        throw std::out_of_range(fmt::format("'{}' is out of range", key));
     }
   }
 

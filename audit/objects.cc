@@ -22,7 +22,8 @@ std::optional<std::string_view> Objects::bytes_of(Index file) {
   const auto [place, added] = bytes_.try_emplace(file);
   if (!added) return place->second;
   const File& read = audit_.files[file];
-  const std::string_view bytes = mapped_.emplace_back(read.path.starts_with('/') ? read.path : base::join(root_, read.path)).bytes();
+  const std::string_view bytes =
+      mapped_.emplace_back(read.path.starts_with('/') ? read.path : base::join(root_, read.path)).bytes();
   if (base::Digest::of(bytes) == read.digest) place->second = bytes;
   return place->second;
 }
@@ -50,8 +51,9 @@ bool Objects::is_prebuilt(const File& file) const {
 
 Index Objects::add(Index file, std::string_view member) {
   const File& from = audit_.files[file];
-  Object& object = audit_.objects.emplace_back(from.path, std::string(member), member.empty() ? from.digest : std::nullopt,
-                                               from.origin, true, is_prebuilt(from), from.maker);
+  Object& object =
+      audit_.objects.emplace_back(from.path, std::string(member), member.empty() ? from.digest : std::nullopt,
+                                  from.origin, true, is_prebuilt(from), from.maker);
   if (maker_of(file) == "compile") object.source = lineage_.source_of(*from.maker);
   known_.emplace(std::pair(file, member), audit_.objects.size() - 1);
   return audit_.objects.size() - 1;
@@ -89,7 +91,7 @@ void Objects::add_archived(Index step) {
   }
 }
 
-Index Objects::add_taken(Index file, const std::string& member, const std::vector<std::string_view>& defined) {
+Index Objects::add_taken(Index file, const std::string& member, const Defines& defines) {
   if (const auto known = known_.find({file, member}); known != known_.end()) return known->second;
   const Index index = add(file, member);
   if (member.empty()) return index;
@@ -100,16 +102,18 @@ Index Objects::add_taken(Index file, const std::string& member, const std::vecto
   const size_t count = named.size();
   // A map does not tell members of one name apart, but one that was taken gave the output a symbol.
   std::erase_if(named, [&](std::string_view bytes) {
-    return count > 1 && std::ranges::none_of(actions::read_binary(bytes).value_or(actions::Binary()).defined,
-                                             [&](std::string_view name) { return std::ranges::binary_search(defined, name); });
+    return count > 1 &&
+           std::ranges::none_of(actions::read_binary(bytes).value_or(actions::Binary()).defined, defines);
   });
   Object& object = audit_.objects[index];
   if (named.size() == 1) {
     object.digest = base::Digest::of(named.front());
   } else {
-    object.note = !bytes_of(file) ? changed_note
-                  : count == 0    ? "its archive does not hold its bytes"
-                                  : fmt::format("{} members have this name, and the linker's map does not tell them apart", count);
+    object.note =
+        !bytes_of(file) ? changed_note
+        : count == 0
+            ? "its archive does not hold its bytes"
+            : fmt::format("{} members have this name, and the linker's map does not tell them apart", count);
   }
   return index;
 }
@@ -130,8 +134,7 @@ Index Objects::add_unread(const actions::LinkMap::Input& input) {
   return audit_.objects.size() - 1;
 }
 
-std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& map,
-                                                      const std::vector<std::string_view>& defined) {
+std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& map, const Defines& defines) {
   for (const Lineage::Use& use : lineage_.inputs(0)) add_made(use);
   std::vector<bool> has_bytes(map.inputs.size());
   for (const actions::LinkMap::Piece& piece : map.pieces) has_bytes[piece.input] = true;
@@ -144,19 +147,21 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
     if (!has_bytes[i] && input.member.empty() && !is_compiled(input.file)) continue;
     const auto [file, added] = files.try_emplace(input.file);
     if (added) file->second = lineage_.resolve(input.file);
-    objects[i] = file->second ? add_taken(*file->second, input.member, defined) : add_unread(input);
+    objects[i] = file->second ? add_taken(*file->second, input.member, defines) : add_unread(input);
     made_its_own |= audit_.objects[*objects[i]].maker == 0U;
   }
   if (made_its_own) {
     audit_.notes.emplace_back(
-        "The link step compiled code itself, so some bytes cannot be given to the objects that they came from.");
+        "The link step compiled code itself, so some bytes cannot be given to the objects that they came "
+        "from.");
     add_members(true);
   }
   for (const actions::LinkMap::Section& section : map.sections)
     audit_.sections.push_back({section.name, section.size, section.linker, section.padding});
   for (const actions::LinkMap::Piece& piece : map.pieces) {
     Object& object = audit_.objects[objects[piece.input].value()];
-    if (object.shares.empty() || object.shares.back().section != piece.section) object.shares.push_back({piece.section});
+    if (object.shares.empty() || object.shares.back().section != piece.section)
+      object.shares.push_back({piece.section});
     object.shares.back().bytes += piece.size;
     object.bytes += piece.size;
   }
@@ -167,7 +172,8 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
 void Objects::add_members(bool taken) {
   const std::map<std::pair<Index, std::string>, Index> listed = known_;
   for (const Lineage::Use& use : lineage_.uses()) {
-    if (audit_.files[use.file].is_tool || maker_of(use.file) == "archive" || maker_of(use.file) == "compile") continue;
+    if (audit_.files[use.file].is_tool || maker_of(use.file) == "archive" || maker_of(use.file) == "compile")
+      continue;
     std::vector<actions::Member> members = members_of(use.file);
     if (taken && members.empty()) members.push_back({"", bytes_of(use.file).value_or("")});
     for (const actions::Member& member : members) {

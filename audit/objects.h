@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,13 +16,16 @@ namespace audit {
 
 class Objects {
  public:
-  Objects(const std::string& root, Lineage& lineage, Audit& audit) : root_(root), lineage_(lineage), audit_(audit) {}
+  // Whether the output has a symbol.
+  using Defines = std::function<bool(std::string_view)>;
+
+  Objects(const std::string& root, Lineage& lineage, Audit& audit)
+      : root_(root), lineage_(lineage), audit_(audit) {}
 
   // Of a static library: all that went into it.
   void add_archived(Index step = 0);
-  // `defined` are the output's symbols, sorted. Returns the object for each input of the map that is one.
-  std::vector<std::optional<Index>> add_linked(const actions::LinkMap& map,
-                                               const std::vector<std::string_view>& defined);
+  // Returns the object for each input of the map that is one.
+  std::vector<std::optional<Index>> add_linked(const actions::LinkMap& map, const Defines& defines);
   // Without a map, any archive or object that the link read may be in the output.
   void add_offered();
   // After one of those: the members that are in no object yet.
@@ -33,7 +37,7 @@ class Objects {
  private:
   Index add(Index file, std::string_view member);
   void add_made(const Lineage::Use& use);
-  Index add_taken(Index file, const std::string& member, const std::vector<std::string_view>& defined);
+  Index add_taken(Index file, const std::string& member, const Defines& defines);
   Index add_unread(const actions::LinkMap::Input& input);
   void add_members(bool taken);
   const std::vector<actions::Member>& members_of(Index file);

@@ -21,7 +21,9 @@ std::string whence(const Origin& origin) {
 }
 
 void add_origin(base::JsonObject& object, const Origin& origin) {
-  object.text("origin", origin.label()).text("originKind", origin_kinds[static_cast<size_t>(origin.kind)]).texts("chain", origin.chain);
+  object.text("origin", origin.label())
+      .text("originKind", origin_kinds[static_cast<size_t>(origin.kind)])
+      .texts("chain", origin.chain);
 }
 
 std::string document(std::string_view type, const std::vector<base::JsonObject>& answers) {
@@ -37,7 +39,8 @@ std::vector<Index> files_called(const Audit& audit, const std::vector<std::strin
     return found;
   };
   for (const std::string& path : paths) {
-    if (std::vector<Index> found = where([&](const File& file) { return file.path == path; }); !found.empty()) return found;
+    if (std::vector<Index> found = where([&](const File& file) { return file.path == path; }); !found.empty())
+      return found;
   }
   std::string_view end = paths.front();
   const std::string_view tree = end.starts_with('@') ? base::pop_name(end).substr(1) : "";
@@ -52,21 +55,26 @@ std::vector<Index> files_called(const Audit& audit, const std::vector<std::strin
 std::string answer_symbol(const Findings& findings, const std::string& name, bool json) {
   const Audit& audit = findings.audit;
   if (findings.symbols.empty()) {
-    throw base::Error("AUD0004", fmt::format("'{}' has no symbol '{}'", audit.path, name),
-                      "check its spelling; one that was inlined, dropped as unused or stripped is in no table");
+    throw base::Error(
+        "AUD0004", fmt::format("'{}' has no symbol '{}'", audit.path, name),
+        "check its spelling; one that was inlined, dropped as unused or stripped is in no table");
   }
   std::vector<base::JsonObject> answers;
   std::string all;
   for (const Symbol& symbol : findings.symbols) {
     base::JsonObject& answer = answers.emplace_back();
     answer.text("name", symbol.name).flag("imported", symbol.is_imported).text("section", symbol.section);
-    std::string text = line(symbol.name + (symbol.is_imported ? " is looked up at run time" : " was made by the linker"));
+    std::string text =
+        line(symbol.name + (symbol.is_imported ? " is looked up at run time" : " was made by the linker"));
     std::optional<Index> origin;
     if (symbol.object) {
       const Object& object = audit.objects[*symbol.object];
       origin = object.origin;
-      answer.text("object", audit.label(object)).text("sha256", object.digest ? object.digest->hex() : "").flag("prebuilt", object.prebuilt);
-      text = line(fmt::format("{} is defined in {}{}{}", symbol.name, audit.label(object), object.prebuilt ? " (prebuilt)" : "",
+      answer.text("object", audit.label(object))
+          .text("sha256", object.digest ? object.digest->hex() : "")
+          .flag("prebuilt", object.prebuilt);
+      text = line(fmt::format("{} is defined in {}{}{}", symbol.name, audit.label(object),
+                              object.prebuilt ? " (prebuilt)" : "",
                               symbol.section.empty() ? "" : ", in the section " + symbol.section));
       if (!object.note.empty()) text += line("  " + object.note);
     } else if (symbol.need) {
@@ -91,7 +99,8 @@ std::string answer_file(const Audit& audit, const std::vector<std::string>& path
   for (const Index index : found) readers[index];
   for (const Step& step : audit.steps) {
     for (const Index read : step.reads) {
-      if (const auto known = readers.find(read); known != readers.end()) known->second.push_back(step.kind + " " + step.label);
+      if (const auto known = readers.find(read); known != readers.end())
+        known->second.push_back(step.kind + " " + step.label);
     }
   }
   std::vector<base::JsonObject> answers;
@@ -99,7 +108,8 @@ std::string answer_file(const Audit& audit, const std::vector<std::string>& path
   for (const auto& [index, steps] : readers) {
     const File& file = audit.files[index];
     const std::string digest = file.digest ? file.digest->hex() : "";
-    const std::string maker = file.maker ? audit.steps[*file.maker].kind + " " + audit.steps[*file.maker].label : "";
+    const std::string maker =
+        file.maker ? audit.steps[*file.maker].kind + " " + audit.steps[*file.maker].label : "";
     std::vector<std::string> taken;
     for (const Object& object : audit.objects) {
       if (object.taken && object.path == file.path && !object.member.empty()) taken.push_back(object.member);
@@ -107,9 +117,11 @@ std::string answer_file(const Audit& audit, const std::vector<std::string>& path
     base::JsonObject& answer = answers.emplace_back();
     add_origin(answer.text("path", file.path).text("sha256", digest), audit.origins[file.origin]);
     answer.text("maker", maker).texts("readBy", steps).texts("members", taken);
-    std::string text = line(file.path) + (digest.empty() ? "" : "  sha256:" + digest + "\n") + whence(audit.origins[file.origin]);
+    std::string text = line(file.path) + (digest.empty() ? "" : "  sha256:" + digest + "\n") +
+                       whence(audit.origins[file.origin]);
     if (!maker.empty()) text += line("  made by " + maker);
-    for (const auto& [words, list] : {std::pair("  read by ", &steps), std::pair("  gave the member ", &std::as_const(taken))}) {
+    for (const auto& [words, list] :
+         {std::pair("  read by ", &steps), std::pair("  gave the member ", &std::as_const(taken))}) {
       for (size_t i = 0; i < std::min(list->size(), most_listed); ++i) text += line(words + (*list)[i]);
       if (list->size() > most_listed) text += fmt::format("  and {} more\n", list->size() - most_listed);
     }
@@ -124,18 +136,22 @@ std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& ki
   std::vector<std::string> found;
   for (const Object& object : audit.objects) {
     if (object.taken && (host ? is_host(object.origin) : object.prebuilt))
-      found.push_back(object.member.empty() ? object.path : fmt::format("{}({})", object.path, object.member));
+      found.push_back(object.member.empty() ? object.path
+                                            : fmt::format("{}({})", object.path, object.member));
   }
   for (const Need& need : audit.needs) {
     if (!need.file) continue;
     const File& file = audit.files[*need.file];
     const Origin& origin = audit.origins[file.origin];
     const bool is_prebuilt = !file.maker && (origin.kind == Origin::Kind::Package || !origin.package.empty());
-    if (host ? is_host(file.origin) : is_prebuilt) found.push_back(file.path + ", which it was linked against");
+    if (host ? is_host(file.origin) : is_prebuilt)
+      found.push_back(file.path + ", which it was linked against");
   }
   std::vector<bool> listed(audit.files.size());
   for (const Step& step : host ? std::span(audit.steps) : std::span<const Step>()) {
-    if (!step.key && !step.observed) found.push_back(fmt::format("whatever the {} step for '{}' read, which was not observed", step.kind, step.label));
+    if (!step.key && !step.observed)
+      found.push_back(
+          fmt::format("whatever the {} step for '{}' read, which was not observed", step.kind, step.label));
     // What a link took of the files that it read is above.
     for (const Index read : step.kind == "link" ? std::span<const Index>() : std::span(step.reads)) {
       const File& file = audit.files[read];
@@ -150,11 +166,13 @@ std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& ki
     found.resize(most_listed);
     found.push_back(fmt::format("and {} more", more));
   }
-  return base::Diagnostic{.code = "AUD0003",
-                          .message = fmt::format("'{}' holds {}", audit.path, host ? "bytes of this machine" : "prebuilt code"),
-                          .help = host ? "build with the zig toolchain, and take libraries as sources, not through `libs` or `pkgConfig`"
-                                       : "build those libraries from their sources",
-                          .notes = std::move(found)};
+  return base::Diagnostic{
+      .code = "AUD0003",
+      .message = fmt::format("'{}' holds {}", audit.path, host ? "bytes of this machine" : "prebuilt code"),
+      .help = host ? "build with the zig toolchain, and take libraries as sources, not through `libs` or "
+                     "`pkgConfig`"
+                   : "build those libraries from their sources",
+      .notes = std::move(found)};
 }
 
 }  // namespace audit

@@ -13,6 +13,7 @@ namespace audit {
 // The first action that was given the same in both and gave something else, as AUD0006. Its notes name any
 // others. `contradicted` are the second build's actions for which the store held other outputs.
 std::optional<base::Diagnostic> first_difference(const engine::Journal& first, const engine::Journal& second,
-                                                 const std::vector<uint32_t>& contradicted, cache::Store& store);
+                                                 const std::vector<uint32_t>& contradicted,
+                                                 cache::Store& store);
 
 }  // namespace audit

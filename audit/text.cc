@@ -33,7 +33,8 @@ class Tree {
     }
     std::vector<bool> is_source(audit.files.size());
     for (const Step& step : audit.steps) {
-      for (const Index file : step.reads) is_source[file] = is_source[file] || (step.kind != "link" && step.kind != "archive");
+      for (const Index file : step.reads)
+        is_source[file] = is_source[file] || (step.kind != "link" && step.kind != "archive");
     }
     for (size_t i = 0; i < is_source.size(); ++i) {
       if (is_source[i] && !audit.files[i].is_tool) ++parts_[audit.files[i].origin].files;
@@ -53,7 +54,9 @@ class Tree {
     size_t files = 0;
   };
 
-  void row(const std::string& size, const std::string& words) { text_ += line(fmt::format("{:>10}  {}", size, words)); }
+  void row(const std::string& size, const std::string& words) {
+    text_ += line(fmt::format("{:>10}  {}", size, words));
+  }
 
   // Each package stands once, below the one that leads to it by the shortest way.
   std::vector<Index> below(const Origin& origin) const {
@@ -61,18 +64,21 @@ class Tree {
     for (const Index used : origin.uses) {
       const Origin& other = audit_.origins[used];
       const Part& part = parts_[used];
-      if (other.kind == Origin::Kind::Package
-              ? other.chain.size() == origin.chain.size() + 1 && other.chain[other.chain.size() - 2] == origin.name
-              : part.files + part.taken.size() + part.left.size() > 0)
+      if (other.kind == Origin::Kind::Package ? other.chain.size() == origin.chain.size() + 1 &&
+                                                    other.chain[other.chain.size() - 2] == origin.name
+                                              : part.files + part.taken.size() + part.left.size() > 0)
         shown.push_back(used);
     }
-    const auto rank = [&](Index index) { return std::pair(audit_.origins[index].kind >= Origin::Kind::Toolchain, ~parts_[index].bytes); };
+    const auto rank = [&](Index index) {
+      return std::pair(audit_.origins[index].kind >= Origin::Kind::Toolchain, ~parts_[index].bytes);
+    };
     std::ranges::stable_sort(shown, {}, rank);
     return shown;
   }
 
   std::string words_for(const Object& object) const {
-    return audit_.label(object) + (object.prebuilt ? " (prebuilt)" : "") + (object.note.empty() ? "" : ": " + object.note);
+    return audit_.label(object) + (object.prebuilt ? " (prebuilt)" : "") +
+           (object.note.empty() ? "" : ": " + object.note);
   }
 
   void add(Index index, const std::string& branch, const std::string& indent) {
@@ -83,13 +89,15 @@ class Tree {
     if (!part.taken.empty()) counts.push_back(base::counted(part.taken.size(), "object"));
     if (part.files > 0) counts.push_back(base::counted(part.files, "file") + " read");
     row(part.taken.empty() ? "" : base::size_text(part.bytes),
-        branch + origin.label() + (origin.version.empty() ? "" : " " + origin.version) + (counts.empty() ? "" : ": ") + base::join_words(counts, ", "));
+        branch + origin.label() + (origin.version.empty() ? "" : " " + origin.version) +
+            (counts.empty() ? "" : ": ") + base::join_words(counts, ", "));
     const std::vector<Index> children = below(origin);
     const std::string inner = indent + (children.empty() ? "    " : "│   ");
     if (const std::string source = source_of(origin); !source.empty()) row("", inner + "(" + source + ")");
     std::ranges::stable_sort(part.taken, std::greater(), &Object::bytes);
     const size_t shown = every_object_ || part.taken.size() <= largest + 1 ? part.taken.size() : largest;
-    for (size_t i = 0; i < shown; ++i) row(base::size_text(part.taken[i]->bytes), inner + words_for(*part.taken[i]));
+    for (size_t i = 0; i < shown; ++i)
+      row(base::size_text(part.taken[i]->bytes), inner + words_for(*part.taken[i]));
     if (shown < part.taken.size()) row("", fmt::format("{}and {} more", inner, part.taken.size() - shown));
     for (const Object* object : part.left) row("not taken", inner + words_for(*object));
     for (const Index child : children) {
@@ -110,7 +118,8 @@ std::string line(const std::string& words) { return base::printable(words) + "\n
 
 std::string describe(const Origin& origin) {
   const std::string source = source_of(origin);
-  return origin.label() + (origin.version.empty() ? "" : " " + origin.version) + (source.empty() ? "" : " (" + source + ")");
+  return origin.label() + (origin.version.empty() ? "" : " " + origin.version) +
+         (source.empty() ? "" : " (" + source + ")");
 }
 
 std::string chain_of(const Origin& origin) { return base::join_words(origin.chain, " -> "); }
@@ -125,7 +134,8 @@ std::string write_text(const Audit& audit, bool every_object) {
     padding += section.padding;
   }
   if (!audit.sections.empty()) {
-    text += fmt::format("{:>10}  made or merged by the linker\n{:>10}  padding\n", base::size_text(linker), base::size_text(padding));
+    text += fmt::format("{:>10}  made or merged by the linker\n{:>10}  padding\n", base::size_text(linker),
+                        base::size_text(padding));
   }
   if (!audit.needs.empty()) text += "\nNeeds at run time:\n";
   for (const Need& need : audit.needs) {
@@ -136,7 +146,8 @@ std::string write_text(const Audit& audit, bool every_object) {
   const size_t shown = every_object ? audit.notes.size() : std::min(audit.notes.size(), most_notes);
   if (shown > 0) text += "\n";
   for (size_t i = 0; i < shown; ++i) text += line(audit.notes[i]);
-  if (shown < audit.notes.size()) text += fmt::format("-v shows {} more.\n", base::counted(audit.notes.size() - shown, "note"));
+  if (shown < audit.notes.size())
+    text += fmt::format("-v shows {} more.\n", base::counted(audit.notes.size() - shown, "note"));
   return text;
 }
 

@@ -29,7 +29,11 @@ std::string how_changed(const Fact& before, const Fact& after) {
 class Comparison {
  public:
   Comparison(const Journal& journal, Places& places, uint32_t entry)
-      : journal_(journal), places_(places), entry_(journal.entries[entry]), after_(journal.account(entry_.account)), links_(journal.links(entry)) {}
+      : journal_(journal),
+        places_(places),
+        entry_(journal.entries[entry]),
+        after_(journal.account(entry_.account)),
+        links_(journal.links(entry)) {}
 
   std::vector<Cause> run() && {
     if (entry_.before.empty()) return {{"new", "", "no earlier build here had the step"}};
@@ -42,15 +46,18 @@ class Comparison {
     if (!causes_.empty()) return std::move(causes_);
     if (entry_.failed_before) return {{"failed", "", "the step failed the last time"}};
     if (!before_.kept) return {{"uncached", "", "the step's last result could not be kept"}};
-    return {{"lost", "", "nothing that the step read has changed, but its last result was gone or was not trusted"}};
+    return {{"lost", "",
+             "nothing that the step read has changed, but its last result was gone or was not trusted"}};
   }
 
  private:
   void add_file(const Located& file, const Fact& fact, const std::string& how) {
     const bool is_tool = fact.type != FileType::Absent && places_.is_tool(file, fact.executable);
     const bool follows = file.maker && journal_.entries[*file.maker].changed == journal_.build;
-    causes_.push_back({is_tool ? "tool" : "file", file.path, fmt::format("{}{} {}", is_tool ? "the tool " : "", file.path.empty() ? "." : file.path, how),
-                       follows ? file.maker : std::nullopt});
+    causes_.push_back(
+        {is_tool ? "tool" : "file", file.path,
+         fmt::format("{}{} {}", is_tool ? "the tool " : "", file.path.empty() ? "." : file.path, how),
+         follows ? file.maker : std::nullopt});
   }
 
   void compare_inputs() {
@@ -66,7 +73,8 @@ class Comparison {
       if (!source.maker && source.path.empty()) {
         written.push_back(now.path);
       } else {
-        add_file(places_.of_input(now.path, source), now, then ? how_changed(*then.mapped(), now) : "is a new input");
+        add_file(places_.of_input(now.path, source), now,
+                 then ? how_changed(*then.mapped(), now) : "is a new input");
       }
     }
     for (const auto& [path, fact] : gone) {
@@ -76,24 +84,28 @@ class Comparison {
     // A response file lists the inputs.
     if (!named_.empty() && !causes_.empty()) written.clear();
     for (const std::string_view path : written)
-      causes_.push_back({"command", "", fmt::format("the text that the step is given as {} changed", base::basename(path))});
+      causes_.push_back({"command", "",
+                         fmt::format("the text that the step is given as {} changed", base::basename(path))});
   }
 
   // A run first parts from the one before at a path that both looked at. All else follows from that.
   void compare_reads() {
     std::map<std::pair<std::string_view, bool>, const Fact*> before;
-    for (const uint32_t number : before_.reads) before[{journal_.fact(number).path, journal_.fact(number).listed}] = &journal_.fact(number);
+    for (const uint32_t number : before_.reads)
+      before[{journal_.fact(number).path, journal_.fact(number).listed}] = &journal_.fact(number);
     for (const uint32_t number : after_.reads) {
       const Fact& now = journal_.fact(number);
       const auto then = before.find({now.path, now.listed});
-      if (then != before.end() && *then->second != now) add_file(places_.of_read(now.path, links_.view), now, how_changed(*then->second, now));
+      if (then != before.end() && *then->second != now)
+        add_file(places_.of_read(now.path, links_.view), now, how_changed(*then->second, now));
     }
   }
 
   void compare_words(const std::string& what, Journal::Texts before, Journal::Texts after) {
     for (Journal::Texts* words : {&before, &after})
       std::erase_if(*words, [&](std::string_view word) { return named_.contains(word); });
-    if (before != after) causes_.push_back({what, "", fmt::format("the {} {}", what, WordChange(before, after).text())});
+    if (before != after)
+      causes_.push_back({what, "", fmt::format("the {} {}", what, WordChange(before, after).text())});
   }
 
   void compare_settings() {
@@ -112,8 +124,9 @@ class Comparison {
       causes_.push_back({is_tool ? "tool" : "setting", "",
                          is_tool          ? fmt::format("the {} is another version", name)
                          : name == "view" ? "what the step may read " + change.text()
-                         : name == "salt" ? "the processor, or what else the step rests on beyond files, changed"
-                                          : fmt::format("the setting '{}' {}", name, change.text())});
+                         : name == "salt"
+                             ? "the processor, or what else the step rests on beyond files, changed"
+                             : fmt::format("the setting '{}' {}", name, change.text())});
     }
   }
 
@@ -130,7 +143,10 @@ class Comparison {
 std::string step_text(const Journal::Entry& entry) {
   using Kind = engine::Event::Kind;
   const bool was_found = entry.outcome == Kind::Cached || entry.outcome == Kind::RemoteCached;
-  return fmt::format("{} {}{}", entry.kind, entry.label, was_found ? " (from a cache)" : entry.outcome == Kind::Failed ? " (failed)" : "");
+  return fmt::format("{} {}{}", entry.kind, entry.label,
+                     was_found                       ? " (from a cache)"
+                     : entry.outcome == Kind::Failed ? " (failed)"
+                                                     : "");
 }
 
 std::string listed(const std::vector<std::string>& lines, bool whole) {
@@ -138,7 +154,8 @@ std::string listed(const std::vector<std::string>& lines, bool whole) {
   const size_t shown = whole || lines.size() <= most + 1 ? lines.size() : most;
   std::string text;
   for (size_t i = 0; i < shown; ++i) text += line("    " + lines[i]);
-  return shown == lines.size() ? text : text + fmt::format("    and {} more; -v lists them\n", lines.size() - shown);
+  return shown == lines.size() ? text
+                               : text + fmt::format("    and {} more; -v lists them\n", lines.size() - shown);
 }
 
 }  // namespace
@@ -169,7 +186,8 @@ std::optional<std::vector<Reason>> reasons_about(const Journal& journal, std::ve
     const Journal::Entry& action = journal.entries[entry];
     if (action.links.empty()) continue;
     const Journal::Links links = journal.links(entry);
-    if (is_asked(action.label) || std::ranges::any_of(links.outputs, is_asked, &Journal::Made::published)) wanted.insert(entry);
+    if (is_asked(action.label) || std::ranges::any_of(links.outputs, is_asked, &Journal::Made::published))
+      wanted.insert(entry);
     for (const uint32_t read : journal.account(action.account).reads) {
       if (!seen[read]) is_known |= is_asked(places.of_read(journal.fact(read).path, links.view).path);
       seen[read] = true;
@@ -198,11 +216,13 @@ std::string write_reasons(const Journal& journal, const std::vector<Reason>& rea
     for (const Cause& cause : reason.causes) {
       if (cause.maker) continue;
       const auto [place, added] = known.try_emplace(cause.text, roots.size());
-      (added ? roots.emplace_back(cause.text, std::vector<std::string>()) : roots[place->second]).second.push_back(step);
+      (added ? roots.emplace_back(cause.text, std::vector<std::string>()) : roots[place->second])
+          .second.push_back(step);
     }
     if (reason.is_root()) continue;
     const size_t others = reason.causes.size() - 1;
-    followers.push_back(fmt::format("{}, after {}{}", step, step_text(journal.entries[*reason.causes.front().maker]),
+    followers.push_back(fmt::format("{}, after {}{}", step,
+                                    step_text(journal.entries[*reason.causes.front().maker]),
                                     others == 0 ? "" : fmt::format(" and {} more", others)));
   }
   std::string text;
@@ -219,8 +239,16 @@ std::string write_reasons_json(const Journal& journal, const std::vector<Reason>
       causes.emplace_back().text("what", cause.what).text("path", cause.path).text("text", cause.text);
       if (cause.maker) causes.back().text("after", journal.entries[*cause.maker].label);
     }
-    text += base::JsonObject().text("type", "why").number("version", 1).text("kind", entry.kind).text("label", entry.label)
-                .text("outcome", outcome_of(entry.outcome)).flag("root", reason.is_root()).objects("causes", causes).str() + "\n";
+    text += base::JsonObject()
+                .text("type", "why")
+                .number("version", 1)
+                .text("kind", entry.kind)
+                .text("label", entry.label)
+                .text("outcome", outcome_of(entry.outcome))
+                .flag("root", reason.is_root())
+                .objects("causes", causes)
+                .str() +
+            "\n";
   }
   return text;
 }

@@ -10,7 +10,8 @@
 namespace audit {
 
 struct Cause {
-  std::string what;  // "file", "tool", "command", "environment", "setting", "new", "failed", "uncached" or "lost"
+  std::string
+      what;  // "file", "tool", "command", "environment", "setting", "new", "failed", "uncached" or "lost"
   std::string path;  // if it is about one
   std::string text;
   std::optional<uint32_t> maker;  // the entry that changed it in this build, if one did

@@ -29,7 +29,8 @@ struct WordChange {
   // "gained -O2, and lost -O0".
   std::string text() const {
     if (gained.empty() && lost.empty()) return "changed its order";
-    return (gained.empty() ? "" : "gained " + base::shell_line(gained)) + (gained.empty() || lost.empty() ? "" : ", and ") +
+    return (gained.empty() ? "" : "gained " + base::shell_line(gained)) +
+           (gained.empty() || lost.empty() ? "" : ", and ") +
            (lost.empty() ? "" : "lost " + base::shell_line(lost));
   }
 };

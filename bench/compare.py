@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Tenon beside Ninja, as medians of alternating runs, and prints a Markdown table."""
+"""Times Tenon beside Ninja, ccache and Bazel, as medians of alternating runs, and prints a Markdown table."""
 
 import argparse
 import os
@@ -10,30 +10,41 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarios import Clean, Edit, NoOp, Scenario, WarmCache
-from tools import Ninja, Tenon, Tool, WrongResultError
-from workspace import ROOT, lua, one_line_units, package_count, remove_tree
+from scenarios import Audit, Clean, CleanWithRuntime, Edit, NoOp, Scenario, WarmCache
+from tools import Bazel, Ninja, NinjaWithCcache, Tenon, Tool, WrongResultError
+from workspace import ROOT, Workspace, googletest, lua, one_line_units, remove_tree
 
 
 @dataclass(frozen=True)
 class Row:
     title: str
     scenario: type[Scenario]
-    units: int | None  # None for Lua.
+    work: int | Callable[[Path], Workspace]  # A number of one-line units, or what makes a real project.
     runs: int
-    target: float  # The most that Tenon may take, as a multiple of Ninja's time.
+    target: float | None  # The most that Tenon may take, as a multiple of Ninja's time.
+    peers: tuple[type[Tool], ...] = ()
 
 
 ROWS = {
-    "no-op": Row("no-op, {size}", NoOp, 10_000, runs=21, target=0.75),
-    "edit": Row("one edited unit, with the link, {size}", Edit, 1_000, runs=21, target=1.25),
-    "lua": Row("clean build of Lua at `-O2`", Clean, None, runs=5, target=1.08),
-    "clean": Row("clean build, {size}", Clean, 1_000, runs=5, target=1.45),
+    "no-op": Row("no-op", NoOp, 10_000, runs=21, target=0.5),
+    "audit": Row("`audit --json`, beside Ninja's no-op", Audit, 10_000, runs=21, target=5),
+    "small-no-op": Row("no-op", NoOp, 1_000, runs=21, target=0.75, peers=(Bazel,)),
+    "edit": Row(
+        "one edited unit, with the link", Edit, 1_000, runs=21, target=1, peers=(NinjaWithCcache, Bazel)
+    ),
+    "clean": Row("clean", Clean, 1_000, runs=5, target=1.3, peers=(NinjaWithCcache, Bazel)),
+    "lua": Row("clean, Lua at `-O2`", Clean, lua, runs=5, target=1.05, peers=(NinjaWithCcache,)),
+    "c++": Row("clean, GoogleTest", Clean, googletest, runs=5, target=1.05),
+    "pch": Row(
+        "the same, Tenon with `pch`", Clean, lambda folder: googletest(folder, pch=True), runs=5, target=None
+    ),
+    "zig": Row("clean, Lua with zig (Ninja: `zig cc`)", CleanWithRuntime, lua, runs=5, target=1),
     "warm-cache": Row(
-        "fresh checkout, warm cache (Ninja: ccache), {size}", WarmCache, 1_000, runs=5, target=0.5
+        "fresh checkout, warm cache (Ninja: ccache)", WarmCache, 1_000, runs=5, target=0.25, peers=(Bazel,)
     ),
 }
 
@@ -41,36 +52,53 @@ ROWS = {
 @dataclass(frozen=True)
 class Measurement:
     title: str
-    target: float
+    target: float | None
     seconds: dict[str, list[float]]  # By tool, like `peak_kib`.
     peak_kib: dict[str, int]
 
 
-def measure(name: str, tools: list[Tool], work: Path, scale: float, runs: int | None) -> Measurement:
+def alternate(title: str, target: float | None, sides: dict[str, Scenario], runs: int) -> Measurement:
+    seconds: dict[str, list[float]] = {name: [] for name in sides}
+    try:
+        for name, side in sides.items():
+            print(f"{title}: preparing {name}", file=sys.stderr)
+            side.prepare()
+        for _ in range(runs):
+            for name, side in sides.items():
+                seconds[name].append(side.run())
+            latest = ", ".join(f"{name} {times[-1]:.4f} s" for name, times in seconds.items())
+            print(f"{title}: {latest}", file=sys.stderr)
+        peaks = {name: peak for name, side in sides.items() if (peak := side.peak_memory()) is not None}
+    finally:
+        for side in sides.values():
+            side.leave()
+    return Measurement(title, target, seconds, peaks)
+
+
+def tools_for(name: str, options: argparse.Namespace) -> list[Tool]:
+    tenon, compiler = options.tenon.resolve(), options.compiler
+    if name == "zig":
+        compiler = f"{tenon.parents[1]}/libexec/tenon/toolchain/bin/zig cc -target x86_64-linux-gnu.2.31"
+    tools = [
+        Tenon(options.compiler, options.jobs, tenon, options.sandbox, "zig" if name == "zig" else "host"),
+        Ninja(compiler, options.jobs),
+        *(peer(compiler, options.jobs) for peer in ROWS[name].peers if options.peers),
+    ]
+    return [tool for tool in tools if options.only in (None, tool.name.lower())]
+
+
+def measure(name: str, options: argparse.Namespace, work: Path) -> Measurement:
     row = ROWS[name]
-    if row.units is None:
-        workspace, title = lua(work / "archives"), row.title
+    if isinstance(row.work, int):
+        units = max(1, round(row.work * options.scale))
+        workspace, title = one_line_units(units), f"{row.title}, {units:,} units"
+        # Those that start from a finished build share it.
+        folder = work / f"{'built' if issubclass(row.scenario, (NoOp, Edit)) else name}-{units}"
     else:
-        units = max(1, round(row.units * scale))
-        packages = package_count(units)
-        size = f"{units:,} units in {packages} package{'s' if packages > 1 else ''}"
-        workspace, title = one_line_units(units), row.title.format(size=size)
-        name = f"{name}-{units}"
-
-    sides = {tool.name: row.scenario(tool, workspace, work / name / tool.name.lower()) for tool in tools}
-    for tool, side in sides.items():
-        print(f"{name}: preparing {tool}", file=sys.stderr)
-        side.prepare()
-
-    seconds: dict[str, list[float]] = {tool: [] for tool in sides}
-    for _ in range(runs or row.runs):
-        for tool, side in sides.items():
-            seconds[tool].append(side.run())
-        latest = ", ".join(f"{tool} {times[-1]:.4f} s" for tool, times in seconds.items())
-        print(f"{name}: {latest}", file=sys.stderr)
-
-    peaks = {tool: peak for tool, side in sides.items() if (peak := side.peak_memory()) is not None}
-    return Measurement(title, row.target, seconds, peaks)
+        workspace, title, folder = row.work(work / "archives"), row.title, work / name
+    tools = tools_for(name, options)
+    sides = {tool.name: row.scenario(tool, workspace, folder / tool.name.lower()) for tool in tools}
+    return alternate(title, row.target, sides, options.runs or row.runs)
 
 
 def spread(seconds: list[float]) -> str:
@@ -80,16 +108,21 @@ def spread(seconds: list[float]) -> str:
     return f"{middle} {unit} ({low} to {high})"
 
 
+def verdict(ratio: float, target: float | None) -> str:
+    return "" if target is None else f"at most {target:.2f}: {'met' if ratio <= target else 'MISSED'}"
+
+
 def table(measurements: list[Measurement]) -> str:
-    tools = list(measurements[0].seconds)
-    compared = len(tools) == 2
-    header = ["work", "runs", *tools, *(["ratio", "target"] if compared else [])]
+    """The ratio is the first column's to the second's."""
+    tools = list(dict.fromkeys(tool for m in measurements for tool in m.seconds))
+    header = ["work", "runs", *tools, *(["ratio", "target"] if len(tools) > 1 else [])]
     rows = [header, ["---"] * len(header)]
     for m in measurements:
-        cells = [m.title, str(len(m.seconds[tools[0]])), *(spread(m.seconds[tool]) for tool in tools)]
-        if compared:
-            ratio = statistics.median(m.seconds[Tenon.name]) / statistics.median(m.seconds[Ninja.name])
-            cells += [f"{ratio:.2f}", f"at most {m.target:.2f}: {'met' if ratio <= m.target else 'MISSED'}"]
+        cells = [m.title, str(len(m.seconds[tools[0]]))]
+        cells += [spread(m.seconds[tool]) if tool in m.seconds else "" for tool in tools]
+        if len(tools) > 1:
+            ratio = statistics.median(m.seconds[tools[0]]) / statistics.median(m.seconds[tools[1]])
+            cells += [f"{ratio:.2f}", verdict(ratio, m.target)]
         rows.append(cells)
 
     lines = [f"| {' | '.join(cells)} |" for cells in rows]
@@ -119,6 +152,9 @@ def parse_options() -> argparse.Namespace:
     add("--runs", type=int, help="timed runs of each tool; by default 21 for the quick scenarios, else 5")
     add("--work", type=Path, metavar="DIR", help="keep the workspaces here, and reuse those that are there")
     add("--scale", type=float, default=1.0, help="multiply the numbers of units; the targets are for 1")
+    add(
+        "--peers", action="store_true", help="also time ccache, and Bazel, which it installs from conda-forge"
+    )
     add("--only", choices=["tenon", "ninja"], help="time one tool alone")
     add("--tenon", type=Path, default=ROOT / "build/bin/tenon", metavar="PATH", help="the executable to time")
     add("--sandbox", choices=["auto", "namespaces", "landlock"], default="auto", help="Tenon's back end")
@@ -142,14 +178,9 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    tools = [
-        Tenon(options.compiler, options.jobs, options.tenon.resolve(), options.sandbox),
-        Ninja(options.compiler, options.jobs),
-    ]
-    tools = [tool for tool in tools if options.only in (None, tool.name.lower())]
     work = (options.work or Path(tempfile.mkdtemp(prefix="tenon-bench-"))).resolve()
     try:
-        measurements = [measure(name, tools, work, options.scale, options.runs) for name in options.scenarios]
+        measurements = [measure(name, options, work) for name in options.scenarios]
     except (WrongResultError, subprocess.CalledProcessError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

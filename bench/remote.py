@@ -7,7 +7,6 @@ import contextlib
 import dataclasses
 import json
 import os
-import re
 import shutil
 import socket
 import statistics
@@ -19,9 +18,9 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from compare import describe_machine, spread
+from compare import describe_machine, spread, verdict
 from scenarios import Clean, Scenario
-from tools import Build, Ninja, Tenon, Tool, WrongResultError, timed
+from tools import Bazel, Build, Ninja, Tenon, WrongResultError, timed
 from workspace import ROOT, Workspace, one_line_units, remove_tree
 
 LOOPBACK = "127.0.0.1"
@@ -119,42 +118,18 @@ class RemoteTenon(Tenon):
         return Build(seconds, len(actions), compiles.count("ran"), compiles.count("remote-cached"))
 
 
-class Bazel(Tool):
-    """Starts a new server for each build, as on a new machine, and downloads only the program."""
-
-    name = "Bazel"
+class RemoteBazel(Bazel):
     url = ""
     uploads = False
 
-    def files(self, workspace: Workspace) -> dict[str, bytes]:
-        sources = {path: text for path, text in workspace.ninja_files.items() if path.endswith(".c")}
-        packages = sorted({path.split("/")[1] for path in sources if path.startswith("packages/")})
-        rules = [
-            f'cc_library(name = "{name}", srcs = glob(["packages/{name}/src/*.c"]), alwayslink = True)'
-            for name in packages
-        ]
-        rules.append(f'cc_binary(name = "app", srcs = ["main.c"], deps = {json.dumps(packages)})')
-        return sources | {"WORKSPACE": b"", "BUILD": "\n".join(rules).encode()}
-
-    def program(self, workspace: Workspace, folder: Path) -> Path:
-        return folder / "bazel-bin/app"
-
-    def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
-        bazel = [*wrapper, str(ROOT / "scripts/bazel-peer"), f"--output_base={cache}"]
-        events = folder / "events.json"
+    def options(self, cache: Path) -> list[str]:
         # Its jobs also bound its lookups, so they are many, and only its compiles are held to the cores.
-        command = [*bazel, "build", "//:app", "-c", "dbg", "--jobs=64", f"--local_resources=cpu={self.jobs}"]
-        command += [f"--remote_cache={self.url}", f"--remote_upload_local_results={self.uploads}".lower()]
-        environment = dict(os.environ) | self.environment
-        try:
-            seconds, _ = timed([*command, f"--build_event_json_file={events}"], folder, environment)
-        finally:
-            timed([*bazel, "shutdown"], folder, environment)
-        counts = dict(re.findall(r'"name":"([a-z -]+)","count":(\d+)', events.read_text()))
-        # It counts by runner, not by kind, so each step that ran is taken for a compile.
-        ran = sum(int(count) for name, count in counts.items() if "sandbox" in name or name == "local")
-        hits = min(int(counts.get("remote cache hit", 0)), workspace.compiles)
-        return Build(seconds, int(counts["total"]), ran, hits)
+        limits = ["--jobs=64", f"--local_resources=cpu={self.jobs}"]
+        return [
+            *limits,
+            f"--remote_cache={self.url}",
+            f"--remote_upload_local_results={self.uploads}".lower(),
+        ]
 
 
 @dataclasses.dataclass
@@ -162,23 +137,19 @@ class Route:
     """One tool's builds through one URL."""
 
     name: str
-    tool: RemoteTenon | Bazel
+    tool: RemoteTenon | RemoteBazel
     url: str
     seconds: list[float] = dataclasses.field(default_factory=list)
 
 
 class NewMachine(Scenario):
     def prepare(self) -> None:
-        self.start_afresh()
-        self.build()
-
-    def start_afresh(self) -> None:
         remove_tree(self.cache)
-        self.check_out_afresh()
+        self.build_afresh()
 
     def run(self) -> float:
-        self.start_afresh()
-        build = self.build()
+        remove_tree(self.cache)
+        build = self.build_afresh()
         self.expect("the number of units compiled", build.compiled, 0)
         self.expect("the number of remote hits", build.compiles_from_cache, self.workspace.compiles)
         return build.seconds
@@ -186,11 +157,11 @@ class NewMachine(Scenario):
 
 def measure(options: argparse.Namespace, work: Path, port: int) -> tuple[list[float], list[Route]]:
     workspace = one_line_units(options.units)
-    tools: list[RemoteTenon | Bazel] = [
+    tools: list[RemoteTenon | RemoteBazel] = [
         RemoteTenon(options.compiler, options.jobs, options.tenon.resolve(), "auto")
     ]
     if options.bazel:
-        tools.append(Bazel(options.compiler, options.jobs))
+        tools.append(RemoteBazel(options.compiler, options.jobs))
     urls = [f"http://{LOOPBACK}:{each}" for each in (port, start_proxy(port))]
     routes = [Route(name, tool, url) for tool in tools for name, url in zip(TARGETS, urls, strict=True)]
 
@@ -217,9 +188,8 @@ def table(units: int, clean: list[float], routes: list[Route]) -> str:
     rows.append(["Ninja, clean build", spread(clean), "1", ""])
     for route in routes:
         ratio, target = statistics.median(route.seconds) / statistics.median(clean), TARGETS[route.name]
-        verdict = f"at most {target:.2f}: {'met' if ratio <= target else 'MISSED'}"
         cells = [f"{route.tool.name} from nginx, {route.name}", spread(route.seconds), f"{ratio:.2f}"]
-        rows.append([*cells, verdict if isinstance(route.tool, Tenon) else ""])
+        rows.append([*cells, verdict(ratio, target) if isinstance(route.tool, Tenon) else ""])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 

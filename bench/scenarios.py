@@ -1,13 +1,14 @@
 """The kinds of build that are timed. Each checks that the build it timed was the one it means."""
 
 import dataclasses
+import json
 import os
 import subprocess
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from tools import Build, Tool, WrongResultError
+from tools import Bazel, Build, Tenon, Tool, WrongResultError, timed
 from workspace import Workspace, remove_tree, unit_path, unit_text, unit_value, write_files
 
 # Tenon and ccache both distrust the times of a file that was only just written.
@@ -53,10 +54,17 @@ class Scenario(ABC):
         )
         return build
 
-    def check_out_afresh(self) -> None:
+    def build_afresh(self) -> Build:
         remove_tree(self.checkout)
         write_files(self.checkout, self.tool.files(self.workspace))
         settle()
+        try:
+            return self.build()
+        finally:
+            self.leave()
+
+    def leave(self) -> None:
+        self.tool.leave(self.checkout)
 
     def expect(self, what: str, actual: object, expected: object) -> None:
         if actual != expected:
@@ -71,13 +79,31 @@ class NoOp(Scenario):
         self.expect("the number of steps", build.steps, 0)
         return build.seconds
 
-    def peak_memory(self) -> int:
+    def peak_memory(self) -> int | None:
+        if isinstance(self.tool, Bazel):
+            return None  # Its memory is its server's.
         # Linux starts a child's peak at its parent's, so a parent smaller than Python must measure it.
         report = self.folder / "peak-memory"
         wrapper = ["time", "--format=%M", f"--output={report}"]
         build = self.tool.build(self.workspace, self.checkout, self.cache, wrapper)
         self.expect("the number of steps", build.steps, 0)
         return int(report.read_text())
+
+
+class Audit(NoOp):
+    """Tenon audits the program, while the others have nothing to do."""
+
+    def run(self) -> float:
+        if not isinstance(self.tool, Tenon):
+            return super().run()
+        command = [str(self.tool.executable), "audit", self.workspace.program, "--json"]
+        seconds, output = timed(command, self.checkout, self.tool.environment)
+        compiled = sum(each["source"] is not None for each in json.loads(output)["objects"])
+        self.expect("the number of compiled objects", compiled, self.workspace.compiles)
+        return seconds
+
+    def peak_memory(self) -> None:
+        return None
 
 
 class Edit(Scenario):
@@ -104,9 +130,20 @@ class Clean(Scenario):
 
     def run(self) -> float:
         remove_tree(self.cache)
-        self.check_out_afresh()
-        build = self.build()
+        build = self.build_afresh()
         self.expect("the number of units compiled", build.compiled, self.workspace.compiles)
+        return build.seconds
+
+
+class CleanWithRuntime(Clean):
+    """Keeps the cache, which has zig's runtime, and gives every unit a flag that it has never had."""
+
+    def run(self) -> float:
+        plain = self.workspace
+        self.workspace = plain.with_flag(f"-DRUN={time.time_ns()}")
+        build = self.build_afresh()
+        self.workspace = plain
+        self.expect("the number of units compiled", build.compiled, plain.compiles)
         return build.seconds
 
 
@@ -116,14 +153,12 @@ class WarmCache(Scenario):
 
     def prepare(self) -> None:
         self.checkout = self.folder / "first-checkout"
-        self.check_out_afresh()
-        self.build()
+        self.build_afresh()
 
     def run(self) -> float:
         # A folder that no earlier run used, in case a tool keeps state by folder outside the checkout.
         self.checkout = self.folder / f"checkout-{time.time_ns()}"
-        self.check_out_afresh()
-        build = self.build()
+        build = self.build_afresh()
         self.expect("the number of units compiled", build.compiled, 0)
         self.expect("the number of cache hits", build.compiles_from_cache, self.workspace.compiles)
         remove_tree(self.checkout)

@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compare import ROWS, Measurement, describe_machine, table
-from scenarios import NoOp
+from compare import ROWS, Measurement, alternate, describe_machine, table
+from scenarios import NoOp, Scenario
 from tools import Ninja, Tenon, Tool, WrongResultError
 from workspace import (
     PROFILE_FLAGS,
@@ -24,6 +24,7 @@ from workspace import (
     unit_value,
 )
 
+TARGET = 0.75
 PACKAGES = 200
 UNITS_PER_PACKAGE = 50
 
@@ -70,19 +71,11 @@ def scripted_packages(count: int) -> Workspace:
 def measure(tools: list[Tool], work: Path, packages: int, runs: int) -> Measurement:
     workspace = scripted_packages(packages)
     folder = work / f"scripts-{packages}"
-    sides = {tool.name: NoOp(tool, workspace, folder / tool.name.lower()) for tool in tools}
-    for tool, side in sides.items():
-        print(f"preparing {tool}", file=sys.stderr)
-        side.prepare()
-
-    seconds: dict[str, list[float]] = {tool: [] for tool in sides}
-    for _ in range(runs):
-        for tool, side in sides.items():
-            seconds[tool].append(side.run())
-
+    sides: dict[str, Scenario] = {
+        tool.name: NoOp(tool, workspace, folder / tool.name.lower()) for tool in tools
+    }
     title = f"no-op, {packages * UNITS_PER_PACKAGE:,} units in {packages} packages with scripts"
-    peaks = {tool: side.peak_memory() for tool, side in sides.items()}
-    return Measurement(title, ROWS["no-op"].target, seconds, peaks)
+    return alternate(title, TARGET, sides, runs)
 
 
 def parse_options() -> argparse.Namespace:

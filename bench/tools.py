@@ -1,7 +1,8 @@
-"""Tenon and Ninja behind one interface: run a timed build, and say what it did."""
+"""Tenon and its peers behind one interface: run a timed build, and say what it did."""
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from workspace import Workspace
+from workspace import ROOT, Workspace, remove_tree
 
 
 class WrongResultError(Exception):
@@ -63,13 +64,19 @@ class Tool(ABC):
         """The tool as it is set up to share results between checkouts."""
         return self
 
+    def leave(self, folder: Path) -> None:  # noqa: B027 (most tools leave nothing)
+        """Ends and removes what builds in `folder` left outside it, apart from the cache."""
+
 
 class Tenon(Tool):
     name = "Tenon"
 
-    def __init__(self, compiler: str, jobs: int, executable: Path, sandbox: str) -> None:
+    def __init__(
+        self, compiler: str, jobs: int, executable: Path, sandbox: str, toolchain: str = "host"
+    ) -> None:
         super().__init__(compiler, jobs)
-        self.command = [str(executable), "build", "--json", "--toolchain", "host", "--sandbox", sandbox]
+        self.executable = executable
+        self.command = [str(executable), "build", "--json", "--toolchain", toolchain, "--sandbox", sandbox]
 
     def files(self, workspace: Workspace) -> dict[str, bytes]:
         return workspace.tenon_files
@@ -100,7 +107,8 @@ class Ninja(Tool):
 
     def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
         command = [*wrapper, "ninja", "-j", str(self.jobs)]
-        seconds, output = timed(command, folder, self.environment | {"NINJA_STATUS": "step "})
+        caches = {"ZIG_GLOBAL_CACHE_DIR": str(cache), "ZIG_LOCAL_CACHE_DIR": str(cache)}
+        seconds, output = timed(command, folder, self.environment | caches | {"NINJA_STATUS": "step "})
         steps = [line.split()[1] for line in output.splitlines() if line.startswith("step ")]
         return Build(seconds, len(steps), steps.count("compile"), 0)
 
@@ -109,6 +117,8 @@ class Ninja(Tool):
 
 
 class NinjaWithCcache(Ninja):
+    name = "ccache"
+
     def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
         # With the folder unhashed, another checkout gets direct hits, which are ccache's fastest.
         self.environment |= {"LAUNCHER": "ccache", "CCACHE_DIR": str(cache), "CCACHE_NOHASHDIR": "1"}
@@ -120,3 +130,60 @@ class NinjaWithCcache(Ninja):
 
     def ccache(self, option: str) -> str:
         return subprocess.check_output(["ccache", option], env=self.environment, text=True)
+
+
+class Bazel(Tool):
+    """For a workspace of one-line units. Its server lives until the folder is left."""
+
+    name = "Bazel"
+
+    def files(self, workspace: Workspace) -> dict[str, bytes]:
+        sources = {path: text for path, text in workspace.ninja_files.items() if path.endswith(".c")}
+        packages = sorted({path.split("/")[1] for path in sources if path.startswith("packages/")})
+        rules = [
+            f'cc_library(name = "{name}", srcs = glob(["packages/{name}/src/*.c"]), alwayslink = True)'
+            for name in packages
+        ]
+        rules.append(f'cc_binary(name = "app", srcs = ["main.c"], deps = {json.dumps(packages)})')
+        return sources | {"WORKSPACE": b"", "BUILD": "\n".join(rules).encode()}
+
+    def program(self, workspace: Workspace, folder: Path) -> Path:
+        return folder / "bazel-bin/app"
+
+    def options(self, cache: Path) -> list[str]:
+        return [f"--jobs={self.jobs}"]
+
+    def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
+        report = folder.with_name("events.json")
+        command = ["build", "//:app", "-c", "dbg", *self.options(cache), f"--build_event_json_file={report}"]
+        seconds = self.bazel(command, folder)
+        events = report.read_text()
+        runners = {
+            name: int(count) for name, count in re.findall(r'"name":"([a-z -]+)","count":(\d+)', events)
+        }
+        found = sum(count for name, count in runners.items() if name.endswith("cache hit"))
+        ran = sum(count for name, count in runners.items() if "sandbox" in name or name == "local")
+        compiles = sum(map(int, re.findall(r'"mnemonic":"CppCompile","actionsExecuted":"(\d+)"', events)))
+        # It counts hits by runner and not by kind, so they are taken for compiles first.
+        return Build(seconds, ran + found, max(compiles - found, 0), min(compiles, found))
+
+    def with_cache(self) -> Tool:
+        return BazelWithDiskCache(self.environment["CC"], self.jobs)
+
+    def leave(self, folder: Path) -> None:
+        if self.output_base(folder).exists():
+            self.bazel(["shutdown"], folder)
+            remove_tree(self.output_base(folder))
+
+    @staticmethod
+    def output_base(folder: Path) -> Path:
+        return folder.with_name(f"{folder.name}-bazel")
+
+    def bazel(self, words: list[str], folder: Path) -> float:
+        command = [str(ROOT / "scripts/bazel-peer"), f"--output_base={self.output_base(folder)}", *words]
+        return timed(command, folder, dict(os.environ) | self.environment)[0]
+
+
+class BazelWithDiskCache(Bazel):
+    def options(self, cache: Path) -> list[str]:
+        return [*super().options(cache), f"--disk_cache={cache}"]

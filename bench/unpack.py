@@ -21,7 +21,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from compare import Measurement, describe_machine, spread
+from compare import Measurement, describe_machine, spread, verdict
 from scenarios import NoOp, settle
 from tools import Tenon, WrongResultError, timed
 from workspace import ROOT, Workspace, remove_tree, write_files
@@ -126,9 +126,15 @@ def table(measurements: list[Measurement]) -> str:
     for m in measurements:
         (_, ours), (other, theirs) = m.seconds.items()
         ratio = statistics.median(ours) / statistics.median(theirs)
-        verdict = f"at most {m.target:.2f}: {'met' if ratio <= m.target else 'MISSED'}"
         rows.append(
-            [m.title, str(len(ours)), spread(ours), f"{other}: {spread(theirs)}", f"{ratio:.2f}", verdict]
+            [
+                m.title,
+                str(len(ours)),
+                spread(ours),
+                f"{other}: {spread(theirs)}",
+                f"{ratio:.2f}",
+                verdict(ratio, m.target),
+            ]
         )
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 

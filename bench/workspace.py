@@ -4,6 +4,7 @@ The Ninja side does what CMake would have it do: a depfile for each unit, and an
 package, which is linked whole as Tenon does.
 """
 
+import dataclasses
 import shutil
 import subprocess
 import tarfile
@@ -22,7 +23,7 @@ NINJA_RULES = """\
 builddir = out
 
 rule compile
-  command = $$LAUNCHER $$CC -std=gnu17 $flags -MD -MT $out -MF $out.d -o $out -c $in
+  command = $$LAUNCHER $$CC $flags -MD -MT $out -MF $out.d -o $out -c $in
   depfile = $out.d
   deps = gcc
   description = compile $in
@@ -49,6 +50,15 @@ class Workspace:
     arguments: list[str]
     output: str
 
+    def with_flag(self, flag: str) -> "Workspace":
+        profile = f'\n[profile.{self.profile}]\nflags = ["{flag}"]\n'.encode()
+        rules = self.ninja_files["build.ninja"].replace(b"\nflags = ", f"\nflags = {flag} ".encode())
+        return dataclasses.replace(
+            self,
+            tenon_files=self.tenon_files | {"tenon.toml": self.tenon_files["tenon.toml"] + profile},
+            ninja_files=self.ninja_files | {"build.ninja": rules},
+        )
+
 
 def object_of(source: str) -> str:
     return f"out/obj/{source}.o"
@@ -58,7 +68,8 @@ def build_ninja(
     flags: str, libraries: dict[str, list[str]], programs: dict[str, str], libs: dict[str, str]
 ) -> bytes:
     """`libraries` maps names to sources; `programs` maps names to a source, and each links every library."""
-    lines = [NINJA_RULES, f"flags = {flags}"]
+    standard = "gnu++17" if any(source.endswith(".cc") for source in programs.values()) else "gnu17"
+    lines = [NINJA_RULES, f"flags = -std={standard} {flags}"]
     for name, sources in libraries.items():
         lines += [f"build {object_of(source)}: compile {source}" for source in sources]
         lines.append(f"build out/lib{name}.a: archive {' '.join(map(object_of, sources))}")
@@ -81,10 +92,6 @@ def unit_text(value: int) -> bytes:
 
 def unit_value(index: int) -> int:
     return index + 1
-
-
-def package_count(units: int) -> int:
-    return -(-units // UNITS_PER_PACKAGE)
 
 
 def one_line_units(units: int) -> Workspace:
@@ -117,19 +124,33 @@ def one_line_units(units: int) -> Workspace:
     )
 
 
+def assembly_units(units: int) -> Workspace:
+    """The same for Tenon alone, in assembly, which is built in a third of the time."""
+    plain = one_line_units(units)
+    files = {path: text.replace(b"src/*.c", b"src/*.s") for path, text in plain.tenon_files.items()}
+    for index in range(units):
+        del files[unit_path(index)]
+        files[unit_path(index).removesuffix(".c") + ".s"] = (
+            f"add: addq ${unit_value(index)}, total(%rip); ret; .section .init_array; .quad add\n"
+            ".section .note.GNU-stack\n"
+        ).encode()
+    return dataclasses.replace(plain, tenon_files=files, ninja_files={})
+
+
+def source_archive(archives: Path, pattern: str) -> tuple[Path, dict[str, bytes]]:
+    """The archive, and its files by their paths below its one folder."""
+    subprocess.run([ROOT / "scripts/fetch-corpus", archives], stdout=subprocess.DEVNULL, check=True)
+    archive = next(archives.glob(pattern))
+    with tarfile.open(archive) as tar:
+        contents = ((member.name.partition("/")[2], tar.extractfile(member)) for member in tar)
+        return archive, {name: content.read() for name, content in contents if content is not None}
+
+
 def lua(archives: Path) -> Workspace:
     """examples/lua. Tenon starts from the archive, which it verifies and unpacks; Ninja from the sources."""
-    subprocess.run([ROOT / "scripts/fetch-corpus", archives], stdout=subprocess.DEVNULL, check=True)
     manifest = (ROOT / "examples/lua/tenon.toml").read_text()
     url = tomllib.loads(manifest)["native"]["vendor"]["lua"]["url"]
-    archive = next(archives.glob("lua5.4_*"))
-
-    sources = {}
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            name = PurePosixPath(member.name)
-            if name.match("*/src/*.[ch]") and (content := tar.extractfile(member)) is not None:
-                sources[f"src/{name.name}"] = content.read()
+    archive, sources = source_archive(archives, "lua5.4_*")
 
     programs = {"lua": "src/lua.c", "luac": "src/luac.c"}
     library = sorted(name for name in sources if name.endswith(".c") and name not in programs.values())
@@ -146,6 +167,38 @@ def lua(archives: Path) -> Workspace:
         program="lua",
         arguments=["-e", "print(_VERSION, 6 * 7)"],
         output="Lua 5.4\t42\n",
+    )
+
+
+def googletest(archives: Path, pch: bool = False) -> Workspace:
+    """GoogleTest and GoogleMock, a unit for each source. Only Tenon gets the precompiled header."""
+    _, sources = source_archive(archives, "googletest_*")
+    library = sorted(
+        name
+        for name in sources
+        if PurePosixPath(name).match("*/src/*.cc") and not name.endswith(("-all.cc", "_main.cc"))
+    )
+    sources["main.cc"] = (
+        b"#include <gtest/gtest.h>\nint main() { std::puts(testing::PrintToString(6 * 7).c_str()); }\n"
+    )
+    folders = ["googletest/include", "googletest", "googlemock/include"]
+    manifest = (
+        f'[package]\nname = "app"\n\n[bin.app]\nsources = ["main.cc"]\n\n'
+        f"[native]\nsources = {library}\ninclude = {folders}\n"
+    )
+    if pch:
+        manifest += 'pch = "common.h"\n'
+        sources["common.h"] = b"#include <gtest/gtest.h>\n"
+    flags = " ".join([PROFILE_FLAGS["debug"], *(f"-I{folder}" for folder in folders)])
+    ninja = build_ninja(flags, {"gtest": library}, {"app": "main.cc"}, {"app": "-lstdc++ -lm"})
+    return Workspace(
+        profile="debug",
+        tenon_files=sources | {"tenon.toml": manifest.encode()},
+        ninja_files=sources | {"build.ninja": ninja},
+        compiles=len(library) + 1,
+        program="app",
+        arguments=[],
+        output="42\n",
     )
 
 

@@ -20,15 +20,19 @@ namespace cli {
 namespace {
 
 // As it was typed, and as a journal would name the file that it leads to from where the user stands.
-std::vector<std::string> readings_of(const Options& options, const std::string& root, const std::string& path) {
+std::vector<std::string> readings_of(const Options& options, const std::string& root,
+                                     const std::string& path) {
   const std::string absolute = std::filesystem::path(path_given(options, path)).lexically_normal().string();
   return {path, base::relative_to(root, absolute), absolute, base::real_path(absolute).value_or(absolute)};
 }
 
 std::string write_whole(const audit::Audit& found, const std::string& format, bool verbose) {
   const std::map<std::string_view, std::string (*)(const audit::Audit&)> writers{
-      {"json", audit::write_json}, {"cyclonedx", audit::cyclonedx}, {"spdx", audit::spdx},
-      {"provenance", audit::provenance}, {"html", audit::html}};
+      {"json", audit::write_json},
+      {"cyclonedx", audit::cyclonedx},
+      {"spdx", audit::spdx},
+      {"provenance", audit::provenance},
+      {"html", audit::html}};
   return format == "text" ? audit::write_text(found, verbose) : writers.at(format)(found);
 }
 
@@ -39,28 +43,35 @@ std::string answer(const Options& options, const std::string& root, const audit:
   if (asked.symbol.empty() && asked.file.empty() && asked.diff.empty())
     return write_whole(findings.audit, format, options.verbose || asked.all);
   if (!json && format != "text")
-    throw base::Error("CLI0001", "--format " + format + " is for the whole audit", "ask the question without it, or with --json");
+    throw base::Error("CLI0001", "--format " + format + " is for the whole audit",
+                      "ask the question without it, or with --json");
   if (!asked.symbol.empty()) return audit::answer_symbol(findings, asked.symbol, json);
-  if (!asked.file.empty()) return audit::answer_file(findings.audit, readings_of(options, root, asked.file), json);
+  if (!asked.file.empty())
+    return audit::answer_file(findings.audit, readings_of(options, root, asked.file), json);
   const std::string old = path_given(options, asked.diff);
   std::string text;
-  base::read_chunks(base::open_file(old, O_RDONLY).get(), old, [&](std::string_view chunk) { text += chunk; });
+  base::read_chunks(base::open_file(old, O_RDONLY).get(), old,
+                    [&](std::string_view chunk) { text += chunk; });
   // Both go through JSON, which has no place for names that are not UTF-8.
-  return audit::write_diff(audit::read_json(text, asked.diff), audit::read_json(audit::write_json(findings.audit), ""), json);
+  return audit::write_diff(audit::read_json(text, asked.diff),
+                           audit::read_json(audit::write_json(findings.audit), ""), json);
 }
 
 // Without --profile or --target, in whichever folder that was.
-std::optional<engine::Journal> last_work(const Options& options, const std::string& root, std::string& folder) {
+std::optional<engine::Journal> last_work(const Options& options, const std::string& root,
+                                         std::string& folder) {
   std::optional<engine::Journal> latest;
   int64_t latest_ns = 0;
   const std::vector<std::string> folders =
-      options.names_folder ? std::vector{rules::output_folder(options.request.profile, options.targets.front())}
-                           : rules::output_folders(root);
+      options.names_folder
+          ? std::vector{rules::output_folder(options.request.profile, options.targets.front())}
+          : rules::output_folders(root);
   for (const std::string& each : folders) {
     const std::string kept = base::join(root, audit::journals_in(each));
     std::optional<engine::Journal> journal = engine::Journal::of_product(kept, engine::Journal::latest_work);
     const int64_t written_ns = base::stamp_of(engine::Journal::newest_path(kept).c_str()).modified_ns;
-    if (!journal || (latest && std::pair(journal->time, written_ns) < std::pair(latest->time, latest_ns))) continue;
+    if (!journal || (latest && std::pair(journal->time, written_ns) < std::pair(latest->time, latest_ns)))
+      continue;
     latest = std::move(journal);
     latest_ns = written_ns;
     folder = each;
@@ -73,9 +84,9 @@ std::optional<engine::Journal> last_work(const Options& options, const std::stri
 int audit_output(const Options& options, Console& console) {
   require_one_target(options);
   const rules::Workspace workspace = open_workspace(options, console);
-  const audit::Subject subject =
-      audit::find_subject(workspace.root(), rules::output_folder(options.request.profile, options.targets.front()),
-                          path_given(options, "."), options.word);
+  const audit::Subject subject = audit::find_subject(
+      workspace.root(), rules::output_folder(options.request.profile, options.targets.front()),
+      path_given(options, "."), options.word);
   const audit::Findings findings = audit::inspect(subject, options.audit.all, options.audit.symbol);
   Console::answer(answer(options, workspace.root(), findings));
   // Standard output holds one document, and nothing else.
@@ -96,21 +107,27 @@ int why(const Options& options, Console& console) {
   const rules::Workspace workspace = open_workspace(options, console);
   std::string folder;
   const std::optional<engine::Journal> journal = last_work(options, workspace.root(), folder);
-  if (!journal) throw base::Error("AUD0001", "no build has left a record", "build first, with the same --profile and --target");
+  if (!journal)
+    throw base::Error("AUD0001", "no build has left a record",
+                      "build first, with the same --profile and --target");
   std::optional<std::vector<audit::Reason>> reasons = audit::reasons_of(*journal);
   if (!options.word.empty())
-    reasons = audit::reasons_about(*journal, std::move(*reasons), readings_of(options, workspace.root(), options.word));
+    reasons = audit::reasons_about(*journal, std::move(*reasons),
+                                   readings_of(options, workspace.root(), options.word));
   if (!reasons) {
-    throw base::Error("AUD0004", fmt::format("no step of the last build in {} read or made '{}'", folder, options.word),
+    throw base::Error("AUD0004",
+                      fmt::format("no step of the last build in {} read or made '{}'", folder, options.word),
                       "name a source, a header or an output; or nothing, for every step");
   }
   if (options.json) {
     Console::answer(audit::write_reasons_json(*journal, *reasons));
     return 0;
   }
-  Console::answer(fmt::format("The last build with work to do was in {}, at {:%F %T}.\n\n", folder, fmt::localtime(journal->time)) +
-                  (reasons->empty() ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
-                                    : audit::write_reasons(*journal, *reasons, options.verbose)));
+  Console::answer(fmt::format("The last build with work to do was in {}, at {:%F %T}.\n\n", folder,
+                              fmt::localtime(journal->time)) +
+                  (reasons->empty()
+                       ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
+                       : audit::write_reasons(*journal, *reasons, options.verbose)));
   return 0;
 }
 

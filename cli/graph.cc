@@ -18,13 +18,15 @@ int graph(const Options& options, Console& console) {
   engine::State state(builder.root(), builder.workspace().state_path(std::string(actions::out_folder)), "");
   Session session(options, builder.workspace(), state, progress, builder.report());
   return session.run(false, [&] {
-    rules::Lowering lowering(session.steps(), builder.request_for(options.targets.front(), library_asked(options)));
-    const audit::Diagram diagram = options.audit.actions ? audit::diagram_of(session.engine().graph(), lowering.plan().goals)
-                                                         : audit::diagram_of(lowering.packages());
+    rules::Lowering lowering(session.steps(),
+                             builder.request_for(options.targets.front(), library_asked(options)));
+    const audit::Diagram diagram = options.audit.actions
+                                       ? audit::diagram_of(session.engine().graph(), lowering.plan().goals)
+                                       : audit::diagram_of(lowering.packages());
     progress.live("");
-    Console::answer(options.audit.format == "dot"                          ? audit::write_dot(diagram)
+    Console::answer(options.audit.format == "dot"                         ? audit::write_dot(diagram)
                     : options.audit.format == "json" || console.is_json() ? audit::write_json(diagram)
-                                                                           : audit::write_tree(diagram));
+                                                                          : audit::write_tree(diagram));
     return true;
   });
 }

@@ -14,8 +14,11 @@ namespace cli {
 namespace {
 
 engine::Journal journal_in(const std::string& root, const std::string& folder) {
-  std::optional<engine::Journal> journal = engine::Journal::newest(base::join(root, audit::journals_in(folder)));
-  if (!journal) throw base::Error("AUD0001", fmt::format("the record of the build in {} is gone", folder), "verify again");
+  std::optional<engine::Journal> journal =
+      engine::Journal::newest(base::join(root, audit::journals_in(folder)));
+  if (!journal)
+    throw base::Error("AUD0001", fmt::format("the record of the build in {} is gone", folder),
+                      "verify again");
   return std::move(*journal);
 }
 
@@ -43,17 +46,20 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   const engine::Journal first = journal_in(builder.root(), folder);
   // So that a step which writes the time, to the second, cannot write the same. Its clock may lag by a tick.
   const auto later = std::chrono::system_clock::from_time_t(first.time) + std::chrono::milliseconds(1050);
-  std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(later - std::chrono::system_clock::now(), std::chrono::seconds(2)));
+  std::this_thread::sleep_for(
+      std::min<std::chrono::nanoseconds>(later - std::chrono::system_clock::now(), std::chrono::seconds(2)));
 
   console.status("Verifying", folder + ": every step but downloads runs again");
   const SecondRoot second(builder.workspace().second_root());
   engine::State state(builder.root(), base::join(second.path, ".state"), "");
   std::vector<uint32_t> contradicted;
   const auto listen = [&](const engine::Event& event, const engine::Graph& /*graph*/) {
-    if (event.kind == engine::Event::Kind::Contradicted) contradicted.push_back(static_cast<uint32_t>(event.id));
+    if (event.kind == engine::Event::Kind::Contradicted)
+      contradicted.push_back(static_cast<uint32_t>(event.id));
   };
   builder.report().begin_repeating();
-  Session session(options, builder.workspace(), state, console, builder.report(), {audit::journals_in(folder), true, listen});
+  Session session(options, builder.workspace(), state, console, builder.report(),
+                  {audit::journals_in(folder), true, listen});
   const int status = session.run(false, [&] {
     rules::Lowering lowering(session.steps(), request);
     return session.engine().build(lowering.plan().goals);
@@ -61,7 +67,8 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   if (status != 0) return status;
 
   cache::Store store(cache::Settings::from_environment());
-  if (const auto difference = audit::first_difference(first, journal_in(second.path, folder), contradicted, store)) {
+  if (const auto difference =
+          audit::first_difference(first, journal_in(second.path, folder), contradicted, store)) {
     // The next build then asks the store, which has the second results.
     base::write_file(builder.workspace().state_path(folder), "");
     builder.report().error(*difference);
@@ -69,7 +76,11 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   }
   for (const auto& [path, artifact] : audit::context_of(first).artifacts) {
     const std::string digest = first.links(first.products.at(path)).outputs.at(0).digest.hex();
-    if (console.is_json()) Console::emit(Console::event("verified").text("name", artifact.name).text("path", base::join(builder.root(), path)).text("sha256", digest));
+    if (console.is_json())
+      Console::emit(Console::event("verified")
+                        .text("name", artifact.name)
+                        .text("path", base::join(builder.root(), path))
+                        .text("sha256", digest));
     console.status("Verified", fmt::format("{} sha256:{}", path, digest));
   }
   return 0;
@@ -81,7 +92,8 @@ int verify(const Options& options, Console& console) {
   Builder builder(options, console);
   int status = 0;
   for (const actions::Target& target : options.targets) {
-    if (status == 0 || options.keep_going) status = std::max(status, verify_one(options, console, builder, target));
+    if (status == 0 || options.keep_going)
+      status = std::max(status, verify_one(options, console, builder, target));
   }
   builder.finish();
   return status;

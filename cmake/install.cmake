@@ -1,8 +1,5 @@
 # What `cmake --install` and the packages hold. bin/ and libexec/ find each other under any prefix, so their
 # names are not GNUInstallDirs' to choose.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
 get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
 install(TARGETS tenon RUNTIME DESTINATION bin)
 install(TARGETS ${helpers} RUNTIME DESTINATION libexec/tenon)

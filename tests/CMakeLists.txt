@@ -19,6 +19,18 @@ target_link_libraries(tenon_test_support
 # These tests spend their time in other processes, so optimising them only slows the build.
 target_compile_options(tenon_test_support PUBLIC -O0 -g1)
 
+# For a program whose tests run the real `tenon`.
+function(end_to_end_tests name)
+  add_dependencies(${name} tenon)
+  # Read at run time: compiled in, the paths would keep ccache from sharing objects between checkouts.
+  file(GENERATE OUTPUT "$<TARGET_FILE:${name}>.paths" CONTENT "$<TARGET_FILE:tenon>\n${PROJECT_SOURCE_DIR}\n")
+  gtest_discover_tests(${name}
+    DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60
+    NO_PRETTY_VALUES
+    PROPERTIES LABELS e2e TIMEOUT 1800)
+endfunction()
+
 add_executable(tenon_e2e
   e2e/cache_test.cc
   e2e/cli_test.cc
@@ -37,16 +49,7 @@ add_executable(tenon_e2e
   e2e/trees_test.cc
   e2e/watch_test.cc)
 target_link_libraries(tenon_e2e PRIVATE tenon_test_support GTest::gtest_main)
-add_dependencies(tenon_e2e tenon)
-
-# Read at run time: compiled in, the paths would keep ccache from sharing objects between checkouts.
-file(GENERATE OUTPUT "$<TARGET_FILE:tenon_e2e>.paths" CONTENT "$<TARGET_FILE:tenon>\n${PROJECT_SOURCE_DIR}\n")
-
-gtest_discover_tests(tenon_e2e
-  DISCOVERY_MODE PRE_TEST
-  DISCOVERY_TIMEOUT 60
-  NO_PRETTY_VALUES
-  PROPERTIES LABELS e2e TIMEOUT 1800)
+end_to_end_tests(tenon_e2e)
 
 add_subdirectory(link)
 include(unit.cmake)
@@ -60,4 +63,4 @@ add_subdirectory(starlark)
 add_subdirectory(bind)
 add_subdirectory(languages)
 add_subdirectory(remote)
-add_subdirectory(audit/formats)
+add_subdirectory(audit)

@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::string_view output = "header.pch";
 
-// gcc dumps its memory, pointers and all, so its file is the same only without address randomisation.
-// Containers may refuse that, and the kernel undoes it for a confined root, which costs nothing but the
-// sameness.
-constexpr std::string_view at_fixed_addresses =
-    R"(setarch -R true 2>/dev/null && exec setarch -R "$@"; exec "$@")";
-
 // Each unit includes these itself, after the precompiled header, and must not get them twice.
 Words without_forced_includes(const Words& flags) {
   Words kept;
@@ -49,8 +43,6 @@ engine::Action precompile_action(Toolchain& toolchain, engine::Reads& reads, con
     // It would store the real place of its own folder.
     if (toolchain.is_bundled())
       words.push_back(fmt::format("-resource-dir={}/lib/clang/20", toolchain_folder));
-  } else {
-    words.insert(words.begin(), {"/bin/sh", "-c", std::string(at_fixed_addresses), "sh"});
   }
   // As the main file, the header would draw warnings that it does not draw when it is included.
   base::append(words, Words{"-x", fmt::format("{}-header", language.option), "-c", "/dev/null", "-o",

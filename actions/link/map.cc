@@ -87,6 +87,15 @@ LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view b
   return read_layout(maps, binary, offered, read_archive, false).finish();
 }
 
+std::vector<std::string_view> symbols_in(std::span<const std::string_view> maps, std::string_view binary,
+                                         const std::vector<std::string>& offered) {
+  const Layout layout = read_layout(maps, binary, offered, {}, true);
+  std::vector<std::string_view> names;
+  names.reserve(layout.symbols().size());
+  for (const Layout::Symbol& symbol : layout.symbols()) names.push_back(symbol.name);
+  return names;
+}
+
 std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std::string_view binary,
                                      const LinkMap& map, std::string_view name) {
   std::vector<FoundSymbol> found;

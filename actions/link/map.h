@@ -58,6 +58,10 @@ using ReadArchive = std::function<std::string_view(const std::string& path)>;
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
                       const std::vector<std::string>& offered, const ReadArchive& read_archive = {});
 
+// The symbols that the maps name, which a stripped binary and WebAssembly do not.
+std::vector<std::string_view> symbols_in(std::span<const std::string_view> maps, std::string_view binary,
+                                         const std::vector<std::string>& offered);
+
 // Whether a user means this symbol by `name`. See find_symbol.
 bool is_called(std::string_view symbol, std::string_view name);
 

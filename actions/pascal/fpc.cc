@@ -44,7 +44,7 @@ void add_link(const PascalBuild& build, engine::Action& action) {
   const auto numbered = [&](std::string_view ending) {
     return fmt::format("part{}{}", action.inputs.size(), ending);
   };
-  to_linker("-Map=" + output_path("link.map"));
+  to_linker("-Map=" + output_path(build.line.map()));
   to_linker("--eh-frame-hdr");
   if (build.line.finds_neighbours) to_linker("-rpath=$ORIGIN:$ORIGIN/../lib");
   if (build.line.hosts_plugins) to_linker("--export-dynamic");
@@ -125,7 +125,7 @@ engine::Action pascal_action(engine::Reads& reads, HostFiles host, const PascalB
       .environment = {fmt::format("PATH={}:/usr/bin:/bin", base::parent(*program)), "SOURCE_DATE_EPOCH=0"},
       .view = std::make_shared<const engine::ViewSpec>(std::move(mounts)),
       .reads = {build.source},
-      .outputs = {{.name = build.line.output, .executable = true}, {"link.map"}}};
+      .outputs = {{.name = build.line.output, .executable = true}, {build.line.map()}}};
   Words& words = action.arguments;
   words.push_back(options.optimisation == 0 ? "-O-" : fmt::format("-O{}", options.optimisation));
   words.emplace_back(build.line.strip ? "-Xs" : "-Xs-");

@@ -53,15 +53,13 @@ Json dependencies(const Audit& audit) {
 }  // namespace
 
 std::string provenance(const Audit& audit) {
-  Json subject = resource(audit.path, audit.digest);
-  if (const auto notes = caveats(audit); !notes.empty()) subject["annotations"]["notes"] = notes;
-
   Json definition = {{"buildType", "urn:tenon:build:v1"}};
   definition["externalParameters"] = {{"package", audit.origins.empty() ? "" : audit.origins[0].name},
                                       {"name", audit.name},
                                       {"kind", audit.kind},
                                       {"target", audit.target},
                                       {"profile", audit.profile}};
+  if (const auto notes = caveats(audit); !notes.empty()) definition["internalParameters"]["notes"] = notes;
   definition["resolvedDependencies"] = dependencies(audit);
 
   Json run;
@@ -69,7 +67,7 @@ std::string provenance(const Audit& audit) {
   run["metadata"]["finishedOn"] = timestamp(audit);
 
   Json statement = {{"_type", "https://in-toto.io/Statement/v1"}};
-  statement["subject"].push_back(std::move(subject));
+  statement["subject"].push_back(resource(audit.path, audit.digest));
   statement["predicateType"] = "https://slsa.dev/provenance/v1";
   statement["predicate"]["buildDefinition"] = std::move(definition);
   statement["predicate"]["runDetails"] = std::move(run);

@@ -150,7 +150,7 @@ starlark::Value ScriptContext::read(const Call& call) {
   call.unpack({required("path", name)});
   const std::string text = read_text(engine_, files_.file({opened(call, name).spelling(), span_of(call)}));
   call.charge(text.size());
-  return call.interpreter().string(text);
+  return call.interpreter().string(base::without_bom(text));
 }
 
 starlark::Value ScriptContext::write(const Call& call) {

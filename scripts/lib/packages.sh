@@ -42,6 +42,7 @@ test_tool_packages=(
   fish
   fp-compiler
   gdb
+  graphviz
   git
   libc6-arm64-cross
   libgl-dev

@@ -97,7 +97,6 @@ TEST_P(Pch, AnotherFolderAndLandlockGiveTheSameBytes) {
   Words headers;
   for (Project* project : {&here, &there}) {
     prepare(*project, GetParam());
-    if (GetParam() == "gcc") project->use_ordinary_user();
     // A library needs no runtime, so zig can have an empty cache too.
     project->use_cache(project->path("../own-cache"));
     project->manifest("[native]\nsources = ['src/*.c']\ninclude = ['second']\npch = 'src/all.h'");
@@ -110,7 +109,10 @@ TEST_P(Pch, AnotherFolderAndLandlockGiveTheSameBytes) {
     headers.push_back(read_file(std::ranges::max(files_below(project->cache() / "blobs"), {}, size)));
   }
   EXPECT_TRUE(same_bytes(objects[0], objects[1]));
-  EXPECT_TRUE(same_bytes(headers[0], headers[1]));
+  // gcc's own file is a dump of its memory, addresses and all.
+  if (GetParam() != "gcc") {
+    EXPECT_TRUE(same_bytes(headers[0], headers[1]));
+  }
 }
 
 TEST_P(Pch, ComesBeforeWhatAFlagIncludes) {

@@ -25,10 +25,13 @@ size_t count_of(const std::string& text, const std::string& part) {
 class Watch {
  public:
   explicit Watch(Project& project, Words words = {})
-      : project_{project}, process_{command(std::move(words))} {}
+      : project_{project},
+        // Where steps are not observed, any file of the package is an input.
+        log_{project.command().limit == Limit::None ? "watch.log" : "../watch.log"},
+        process_{command(std::move(words))} {}
 
   Process& process() { return process_; }
-  [[nodiscard]] std::string log() const { return project_.read("watch.log"); }
+  [[nodiscard]] std::string log() const { return project_.read(log_); }
 
   // Whether it comes to rest after printing `part`, since the last call.
   testing::AssertionResult says(const std::string& part) {
@@ -55,13 +58,14 @@ class Watch {
 
  private:
   Command command(Words words) {
-    project_.write("watch.log", "");
+    project_.write(log_, "");
     Command command = project_.command_for("watch", std::move(words));
-    command.words.insert(command.words.begin(), {"sh", "-c", R"(exec "$@" >>watch.log 2>&1)", "sh"});
+    command.words.insert(command.words.begin(), {"sh", "-c", R"(exec "$@" >>"$0" 2>&1)", log_});
     return command;
   }
 
   Project& project_;
+  std::string log_;
   Process process_;
   size_t heard_ = 0;
 };

@@ -11,12 +11,16 @@ using engine::Journal;
 Samples samples() {
   Journal journal;
   const uint32_t file = journal.add(engine::Fact{.path = "a.h", .type = base::FileType::File});
-  const uint32_t link = journal.add(engine::Fact{.path = "b.h", .type = base::FileType::Link, .target = "a.h"});
+  const uint32_t link =
+      journal.add(engine::Fact{.path = "b.h", .type = base::FileType::Link, .target = "a.h"});
   const std::string_view account =
       journal.add(Journal::Account{.arguments = {"cc", "a.c"}, .inputs = {file}, .reads = {file, link}});
   journal.entries = {
       {.name = "compile", .account = account, .links = journal.add(Journal::Links{.outputs = {{"a.o"}}})},
-      {.name = "test", .account = account, .before = account, .links = journal.add(Journal::Links{.inputs = {{0}}})}};
+      {.name = "test",
+       .account = account,
+       .before = account,
+       .links = journal.add(Journal::Links{.inputs = {{0}}})}};
   journal.views = {{{.path = "out/gen", .source = {0}}}};
   journal.products = {{"app", 1}};
   journal.older = {{"other", 3}};

@@ -1,35 +1,45 @@
-// A libFuzzer target: any bytes are a link whose map is either refused or adds up.
+// Any bytes are a link whose map is either refused or adds up.
 //
 // An input is a binary, two maps, an archive, and the names of the offered files, each after a line "-=-=".
-// Every name is offered with that archive's bytes.
-#include <cstdlib>
-
+// Every name is offered with that archive's bytes. link_map_corpus.sh makes inputs with each real linker.
 #include "actions/link/binary.h"
 #include "actions/link/map.h"
 #include "base/bytes.h"
+#include "fuzz/target.h"
 
+namespace tenon::fuzz {
 namespace {
 
-void require(bool condition) {
-  if (!condition) std::abort();
+using namespace std::string_literals;
+
+// A WebAssembly module with one empty function.
+Samples samples() {
+  return {"\0asm\1\0\0\0\x0a\x04\x01\x02\0\x0b\n-=-=\n"s +
+          "    Addr      Off     Size Out     In      Symbol\n"
+          "       -        8        6 CODE\n"
+          "       -        9        3         a.o:(main)\n"
+          "       -        9        3                 main\n"
+          "\n-=-=\n\n-=-=\n\n-=-=\na.o"};
 }
 
 void check(const actions::LinkMap& map) {
   std::vector<uint64_t> bytes(map.sections.size());
   actions::LinkMap::Piece last;
   for (const actions::LinkMap::Piece& piece : map.pieces) {
-    require(piece.input < map.inputs.size() && piece.section < bytes.size() && piece.size > 0);
-    require(piece.section > last.section || piece.address >= last.address + last.size);
+    require(piece.input < map.inputs.size() && piece.section < bytes.size() && piece.size > 0,
+            "a piece has bytes, an input and a section");
+    require(piece.section > last.section || piece.address >= last.address + last.size, "no pieces overlap");
     bytes[piece.section] += piece.size;
     last = piece;
   }
   for (size_t i = 0; i < bytes.size(); ++i) {
     const actions::LinkMap::Section& section = map.sections[i];
-    require(section.padding <= section.size && bytes[i] + section.linker + section.padding == section.size);
+    require(section.padding <= section.size && bytes[i] + section.linker + section.padding == section.size,
+            "each section adds up");
   }
 }
 
-void run(std::string_view rest) {
+bool read(std::string_view rest) {
   // Each in a block of its own size, so that the sanitizer sees a read past its end.
   std::vector<std::vector<char>> blocks;
   constexpr std::string_view mark = "\n-=-=\n";
@@ -53,17 +63,15 @@ void run(std::string_view rest) {
     check(map);
     for (const char* name : {"main", "space::twice"}) {
       for (const actions::FoundSymbol& symbol : actions::find_symbol(maps, part(0), map, name))
-        require(!symbol.input || *symbol.input < map.inputs.size());
+        require(!symbol.input || *symbol.input < map.inputs.size(), "a symbol's input exists");
     }
+    return true;
   } catch (const base::Malformed&) {
-    return;
+    return false;
   }
 }
 
-}  // namespace
+const bool added = add_target("link_map", {samples, read});
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  run({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+}  // namespace
+}  // namespace tenon::fuzz

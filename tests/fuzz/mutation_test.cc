@@ -45,7 +45,8 @@ INSTANTIATE_TEST_SUITE_P(Each, Parser, testing::ValuesIn(names()),
 TEST_P(Parser, ReadsItsSamplesAndSurvivesTheirMutations) {
   const Target& target = targets().at(GetParam());
   const Samples samples = target.samples();
-  for (const std::string& sample : samples) ASSERT_TRUE(target.read(sample)) << testing::PrintToString(sample);
+  for (const std::string& sample : samples)
+    ASSERT_TRUE(target.read(sample)) << testing::PrintToString(sample);
 
   constexpr int rounds = 5000;
   std::mt19937 random(1);

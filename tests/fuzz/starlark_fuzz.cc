@@ -10,7 +10,8 @@ constexpr std::string_view library =
 
 // scripts/fuzz adds the statements of the test scripts.
 Samples samples() {
-  return {"load('lib', 'items', f = 'call')\nf(len, [x for x in items if x])[:1] if False else '%s' % items\n"};
+  return {
+      "load('lib', 'items', f = 'call')\nf(len, [x for x in items if x])[:1] if False else '%s' % items\n"};
 }
 
 bool read(std::string_view text) {

@@ -23,7 +23,8 @@ bool read(std::string_view bytes) try {
   require(cache::Tree::decode(tree.encode()).encode() == tree.encode(), "a tree is written as it was read");
   for (const cache::TreeEntry& entry : tree.entries()) {
     require(tree.find(entry.path) != nullptr, "each entry is found");
-    require(std::ranges::is_sorted(tree.list(entry.path), {}, &base::FolderEntry::name), "listings are sorted");
+    require(std::ranges::is_sorted(tree.list(entry.path), {}, &base::FolderEntry::name),
+            "listings are sorted");
   }
   tree.escaping_link();
   return true;

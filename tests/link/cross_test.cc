@@ -287,11 +287,13 @@ std::map<std::string, std::string> build_for_windows(Project& project, const std
   std::map<std::string, std::string> files;
   for (const Words& options : {Words{"--target", windows}, Words{"--target", windows, "--lib", "--shared"}}) {
     EXPECT_EQ(project.build_report(options).ran("link").size(), 1);
-    for (const Path& file : files_below(output_for(project, windows, ""))) {
-      files[file.filename()] = read_file(file);
+    const Path folder = output_for(project, windows, "");
+    for (const Path& file : files_below(folder)) {
+      // Hidden names are Tenon's records of this folder's builds, which are no output.
+      if (!file.lexically_relative(folder).string().starts_with('.'))
+        files[file.filename()] = read_file(file);
     }
   }
-  files.erase(".state");  // Tenon's notes on this folder, which are no output
   return files;
 }
 

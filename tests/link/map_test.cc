@@ -118,7 +118,7 @@ class Maps : public testing::TestWithParam<std::string> {
   void link_odd_names(const Words& flags = {}) {
     const Words debug{"-g"};
     link(
-        {compile("m (1):(a).c", R"(int one(int), two(int), three(int);
+        {compile("m (1):(a)\nin two lines.c", R"(int one(int), two(int), three(int);
                                     int start(void) { return one(1) + two(2) + three(3); })"),
          pack("lib (x).a",
               {compile("one/util.c", "static char own[1000] = {1}; int one(int i) { return own[i]++; }",
@@ -126,7 +126,7 @@ class Maps : public testing::TestWithParam<std::string> {
                compile("spare.c", "int spare(void) { return 0; }")}),
          pack("libtwo.a", {compile("two/util.c",
                                    "static char own[2000] = {1}; int two(int i) { return own[i]++; }", debug),
-                           compile("a long):(name\nin two lines.c",
+                           compile("a long):(name in one line.c",
                                    "char third[3000] = {1}; int three(int i) { return third[i]; }")})},
         flags);
   }
@@ -176,15 +176,15 @@ INSTANTIATE_TEST_SUITE_P(Linkers, Maps, testing::Values("gnu", "gold", "lld", "w
 
 TEST_P(Maps, EachInputGetsItsOwnBytesWhateverItIsCalled) {
   link_odd_names();
-  const Input odd{"libtwo.a", "a long):(name\nin two lines.c.o"};
+  const Input odd{"libtwo.a", "a long):(name in one line.c.o"};
   const std::vector<Input> taken{
-      {"m (1):(a).c.o", ""}, {"lib (x).a", "util.c.o"}, {"libtwo.a", "util.c.o"}, odd};
+      {"m (1):(a)\nin two lines.c.o", ""}, {"lib (x).a", "util.c.o"}, {"libtwo.a", "util.c.o"}, odd};
   EXPECT_TRUE(std::ranges::is_permutation(map_.inputs, taken)) << maps_[0];
   const std::string data = GetParam() == "windows" ? ".data" : "data";
   EXPECT_EQ(bytes_of(taken[1], data), 1000U);
   EXPECT_EQ(bytes_of(taken[2], data), 2000U);
   EXPECT_EQ(bytes_of(odd, data), 3000U);
-  EXPECT_EQ(definers("start"), Words{"m (1):(a).c.o|"});
+  EXPECT_EQ(definers("start"), Words{"m (1):(a)\nin two lines.c.o|"});
   EXPECT_EQ(definers("third"), Words{odd.file + "|" + odd.member});
   EXPECT_EQ(definers("own"), (Words{"lib (x).a|util.c.o", "libtwo.a|util.c.o"}));
   EXPECT_EQ(definers("spare"), Words{});

@@ -298,8 +298,9 @@ class HeldStep : public testing::TestWithParam<std::string> {
 
   // The program prints 2 if the header is found, and 1 if not.
   void look_for(const std::string& header) {
-    project_.write("main.c", program_printing("VALUE", "#if __has_include(<" + header +
-                                                           ">)\n#define VALUE 2\n#else\n#define VALUE 1\n#endif"));
+    project_.write("main.c",
+                   program_printing("VALUE", "#if __has_include(<" + header +
+                                                 ">)\n#define VALUE 2\n#else\n#define VALUE 1\n#endif"));
   }
 
   Project project_;
@@ -341,7 +342,8 @@ TEST_P(HeldStep, RunsAgainIfAnIncludeFolderWasAwayMeanwhile) {
 TEST_P(HeldStep, RunsAgainIfItsSourceTreeLostAFolderOrALink) {
   write_archive(project_.path("../tree.tar.gz"),
                 {{"top/include/real.h", ""}, {"top/include/alias.h", "real.h", Entry::Kind::SymbolicLink}});
-  project_.extend_manifest("include = ['@tree/include']\n[native.vendor]\ntree = { path = '../tree.tar.gz' }");
+  project_.extend_manifest(
+      "include = ['@tree/include']\n[native.vendor]\ntree = { path = '../tree.tar.gz' }");
   project_.wrap_compile_of("main.c", gate_.command() + R"(cc "$@")");
   for (const char* lost : {"", "include", "include/alias.h"}) {
     look_for("alias.h");

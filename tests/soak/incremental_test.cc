@@ -25,7 +25,8 @@ void remove_something_built(Trial& trial) {
   fs::remove_all(trial.project().path(path));
 }
 
-// That build may see any mixture of the states, and so may fail, but must leave nothing that misleads the next.
+// That build may see any mixture of the states, and so may fail, but must leave nothing that misleads the
+// next.
 testing::AssertionResult change_during_a_build(Trial& trial) {
   trial.change();
   const Choices at_the_start = trial.choices();

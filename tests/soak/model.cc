@@ -189,8 +189,8 @@ class Author {
   void manifest() {
     file("link/one.ld", "from_script = " + option("linker script") + ";\n");
     file("link/two.ld", "from_script = 2" + option("linker script") + ";\n");
-    const std::string flags = "linkFlags = ['-nostdlib', '-static', '-fno-use-linker-plugin', '" +
-                              option("linked file") + "']\n";
+    const std::string flags =
+        "linkFlags = ['-nostdlib', '-static', '-fno-use-linker-plugin', '" + option("linked file") + "']\n";
     std::string text = "[package]\nname = 'app'\n" + option("package's files") +
                        "\n[dependencies]\ncore = { path = '../core' }\n" + dependencies_ + tables_;
     text += "[bin." + option("program") +

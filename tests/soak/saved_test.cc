@@ -99,7 +99,13 @@ TEST_F(Saved, EachFileMayHaveCrlfABomTabsOrNoFinalNewline) {
     for (const std::string& saved :
          {crlf, "\xEF\xBB\xBF" + crlf.substr(0, crlf.size() - 2), tabs.substr(0, tabs.size() - 1)}) {
       project_.write(name, saved);
-      EXPECT_EQ(project_.run({"--locked"}).out, right) << name << " as " << testing::PrintToString(saved);
+      const Result result = project_.run({"--locked"});
+      if (name == "build.star" && saved.find('\t') != std::string::npos) {
+        // A tab has no agreed width.
+        EXPECT_TRUE(contains(result.err, "help: indent with spaces"));
+      } else {
+        EXPECT_EQ(result.out, right) << name << " as " << testing::PrintToString(saved);
+      }
     }
     project_.write(name, text);
   }

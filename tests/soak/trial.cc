@@ -66,8 +66,9 @@ void add_outputs(const Project& project, const Path& folder, Ending& ending) {
       const std::string bytes = read_file(entry);
       const bool is_text = path.filename() == "compile_commands.json";
       const bool is_program = (entry.status().permissions() & fs::perms::owner_exec) != fs::perms::none;
-      ending[path] = (is_program ? "a program with the hash " : "a file with the hash ") +
-                     std::to_string(std::hash<std::string>{}(is_text ? without_place(bytes, project) : bytes));
+      ending[path] =
+          (is_program ? "a program with the hash " : "a file with the hash ") +
+          std::to_string(std::hash<std::string>{}(is_text ? without_place(bytes, project) : bytes));
     }
   }
 }
@@ -242,7 +243,8 @@ testing::AssertionResult Trial::is_right(const Result& result) {
   Ending found = ending_of(project_, result);
   for (const auto& [name, expected] : clean) {
     if (found[name] != expected) {
-      return failure() << name << " is '" << found[name] << "', but after a clean build '" << expected << "'\n"
+      return failure() << name << " is '" << found[name] << "', but after a clean build '" << expected
+                       << "'\n"
                        << result.text();
     }
   }

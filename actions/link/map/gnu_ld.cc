@@ -171,7 +171,7 @@ class Reader {
                                                                                      : input(entry.file);
     if (section_ == no_section) return;
     if (is_synthetic(entry.name)) {
-      if (!entry.name.starts_with(".note")) host_ = owner_;
+      if (!entry.name.starts_with(".note") && entry.name != ".eh_frame_hdr") host_ = owner_;
       owner_ = the_linker;
     } else if (owner_ == host_ && entry.size != 0 && is_made_in_host(entry)) {
       owner_ = the_linker;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace actions {
 namespace {
 
@@ -79,10 +81,13 @@ Hunk with_ending(Hunk hunk, std::string_view ending) {
 }  // namespace
 
 std::string apply_hunks(std::string_view text, const FileDiff& diff, const std::string& path) {
-  const Lines lines = lines_of(text);
+  // An editor may have put a BOM on the file since the patch was made.
+  const auto has_bom = [](std::string_view line) { return base::without_bom(line).size() < line.size(); };
+  const bool knows_bom = !diff.hunks.empty() && std::ranges::any_of(diff.hunks.front().before, has_bom);
+  std::string result(text.substr(0, knows_bom ? 0 : text.size() - base::without_bom(text).size()));
+  const Lines lines = lines_of(text.substr(result.size()));
   const bool has_returns = !lines.empty() && lines.front().ends_with("\r\n");
   const bool restore_returns = diff.lost_returns && has_returns;
-  std::string result;
   ptrdiff_t done = 0;
   ptrdiff_t drift = 0;
   const auto copy_until = [&](ptrdiff_t end) {

@@ -117,7 +117,8 @@ TEST(CycloneDx, ListsEachPartWithItsHashLicenceAndSource) {
   EXPECT_EQ(named(named(parts, "libc.so.6")["properties"], "tenon:linkage")["value"], "dynamic");
   EXPECT_FALSE(named(parts, "libc.so.6").contains("hashes"));
   EXPECT_EQ(with(bom["dependencies"], "ref", "package-app")["dependsOn"].get<std::set<std::string>>(),
-            (std::set<std::string>{"package-inline", "package-util", "prebuilt-libold.a", "tree-app-fast"}));
+            (std::set<std::string>{"host-this-machine", "package-inline", "package-util", "prebuilt-libold.a",
+                                   "tree-app-fast"}));
 }
 
 TEST(Spdx, ListsEachPartAndHowItIsRelated) {
@@ -181,7 +182,7 @@ TEST(Sbom, NamesTheBundledToolchain) {
   project.use_toolchain("zig");
   project.build_report();
   const auto audit = [&](const char* format) {
-    return project.start("audit", {"app", "--format", format}).wait().out;
+    return project.tenon({"audit", "app", "--format", format}).out;
   };
   const std::string bom = audit("cyclonedx");
   const std::string document = audit("spdx");
@@ -199,7 +200,7 @@ TEST(Sbom, SameBuildGivesTheSameBytesAndAnotherBuildAnotherSerialNumber) {
   project.set_env("SOURCE_DATE_EPOCH", "1709208000");
   const auto audit = [&](const std::string& format) {
     project.build_report();
-    return project.start("audit", {"app", "--format", format}).wait().out;
+    return project.tenon({"audit", "app", "--format", format}).out;
   };
   for (const std::string format : {"cyclonedx", "spdx", "provenance", "html"}) {
     const std::string first = audit(format);
@@ -218,7 +219,7 @@ TEST(Sbom, SourceDateEpochThatIsNoTimeIsRefused) {
   project.build_report();
   for (const std::string value : {"yesterday", "-1", "12 ", "253402300800"}) {
     project.set_env("SOURCE_DATE_EPOCH", value);
-    const Result result = project.start("audit", {"app", "--format", "spdx"}).wait();
+    const Result result = project.tenon({"audit", "app", "--format", "spdx"});
     EXPECT_TRUE(refused(result, "CLI0001", 2));
     EXPECT_TRUE(contains(result.err, "SOURCE_DATE_EPOCH"));
   }
@@ -308,12 +309,16 @@ TEST(Documents, HaveAnExpressionOnlyWhereTheLicenceIsOne) {
 }
 
 TEST(Documents, UseOnlyLicenceIdentifiersThatTheValidatorsKnow) {
-  const Words ids = base::split(audit::embedded::license_ids, "[]\", \t\n");
+  Words ids = base::split(audit::embedded::license_ids, "[]\", \t\n");
   ASSERT_GT(ids.size(), 400);
   audit::Audit each = plain_audit();
   for (const std::string& id : ids) add_linked(each, {.name = id, .license = id});
   EXPECT_TRUE(passed(check_cyclonedx(audit::cyclonedx(each))));
 
+  // SPDX lists these as licences, but the library behind its validator takes them for exceptions.
+  std::erase_if(ids, [](const std::string& id) {
+    return id.ends_with("-exception") || id == "eCos-2.0" || id == "wxWindows";
+  });
   std::string expression = base::join_words(ids, " AND ");
   for (const std::string& id : base::split(audit::embedded::exception_ids, "[]\", \t\n"))
     expression += " AND MIT WITH " + id;

@@ -71,8 +71,8 @@ archives = ["libold.a"]
 }
 
 std::string Mixed::audit(const std::string& format, Words more) {
-  more.insert(more.begin(), {"app", "--format", format});
-  const Result result = start("audit", std::move(more)).wait();
+  more.insert(more.begin(), {"audit", "app", "--format", format});
+  const Result result = tenon(std::move(more));
   if (result.status != 0) throw std::runtime_error("the audit failed: " + result.err);
   return result.out;
 }
@@ -123,6 +123,7 @@ const std::string hostile_text =
 audit::Audit hostile_audit() {
   using Kind = audit::Origin::Kind;
   const std::string& text = hostile_text;
+  const std::string in_toml = text.substr(0, text.find('\xff'));  // which is UTF-8
   const base::Digest digest = base::Digest::of(text);
   audit::Audit made = plain_audit();
   made.tenon = made.name = made.path = made.target = made.profile = made.sections[0].name = text;
@@ -132,14 +133,14 @@ audit::Audit hostile_audit() {
                    .path = text,
                    .uses = {1, 2, 3},
                    .chain = {text, text}},
-                  {.name = text, .git = "https://example.org/" + text, .commit = std::string(40, 'a')},
+                  {.name = text, .git = "https://example.org/" + in_toml, .commit = std::string(40, 'a')},
                   {.kind = Kind::Tree,
                    .name = text,
                    .package = text,
-                   .url = "https://example.org/" + text,
+                   .url = "https://example.org/" + in_toml,
                    .digest = digest,
                    .patches = {{text, digest}}},
-                  {.name = text, .git = "git@example.org:" + text, .commit = std::string(40, 'b')}};
+                  {.name = text, .git = "git@example.org:" + in_toml, .commit = std::string(40, 'b')}};
   made.files[0].path = made.steps[1].label = made.steps[1].command[0] = made.objects[0].note = text;
   made.steps[1].observed = false;
   for (const audit::Index origin : {1, 2, 3}) {

@@ -33,7 +33,7 @@ class Mixed : public Project {
 // For what no quick build gives: one package, with `objects` objects of a source and a shared header each.
 audit::Audit plain_audit(audit::Index objects = 1);
 
-// Every text in it is `hostile_text`, or ends in that.
+// Every text in it is `hostile_text`, or ends in as much of that as a manifest can hold.
 audit::Audit hostile_audit();
 extern const std::string hostile_text;
 
