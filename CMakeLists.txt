@@ -3,6 +3,7 @@ project(tenon VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENON_TESTS "Build the tests" ON)
 option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+set(TENON_SANITIZE "" CACHE STRING "What follows -fsanitize=, as scripts/test sets it")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -42,6 +43,9 @@ endforeach()
 add_subdirectory(audit/formats)
 
 include(cmake/install.cmake)
+if(TENON_SANITIZE)
+  include(cmake/sanitize.cmake)
+endif()
 
 if(TENON_TESTS)
   enable_testing()

@@ -19,6 +19,9 @@ target_link_libraries(tenon_test_support
 # These tests spend their time in other processes, so optimising them only slows the build.
 target_compile_options(tenon_test_support PUBLIC -O0 -g1)
 
+# Always compiled, so that it is linted.
+add_library(tenon_sanitizer_options OBJECT support/sanitizer_options.cc)
+
 # For a program whose tests run the real `tenon`.
 function(end_to_end_tests name)
   add_dependencies(${name} tenon)

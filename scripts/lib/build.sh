@@ -4,7 +4,7 @@
 configure_build() {
   local werror=OFF log
   if in_ci; then werror=ON; fi
-  local options=(-DTENON_TESTS="$1" -DTENON_WERROR="$werror")
+  local options=(-DTENON_TESTS="$1" -DTENON_WERROR="$werror" -DTENON_SANITIZE="${TENON_SANITIZE:-}")
 
   # The settings go in the launcher, so that a plain `ninja -C build` has them too. With paths
   # relative and the working folder unhashed, a clone in another folder hits the same entries.

@@ -1,0 +1,12 @@
+// Compiled into a sanitized build's programs, since tests and sandboxes pass on no environment. A finding ends
+// the program with a status that no test expects. The search for leaks needs ptrace, which no step may use.
+
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp, readability-identifier-naming)
+#ifdef TENON_FINDS_LEAKS
+extern "C" const char* __asan_default_options() { return "exitcode=99"; }
+#else
+extern "C" const char* __asan_default_options() { return "exitcode=99:detect_leaks=0"; }
+#endif
+extern "C" const char* __ubsan_default_options() { return "exitcode=99:print_stacktrace=1"; }
+extern "C" const char* __tsan_default_options() { return "exitcode=99:halt_on_error=1:atexit_sleep_ms=0"; }
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp, readability-identifier-naming)
