@@ -9,6 +9,7 @@ tenon_layer(audit
     model.cc
     objects.cc
     places.cc
+    prebuilt.cc
     questions.cc
     reproduction.cc
     subject.cc

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "audit/objects.h"
+#include "audit/prebuilt.h"
 #include "base/bytes.h"
 #include "base/path.h"
 
@@ -27,8 +28,8 @@ class Inspector {
       if (!symbol.empty()) find_in_members(symbol);
     } else {
       binary_ = actions::read_binary(bytes_).value_or(actions::Binary());
-      add_needs();
       add_linked(symbol);
+      add_needs();
       if (all) objects_.add_left();
       if (!symbol.empty()) find_in_imports(symbol);
     }
@@ -99,30 +100,41 @@ class Inspector {
     }
   }
 
-  // The linker itself loads libraries too: this machine's, and those of the toolchain that no step made.
+  // Whether the link took the library's name from this file.
+  bool stands_for(const Lineage::Use& use, std::string_view name) {
+    const File& file = audit_.files[use.file];
+    const std::string_view own = base::basename(use.name);
+    if (name.ends_with(".dll") && is_compiled(own))  // an import library
+      return base::contains(objects_.bytes_of(use.file).value_or(""), std::string(name) + '\0');
+    if (!is_shared_library(own)) return false;
+    // The linker itself loads libraries too: this machine's, and those of the toolchain that no step made.
+    if (file.is_tool && (audit_.origins[file.origin].kind == Origin::Kind::Toolchain ||
+                         !own.starts_with(name.substr(0, name.find(".so")))))
+      return false;
+    if (own == name) return true;
+    const std::optional<std::string_view> bytes = objects_.bytes_of(use.file);
+    if (!bytes) return own.starts_with(name) || name.starts_with(own);
+    return actions::read_binary(*bytes).value_or(actions::Binary()).own_name == name;
+  }
+
   std::optional<Index> library_called(std::string_view name) {
-    std::optional<Index> of_host;
+    // One without a name of its own is asked for by its path.
+    std::optional<Index> found = lineage_.resolve(name);
     for (const Lineage::Use& use : lineage_.uses()) {
-      const File& file = audit_.files[use.file];
-      const Origin& origin = audit_.origins[file.origin];
-      const bool is_library = base::contains(base::basename(use.name), ".so") ||
-                              use.name.ends_with(".dylib") || use.name.ends_with(".dll");
-      if (!is_library || (file.is_tool && origin.kind == Origin::Kind::Toolchain)) continue;
-      // Opening each would mean hashing the linker's own.
-      const std::string_view stem = name.substr(0, name.find(".so"));
-      if (file.is_tool && !base::basename(use.name).starts_with(stem)) continue;
-      const std::optional<actions::Binary> library =
-          actions::read_binary(objects_.bytes_of(use.file).value_or(""));
-      if (base::basename(use.name) != name && (!library || library->own_name != name)) continue;
-      if (!file.is_tool) return use.file;
-      of_host = use.file;
+      if (found && !audit_.files[*found].is_tool) break;
+      const std::optional<Index> maker = audit_.files[use.file].maker;
+      const bool is_own =
+          maker && (audit_.steps[*maker].kind == "compile" || audit_.steps[*maker].kind == "archive");
+      if (!is_own && stands_for(use, name)) found = use.file;
     }
-    return of_host;
+    return found;
   }
 
   void add_needs() {
     for (const std::string_view name : binary_.needed)
       audit_.needs.push_back({std::string(name), library_called(name)});
+    if (std::ranges::all_of(audit_.needs, [](const Need& need) { return need.file.has_value(); })) return;
+    objects_.add_changed([](std::string_view path) { return is_shared_library(path) || is_compiled(path); });
   }
 
   void find_in_imports(const std::string& name) {

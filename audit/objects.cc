@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
+#include "audit/prebuilt.h"
 #include "base/path.h"
 
 namespace audit {
 namespace {
-
-bool is_compiled(std::string_view path) {
-  const std::string_view ending = base::extension(path);
-  return ending == ".a" || ending == ".o" || ending == ".lib" || ending == ".obj";
-}
 
 constexpr const char* changed_note = "its archive has changed since the build";
 
@@ -39,21 +35,11 @@ std::string_view Objects::maker_of(Index file) const {
   return maker ? std::string_view(audit_.steps[*maker].kind) : "";
 }
 
-// A generator that read compiled code may have passed it on.
-bool Objects::is_prebuilt(const File& file) const {
-  const Origin& origin = audit_.origins[file.origin];
-  if (!file.maker) return origin.kind == Origin::Kind::Package || !origin.package.empty();
-  return origin.kind == Origin::Kind::Generator &&
-         std::ranges::any_of(audit_.steps[*file.maker].reads, [&](Index read) {
-           return is_compiled(audit_.files[read].path) && is_prebuilt(audit_.files[read]);
-         });
-}
-
 Index Objects::add(Index file, std::string_view member) {
   const File& from = audit_.files[file];
   Object& object =
       audit_.objects.emplace_back(from.path, std::string(member), member.empty() ? from.digest : std::nullopt,
-                                  from.origin, true, is_prebuilt(from), from.maker);
+                                  from.origin, true, is_prebuilt(audit_, from), from.maker);
   if (maker_of(file) == "compile") object.source = lineage_.source_of(*from.maker);
   known_.emplace(std::pair(file, member), audit_.objects.size() - 1);
   return audit_.objects.size() - 1;
@@ -155,6 +141,7 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
         "The link step compiled code itself, so some bytes cannot be given to the objects that they came "
         "from.");
     add_members(true);
+    add_changed(is_compiled);
   }
   for (const actions::LinkMap::Section& section : map.sections)
     audit_.sections.push_back({section.name, section.size, section.linker, section.padding});
@@ -189,6 +176,18 @@ void Objects::add_members(bool taken) {
       object.taken = taken;
       if (taken) object.note = "it was offered for link-time optimisation, which may have left it";
     }
+  }
+}
+
+void Objects::add_changed(const std::function<bool(std::string_view)>& may_matter) {
+  for (const Lineage::Use& use : lineage_.uses()) {
+    const auto listed = known_.lower_bound({use.file, ""});
+    const bool is_listed = listed != known_.end() && listed->first.first == use.file;
+    if (is_listed || audit_.files[use.file].is_tool || maker_of(use.file) == "archive" ||
+        !may_matter(use.name))
+      continue;
+    if (!bytes_of(use.file))
+      audit_.objects[add(use.file, "")].note = "it has changed since the build, and may have been taken";
   }
 }
 

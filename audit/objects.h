@@ -28,6 +28,8 @@ class Objects {
   std::vector<std::optional<Index>> add_linked(const actions::LinkMap& map, const Defines& defines);
   // Without a map, any archive or object that the link read may be in the output.
   void add_offered();
+  // Where the map does not tell all: the link's files with such names that can no longer be looked into.
+  void add_changed(const std::function<bool(std::string_view)>& may_matter);
   // After one of those: the members that are in no object yet.
   void add_left();
 
@@ -41,7 +43,6 @@ class Objects {
   Index add_unread(const actions::LinkMap::Input& input);
   void add_members(bool taken);
   const std::vector<actions::Member>& members_of(Index file);
-  bool is_prebuilt(const File& file) const;
   std::string_view maker_of(Index file) const;
 
   const std::string& root_;

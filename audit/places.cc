@@ -113,11 +113,20 @@ Located Places::of_input(std::string_view path, const engine::Journal::Source& s
   return found;
 }
 
+std::string_view Places::label_of(std::string_view path) {
+  if (labels_.empty()) {
+    for (const engine::Journal::Entry& entry : journal_.entries) labels_.emplace(entry.name, entry.label);
+  }
+  const auto found = labels_.find(path);
+  return found == labels_.end() ? path : found->second;
+}
+
 bool Places::is_tool(const Located& file, bool executable) const {
   const Origin& origin = homes()[file.home].origin;
   if (file.home != host_ && (origin.kind != Origin::Kind::Toolchain || file.maker)) return false;
   const std::string_view name = base::basename(file.path);
-  return name.ends_with(".so") || base::contains(name, ".so.") ||
+  // clang reads os-release, to learn where a system keeps things.
+  return name == "os-release" || name.ends_with(".so") || base::contains(name, ".so.") ||
          (executable && !base::contains(file.path, "/include/"));
 }
 

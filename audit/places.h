@@ -30,6 +30,8 @@ class Places {
 
   Located of_read(std::string_view path, uint32_t view);
   Located of_input(std::string_view path, const engine::Journal::Source& source);
+  // That of the step which made a file in this build or an earlier one, or else its path.
+  std::string_view label_of(std::string_view path);
   // Whether the file is a program or a library that ran.
   bool is_tool(const Located& file, bool executable) const;
 
@@ -47,6 +49,7 @@ class Places {
   base::TextMap<size_t> by_disk_;
   std::map<uint32_t, base::TextMap<uint32_t>> makers_;  // by view and path
   std::map<uint32_t, size_t> action_homes_;
+  std::map<std::string_view, std::string_view> labels_;  // by name
 };
 
 }  // namespace audit

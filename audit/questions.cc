@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "audit/prebuilt.h"
 #include "audit/text.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -89,7 +91,15 @@ std::string answer_symbol(const Findings& findings, const std::string& name, boo
   return json ? document("audit-symbol", answers) : all;
 }
 
-std::string answer_file(const Audit& audit, const std::vector<std::string>& paths, bool json) {
+std::string answer_file(Audit audit, const std::vector<std::string>& paths, bool json) {
+  for (Index origin = 0; origin < audit.origins.size(); ++origin) {
+    for (const Patch& patch : audit.origins[origin].patches) {
+      audit.steps.push_back({.kind = "patch",
+                             .label = audit.origins[origin].label(),
+                             .reads = {static_cast<Index>(audit.files.size())}});
+      audit.files.push_back({patch.path, patch.digest, origin});
+    }
+  }
   const std::vector<Index> found = files_called(audit, paths);
   if (found.empty()) {
     throw base::Error("AUD0004", fmt::format("no step of '{}' read a file '{}'", audit.path, paths.front()),
@@ -142,10 +152,13 @@ std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& ki
   for (const Need& need : audit.needs) {
     if (!need.file) continue;
     const File& file = audit.files[*need.file];
-    const Origin& origin = audit.origins[file.origin];
-    const bool is_prebuilt = !file.maker && (origin.kind == Origin::Kind::Package || !origin.package.empty());
-    if (host ? is_host(file.origin) : is_prebuilt)
+    if (host ? is_host(file.origin) : is_prebuilt(audit, file))
       found.push_back(file.path + ", which it was linked against");
+  }
+  // A library of this machine is a tool, unless a step copied it.
+  std::set<base::Digest> made;
+  for (const File& file : audit.files) {
+    if (file.maker && file.digest) made.insert(*file.digest);
   }
   std::vector<bool> listed(audit.files.size());
   for (const Step& step : host ? std::span(audit.steps) : std::span<const Step>()) {
@@ -155,7 +168,8 @@ std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& ki
     // What a link took of the files that it read is above.
     for (const Index read : step.kind == "link" ? std::span<const Index>() : std::span(step.reads)) {
       const File& file = audit.files[read];
-      if (!is_host(file.origin) || file.is_tool || listed[read]) continue;
+      const bool only_ran = file.is_tool && !(file.digest && made.contains(*file.digest));
+      if (!is_host(file.origin) || only_ran || listed[read]) continue;
       listed[read] = true;
       found.push_back(fmt::format("{}, read for '{}'", file.path, step.label));
     }

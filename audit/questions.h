@@ -14,7 +14,7 @@ namespace audit {
 std::string answer_symbol(const Findings& findings, const std::string& name, bool json);
 // `paths` are the ways to read what the user typed, the likeliest first. Failing those, the first may be the
 // end of a path, or @TREE/PATH.
-std::string answer_file(const Audit& audit, const std::vector<std::string>& paths, bool json);
+std::string answer_file(Audit audit, const std::vector<std::string>& paths, bool json);
 
 // `kind` is "host" or "prebuilt".
 std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& kind);

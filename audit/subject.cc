@@ -118,6 +118,9 @@ Subject find_subject(const std::string& root, const std::string& folder, const s
     const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench";
     if (word.empty() ? is_shipped : candidate.artifact.name == word) named.push_back(&candidate);
   }
+  // Older journals may vouch for programs that the manifest no longer has.
+  if (word.empty() && !named.empty() && named[0]->journal == 0)
+    std::erase_if(named, [](const Candidate* candidate) { return candidate->journal != 0; });
   if (named.size() == 1) return outputs.take(root, *named[0], base::join(root, named[0]->path));
   if (named.size() > 1) {
     std::vector<std::string> paths;
@@ -146,8 +149,10 @@ void require_unchanged(const Subject& subject, std::string_view bytes) {
     refuse_changed(subject.path, built, found);
 }
 
-void require_unchanged(const std::string& root, const std::string& folder) {
+void require_unchanged(const std::string& root, const std::string& folder,
+                       const std::vector<std::string>& names) {
   for (const Candidate& output : Outputs(root, folder).all) {
+    if (names.empty() ? output.journal != 0 : std::ranges::count(names, output.artifact.name) == 0) continue;
     const std::string file = base::join(root, output.path);
     const base::Digest found = base::Digest::of(base::MappedFile(file).bytes());
     if (found != output.digest && base::type_of(file) != base::FileType::Absent)

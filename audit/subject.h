@@ -26,7 +26,8 @@ Subject find_subject(const std::string& root, const std::string& folder, const s
 
 // Throws AUD0002 unless `bytes` are what the build made.
 void require_unchanged(const Subject& subject, std::string_view bytes);
-// The same for every output that is in the folder.
-void require_unchanged(const std::string& root, const std::string& folder);
+// The same for the folder's outputs of these names, or else for those of its last build.
+void require_unchanged(const std::string& root, const std::string& folder,
+                       const std::vector<std::string>& names);
 
 }  // namespace audit

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
 #include <set>
 
 #include "audit/places.h"
@@ -38,6 +39,11 @@ class Comparison {
   std::vector<Cause> run() && {
     if (entry_.before.empty()) return {{"new", "", "no earlier build here had the step"}};
     before_ = journal_.account(entry_.before);
+    // Then all else differs too.
+    if (!before_.arguments.empty() && !after_.arguments.empty() &&
+        before_.arguments[0] != after_.arguments[0])
+      return {
+          {"tool", "", fmt::format("the tool is now {}, not {}", after_.arguments[0], before_.arguments[0])}};
     compare_inputs();
     compare_reads();
     compare_words("command", before_.arguments, after_.arguments);
@@ -79,7 +85,8 @@ class Comparison {
     }
     for (const auto& [path, fact] : gone) {
       named_.emplace(path);
-      causes_.push_back({"file", std::string(path), fmt::format("{} is no longer an input", path)});
+      const std::string known(places_.label_of(path));
+      causes_.push_back({"file", known, known + " is no longer an input"});
     }
     // A response file lists the inputs.
     if (!named_.empty() && !causes_.empty()) written.clear();
@@ -124,6 +131,8 @@ class Comparison {
       causes_.push_back({is_tool ? "tool" : "setting", "",
                          is_tool          ? fmt::format("the {} is another version", name)
                          : name == "view" ? "what the step may read " + change.text()
+                         : name == "salt" && (entry_.kind == "fetch" || entry_.kind == "resolve")
+                             ? "the source has another address"
                          : name == "salt"
                              ? "the processor, or what else the step rests on beyond files, changed"
                              : fmt::format("the setting '{}' {}", name, change.text())});
@@ -193,16 +202,24 @@ std::optional<std::vector<Reason>> reasons_about(const Journal& journal, std::ve
       seen[read] = true;
     }
   }
-  std::ranges::sort(reasons, std::greater(), &Reason::entry);
+  // A maker comes before what needs it.
+  std::ranges::sort(reasons, {}, &Reason::entry);
+  std::set<uint32_t> followers;
   for (const Reason& reason : reasons) {
+    for (const Cause& cause : reason.causes) {
+      if (is_asked(cause.path) || (cause.maker && followers.contains(*cause.maker)))
+        followers.insert(reason.entry);
+    }
+    if (is_asked(journal.entries[reason.entry].label)) followers.insert(reason.entry);
+  }
+  for (const Reason& reason : reasons | std::views::reverse) {
     for (const Cause& cause : reason.causes) {
       if (cause.maker && wanted.contains(reason.entry)) wanted.insert(*cause.maker);
     }
-    if (std::ranges::any_of(reason.causes, is_asked, &Cause::path)) wanted.insert(reason.entry);
   }
+  wanted.merge(followers);
   if (wanted.empty() && !is_known) return std::nullopt;
   std::erase_if(reasons, [&](const Reason& reason) { return !wanted.contains(reason.entry); });
-  std::ranges::reverse(reasons);
   std::ranges::stable_partition(reasons, &Reason::is_root);
   return reasons;
 }

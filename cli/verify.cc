@@ -41,7 +41,7 @@ struct SecondRoot {
 int verify_one(const Options& options, Console& console, Builder& builder, const actions::Target& target) {
   const rules::Request request = builder.request_for(target, library_asked(options));
   const std::string folder = rules::output_folder(request.profile, target);
-  audit::require_unchanged(builder.root(), folder);
+  audit::require_unchanged(builder.root(), folder, request.names);
   if (const int status = builder.build(target, request.library); status != 0) return status;
   const engine::Journal first = journal_in(builder.root(), folder);
   // So that a step which writes the time, to the second, cannot write the same. Its clock may lag by a tick.

@@ -15,6 +15,19 @@ Journal::Source source_of(const Produced& produced) {
   return {static_cast<uint32_t>(produced.action), produced.output, produced.inner};
 }
 
+// A variable may hold a secret, and people pass journals and audits on.
+std::vector<std::string> without_secrets(std::vector<std::string> environment) {
+  constexpr std::string_view plain[] = {"AR",   "CC",  "CCACHE_DISABLE",   "CXX",
+                                        "PATH", "PWD", "SOURCE_DATE_EPOCH"};
+  constexpr size_t short_digest = 12;
+  for (std::string& variable : environment) {
+    const std::string name = variable.substr(0, variable.find('='));
+    if (!name.ends_with("FLAGS") && std::ranges::count(plain, name) == 0)
+      variable = name + "=sha256:" + base::Digest::of(variable).hex().substr(0, short_digest);
+  }
+  return environment;
+}
+
 }  // namespace
 
 Recorder::Recorder(Publisher& publisher, std::string folder)
@@ -41,8 +54,9 @@ void Recorder::note(const Action& action, const base::Digest& key, const Prepare
                     const Ending& ending) {
   if (folder_.empty()) return;
   const std::vector<std::string> settings = settings_of(action, view);
+  const std::vector<std::string> environment = without_secrets(action.environment);
   Journal::Account account{{action.arguments.begin(), action.arguments.end()},
-                           {action.environment.begin(), action.environment.end()},
+                           {environment.begin(), environment.end()},
                            {settings.begin(), settings.end()},
                            {action.reads.begin(), action.reads.end()},
                            {},

@@ -37,6 +37,7 @@ TEST(Audit, SaysWhereEachPartCameFrom) {
   EXPECT_EQ(fast["sha256"], sha256_of(project.path("../fast-1.tar.gz")));
   EXPECT_EQ(fast["patches/0/sha256"], sha256_of(project.path("two words.patch")));
   EXPECT_EQ(fast["license"], "Zlib");
+  EXPECT_EQ(document_of(project, {"audit", "--file", "two words.patch"})["answers/0/origin"], "app @fast");
 
   const Record kept = item_with(audit, "objects", "member", "kept.o");
   EXPECT_EQ(kept["prebuilt"], "true");
@@ -224,13 +225,16 @@ TEST(Audit, KnowsAProgramThatLaterBuildsLeftAlone) {
   Project project;
   project.manifest("[bin.app]\nsources = ['main.c']\n[bin.other]\nsources = ['main.c']");
   must(project.build());
+  EXPECT_TRUE(contains(project.tenon({"audit"}).err, "name one of"));
   const std::string built = sha256_of(project.path("value.h"));
   for (const char* value : {"2", "3"}) {
     project.write("value.h", std::string("#define VALUE ") + value + "\n");
     must(project.build({"other"}));
   }
   EXPECT_EQ(item_with(document_of(project, {"audit", "app"}), "files", "path", "value.h")["sha256"], built);
-  EXPECT_TRUE(contains(project.tenon({"audit"}).err, "name one of"));
+  EXPECT_EQ(document_of(project, {"audit"})["name"], "other");
+  write_file(project.output("app"), "changed");
+  must(project.start("verify", {"other"}).wait());
   EXPECT_TRUE(contains(project.tenon({"audit", "othre"}).err, "did you mean `other`?"));
 }
 

@@ -134,14 +134,79 @@ TEST(Deny, PrebuiltFailsOnlyOnceTheLinkTakesSome) {
   EXPECT_TRUE(contains(result.err, "libold.a("));
 }
 
-TEST(Deny, PrebuiltFailsForASharedLibrary) {
-  Project project;
-  make_shared_library(project, "lib/libold.so", "libold.so", "int kept(void) { return 4; }");
-  project.extend_manifest("dylibs = ['lib/libold.so']");
+// Builds a program that calls `kept` of old.c, which `make` compiles beforehand.
+void build_on(Project& project, const std::string& make, const std::string& tables, const Words& words = {}) {
+  project.write("old.c", "int kept(void) { return 4; }\n");
   project.write("main.c", program_printing("kept()", "int kept(void);"));
+  must(project.execute({"sh", "-ec", make, need_zig() / "bin/zig"}));
+  project.manifest("[bin.app]\nsources = ['main.c']\n" + tables);
+  must(project.build(words));
+}
+
+testing::AssertionResult denies(Project& project, const std::string& kind, const std::string& file,
+                                const std::string& target = x86_linux) {
+  const Result result = project.tenon({"audit", "app", "--deny", kind, "--target", target});
+  const testing::AssertionResult failed = refused(result, "AUD0003");
+  return failed ? contains(result.err, file) : failed;
+}
+
+TEST(Deny, PrebuiltFailsForASharedLibraryWhateverItIsCalledAndWhenItIsGone) {
+  for (const std::string name : {"", "-Wl,-soname,libold.so.1", "-Wl,-soname,libother.so"}) {
+    Project project;
+    build_on(project, "mkdir lib; cc -shared -fPIC old.c -o lib/libold.so " + name,
+             "linkFlags = ['lib/libold.so']");
+    EXPECT_TRUE(denies(project, "prebuilt", "lib/libold.so, which it was linked against")) << name;
+    project.remove("lib/libold.so");
+    EXPECT_TRUE(denies(project, "prebuilt", "lib/libold.so")) << name;
+  }
+}
+
+TEST(Deny, PrebuiltFailsForADll) {
+  Project project;
+  project.use_toolchain("zig");
+  build_on(project,
+           "$0 clang -target x86_64-windows-gnu -c old.c; "
+           "${0%/*}/ld.lld -m i386pep --shared -e kept --export-all-symbols old.o -o old.dll --out-implib "
+           "libold.dll.a",
+           "dylibs = ['old.dll']", {"--target", windows});
+  EXPECT_TRUE(denies(project, "prebuilt", "old.dll", windows));
+}
+
+TEST(Deny, PrebuiltFailsForBitcodeThatIsGone) {
+  Project project;
+  project.use_toolchain("zig");
+  build_on(project, "$0 clang -flto -fPIC -c old.c; $0 ar rcs libold.a old.o", "archives = ['libold.a']");
+  EXPECT_TRUE(denies(project, "prebuilt", "libold.a"));
+  project.remove("libold.a");
+  EXPECT_TRUE(denies(project, "prebuilt", "libold.a"));
+}
+
+TEST(Deny, PrebuiltFailsForWhatAGeneratorUnpacksButNotForWhatItCompiles) {
+  for (const std::string script :
+       {"gzip -dc old.gz >$0", "cc -fPIC -c old.c -o $TMPDIR/old.o && ar rcs $0 $TMPDIR/old.o"}) {
+    Project project;
+    project.write(
+        "build.star",
+        "def build(ctx):\n    ctx.run([ctx.host_tool('sh'), '-c', '" + script +
+            "', '@gen/libold.a'], outputs = ['libold.a'])\n    ctx.link_archive('@gen/libold.a')\n");
+    build_on(project, "cc -fPIC -c old.c; ar rcs old old.o; gzip old", "");
+    EXPECT_EQ(project.tenon({"audit", "app", "--deny", "prebuilt"}).status,
+              script.starts_with("gzip") ? 1 : 0);
+  }
+}
+
+TEST(Deny, HostFailsForALibraryThatAGeneratorCopies) {
+  Project project;
+  project.use_toolchain("zig");
+  project.write("build.star", R"(def build(ctx):
+    library = "/usr/lib/x86_64-linux-gnu/libz.so.1"
+    ctx.run([ctx.host_tool("cp"), library, "@gen/libz.so.1"], outputs = ["libz.so.1"])
+    ctx.native(dylibs = ["@gen/libz.so.1"])
+)");
+  project.write("main.c", program_printing("*zlibVersion()", "const char* zlibVersion(void);"));
   must(project.build());
-  EXPECT_TRUE(
-      contains(project.tenon({"audit", "app", "--deny", "prebuilt"}).err, "lib/libold.so, which it was"));
+  EXPECT_TRUE(denies(project, "host", "/usr/lib/x86_64-linux-gnu/libz.so"));
+  EXPECT_TRUE(denies(project, "prebuilt", "libz.so.1"));
 }
 
 }  // namespace

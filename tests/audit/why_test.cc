@@ -72,11 +72,38 @@ TEST(Why, APathPicksTheStepsForItOrBecauseOfIt) {
   must(project.build());
   project.write("other.c", "int other = 2;\n");
   project.write("value.h", "#define VALUE 2\n");
-  EXPECT_EQ(why_after_a_build(project, {"value.h"}), "value.h changed\n    compile main.c\n");
-  EXPECT_EQ(why_after_a_build(project, {"./other.c"}), "other.c changed\n    compile other.c\n");
+  const std::string link = "and from those followed\n    link app, after compile main.c and 1 more\n";
+  EXPECT_EQ(why_after_a_build(project, {"value.h"}), "value.h changed\n    compile main.c\n" + link);
+  EXPECT_EQ(why_after_a_build(project, {"./other.c"}), "other.c changed\n    compile other.c\n" + link);
   EXPECT_EQ(why_after_a_build(project, {project.output()}), why_after_a_build(project));
   EXPECT_TRUE(why_after_a_build(project, {"still.c"}).starts_with("Nothing ran"));
   EXPECT_TRUE(refused(project.tenon({"why", "absent.c"}), "AUD0004"));
+  project.remove("still.c");
+  EXPECT_EQ(why_after_a_build(project, {"still.c"}), "still.c is no longer an input\n    link app\n");
+}
+
+TEST(Why, NamesAnotherToolchainAndNotItsEveryFlag) {
+  Project project;
+  must(project.build());
+  project.use_toolchain("zig");
+  EXPECT_TRUE(
+      contains(why_after_a_build(project), "the tool is now out/toolchain/bin/zig, not /usr/bin/cc\n"));
+}
+
+TEST(Why, SaysThatAVariableChangedButShowsAndKeepsNoValue) {
+  Project project;
+  project.write("build.star", R"(def build(ctx):
+    ctx.run([ctx.host_tool("touch"), "@gen/a.c"], outputs = ["a.c"], env = {"TOKEN": ctx.env("TOKEN")})
+    ctx.native(sources = ["@gen/a.c"])
+)");
+  project.set_env("TOKEN", "hunter1");
+  must(project.build());
+  project.set_env("TOKEN", "hunter2");
+  const std::string why = why_after_a_build(project);
+  EXPECT_TRUE(contains(why, "the environment gained TOKEN=sha256:"));
+  EXPECT_TRUE(
+      lacks(why + printed(project.tenon({"audit", "--json"})) + read_file(project.output(".audit/last")),
+            "hunter"));
 }
 
 TEST(Why, ExplainsAStepThatFailedAndItsNextTry) {

@@ -1,5 +1,6 @@
-// Compiled into a sanitized build's programs, since tests and sandboxes pass on no environment. A finding ends
-// the program with a status that no test expects. The search for leaks needs ptrace, which no step may use.
+// Compiled into a sanitized build's programs, since tests and sandboxes pass on no environment. A finding
+// ends the program with a status that no test expects. The search for leaks needs ptrace, which no step may
+// use.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp, readability-identifier-naming)
 #ifdef TENON_FINDS_LEAKS
