@@ -14,6 +14,7 @@ tenon_layer(base
     path.cc
     printable.cc
     snapshot.cc
+    spawn.cc
     stamp.cc
     text.cc
     url.cc

@@ -2,13 +2,20 @@
 #include <openssl/evp.h>
 
 #include "base/digest.h"
+#include "base/text.h"
 
 namespace base {
 
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() / 3 + 1) * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<int>(bytes.size())));
+  return text;
+}
+
 std::string Digest::base64() const {
-  std::array<unsigned char, 45> text{};
-  return {text.begin(),
-          text.begin() + EVP_EncodeBlock(text.data(), bytes.data(), static_cast<int>(bytes.size()))};
+  return base::base64({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace base

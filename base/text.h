@@ -47,8 +47,15 @@ std::string_view pop_code_point(std::string_view& text);
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join_words(const std::vector<std::string>& words, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// Of ASCII letters.
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+// Without the spaces and tabs at its ends.
+std::string_view trimmed(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string without_colour(std::string_view text);
+
+std::string base64(std::string_view bytes);
 
 // For exec: pointers into `words`, and a null one.
 std::vector<char*> c_strings(const std::vector<std::string>& words);

@@ -9,6 +9,8 @@ namespace base {
 // In lower case; empty if the text has none.
 std::string scheme_of(std::string_view url);
 
+std::string percent_decoded(std::string_view text);
+
 // Over HTTP the user's name goes too, since that is where tokens are put.
 std::string without_login(std::string_view url);
 // The query goes as well.

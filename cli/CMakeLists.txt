@@ -11,6 +11,7 @@ tenon_layer(cli
     explain.cc
     grammar.cc
     graph.cc
+    init.cc
     junit.cc
     man_page.cc
     options.cc

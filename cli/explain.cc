@@ -2,13 +2,13 @@
 
 #include <cctype>
 
+#include "base/text.h"
 #include "cli/commands.h"
 
 namespace cli {
 
 int explain(const Options& options, Console& console) {
-  std::string name = options.word;
-  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const std::string name = base::upper_case(options.word);
   if (!name.empty() && base::find_code(name) == nullptr) {
     throw base::Error("CLI0001", fmt::format("there is no code '{}'", options.word),
                       "`tenon explain` lists them all");

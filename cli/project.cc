@@ -1,67 +1,8 @@
-// The commands that start and clean a project.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cctype>
-
+// Finds the project that a command is for, and cleans it.
 #include "base/path.h"
 #include "cli/commands.h"
-#include "rules/manifest/keys.h"
-#include "rules/manifest/parse.h"
 
 namespace cli {
-namespace {
-
-// {0} is the package's name, and {1} the same as a C identifier.
-struct Template {
-  std::string_view path;
-  std::string_view text;
-};
-
-constexpr Template program_files[] = {
-    {"tenon.toml",
-     "[package]\nname = \"{0}\"\nversion = \"0.1.0\"\n\n[bin.{0}]\nsources = [\"src/**/*.c\"]\n"},
-    {"src/main.c", "#include <stdio.h>\n\nint main(void) {{\n  puts(\"Hello, world!\");\n  return 0;\n}}\n"},
-};
-
-constexpr Template library_files[] = {
-    {"tenon.toml",
-     "[package]\nname = \"{0}\"\nversion = \"0.1.0\"\n\n[native]\nsources = [\"src/**/*.c\"]\ninclude = "
-     "[\"include\"]\n\n"
-     "[test.add]\nsources = [\"tests/add.c\"]\n"},
-    {"include/{0}.h", "#pragma once\n\nint {1}_add(int a, int b);\n"},
-    {"src/{0}.c", "#include \"{0}.h\"\n\nint {1}_add(int a, int b) {{ return a + b; }}\n"},
-    {"tests/add.c", "#include \"{0}.h\"\n\nint main(void) {{ return {1}_add(2, 2) == 4 ? 0 : 1; }}\n"},
-};
-
-// The folder's name, as far as a package may have it. Without dots it is also a plain key of TOML.
-std::string name_for(std::string_view folder) {
-  std::string name;
-  for (const char c : base::basename(folder)) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
-      name += c;
-    } else if (!name.empty() && !name.ends_with('-')) {
-      name += '-';
-    }
-  }
-  if (name.ends_with('-')) name.pop_back();
-  const bool taken = std::ranges::find(rules::output_subfolders, name) != std::end(rules::output_subfolders);
-  return rules::is_valid_name(name) && !taken ? name : "app";
-}
-
-void ignore_outputs(const std::string& folder) {
-  const std::string path = base::join(folder, ".gitignore");
-  std::string text = base::read_file(path).value_or("");
-  const std::string ending = base::contains(text, "\r\n") ? "\r\n" : "\n";
-  const std::vector<std::string> lines = base::split(text, "\r\n");
-  for (const std::string line : {"/out/", "/compile_commands.json"}) {
-    if (std::ranges::find(lines, line) != lines.end()) continue;
-    text += (text.empty() || text.ends_with('\n') ? "" : ending) + line + ending;
-  }
-  base::write_file(path, text);
-}
-
-}  // namespace
 
 std::string path_given(const Options& options, const std::string& path) {
   return path.starts_with('/') ? path
@@ -79,28 +20,6 @@ rules::Workspace open_workspace(const Options& options, Console& console) {
 
 int clean(const Options& options, Console& console) {
   open_workspace(options, console).clean();
-  return 0;
-}
-
-int init(const Options& options, Console& console) {
-  base::make_folders(options.folder);
-  const std::string folder = base::real_path(options.folder).value_or(options.folder);
-  if (base::type_of(base::join(folder, rules::manifest_name)) != base::FileType::Absent) {
-    throw base::Error("CLI0001", fmt::format("'{}' is a package already", folder),
-                      "edit its tenon.toml, or name another folder with -C");
-  }
-  const std::string name = name_for(folder);
-  const std::string symbol = (std::isdigit(static_cast<unsigned char>(name.front())) != 0 ? "lib" : "") +
-                             base::replace_all(name, "-", "_");
-  for (const Template& file : options.library ? std::span<const Template>(library_files)
-                                              : std::span<const Template>(program_files)) {
-    const std::string path = base::join(folder, fmt::format(fmt::runtime(file.path), name));
-    if (base::type_of(path) == base::FileType::Absent)
-      base::write_file(path, fmt::format(fmt::runtime(file.text), name, symbol));
-  }
-  ignore_outputs(folder);
-  console.status("Created",
-                 fmt::format("the package '{}'; try `tenon {}`", name, options.library ? "test" : "run"));
   return 0;
 }
 

@@ -4,8 +4,9 @@ get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
 install(TARGETS tenon RUNTIME DESTINATION bin)
 install(TARGETS ${helpers} RUNTIME DESTINATION libexec/tenon)
 install(DIRECTORY rules/standard/ DESTINATION libexec/tenon/rules)
-install(FILES README.md DESTINATION share/doc/tenon)
-install(DIRECTORY docs DESTINATION share/doc/tenon)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/tenon)
+install(DIRECTORY docs examples DESTINATION share/doc/tenon
+  REGEX "/examples/(archives|[^/]+/(out|compile_commands.json))$" EXCLUDE)
 
 install(CODE "
   set(tenon [[$<TARGET_FILE:tenon>]])

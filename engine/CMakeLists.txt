@@ -5,6 +5,7 @@ tenon_layer(engine
     courier.cc
     engine.cc
     executor.cc
+    executor_remote.cc
     inputs.cc
     journal.cc
     keys.cc

@@ -26,6 +26,7 @@ tenon_layer(rules
     package.cc
     package_files.cc
     packages.cc
+    plan.cc
     precompiled.cc
     profile.cc
     request.cc

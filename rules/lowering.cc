@@ -27,40 +27,6 @@ engine::ActionId producer_of(const engine::Input& input) {
   return std::get<engine::Produced>(input.content).action;
 }
 
-// Files that an earlier plan put there, and this one does not.
-void prune(const std::string& folder, const std::string& root, const Plan& plan) {
-  // What a link there leads to is not ours.
-  if (base::type_of(base::join(root, folder)) == base::FileType::Link) return;
-  for (const base::FolderEntry& entry :
-       base::list_folder(base::join(root, folder)).value_or(std::vector<base::FolderEntry>())) {
-    const std::string path = base::join(folder, entry.name);
-    const auto next = plan.copies.lower_bound(path + "/");
-    if (entry.type == base::FileType::Folder && next != plan.copies.end() && base::below(path, next->first)) {
-      prune(path, root, plan);
-    } else if (entry.type == base::FileType::Folder ||
-               !(plan.copies.contains(path) || plan.kept.contains(path))) {
-      base::remove_tree(base::join(root, path));
-    }
-  }
-}
-
-// A prebuilt library chooses its own name, and must not take the place of anything else.
-void refuse_clashes(const Plan& plan, const std::string& folder) {
-  for (const auto& [path, copy] : plan.copies) {
-    const auto* produced = std::get_if<engine::Produced>(&copy.content);
-    const auto artifact = std::ranges::find(plan.artifacts, path, &Artifact::path);
-    const bool is_other =
-        artifact != plan.artifacts.end() && (produced == nullptr || produced->action != artifact->action);
-    const bool is_folder =
-        base::parent(path) == folder && std::ranges::count(output_subfolders, base::basename(path)) > 0;
-    if (!is_other && !is_folder && !plan.links.contains(path)) continue;
-    throw base::Error("BLD0006",
-                      fmt::format("'{}' would lie beside the binaries as '{}', a name that is taken",
-                                  copy.origin, base::basename(path)),
-                      "give it, or the program, another name");
-  }
-}
-
 }  // namespace
 
 Lowering::Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest)

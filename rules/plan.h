@@ -59,4 +59,9 @@ struct Plan {
   Shipment shipment;
 };
 
+// Removes from a folder the files that an earlier plan put there, and this one does not.
+void prune(const std::string& folder, const std::string& root, const Plan& plan);
+// A prebuilt library chooses its own name, and must not take the place of anything else.
+void refuse_clashes(const Plan& plan, const std::string& folder);
+
 }  // namespace rules

@@ -33,8 +33,7 @@ std::string_view pop_blanks(std::string_view& text) {
 
 // As CMake's `if` decides.
 bool is_true(const Variable& variable) {
-  std::string word = variable.raw;
-  for (char& c : word) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const std::string word = base::upper_case(variable.raw);
   constexpr std::string_view false_words[] = {"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"};
   return std::ranges::find(false_words, word) == std::end(false_words) && !word.ends_with("-NOTFOUND");
 }

@@ -7,8 +7,6 @@
 //                              them as they lie in PLACE. first.rsp starts a program, shared.rsp a DLL, and
 //                              last.rsp ends any link; exported.rsp is a C++ runtime that plugins can see.
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +16,7 @@
 
 #include "actions/paths.h"
 #include "base/helper_main.h"
+#include "base/spawn.h"
 
 namespace {
 
@@ -33,16 +32,10 @@ std::vector<Words> run(std::string_view tool, Words arguments, const std::string
                     "SOURCE_DATE_EPOCH=0", "TMPDIR=" + temp("")};
   if (!setting.empty()) environment.push_back(setting);
   const std::string log = temp("log");
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  pid_t pid = 0;
-  int status = posix_spawn(&pid, arguments[0].c_str(), &files, nullptr, base::c_strings(arguments).data(),
-                           base::c_strings(environment).data());
-  posix_spawn_file_actions_destroy(&files);
-  if (status == 0) waitpid(pid, &status, 0);
+  const bool succeeded = base::succeeds(
+      base::spawn({arguments, environment, {{STDERR_FILENO, base::create_file(log, 0644).get()}}}));
   const Words lines = base::split(base::read_file(log).value_or(""), "\n");
-  if (status != 0)
+  if (!succeeded)
     throw base::Error(
         {.code = "BLD0001", .message = "`" + base::shell_line(arguments) + "` failed", .notes = lines});
   std::vector<Words> printed;

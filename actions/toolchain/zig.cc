@@ -145,8 +145,7 @@ class ZigToolchain : public Toolchain {
     std::set<std::string> added;
     for (std::string& word : command.arguments) {
       if (!word.starts_with("-l")) continue;
-      std::string name = word.substr(2);
-      for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      const std::string name = base::lower_case(word.substr(2));
       const std::optional<engine::ActionId> made = import_library(name);
       if (!made) continue;
       word = fmt::format("{}/lib{}.a", folder, name);

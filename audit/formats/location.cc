@@ -40,14 +40,9 @@ std::string purl_part(std::string_view text) {
   return encoded(nlohmann::json::parse(base::json_string(text)).get<std::string>(), ":");
 }
 
-std::string lower(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
-
 // Empty unless the repository is on a host that has a type of package URL.
 std::string hosted_package_url(const Origin& origin) {
-  const std::vector<std::string> parts = base::split(lower(uri_of_url(origin.git)), "/");
+  const std::vector<std::string> parts = base::split(base::lower_case(uri_of_url(origin.git)), "/");
   if (parts.size() != 4 || parts[0] == "file:" || base::contains(parts[2] + parts[3], "%")) return "";
   const std::string host = parts[1].substr(parts[1].rfind('@') + 1);
   if (host != "github.com" && host != "bitbucket.org") return "";

@@ -23,12 +23,6 @@ constexpr const char* unknown = "NOASSERTION";
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-std::string upper(std::string_view word) {
-  std::string text(word);
-  for (char& c : text) c = c == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return text;
-}
-
 // SPDX's validator takes only a location whose host is a plain domain name with a short ending.
 bool has_domain(std::string_view location) {
   const std::vector<std::string> parts = base::split(location, "/?");
@@ -113,7 +107,8 @@ class Writer {
   }
 
   void add_package(const Component& component) {
-    Json& package = new_package(component.id, component.name, upper(purpose(audit_, component)));
+    Json& package = new_package(component.id, component.name,
+                                base::replace_all(base::upper_case(purpose(audit_, component)), "-", "_"));
     if (!component.version.empty()) package["versionInfo"] = component.version;
     package["licenseDeclared"] = declared_license(component.license);
     if (component.digest) package["checksums"] = checksums(*component.digest);

@@ -1,18 +1,17 @@
 #include "cache/remote/helper_link.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 
 #include "base/diagnostic.h"
 #include "base/installation.h"
 #include "base/path.h"
+#include "base/spawn.h"
+#include "base/text.h"
 
 namespace cache {
 
@@ -26,36 +25,14 @@ HelperLink::~HelperLink() {
 }
 
 void HelperLink::spawn() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    base::throw_system_error("create", "a socket");
-  socket_ = base::Fd(ends[0]);
-  const base::Fd its_socket(ends[1]);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, its_socket.get(), wire::helper_socket_fd);
-  posix_spawn_file_actions_addclosefrom_np(&files, wire::helper_socket_fd + 1);
-  // What gRPC logs is not for the user, and could hold a header.
-  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
-  // In a session of its own, Ctrl-C reaches it only through Tenon, and so is not taken for a crash.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-
-  std::string program = base::join(base::libexec_folder(), "tenon-remote");
-  const std::array<char*, 2> arguments{program.data(), nullptr};
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, program.c_str(), &files, &attributes, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
-  errno = error;
-  if (error != 0) base::throw_system_error("start", program);
-  pid_ = pid;
+  auto [socket, its_socket] = base::connected_pair();
+  socket_ = std::move(socket);
+  // What gRPC logs is not for the user, and could hold a header. In a session of its own, Ctrl-C reaches it
+  // only through Tenon, and so is not taken for a crash.
+  pid_ = base::spawn({.words = {base::join(base::libexec_folder(), "tenon-remote")},
+                      .environment = base::environment_variables(),
+                      .files = {{wire::helper_socket_fd, its_socket.get()}},
+                      .own_session = true});
 }
 
 bool HelperLink::ensure_started() {

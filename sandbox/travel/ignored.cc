@@ -1,13 +1,13 @@
 #include "sandbox/travel/ignored.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/diagnostic.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/spawn.h"
 #include "base/text.h"
 
 namespace sandbox {
@@ -24,14 +24,12 @@ std::optional<std::set<std::string, std::less<>>> ignored_by_git(const std::stri
       "git",      "-c",        "core.fsmonitor=false", "-C", folder, "ls-files", "-z",
       "--others", "--ignored", "--exclude-standard"};
   const base::Fd answer(memfd_create("ignored", MFD_CLOEXEC));
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, answer.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t pid = 0;
-  int status = posix_spawnp(&pid, "git", &files, nullptr, base::c_strings(words).data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  if (status != 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0 || status != 0) return std::nullopt;
+  try {
+    if (!base::succeeds(base::spawn({words, base::environment_variables(), {{STDOUT_FILENO, answer.get()}}})))
+      return std::nullopt;
+  } catch (const base::Error&) {
+    return std::nullopt;  // there is no git
+  }
   std::string text;
   lseek(answer.get(), 0, SEEK_SET);
   base::read_chunks(answer.get(), "git's answer", [&](std::string_view chunk) { text += chunk; });

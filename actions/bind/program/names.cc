@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/glob.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
@@ -45,7 +46,7 @@ Scope::Scope(const Naming& naming, std::string_view also_reserved)
     : ignores_case_(naming.ignores_case), reserved_(naming.reserved), also_reserved_(also_reserved) {}
 
 std::string Scope::key_of(std::string_view name) const {
-  return ignores_case_ ? lower_case(name) : std::string(name);
+  return ignores_case_ ? base::lower_case(name) : std::string(name);
 }
 
 bool Scope::is_reserved(std::string_view name) const {
@@ -96,12 +97,6 @@ bool is_among(std::string_view words, std::string_view name) {
     words.remove_prefix(std::min(word.size() + 1, words.size()));
   }
   return false;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
 }
 
 }  // namespace actions

@@ -45,6 +45,5 @@ class Scope {
 Scope give_names(Fitted& fitted, const Naming& naming, std::string_view module);
 
 bool is_among(std::string_view words, std::string_view name);
-std::string lower_case(std::string_view text);
 
 }  // namespace actions

@@ -9,6 +9,7 @@
 #include "actions/bind/program/layout.h"
 #include "actions/bind/program/literals.h"
 #include "actions/bind/program/writer.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
@@ -55,7 +56,7 @@ Abilities abilities(const System& system) {
 }
 
 std::string escaped(const std::string& name) {
-  return is_among(keywords, lower_case(name)) ? "&" + name : name;
+  return is_among(keywords, base::lower_case(name)) ? "&" + name : name;
 }
 
 std::string string_literal(std::string_view bytes) {

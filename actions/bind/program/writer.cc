@@ -18,7 +18,7 @@ constexpr Writer (*writers[])() = {lyric_writer,  d_writer,    pascal_writer,
 static_assert(std::size(writers) == std::size(binding_languages));
 
 std::string library_file(const std::string& name, SystemKind system) {
-  if (name.empty() || is_among(".so .dll .dylib .a .lib", lower_case(base::extension(name))) ||
+  if (name.empty() || is_among(".so .dll .dylib .a .lib", base::lower_case(base::extension(name))) ||
       base::contains(name, ".so.")) {
     return name;
   }

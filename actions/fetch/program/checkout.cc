@@ -71,14 +71,14 @@ class Part {
     for (const GitEntry& entry : repository.list(tree)) {
       const std::string path = inner.empty() ? entry.name : inner + "/" + entry.name;
       if (entry.name.empty() || entry.name == "." || entry.name == ".." || base::contains(entry.name, "/") ||
-          lower_case(entry.name) == ".git") {
-        refuse("the entry '" + printable(path) + "' has a name that no checkout may hold");
+          base::lower_case(entry.name) == ".git") {
+        refuse("the entry '" + one_line(path) + "' has a name that no checkout may hold");
       }
       if (path.size() > longest_name || entry.name.size() > 255)
-        refuse("the entry '" + printable(path) + "' has too long a name");
+        refuse("the entry '" + one_line(path) + "' has too long a name");
       // With each name once in its folder, nothing is ever written through a link.
       if (base::type_of(base::join(folder_, path)) != base::FileType::Absent) {
-        refuse("the commit has two entries named '" + printable(path) + "'");
+        refuse("the commit has two entries named '" + one_line(path) + "'");
       }
       write_entry(repository, entry, path);
     }
@@ -99,7 +99,7 @@ class Part {
     repository.read(entry.id, [&](std::string_view content) {
       if (entry.kind == Kind::Link) return write_link(std::string(content), path);
       if (is_lfs_pointer(content)) {
-        refuse("'" + printable(path) + "' is a Git LFS pointer, not the file itself",
+        refuse("'" + one_line(path) + "' is a Git LFS pointer, not the file itself",
                "Tenon does not fetch from Git LFS; use a release archive that holds the file, through `url`");
       }
       const base::Fd file =
@@ -112,7 +112,7 @@ class Part {
 
   void write_link(const std::string& target, const std::string& path) {
     if (target.empty() || target.size() > longest_name || target.find('\0') != std::string::npos)
-      refuse("the entry '" + printable(path) + "' is a link to no possible name");
+      refuse("the entry '" + one_line(path) + "' is a link to no possible name");
     if (symlink(target.c_str(), base::join(folder_, path).c_str()) != 0)
       base::throw_system_error("write", path);
     links.push_back({.path = path, .type = base::FileType::Link, .target = target});
@@ -143,7 +143,7 @@ class Checkout {
       } catch (const base::Error& error) {
         base::Diagnostic diagnostic = error.diagnostic();
         if (!diagnostic.message.starts_with("submodule '"))
-          diagnostic.message.insert(0, "submodule '" + printable(path) + "': ");
+          diagnostic.message.insert(0, "submodule '" + one_line(path) + "': ");
         throw base::Error(diagnostic);
       }
     }
@@ -152,8 +152,8 @@ class Checkout {
   void check_links() const {
     const cache::Tree tree(links_);
     if (const cache::TreeEntry* link = tree.escaping_link()) {
-      refuse(fmt::format("the entry '{}' is a link to '{}', outside the tree", printable(link->path),
-                         printable(link->target)));
+      refuse(fmt::format("the entry '{}' is a link to '{}', outside the tree", one_line(link->path),
+                         one_line(link->target)));
     }
   }
 

@@ -38,7 +38,7 @@ std::string help_for_missing(const std::string& ref, const Refs& refs) {
 
   std::vector<std::string> names;
   for (const auto& [full, target] : refs) {
-    if (full.starts_with(kind.prefix)) names.push_back(printable(full.substr(kind.prefix.size())));
+    if (full.starts_with(kind.prefix)) names.push_back(one_line(full.substr(kind.prefix.size())));
   }
   if (names.empty()) return fmt::format("it has no {} at all; name a `{}` or a `rev`", kind.key, other.key);
   // Among versions, many are one edit away, and a lost or added "v" is the likeliest.

@@ -94,7 +94,7 @@ class Exchange {
     if (info<long>(curl_, CURLINFO_RESPONSE_CODE) != 200) return received_ < most_ignored_bytes;
     if (is_first) {
       const char* type = info<char*>(curl_, CURLINFO_CONTENT_TYPE);
-      answer_.content_type = lower_case(type != nullptr ? type : "");
+      answer_.content_type = base::lower_case(type != nullptr ? type : "");
       answer_.size = std::max<curl_off_t>(0, info<curl_off_t>(curl_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T));
     }
     if (received_ > most_transfer_bytes) throw too_large(source_);
@@ -123,7 +123,7 @@ class Exchange {
   [[noreturn]] void fail_with_code(CURLcode code) const {
     // libcurl quotes a malformed proxy's URL whole, with its password.
     const bool is_fit = reason_[0] != '\0' && !base::contains(reason_.data(), "@");
-    const std::string cause = printable(is_fit ? reason_.data() : curl_easy_strerror(code));
+    const std::string cause = one_line(is_fit ? reason_.data() : curl_easy_strerror(code));
     switch (code) {
       case CURLE_ABORTED_BY_CALLBACK:
       case CURLE_OPERATION_TIMEDOUT:
@@ -164,7 +164,7 @@ class Exchange {
 
 void redirect(HttpRequest& request, const std::string& target) {
   const Url& source = request.shown;
-  const std::string lower = lower_case(target);
+  const std::string lower = base::lower_case(target);
   if (!lower.starts_with("https://") && !lower.starts_with("http://"))
     throw unreachable(source, "it redirects to a URL that is neither https nor http", "check the URL");
   Url next = Url::of_archive(target);

@@ -3,6 +3,7 @@
 #include "actions/fetch/program/channel.h"
 #include "actions/fetch/program/http.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace actions {
 namespace {
@@ -39,7 +40,7 @@ class HttpChannel : public Channel {
   std::string redacted(std::string_view text) const override {
     std::string safe(text);
     for (const std::string& secret : base::split(base_.login, ":"))
-      safe = base::replace_all(safe, percent_decoded(secret), "***");
+      safe = base::replace_all(safe, base::percent_decoded(secret), "***");
     return safe;
   }
 

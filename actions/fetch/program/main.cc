@@ -11,6 +11,7 @@
 #include "actions/fetch/program/download.h"
 #include "actions/fetch/program/git_source.h"
 #include "base/helper_main.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
@@ -23,10 +24,10 @@ using Words = std::vector<std::string>;
 }
 
 std::string revision_digits(const std::string& text) {
-  std::string digits = lower_case(text);
+  std::string digits = base::lower_case(text);
   if (digits.size() < 7 || digits.size() > 64 ||
       digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    throw base::Error("PKG0002", "'" + printable(text) + "' is no commit id",
+    throw base::Error("PKG0002", "'" + one_line(text) + "' is no commit id",
                       "give 7 to 64 hexadecimal digits, or use `tag` or `branch` for a name");
   }
   return digits;
@@ -45,7 +46,8 @@ void run(const Words& words) {
   const FetchSettings settings = FetchSettings::take_from_environment();
   if (words.size() < 2 || words.size() > 3) wrong_usage();
   if (words[0] == "download") {
-    const auto expected = words.size() == 3 ? base::Digest::from_hex(lower_case(words[2])) : std::nullopt;
+    const auto expected =
+        words.size() == 3 ? base::Digest::from_hex(base::lower_case(words[2])) : std::nullopt;
     if (words.size() == 3 && !expected) wrong_usage();
     return download(settings, words[1], expected);
   }
@@ -60,9 +62,9 @@ void run(const Words& words) {
     });
   }
   if (words[0] != "checkout" || words.size() != 3) wrong_usage();
-  const ObjectId commit = lower_case(words[1]);
+  const ObjectId commit = base::lower_case(words[1]);
   if (!is_object_id(commit)) {
-    throw base::Error("PKG0008", "'" + printable(commit) + "' is not the 40 digits of a commit",
+    throw base::Error("PKG0008", "'" + one_line(commit) + "' is not the 40 digits of a commit",
                       "lock the source again with `tenon update`");
   }
   with_mirrors(settings, [&](const std::string& url) { check_out(settings, config, url, commit, words[2]); });

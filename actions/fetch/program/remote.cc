@@ -55,7 +55,7 @@ class Packets {
  private:
   void take(std::string_view data) {
     if (data.starts_with("ERR ") || data.starts_with('\3')) {
-      const std::string words = printable(channel_.redacted(data.substr(data.starts_with('\3') ? 1 : 4)));
+      const std::string words = one_line(channel_.redacted(data.substr(data.starts_with('\3') ? 1 : 4)));
       throw Refusal(unreachable(url_, "the server says: " + words, "check the URL, and your access to it"));
     }
     handle_(data);

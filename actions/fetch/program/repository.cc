@@ -23,7 +23,7 @@ using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
 std::string last_error() {
   const git_error* error = git_error_last();
-  return printable(error != nullptr ? error->message : "libgit2 gave no reason");
+  return one_line(error != nullptr ? error->message : "libgit2 gave no reason");
 }
 
 void check(int status) {

@@ -5,6 +5,7 @@
 #include "actions/fetch/program/child.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace actions {
 namespace {
@@ -28,7 +29,7 @@ SshProgram ssh_program(const GitConfig& config) {
 
 std::string destination(const Url& url) {
   const std::string host = url.host.starts_with('[') ? url.host.substr(1, url.host.size() - 2) : url.host;
-  return url.login.empty() ? host : percent_decoded(url.user()) + "@" + host;
+  return url.login.empty() ? host : base::percent_decoded(url.user()) + "@" + host;
 }
 
 // Always quoted, and in this way, since git-shell and hosting services parse nothing else.
@@ -86,7 +87,7 @@ class SshChannel : public Channel {
     // The cause comes last, after banners and warnings.
     const Words last(lines.size() > 2 ? lines.end() - 2 : lines.begin(), lines.end());
     const std::string cause = last.empty() ? "ssh ended with status " + std::to_string(status)
-                                           : printable(base::join_words(last, " "));
+                                           : one_line(base::join_words(last, " "));
     if (greeted_ || base::contains(errors, "kex_exchange_identification") ||
         base::contains(errors, "Connection reset")) {
       throw PassingFault(url_, "the transfer was cut short: " + cause);

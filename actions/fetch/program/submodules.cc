@@ -12,11 +12,6 @@ namespace {
 
 using Section = std::map<std::string, std::string>;
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 // Without quotes, escapes and a trailing comment.
 std::string plain_value(std::string_view text) {
   std::string value;
@@ -28,7 +23,7 @@ std::string plain_value(std::string_view text) {
       value += text[at] == '\\' && at + 1 < text.size() ? text[++at] : text[at];
     }
   }
-  return std::string(trimmed(value));
+  return std::string(base::trimmed(value));
 }
 
 // libgit2's parser would follow an [include] to any file of this machine.
@@ -36,15 +31,17 @@ std::map<std::string, Section> parse_sections(std::string_view text) {
   std::map<std::string, Section> sections;
   Section* current = nullptr;
   for (text = base::without_bom(text); !text.empty();) {
-    std::string_view line = trimmed(base::pop_line(text));
+    std::string_view line = base::trimmed(base::pop_line(text));
     if (line.starts_with('[')) {
       const size_t end = line.find("\"]");
-      const bool is_submodule = lower_case(line).starts_with("[submodule") && end != std::string_view::npos;
+      const bool is_submodule =
+          base::lower_case(line).starts_with("[submodule") && end != std::string_view::npos;
       current = is_submodule ? &sections[std::string(line.substr(0, end))] : nullptr;
       line = is_submodule ? line.substr(end + 2) : "";
     }
     if (const size_t equals = line.find('='); current != nullptr && equals != std::string_view::npos)
-      (*current)[lower_case(trimmed(line.substr(0, equals)))] = plain_value(line.substr(equals + 1));
+      (*current)[base::lower_case(base::trimmed(line.substr(0, equals)))] =
+          plain_value(line.substr(equals + 1));
   }
   return sections;
 }
@@ -56,7 +53,7 @@ std::string resolve_relative(std::string_view relative, Url url) {
       base::RelativePath::parse(base::join(url.path.substr(is_absolute ? 1 : 0), relative));
   if (!path) {
     throw base::Error("PKG0013",
-                      "its URL '" + printable(relative) + "' climbs above the root of " + url.shown(),
+                      "its URL '" + one_line(relative) + "' climbs above the root of " + url.shown(),
                       "the repository's .gitmodules needs mending; use another revision");
   }
   url.path = (is_absolute ? "/" : "") + path->str();
@@ -64,7 +61,7 @@ std::string resolve_relative(std::string_view relative, Url url) {
 }
 
 bool is_local(const std::string& url) {
-  return lower_case(url).starts_with("file:") || !base::contains(url.substr(0, url.find('/')), ":");
+  return base::lower_case(url).starts_with("file:") || !base::contains(url.substr(0, url.find('/')), ":");
 }
 
 }  // namespace
@@ -79,7 +76,7 @@ std::optional<std::string> submodule_url(std::string_view gitmodules, const std:
     if (section["update"] == "none") return std::nullopt;
     if (url.starts_with("./") || url.starts_with("../")) return resolve_relative(url, owner);
     if (owner.scheme != Scheme::File && is_local(url)) {
-      throw base::Error("PKG0013", "its URL '" + printable(url) + "' names a folder of this machine",
+      throw base::Error("PKG0013", "its URL '" + one_line(url) + "' names a folder of this machine",
                         "a remote repository's submodules must be remote too; use another revision");
     }
     return url;

@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace actions {
 namespace {
@@ -37,9 +38,8 @@ bool is_made_of(std::string_view text, std::string_view marks) {
   const bool at_in_query = at != npos && text.find('?') < at;
   std::string_view safe = at_in_query ? "" : text.substr(at + 1);
   safe = safe.substr(0, safe.find('?'));
-  throw base::Error("PKG0002",
-                    std::string("the URL '") + (at == npos ? "" : "...@") + printable(safe) + "' " + fault,
-                    help);
+  throw base::Error(
+      "PKG0002", std::string("the URL '") + (at == npos ? "" : "...@") + one_line(safe) + "' " + fault, help);
 }
 
 void parse_authority(std::string_view authority, std::string_view text, Url& url) {
@@ -49,7 +49,7 @@ void parse_authority(std::string_view authority, std::string_view text, Url& url
   }
   const bool is_ipv6 = authority.starts_with('[') && base::contains(authority, "]");
   const size_t colon = authority.find(':', is_ipv6 ? authority.find(']') : 0);
-  url.host = lower_case(authority.substr(0, colon));
+  url.host = base::lower_case(authority.substr(0, colon));
   if (colon != npos) url.port = authority.substr(colon + 1);
 
   // ssh would take a leading dash for an option, and hands host and user to the shell of a ProxyCommand.
@@ -61,7 +61,7 @@ void parse_authority(std::string_view authority, std::string_view text, Url& url
     refuse(text, "has no valid host and port",
            "write it as SCHEME://HOST[:PORT]/PATH; in a password, write / as %2F, ? as %3F and # as %23");
   }
-  const std::string user = percent_decoded(url.user());
+  const std::string user = base::percent_decoded(url.user());
   if (url.scheme == Scheme::Ssh && (user.starts_with('-') || !is_made_of(user, ".-_+@")))
     refuse(text, "has no valid user name", "a user name holds letters, digits and . - _ + @");
 }
@@ -91,7 +91,7 @@ Url parse_with_scheme(std::string_view text, const SchemeRow& row) {
 const SchemeRow* scheme_of(std::string_view text) {
   if (std::ranges::any_of(text, is_control) || base::contains(text, "%00"))
     refuse(text, "holds a control character", "remove it");
-  const std::string lower = lower_case(text);
+  const std::string lower = base::lower_case(text);
   const auto* row = std::ranges::find_if(schemes, [&](const SchemeRow& candidate) {
     return lower.starts_with(std::string(candidate.name) + (candidate.scheme == Scheme::File ? ":" : "://"));
   });
@@ -135,7 +135,7 @@ std::string Url::origin() const {
          (port.empty() ? "" : ":" + port);
 }
 
-std::string Url::decoded_path() const { return is_bare ? path : percent_decoded(path); }
+std::string Url::decoded_path() const { return is_bare ? path : base::percent_decoded(path); }
 
 std::string Url::whole() const {
   const std::string prefix = login.empty() ? "" : login + "@";
@@ -152,26 +152,7 @@ std::string Url::shown() const {
   return safe.whole();
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
-  }
-  return decoded;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
-std::string printable(std::string_view text) {
+std::string one_line(std::string_view text) {
   constexpr size_t longest = 400;
   std::string line(text.substr(0, longest));
   std::ranges::replace_if(line, is_control, ' ');

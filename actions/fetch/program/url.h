@@ -32,9 +32,7 @@ struct Url {
   std::string shown() const;
 };
 
-std::string percent_decoded(std::string_view text);
-std::string lower_case(std::string_view text);
 // Text from a server or a repository, made fit for one line of a message.
-std::string printable(std::string_view text);
+std::string one_line(std::string_view text);
 
 }  // namespace actions

@@ -106,12 +106,12 @@ class Reader {
   bool read_entry(std::string_view line, Entry& entry) {
     for (size_t at = line.find(" 0x"); at != std::string_view::npos; at = line.find(" 0x", at + 1)) {
       if (!read_numbers(line.substr(at), entry)) continue;
-      entry.name = scan::trimmed(line.substr(0, at));
+      entry.name = base::trimmed(line.substr(0, at));
       return true;
     }
     std::string_view after = rest_;
     if (!after.starts_with("  ") || !read_numbers(scan::line(after), entry)) return false;
-    entry.name = scan::trimmed(line);
+    entry.name = base::trimmed(line);
     rest_ = after;
     return true;
   }
@@ -123,7 +123,7 @@ class Reader {
     for (std::string_view line = scan::line(rest_); !line.empty(); line = scan::line(rest_)) {
       if (line.starts_with(' ')) continue;
       const std::string_view name =
-          rest_.starts_with(' ') ? line : scan::trimmed(line.substr(0, reason_column));
+          rest_.starts_with(' ') ? line : base::trimmed(line.substr(0, reason_column));
       if (name.ends_with(')')) layout_.known_input(name);
     }
   }

@@ -1,10 +1,11 @@
 #include "actions/link/map/lld_table.h"
 #include "actions/link/map/readers.h"
+#include "base/text.h"
 
 namespace actions {
 
 bool is_lld_elf_map(std::string_view map) {
-  const std::string_view heading = scan::trimmed(scan::line(map));
+  const std::string_view heading = base::trimmed(scan::line(map));
   return heading.starts_with("VMA ") && heading.ends_with(" LMA     Size Align Out     In      Symbol");
 }
 

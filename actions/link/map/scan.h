@@ -54,9 +54,4 @@ inline bool prefixed_hex(std::string_view& text, uint64_t& value) {
   return skip(text, "0x") && hex(text, value);
 }
 
-inline std::string_view trimmed(std::string_view text) {
-  spaces(text);
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 }  // namespace actions::scan

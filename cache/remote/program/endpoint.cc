@@ -23,40 +23,10 @@ struct Login {
   std::string user, password;
 };
 
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
-
 bool has_only(std::string_view text, std::string_view marks) {
   return std::ranges::all_of(text, [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != none;
   });
-}
-
-std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
-  }
-  return plain;
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0);
-    for (size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
 }
 
 // A `default` entry is meant for no host in particular, so it is not used.
@@ -73,7 +43,7 @@ std::optional<Login> netrc_login(const std::string& host) try {
     } else if (login && (word == "machine" || word == "default")) {
       break;
     } else if (word != "default" && words >> std::quoted(value)) {
-      if (word == "machine" && lower_case(value) == host) login.emplace();
+      if (word == "machine" && base::lower_case(value) == host) login.emplace();
       if (login && word == "login") login->user = value;
       if (login && word == "password") login->password = value;
     }
@@ -97,7 +67,8 @@ std::string read_url(const std::string& url, Endpoint& endpoint, std::optional<L
   if (plain.size() < url.size()) {
     const std::string text = url.substr(start, url.size() - plain.size() - 1);
     const size_t colon = text.find(':');
-    login = {unescaped(text.substr(0, colon)), colon == none ? "" : unescaped(text.substr(colon + 1))};
+    login = {base::percent_decoded(text.substr(0, colon)),
+             colon == none ? "" : base::percent_decoded(text.substr(colon + 1))};
   }
   const size_t query = std::min(plain.find('?'), plain.size());
   const size_t path = std::min(plain.find('/', start), query);
@@ -109,7 +80,7 @@ std::string read_url(const std::string& url, Endpoint& endpoint, std::optional<L
   if (query < plain.size()) endpoint.secrets.push_back(plain.substr(query + 1));
 
   const size_t colon = endpoint.authority.ends_with(']') ? none : endpoint.authority.rfind(':');
-  std::string host = lower_case(endpoint.authority.substr(0, colon));
+  std::string host = base::lower_case(endpoint.authority.substr(0, colon));
   if (host.empty() || !has_only(endpoint.authority, "-._:[]")) endpoint.flaw = "its URL names no valid host";
   if (endpoint.is_grpc && path < plain.size() && plain.substr(path) != "/")
     endpoint.flaw = "a gRPC URL ends with its port; the instance is a setting of its own";
@@ -122,7 +93,7 @@ void add_header(Endpoint& endpoint, const std::string& name, const std::string& 
   if (name.empty() || !has_only(name, "-_.") ||
       std::ranges::any_of(value, [](char c) { return c < ' ' || c > '~'; }))
     endpoint.flaw = "one of its headers holds a character that a header cannot";
-  endpoint.headers.emplace_back(lower_case(name), value);
+  endpoint.headers.emplace_back(base::lower_case(name), value);
   // The token of "Bearer TOKEN" may be quoted alone. Hiding a word as short as "1" would only garble
   // messages.
   for (const std::string& part : {value, value.substr(value.rfind(' ') + 1)}) {
@@ -140,7 +111,7 @@ Endpoint endpoint_of(const RemoteSettings& settings, const std::string& url,
   if (!login && may_use_netrc) login = netrc_login(host);
   const auto is_login = [](const auto& header) { return header.first == "authorization"; };
   if (login && std::ranges::none_of(endpoint.headers, is_login)) {
-    add_header(endpoint, "authorization", "Basic " + base64(login->user + ":" + login->password));
+    add_header(endpoint, "authorization", "Basic " + base::base64(login->user + ":" + login->password));
     endpoint.secrets.push_back(login->password.empty() ? login->user : login->password);
   }
 

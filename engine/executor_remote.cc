@@ -1,0 +1,108 @@
+// The executor's work with other machines: a shared cache, and a remote executor.
+#include "base/url.h"
+#include "engine/action_cache.h"
+#include "engine/attempt.h"
+
+namespace engine {
+
+// What only a manifest's cache vouches for is recorded under this, so it lasts only while that cache is used,
+// and is never offered to another.
+base::Digest Executor::on_the_remotes_word(const base::Digest& first) const {
+  return base::Digest::of(base::Writer().text(line_->sharing.remote.cache_url).digest(first).bytes());
+}
+
+bool Executor::is_shared(const Action& action) const {
+  return line_ && action.policy.shareable && action.policy.cacheable && !action.policy.unconfined &&
+         !action.policy.network;
+}
+
+// What ran with an executor's libc is not what would have run with ours, and has a first key of its own.
+std::optional<base::Digest> Executor::key_elsewhere(const Action& action, const Keyed& keyed) const {
+  if (!line_ || line_->sharing.remote.executor_url.empty() ||
+      action.policy.travel != Policy::Travel::WithAnyLibc)
+    return std::nullopt;
+  base::Writer key;
+  key.text("elsewhere")
+      .digest(keyed.first)
+      .text(base::without_credentials(line_->sharing.remote.executor_url));
+  for (const auto& [name, value] : line_->sharing.remote.platform) key.text(name).text(value);
+  return base::Digest::of(key.bytes());
+}
+
+std::optional<Finished> Executor::look_in_remote(const Action& action, const Keyed& keyed, bool whole) {
+  Grounds grounds;
+  PathSet paths;
+  std::optional<Result> found = line_->cache.find(action, keyed.first, whole, [&](const PathSet& tried) {
+    paths = tried;
+    return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, grounds = {});
+  });
+  if (!found || !publish(action, *found)) return std::nullopt;
+  if (line_->sharing.is_trusted) store_result(store_, keyed.first, *found);
+  const auto result = std::make_shared<const Result>(std::move(*found));
+  note(action, keyed, result->key, grounds, {Event::Kind::RemoteCached, paths.observed});
+  Keyed held = keyed;
+  if (!line_->sharing.is_trusted) held.first = on_the_remotes_word(keyed.first);
+  record(action, held, result, std::move(grounds));
+  return Finished{Event::Kind::RemoteCached, result};
+}
+
+void Executor::require_inputs_here(const Keyed& keyed) {
+  std::vector<cache::Blob> blobs;
+  for (const ResolvedInput& input : line_ ? keyed.inputs : std::vector<ResolvedInput>()) {
+    const auto* produced = std::get_if<Produced>(&input.input->content);
+    if (produced != nullptr && !input.tree) blobs.push_back({input.digest, graph_.output(*produced).size});
+  }
+  if (!blobs.empty()) line_->cache.fetch(blobs);
+  require_inputs(keyed.inputs, store_);
+}
+
+bool Executor::may_send(ActionId id) {
+  const Action& action = graph_.action(id);
+  if (!line_ || line_->sharing.remote.executor_url.empty() || action.policy.network) return false;
+  const std::string objection =
+      action.policy.unconfined ? "it is not sandboxed" : line_->courier.objection(action, *views_.of(action));
+  if (!objection.empty()) listener_({.kind = Event::Kind::StaysHere, .id = id, .text = objection});
+  return objection.empty();
+}
+
+std::optional<Finished> Executor::send(ActionId id) {
+  const Action& action = graph_.action(id);
+  Keyed keyed = key(action);
+  keyed.first = key_elsewhere(action, keyed).value_or(keyed.first);
+  // The view may have been made anew since it was last asked about.
+  if (!line_->courier.objection(action, *keyed.prepared).empty()) return std::nullopt;
+  require_inputs_here(keyed);
+  const auto began = std::chrono::steady_clock::now();
+  std::optional<Delivery> delivery = line_->courier.run(action, *keyed.prepared, keyed.inputs);
+  if (!delivery) {
+    listener_({.kind = Event::Kind::StaysHere, .id = id, .text = "it did not succeed on the executor"});
+    return std::nullopt;
+  }
+  Attempt made{{.outputs = std::move(delivery->outputs), .log = std::move(delivery->log)},
+               std::move(delivery->observation)};
+  made.began = began;
+  made.paths = PathSet::of(made.observation);
+  made.result.key =
+      second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.grounds);
+  if (first_changed(made) == nullptr) return keep(id, keyed, std::move(made), Event::Kind::RemoteRan);
+  listener_(
+      {.kind = Event::Kind::StaysHere, .id = id, .text = "its files changed while it ran on the executor"});
+  return std::nullopt;
+}
+
+void Executor::share(const Sharing& sharing) {
+  // What runs unconfined has keys of its own, which no other machine should ever see.
+  if (unconfined_) return;
+  line_ = std::make_unique<Line>(sharing, store_, [this](const std::string& why) {
+    listener_({.kind = Event::Kind::RemoteTrouble, .text = why});
+  });
+  remote_ = &line_->remote;
+}
+
+cache::RemoteTraffic Executor::finish_sharing() {
+  if (!line_) return {};
+  line_->cache.finish();
+  return line_->remote.traffic();
+}
+
+}  // namespace engine
