@@ -44,6 +44,7 @@ Session::Session(const Options& options, const rules::Workspace& workspace, engi
 
 int Session::run(bool answers, const std::function<bool()>& work) {
   const SignalRelay signals(engine_);
+  engine_.warm_up();
   int status = 1;
   try {
     status = work() ? 0 : 1;

@@ -110,6 +110,7 @@ void Engine::annotate(std::string context, std::vector<Product> products) {
 }
 
 void Engine::finish(std::optional<std::string> answer) {
+  executor_.wind_down();
   recorder_.save(graph_, std::move(context_), products_);
   if (!executor_.all_recorded()) answer.reset();
   base::Sightings read = reads_.sightings();

@@ -69,6 +69,9 @@ class Engine {
   // same request gets `answer` without a build.
   void finish(std::optional<std::string> answer);
 
+  // Before the first round: readies a sandbox, if a step is likely to run. It starts a thread.
+  void warm_up() { executor_.warm_up(); }
+
   // From any thread.
   void interrupt();
   void pause() { executor_.order(sandbox::Control::Pause); }

@@ -316,6 +316,12 @@ uint64_t Executor::weight(ActionId id) {
   return action.policy.weight + bytes * microseconds_per_byte;
 }
 
+// A step whose files have changed will most likely run.
+void Executor::warm_up() {
+  if (std::ranges::any_of(records_, [](const auto& named) { return !named.second.still_holds(); }))
+    sandbox_.start_early();
+}
+
 void Executor::order(sandbox::Control control) {
   if (control == sandbox::Control::Kill) killed_ = true;
   if (cache::Remote* remote = remote_; remote != nullptr && killed_) remote->interrupt();

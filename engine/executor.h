@@ -46,6 +46,9 @@ class Executor {
   uint64_t weight(ActionId id);
   uint64_t last_duration(ActionId id) { return recorder_.last_duration(graph_.action(id)).count(); }
   void order(sandbox::Control control);
+  // Before the first round and after the last.
+  void warm_up();
+  void wind_down() { sandbox_.dismiss(); }
   void forget_views() { views_.forget(); }
 
   // When no thread is at work.

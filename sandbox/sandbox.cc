@@ -26,8 +26,22 @@ std::string remedy_for(Backend backend) {
 
 }  // namespace
 
-Sandbox::~Sandbox() {
+Sandbox::~Sandbox() { dismiss(); }
+
+// Its failure is dropped: whoever needs a slot meets it again.
+void Sandbox::start_early() {
+  early_ = std::async(std::launch::async, [this] {
+    Slot& slot = take();
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(&slot);
+  });
+}
+
+void Sandbox::dismiss() {
+  if (early_.valid()) early_.wait();
+  const std::lock_guard lock(mutex_);
   for (const auto& slot : slots_) slot->keeper().dismiss();
+  idle_.clear();
 }
 
 std::unique_ptr<Slot> Sandbox::start(Backend backend) {
@@ -77,6 +91,7 @@ Slot& Sandbox::take() {
 }
 
 void Sandbox::with_slot(const std::function<void(Slot&)>& work) {
+  if (early_.valid()) early_.wait();
   Slot& slot = take();
   try {
     work(slot);

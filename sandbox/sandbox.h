@@ -1,7 +1,8 @@
-// Chooses a back end and hands out job slots. It starts nothing until the first slot is asked for.
+// Chooses a back end and hands out job slots. It starts nothing until it is asked to.
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -24,6 +25,11 @@ class Sandbox {
   // Gives the slot to `work`, which has it alone. Throws ENV0001 when no back end works.
   void with_slot(const std::function<void(Slot&)>& work);
 
+  // Readies the first slot in the background, and ends all slots there, so that neither is waited for. Both
+  // are for when no other thread is at work.
+  void start_early();
+  void dismiss();
+
   // From any thread. A kill is for good: commands that start later are killed too.
   void order(Control control);
 
@@ -40,6 +46,7 @@ class Sandbox {
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<Slot*> idle_;
   bool killed_ = false;
+  std::shared_future<void> early_;
 };
 
 struct Support {
