@@ -110,10 +110,10 @@ constexpr Code table[] = {
     {"LNK0003", 1, "a symbol is defined twice",
      "Every object of every package is linked, so two definitions of one symbol are an error. Wrap\n"
      "shared code in one package that the others depend on, or make one definition static."},
-    {"LNK0004", 1, "a library is for another target or ABI",
+    {"LNK0004", 1, "a prebuilt library does not suit this build",
      "A prebuilt library serves one architecture, one system and one C++ library. Name each in the layer\n"
      "of its own target, such as [native.x86_64-windows-gnu]. On Windows it must have the GNU ABI, not\n"
-     "MSVC's."},
+     "MSVC's. One that goes into a static library may not be a thin archive."},
     {"PKG0001", 1, "the manifest or the lock is not valid TOML",
      "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
      "no trailing comma."},

@@ -45,6 +45,16 @@ std::string installed_path(const std::string& name) {
   return (is_library ? "lib/" : "bin/") + name;
 }
 
+engine::Input::Content archive_to_merge(const Place& archive, const Context& context) {
+  engine::Input::Content content = PackageFiles::content(archive);
+  if (base::MappedFile(context.engine().path_of(content)).bytes().starts_with("!<thin>\n")) {
+    throw base::Error("LNK0004",
+                      fmt::format("'{}' is a thin archive, which only names its members", archive.label()),
+                      "a static library must hold them; make the archive again without ar's `T` or `--thin`");
+  }
+  return content;
+}
+
 void add_static(const Components& parts, const Context& context, Plan& plan) {
   const std::string& name = parts.back()->package().name();
   actions::LinkLine needs;
@@ -53,7 +63,7 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
   std::vector<engine::Input::Content> archives;
   for (const Component* part : parts) {
     if (part->archive) archives.push_back(part->archive->content);
-    for (const Place& archive : part->archives) archives.push_back(PackageFiles::content(archive));
+    for (const Place& archive : part->archives) archives.push_back(archive_to_merge(archive, context));
   }
   base::append(archives, runtime.archives);
   if (std::ranges::any_of(parts, &Component::needs_d_runtime)) {

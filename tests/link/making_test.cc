@@ -64,6 +64,15 @@ TEST_P(Making, OneArchiveHoldsEveryPackageAndPrebuiltArchive) {
   EXPECT_EQ(project_.execute({project_.path("../user")}).out, "42\n");
 }
 
+TEST_P(Making, ThinArchiveCannotGoIntoAStaticLibrary) {
+  write_library(project_, "archives = ['libthin.a']");
+  must(project_.execute({"cc", "-c", "lib.c", "-o", "member.o"}));
+  must(project_.execute({"ar", "qcsT", "libthin.a", "member.o"}));
+  const Result result = project_.build({"--lib"});
+  EXPECT_TRUE(refused(result, "LNK0004"));
+  EXPECT_TRUE(contains(result.err, "libthin.a' is a thin archive"));
+}
+
 TEST_P(Making, CProgramLinksACxxArchiveWithTheWordsGiven) {
   write_throwing_library(project_);
   const Record artifact = project_.build_report({"--lib"}).only("artifact");
