@@ -2,29 +2,24 @@
 """Times builds from a warm nginx and an empty local cache beside a clean Ninja build, and prints a table."""
 
 import argparse
-import asyncio
 import contextlib
 import dataclasses
-import json
-import os
-import shutil
 import socket
 import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from compare import describe_machine, spread, verdict
+from command import common_parser, parse, positive, report
+from delay import LOOPBACK, start_proxy
+from measurement import markdown, spread, verdict
 from scenarios import Clean, Scenario
-from tools import Bazel, Build, Ninja, Tenon, WrongResultError, timed
-from workspace import ROOT, Workspace, one_line_units, remove_tree
+from tools import Bazel, Ninja, Tenon, WrongResultError
+from workspace import ROOT, one_line_units, remove_tree
 
-LOOPBACK = "127.0.0.1"
-DELAY_SECONDS = 0.02
 # The most that Tenon may take, as a multiple of Ninja's time.
 TARGETS = {"directly": 0.15, "20 ms each way": 0.4}
 
@@ -45,77 +40,13 @@ def nginx(folder: Path) -> Iterator[int]:
             server.terminate()
 
 
-class Relay(asyncio.Protocol):
-    """One end of a delayed connection: what arrives here leaves at the other end, late."""
-
-    def __init__(self) -> None:
-        self.loop = asyncio.get_running_loop()
-        self.peer: Relay = self
-        self.transport: asyncio.Transport
-        self.in_flight: list[bytes] = []
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        assert isinstance(transport, asyncio.Transport)
-        self.transport = transport
-
-    def data_received(self, data: bytes) -> None:
-        # Timers that are due together may fire in any order, so the data waits in a queue of its own.
-        self.in_flight.append(data)
-        self.loop.call_later(DELAY_SECONDS, self.deliver)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self.data_received(b"")
-
-    def deliver(self) -> None:
-        if not (data := self.in_flight.pop(0)):
-            self.peer.transport.close()
-        elif not self.peer.transport.is_closing():
-            self.peer.transport.write(data)
-
-
-class Entrance(Relay):
-    def __init__(self, port: int) -> None:
-        super().__init__()
-        self.port = port
-        self.early: list[bytes] = []
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self.connecting = self.loop.create_task(self.connect())
-
-    def data_received(self, data: bytes) -> None:
-        if self.peer is self:
-            self.early.append(data)
-        else:
-            super().data_received(data)
-
-    async def connect(self) -> None:
-        await asyncio.sleep(2 * DELAY_SECONDS)  # TCP's handshake takes a round trip too.
-        _, self.peer = await self.loop.create_connection(Relay, LOOPBACK, self.port)
-        self.peer.peer = self
-        for data in self.early:
-            self.data_received(data)
-
-
-def start_proxy(port: int) -> int:
-    """Returns the port of a proxy that lasts as long as this process."""
-    loop = asyncio.new_event_loop()
-    server = loop.run_until_complete(loop.create_server(lambda: Entrance(port), LOOPBACK, 0, backlog=1024))
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return int(server.sockets[0].getsockname()[1])
-
-
 class RemoteTenon(Tenon):
     url = ""
     uploads = False
+    hit = "remote-cached"
 
-    def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
-        command = [*wrapper, *self.command, "--profile", workspace.profile, "-j", str(self.jobs)]
-        command += ["--remote-cache", self.url, *(["--remote-upload"] if self.uploads else [])]
-        seconds, output = timed(command, folder, self.environment | {"TENON_CACHE_DIR": str(cache)})
-        actions = [event for event in map(json.loads, output.splitlines()) if event["type"] == "action"]
-        compiles = [action["outcome"] for action in actions if action["kind"] == "compile"]
-        return Build(seconds, len(actions), compiles.count("ran"), compiles.count("remote-cached"))
+    def options(self) -> list[str]:
+        return ["--remote-cache", self.url, *(["--remote-upload"] if self.uploads else [])]
 
 
 class RemoteBazel(Bazel):
@@ -155,10 +86,10 @@ class NewMachine(Scenario):
         return build.seconds
 
 
-def measure(options: argparse.Namespace, work: Path, port: int) -> tuple[list[float], list[Route]]:
+def time_routes(options: argparse.Namespace, work: Path, port: int) -> tuple[list[float], list[Route]]:
     workspace = one_line_units(options.units)
     tools: list[RemoteTenon | RemoteBazel] = [
-        RemoteTenon(options.compiler, options.jobs, options.tenon.resolve(), "auto")
+        RemoteTenon(options.compiler, options.jobs, options.tenon, "auto")
     ]
     if options.bazel:
         tools.append(RemoteBazel(options.compiler, options.jobs))
@@ -174,7 +105,7 @@ def measure(options: argparse.Namespace, work: Path, port: int) -> tuple[list[fl
         tool.uploads = False
 
     clean = []
-    for _ in range(options.runs):
+    for _ in range(options.runs or 5):
         clean.append(ninja.run())
         for route in routes:
             route.tool.url = route.url
@@ -184,52 +115,22 @@ def measure(options: argparse.Namespace, work: Path, port: int) -> tuple[list[fl
 
 
 def table(units: int, clean: list[float], routes: list[Route]) -> str:
-    rows = [[f"{units:,} units", "time", "ratio", "target"], ["---"] * 4]
+    rows = [[f"{units:,} units", "time", "ratio", "target"]]
     rows.append(["Ninja, clean build", spread(clean), "1", ""])
     for route in routes:
         ratio, target = statistics.median(route.seconds) / statistics.median(clean), TARGETS[route.name]
         cells = [f"{route.tool.name} from nginx, {route.name}", spread(route.seconds), f"{ratio:.2f}"]
         rows.append([*cells, verdict(ratio, target) if isinstance(route.tool, Tenon) else ""])
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    return markdown(rows)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--units", type=int, default=1000, help="one-line units; the targets are for 1,000")
-    add("--runs", type=int, default=5, help="timed runs of each row")
-    add(
-        "--bazel", action="store_true", help="time Bazel on the same server too; installs it from conda-forge"
-    )
-    add("--tenon", type=Path, default=ROOT / "build/bin/tenon", metavar="PATH", help="the executable to time")
-    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="for every tool")
-    options = parser.parse_args()
-    if min(options.units, options.runs, options.jobs) < 1:
-        parser.error("--units, --runs and --jobs must be positive")
-    if not options.tenon.is_file():
-        parser.error(f"{options.tenon} does not exist; scripts/quickstart builds it")
-    if missing := [name for name in ("gcc", "ninja") if shutil.which(name) is None]:
-        parser.error(f"not on PATH: {', '.join(missing)} (Debian: gcc ninja-build)")
-    options.compiler = str(shutil.which("gcc"))
-    if Path(options.compiler).resolve().name == "ccache":
-        parser.error(f"{options.compiler} is ccache; take its folder off PATH")
-    return options
-
-
-def main() -> int:
-    options = parse_options()
-    work = Path(tempfile.mkdtemp(prefix="tenon-bench-"))
-    try:
-        with nginx(work / "nginx") as port:
-            clean, routes = measure(options, work, port)
-    except (WrongResultError, subprocess.CalledProcessError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    finally:
-        remove_tree(work)
-    print(f"{table(options.units, clean, routes)}\n\n{describe_machine(options.compiler, options.jobs)}")
-    return 0
+def measure(options: argparse.Namespace, work: Path) -> str:
+    with nginx(Path(tempfile.mkdtemp(dir=work)) / "nginx") as port:
+        return table(options.units, *time_routes(options, work, port))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = common_parser(__doc__)
+    parser.add_argument("--units", type=positive, default=1000, help="the targets are for 1,000")
+    parser.add_argument("--bazel", action="store_true", help="time Bazel from conda-forge on the same server")
+    report(parse(parser), measure)

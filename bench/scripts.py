@@ -3,28 +3,15 @@
 
 import argparse
 import dataclasses
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-from compare import ROWS, Measurement, alternate, describe_machine, table
+from command import common_parser, parse, positive, report
+from measurement import alternate, table
 from scenarios import NoOp, Scenario
-from tools import Ninja, Tenon, Tool, WrongResultError
-from workspace import (
-    PROFILE_FLAGS,
-    ROOT,
-    Workspace,
-    build_ninja,
-    one_line_units,
-    remove_tree,
-    unit_text,
-    unit_value,
-)
+from tools import Ninja, Tenon
+from workspace import PROFILE_FLAGS, Workspace, build_ninja, one_line_units, unit_text, unit_value
 
-TARGET = 0.75
+TARGET = 0.5
 PACKAGES = 200
 UNITS_PER_PACKAGE = 50
 
@@ -68,51 +55,18 @@ def scripted_packages(count: int) -> Workspace:
     )
 
 
-def measure(tools: list[Tool], work: Path, packages: int, runs: int) -> Measurement:
+def measure(options: argparse.Namespace, work: Path) -> str:
+    compiler, jobs, packages = options.compiler, options.jobs, options.packages
     workspace = scripted_packages(packages)
-    folder = work / f"scripts-{packages}"
     sides: dict[str, Scenario] = {
-        tool.name: NoOp(tool, workspace, folder / tool.name.lower()) for tool in tools
+        tool.name: NoOp(tool, workspace, work / f"scripts-{packages}" / tool.name.lower())
+        for tool in (Tenon(compiler, jobs, options.tenon, "auto"), Ninja(compiler, jobs))
     }
     title = f"no-op, {packages * UNITS_PER_PACKAGE:,} units in {packages} packages with scripts"
-    return alternate(title, TARGET, sides, runs)
-
-
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--packages", type=int, default=PACKAGES, help=f"the target is for {PACKAGES}")
-    add("--runs", type=int, default=ROWS["no-op"].runs, help="timed runs of each tool")
-    add("--work", type=Path, metavar="DIR", help="keep the workspaces here, and reuse those that are there")
-    add("--tenon", type=Path, default=ROOT / "build/bin/tenon", metavar="PATH", help="the executable to time")
-    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="for both tools")
-    options = parser.parse_args()
-
-    if min(options.packages, options.runs, options.jobs) < 1:
-        parser.error("--packages, --runs and --jobs must be positive")
-    if not options.tenon.is_file():
-        parser.error(f"{options.tenon} does not exist; scripts/quickstart builds it")
-    if missing := [name for name in ("gcc", "ninja", "time") if shutil.which(name) is None]:
-        parser.error(f"not on PATH: {', '.join(missing)} (Debian: gcc ninja-build time)")
-    return options
-
-
-def main() -> int:
-    options = parse_options()
-    compiler = str(shutil.which("gcc"))
-    tools = [Tenon(compiler, options.jobs, options.tenon.resolve(), "auto"), Ninja(compiler, options.jobs)]
-    work = (options.work or Path(tempfile.mkdtemp(prefix="tenon-bench-"))).resolve()
-    try:
-        measurement = measure(tools, work, options.packages, options.runs)
-    except (WrongResultError, subprocess.CalledProcessError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    finally:
-        if options.work is None:
-            remove_tree(work)
-    print(f"{table([measurement])}\n\n{describe_machine(compiler, options.jobs)}")
-    return 0
+    return table([alternate(title, TARGET, sides, options.runs or 21)])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = common_parser(__doc__)
+    parser.add_argument("--packages", type=positive, default=PACKAGES, help=f"the target is for {PACKAGES}")
+    report(parse(parser), measure)

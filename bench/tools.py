@@ -70,6 +70,7 @@ class Tool(ABC):
 
 class Tenon(Tool):
     name = "Tenon"
+    hit = "cached"  # The outcome of a step that came from the cache.
 
     def __init__(
         self, compiler: str, jobs: int, executable: Path, sandbox: str, toolchain: str = "host"
@@ -88,12 +89,23 @@ class Tenon(Tool):
             raise WrongResultError(f"{len(found)} files match {folder}/{pattern}")
         return found[0]
 
+    def options(self) -> list[str]:
+        return []
+
     def build(self, workspace: Workspace, folder: Path, cache: Path, wrapper: Sequence[str] = ()) -> Build:
-        command = [*wrapper, *self.command, "--profile", workspace.profile, "-j", str(self.jobs)]
+        command = [
+            *wrapper,
+            *self.command,
+            *self.options(),
+            "--profile",
+            workspace.profile,
+            "-j",
+            str(self.jobs),
+        ]
         seconds, output = timed(command, folder, self.environment | {"TENON_CACHE_DIR": str(cache)})
         actions = [event for event in map(json.loads, output.splitlines()) if event["type"] == "action"]
         compiles = [action["outcome"] for action in actions if action["kind"] == "compile"]
-        return Build(seconds, len(actions), compiles.count("ran"), compiles.count("cached"))
+        return Build(seconds, len(actions), compiles.count("ran"), compiles.count(self.hit))
 
 
 class Ninja(Tool):

@@ -10,21 +10,17 @@ import argparse
 import hashlib
 import io
 import json
-import os
 import random
-import shutil
 import statistics
-import subprocess
-import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
-from compare import Measurement, describe_machine, spread, verdict
-from scenarios import NoOp, settle
+from command import common_parser, parse, positive, report
+from measurement import Measurement, alternate, markdown, spread, verdict
+from scenarios import NoOp, Scenario, settle
 from tools import Tenon, WrongResultError, timed
-from workspace import ROOT, Workspace, remove_tree, write_files
+from workspace import Workspace, write_files
 
 FILES_PER_FOLDER = 100
 MAIN = b'#include <stdio.h>\n#include "d0/f0.h"\nint main(void) { puts("unpacked"); }\n'
@@ -66,116 +62,69 @@ def over_archive(archive: Path) -> Workspace:
     return one_unit(f'[native.vendor]\n{tree}\n\n[bin.app]\nsources = ["@big/main.c"]\n', {})
 
 
-def alternate(title: str, target: float, sides: dict[str, Callable[[], float]], runs: int) -> Measurement:
-    """The first side is the one that the target limits. Each runs once untimed."""
-    for run in sides.values():
-        run()
-    seconds: dict[str, list[float]] = {name: [] for name in sides}
-    for _ in range(runs):
-        for name, run in sides.items():
-            seconds[name].append(run())
-        print(", ".join(f"{name} {times[-1]:.4f} s" for name, times in seconds.items()), file=sys.stderr)
-    return Measurement(title, target, seconds, {})
+class TarUnpacks(Scenario):
+    def __init__(self, tenon: Tenon, archive: Path, files: int, folder: Path) -> None:
+        super().__init__(tenon, over_archive(archive), folder)
+        self.executable, self.archive, self.files = tenon.executable, archive, files
 
+    def prepare(self) -> None:
+        self.run()
 
-def measure_unpack(tenon: Tenon, archive: Path, files: int, work: Path, runs: int) -> Measurement:
-    def empty_folder() -> Path:
+    def run(self) -> float:
         # Nothing is removed between runs, so that no run pays for the removal of another.
-        folder = Path(tempfile.mkdtemp(dir=work))
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
         settle()
-        return folder
+        seconds = self.unpack(folder)
+        self.expect("the number of files", sum(1 for _ in folder.rglob("f*.h")) + 1, self.files)
+        return seconds
 
-    def expect_all_files(folder: Path) -> None:
-        if (found := sum(1 for _ in folder.rglob("f*.h")) + 1) != files:
-            raise WrongResultError(f"{folder} holds {found} files of the archive, not {files}")
+    def unpack(self, folder: Path) -> float:
+        return timed(["tar", "-xf", self.archive], folder, self.tool.environment)[0]
 
-    def with_tenon() -> float:
-        folder = empty_folder()
-        write_files(folder / "checkout", over_archive(archive).tenon_files)
-        environment = tenon.environment | {"TENON_CACHE_DIR": str(folder / "cache")}
-        seconds, output = timed([tenon.command[0], "fetch", "--json"], folder / "checkout", environment)
+
+class TenonUnpacks(TarUnpacks):
+    def unpack(self, folder: Path) -> float:
+        write_files(folder / "checkout", self.workspace.tenon_files)
+        environment = self.tool.environment | {"TENON_CACHE_DIR": str(folder / "cache")}
+        seconds, output = timed([self.executable, "fetch", "--json"], folder / "checkout", environment)
         events = [json.loads(line) for line in output.splitlines()]
         if not any(event.get("kind") == "unpack" and event["outcome"] == "ran" for event in events):
             raise WrongResultError(f"Tenon unpacked nothing in {folder}")
-        expect_all_files(folder / "cache")
         return seconds
-
-    def with_tar() -> float:
-        folder = empty_folder()
-        seconds, _ = timed(["tar", "-xf", archive], folder, tenon.environment)
-        expect_all_files(folder)
-        return seconds
-
-    title = f"unpacking a .tar.gz of {files:,} files"
-    return alternate(title, 2.0, {"Tenon": with_tenon, "`tar x`": with_tar}, runs)
-
-
-def measure_no_op(tenon: Tenon, archive: Path, files: int, work: Path, runs: int) -> Measurement:
-    alone = one_unit('[bin.app]\nsources = ["main.c"]\n', dict([("main.c", MAIN), header(0)]))
-    over = NoOp(tenon, over_archive(archive), work / "over")
-    without = NoOp(tenon, alone, work / "without")
-    over.prepare()
-    without.prepare()
-    return alternate(
-        f"no-op build over {files:,} files", 1.5, {"Tenon": over.run, "no archive": without.run}, runs
-    )
 
 
 def table(measurements: list[Measurement]) -> str:
-    rows = [["work", "runs", "Tenon", "beside", "ratio", "target"], ["---"] * 6]
+    rows = [["work", "runs", "Tenon", "beside", "ratio", "target"]]
     for m in measurements:
         (_, ours), (other, theirs) = m.seconds.items()
         ratio = statistics.median(ours) / statistics.median(theirs)
-        rows.append(
-            [
-                m.title,
-                str(len(ours)),
-                spread(ours),
-                f"{other}: {spread(theirs)}",
-                f"{ratio:.2f}",
-                verdict(ratio, m.target),
-            ]
-        )
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+        times = [spread(ours), f"{other}: {spread(theirs)}"]
+        rows.append([m.title, str(len(ours)), *times, f"{ratio:.2f}", verdict(ratio, m.target)])
+    return markdown(rows)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--files", type=int, default=20_000, help="files in the archive; the targets are for 20,000")
-    add("--runs", type=int, help="timed runs of each side; by default 5 for unpacking and 21 for the no-op")
-    add("--tenon", type=Path, default=ROOT / "build/bin/tenon", metavar="PATH", help="the executable to time")
-    options = parser.parse_args()
-
-    if options.files < 2 or (options.runs is not None and options.runs < 1):
-        parser.error("--files must be at least 2, and --runs positive")
-    if not options.tenon.is_file():
-        parser.error(f"{options.tenon} does not exist; scripts/quickstart builds it")
-    if missing := [name for name in ("gcc", "ninja", "tar") if shutil.which(name) is None]:
-        parser.error(f"not on PATH: {', '.join(missing)} (Debian: gcc ninja-build tar)")
-    return options
-
-
-def main() -> int:
-    options = parse_options()
-    compiler, jobs = str(shutil.which("gcc")), len(os.sched_getaffinity(0))
-    tenon = Tenon(compiler, jobs, options.tenon.resolve(), "auto")
-    work = Path(tempfile.mkdtemp(prefix="tenon-bench-")).resolve()
-    try:
-        archive = work / "big.tar.gz"
-        write_archive(archive, options.files)
-        measurements = [
-            measure_unpack(tenon, archive, options.files, work, options.runs or 5),
-            measure_no_op(tenon, archive, options.files, work, options.runs or 21),
+def measure(options: argparse.Namespace, work: Path) -> str:
+    tenon, files = Tenon(options.compiler, options.jobs, options.tenon, "auto"), options.files
+    archive = work / "big.tar.gz"
+    write_archive(archive, files)
+    unpacking: dict[str, Scenario] = {
+        "Tenon": TenonUnpacks(tenon, archive, files, work),
+        "`tar x`": TarUnpacks(tenon, archive, files, work),
+    }
+    alone = one_unit('[bin.app]\nsources = ["main.c"]\n', dict([("main.c", MAIN), header(0)]))
+    no_op: dict[str, Scenario] = {
+        "Tenon": NoOp(tenon, over_archive(archive), work / "over"),
+        "no archive": NoOp(tenon, alone, work / "without"),
+    }
+    return table(
+        [
+            alternate(f"unpacking a .tar.gz of {files:,} files", 2, unpacking, options.runs or 5),
+            alternate(f"no-op build over {files:,} files", 1.5, no_op, options.runs or 21),
         ]
-    except (WrongResultError, subprocess.CalledProcessError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    finally:
-        remove_tree(work)
-    print(f"{table(measurements)}\n\n{describe_machine(compiler, jobs)}")
-    return 0
+    )
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = common_parser(__doc__)
+    parser.add_argument("--files", type=positive, default=20_000, help="the targets are for 20,000")
+    report(parse(parser), measure)
