@@ -11,6 +11,10 @@ function(sanitize_folder folder)
 endfunction()
 sanitize_folder("${PROJECT_SOURCE_DIR}")
 
+# It runs code on a stack that no sanitizer knows of, and never returns from it.
+set_property(SOURCE "${PROJECT_SOURCE_DIR}/sandbox/keeper/launch.cc" TARGET_DIRECTORY tenon-keeper
+  PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
+
 # A step's sandbox shows a helper no library that a plain build would not need.
 target_link_options(tenon_base INTERFACE
   -fsanitize=${TENON_SANITIZE} -static-libasan -static-libubsan -static-libtsan)

@@ -228,6 +228,7 @@ TEST(Sharing, ABuildWithNoRemoteLoadsNeitherCurlNorGrpc) {
   Project project;
   const Path trace = project.path("../trace");
   project.command().words = {need_program("strace"), "-f", "-e", "trace=openat,execve", "-o", trace};
+  project.set_env("ASAN_OPTIONS", "detect_leaks=0");  // which cannot work in a traced process
   EXPECT_EQ(project.build().status, 0);
   EXPECT_TRUE(contains(read_file(trace), "libc.so"));
   for (const char* name : {"libcurl", "libgrpc", "libprotobuf", "tenon-remote"})
