@@ -90,13 +90,14 @@ class Inspector {
       return defined.contains(name);
     });
     if (symbol.empty()) return;
-    std::vector<actions::FoundSymbol> all = actions::find_symbol(maps, bytes_, map, symbol);
+    const std::vector<actions::FoundSymbol> all = actions::find_symbol(maps, bytes_, map, symbol);
     // The symbol itself, before its copies and its static variables.
-    std::ranges::stable_partition(all,
-                                  [&](const actions::FoundSymbol& found) { return found.name == symbol; });
-    for (const actions::FoundSymbol& found : all) {
-      symbols_.push_back({found.demangled.empty() ? found.name : found.demangled, found.section, false,
-                          found.input ? objects[*found.input] : std::nullopt});
+    for (const bool itself : {true, false}) {
+      for (const actions::FoundSymbol& found : all) {
+        if ((found.name == symbol) != itself) continue;
+        symbols_.push_back({found.demangled.empty() ? found.name : found.demangled, found.section, false,
+                            found.input ? objects[*found.input] : std::nullopt});
+      }
     }
   }
 

@@ -167,6 +167,11 @@ std::string listed(const std::vector<std::string>& lines, bool whole) {
                                : text + fmt::format("    and {} more; -v lists them\n", lines.size() - shown);
 }
 
+void put_roots_first(std::vector<Reason>& reasons) {
+  std::ranges::sort(reasons, {},
+                    [](const Reason& reason) { return std::pair(!reason.is_root(), reason.entry); });
+}
+
 }  // namespace
 
 bool Reason::is_root() const {
@@ -180,7 +185,7 @@ std::vector<Reason> reasons_of(const Journal& journal) {
     if (journal.entries[entry].changed == journal.build && !journal.entries[entry].links.empty())
       reasons.push_back({entry, Comparison(journal, places, entry).run()});
   }
-  std::ranges::stable_partition(reasons, &Reason::is_root);
+  put_roots_first(reasons);
   return reasons;
 }
 
@@ -220,7 +225,7 @@ std::optional<std::vector<Reason>> reasons_about(const Journal& journal, std::ve
   wanted.merge(followers);
   if (wanted.empty() && !is_known) return std::nullopt;
   std::erase_if(reasons, [&](const Reason& reason) { return !wanted.contains(reason.entry); });
-  std::ranges::stable_partition(reasons, &Reason::is_root);
+  put_roots_first(reasons);
   return reasons;
 }
 

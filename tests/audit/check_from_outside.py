@@ -1,7 +1,8 @@
 """Usage: check_from_outside.py AUDIT.json, from the project's root, on what `tenon audit --all --json` wrote.
 
-Makes the output again by running the audit's commands under strace, with no Tenon, and holds the audit against
-what that and the binary utilities show. Prints what it has checked, or the first thing that is not so."""
+Makes the output again by running the audit's commands under strace, with no Tenon, and holds the audit
+against what that and the binary utilities show. Prints what it has checked, or the first fault.
+"""
 
 import collections
 import json
@@ -57,18 +58,18 @@ def replay(index, target):
     environment = dict(pair.split("=", 1) for pair in step["environment"])
     output_of(shutil.which(trace[0]), *trace[1:], *step["command"], env=environment)
     Path(target).parent.mkdir(parents=True, exist_ok=True)
-    os.replace(made, target)
+    Path(made).replace(target)
 
     opened = set()
     for log in scratch.glob("trace.*"):
         text = log.read_text()
         opened |= set(re.findall(r"O_RDONLY.* = \d+<(.*)>", text) + re.findall(r'execve\("([^"]*)"', text))
         log.unlink()
-    opened = {os.path.realpath(path) for path in opened if os.path.isfile(path)}
+    opened = {os.path.realpath(path) for path in opened if Path(path).is_file()}
     listed = {os.path.realpath(files[read]["path"]): files[read] for read in step["reads"]}
     for path in opened - set(listed):
-        # The libc that the bundled programs run on is in no key. The sandbox has no loader's cache, and does not
-        # let clang find out which system this is.
+        # The libc that the bundled programs run on is in no key. The sandbox has no loader's cache, and does
+        # not let clang find out which system this is.
         is_libc = step["command"][0].startswith("out/toolchain/") and re.match(r"/usr/lib/.*\.so\b", path)
         is_hidden = path in ("/etc/ld.so.cache", "/etc/debian_version", "/usr/lib/os-release")
         is_own = path.startswith((os.path.realpath("out/new"), "/proc/", "/sys/"))
@@ -107,7 +108,7 @@ def check_members():
             names = output_of("ar", "t", path).split()
             require(sorted(names) == sorted(each["member"] for each in listed), f"the members of {path}")
             folder = tempfile.mkdtemp(dir=scratch)
-            output_of("ar", "x", os.path.abspath(path), cwd=folder)
+            output_of("ar", "x", Path(path).absolute(), cwd=folder)
             single = [each for each in listed if names.count(each["member"]) == 1]
             check_digests([(f"{folder}/{each['member']}", each["sha256"]) for each in single])
             counts["members"] += len(listed)

@@ -1,11 +1,13 @@
 """Usage: complete.py SHELL FOLDER LINE...
 
-Types each LINE and a tab into a real shell that has loaded FOLDER's completions, and prints what the line became.
+Types each LINE and a tab into a real shell that has loaded FOLDER's completions.
+Prints what the line became.
 """
 
 import os
 import pty
 import sys
+from pathlib import Path
 
 shell, folder, *lines = sys.argv[1:]
 command, set_up = {
@@ -13,10 +15,9 @@ command, set_up = {
     "zsh": (["zsh", "-f"], f"fpath=({folder} $fpath); autoload compinit; compinit -u -D"),
     "fish": (["fish", "--no-config"], f"source {folder}/tenon.fish"),
 }[shell]
-answers = f"{folder}/answers"
-with open(f"{folder}/tenon", "w") as stand_in:
-    stand_in.write(f'#!/bin/sh\necho "$*" >>{answers}\n')
-os.chmod(f"{folder}/tenon", 0o755)
+answers, stand_in = Path(folder, "answers"), Path(folder, "tenon")
+stand_in.write_text(f'#!/bin/sh\necho "$*" >>{answers}\n')
+stand_in.chmod(0o755)
 
 child, terminal = pty.fork()
 if child == 0:
@@ -28,5 +29,4 @@ for number, line in enumerate([set_up] + [f"tenon {line}\t" for line in lines]):
     while f"done{number}".encode() not in screen:
         screen += os.read(terminal, 4096)
 os.close(terminal)
-with open(answers) as file:
-    print(file.read(), end="")
+print(answers.read_text(), end="")

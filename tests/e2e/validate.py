@@ -6,15 +6,15 @@ Prints "valid" or "invalid" for each manifest, one a line, and the reasons on st
 import json
 import sys
 import tomllib
+from pathlib import Path
 
 import jsonschema
 
-with open(sys.argv[1]) as file:
-    schema = json.load(file)
+schema = json.loads(Path(sys.argv[1]).read_text())
 kind = jsonschema.validators.validator_for(schema, default=None)
 kind.check_schema(schema)
 for path in sys.argv[2:]:
-    with open(path, "rb") as file:
+    with Path(path).open("rb") as file:
         errors = list(kind(schema).iter_errors(tomllib.load(file)))
     print("invalid" if errors else "valid")
     for error in errors:

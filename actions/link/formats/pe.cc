@@ -66,13 +66,14 @@ Binary read_image(const Bytes& bytes) {
   if (const uint32_t imports = directory(1)) {
     const Bytes table = from(imports);
     // Some linkers write only the second of a library's two equal tables.
-    for (uint64_t at = 0; const auto name = table.at<uint32_t>(at + 12); at += 20)
-      add_library(name, table.at<uint32_t>(table.at<uint32_t>(at) != 0 ? at : at + 16));
+    for (uint64_t at = 0; table.at<uint32_t>(at + 12) != 0; at += 20)
+      add_library(table.at<uint32_t>(at + 12),
+                  table.at<uint32_t>(table.at<uint32_t>(at) != 0 ? at : at + 16));
   }
   if (const uint32_t delayed = directory(13)) {
     const Bytes table = from(delayed);
-    for (uint64_t at = 0; const auto name = table.at<uint32_t>(at + 4); at += 32)
-      add_library(name, table.at<uint32_t>(at + 16));
+    for (uint64_t at = 0; table.at<uint32_t>(at + 4) != 0; at += 32)
+      add_library(table.at<uint32_t>(at + 4), table.at<uint32_t>(at + 16));
   }
   return binary;
 }

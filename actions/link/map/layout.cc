@@ -72,7 +72,9 @@ Owner Layout::add_named(std::string_view text, size_t open) {
 void Layout::place(uint32_t section, uint64_t address, uint64_t size, Owner owner) {
   if (section == no_section || size == 0) return;
   const uint64_t offset = address - sections_[section].address;
-  if (offset < sections_[section].size) spans_[section].push_back({offset, size, owner});
+  std::vector<Span>& spans = spans_[section];
+  if (offset < sections_[section].size)
+    spans.push_back({offset, size, owner, static_cast<uint32_t>(spans.size())});
 }
 
 LinkMap Layout::finish() {
@@ -84,7 +86,8 @@ LinkMap Layout::finish() {
     const BinarySection& from = sections_[index];
     std::vector<Span>& spans = spans_[index];
     if (spans.empty()) spans.push_back({0, from.size, the_linker});
-    if (!std::ranges::is_sorted(spans, {}, &Span::offset)) std::ranges::stable_sort(spans, {}, &Span::offset);
+    const auto position = [](const Span& span) { return std::pair(span.offset, span.order); };
+    if (!std::ranges::is_sorted(spans, {}, position)) std::ranges::sort(spans, {}, position);
     LinkMap::Section section{.name = std::string(from.name), .size = from.size, .padding = from.size};
     for (size_t i = 0; i < spans.size(); ++i) {
       const Span& span = spans[i];

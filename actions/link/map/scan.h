@@ -16,7 +16,7 @@ inline std::string_view line(std::string_view& text) {
 
 // `start` and all up to the end of `later`, which lies in the same text.
 inline std::string_view through(std::string_view start, std::string_view later) {
-  return {start.data(), later.data() + later.size()};
+  return {start.begin(), later.end()};
 }
 
 inline bool skip(std::string_view& text, std::string_view start) {

@@ -118,6 +118,7 @@ audit::Audit plain_audit(audit::Index objects) {
 }
 
 const std::string hostile_text =
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): the override is part of the test
     "</script><!--<script><img src=x onerror=alert(1)>\"'\\{data}%zz#?@ \0\x1b\n\xe2\x80\xae\xff\xc3"s;
 
 audit::Audit hostile_audit() {
