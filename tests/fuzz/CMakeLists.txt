@@ -6,7 +6,7 @@ pkg_check_modules(LIBGIT2 REQUIRED IMPORTED_TARGET libgit2)
 add_executable(tenon_mutation_tests
   mutation_test.cc
   $<FILTER:$<TARGET_OBJECTS:tenon-patch>,INCLUDE,/\(diff|hunks\)\\.cc>
-  $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|_channel\)\\.cc>)
+  $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|_channel|sanitizer_options\)\\.cc>)
 target_link_libraries(tenon_mutation_tests
   PRIVATE tenon_rules tenon_starlark tenon_test_support GTest::gtest_main CURL::libcurl PkgConfig::LIBGIT2)
 add_dependencies(tenon_mutation_tests tenon-fetch tenon-patch)
