@@ -17,7 +17,7 @@ set_property(SOURCE "${PROJECT_SOURCE_DIR}/sandbox/keeper/launch.cc" TARGET_DIRE
 
 # A step's sandbox shows a helper no library that a plain build would not need.
 target_link_options(tenon_base INTERFACE
-  -fsanitize=${TENON_SANITIZE} -static-libasan -static-libubsan -static-libtsan)
+  -fsanitize=${TENON_SANITIZE} -static-libasan -static-libubsan -static-libtsan LINKER:--wrap=__cxa_throw)
 target_sources(tenon_base INTERFACE "${PROJECT_SOURCE_DIR}/tests/support/sanitizer_options.cc")
 target_compile_definitions(tenon PRIVATE TENON_FINDS_LEAKS)
 # No sanitizer works in a static program.

@@ -153,5 +153,16 @@ TEST(SavedNames, ComposedDecomposedAndLatinOnesAreThreeFiles) {
   EXPECT_EQ(project.run().out, "20\n");
 }
 
+TEST(SavedNames, ALetterIsNeverTakenForASpace) {
+  for (const std::string letter : {"é", "Ж", "あ", "ﬁ"}) {
+    Project project{"value", "app"};
+    project.write(letter + ".c", program_printing("7", ""));
+    project.manifest("[bin.app]\nsources = [\"\"\"\\\n  " + letter + ".c\"\"\"]");
+    EXPECT_EQ(project.run().out, "7\n") << letter;
+    project.manifest(letter + "[bin.app]");
+    EXPECT_TRUE(contains(project.build().err, "saw '" + letter + "'")) << letter;
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -10,4 +10,13 @@ extern "C" const char* __asan_default_options() { return "exitcode=99:detect_lea
 #endif
 extern "C" const char* __ubsan_default_options() { return "exitcode=99:print_stacktrace=1"; }
 extern "C" const char* __tsan_default_options() { return "exitcode=99:halt_on_error=1:atexit_sleep_ms=0"; }
+
+// With libstdc++ linked statically, ASan would not hear of a throw from code that is not instrumented, and
+// would go on guarding the frames that it unwinds.
+extern "C" [[gnu::weak]] void __asan_handle_no_return();
+extern "C" [[noreturn]] void __real___cxa_throw(void* object, void* type, void (*destroy)(void*));
+extern "C" [[noreturn]] void __wrap___cxa_throw(void* object, void* type, void (*destroy)(void*)) {
+  if (__asan_handle_no_return != nullptr) __asan_handle_no_return();
+  __real___cxa_throw(object, type, destroy);
+}
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp, readability-identifier-naming)
