@@ -200,16 +200,17 @@ void HttpPool::retire(Transfer& transfer) {
   curl_easy_reset(transfer.curl);
   idle_handles_.push_back(transfer.curl);
   Batch& batch = *transfer.batch;
-  const std::exception_ptr failure = transfer.has_enough ? nullptr : transfer.exchange->failure;
+  const HttpExchange* failed =
+      !transfer.has_enough && transfer.exchange->failure ? transfer.exchange : nullptr;
   running_.erase(transfer.place);
 
   const std::lock_guard lock(mutex_);
   Lane& lane = lane_of(batch.use);
   ++lane.free;
   // The rest of its batch would each wait for the same fault in turn.
-  if (failure) {
+  if (failed != nullptr) {
     batch.unfinished -= std::erase_if(lane.waiting, [&](const Waiting& waiting) {
-      if (waiting.batch == &batch) waiting.exchange->failure = failure;
+      if (waiting.batch == &batch) waiting.exchange->failure = failed->failure;
       return waiting.batch == &batch;
     });
   }
