@@ -10,13 +10,16 @@ extern "C" const char* __asan_default_options() { return "exitcode=99:detect_lea
 #endif
 extern "C" const char* __ubsan_default_options() { return "exitcode=99:print_stacktrace=1"; }
 extern "C" const char* __tsan_default_options() { return "exitcode=99:halt_on_error=1:atexit_sleep_ms=0"; }
-// gRPC and Abseil are not instrumented, so TSan sees their calls into libc but not their locks.
+// gRPC is not instrumented, so TSan sees its calls into libc, and those that it has OpenSSL make, but not its
+// locks.
 extern "C" const char* __tsan_default_suppressions() {
   return "called_from_lib:libabsl_graphcycles_internal.so\n"
          "called_from_lib:libabsl_synchronization.so\n"
+         "called_from_lib:libcrypto.so\n"
          "called_from_lib:libgpr.so\n"
          "called_from_lib:libgrpc.so\n"
          "called_from_lib:libgrpc++.so\n"
+         "called_from_lib:libssl.so\n"
          "race:libabsl_\n"
          "race:libgrpc\n";
 }
