@@ -229,6 +229,9 @@ Records State::restore(base::Snapshot& snapshot) {
       std::memcpy(digest.emplace().bytes.data(), entry.digest, sizeof(base::Digest));
     sightings.push_back(entry.holds ? &snapshot.adopt(entry.path, entry.stamp, digest) : nullptr);
   }
+  // Of a path that is listed twice, the later entry counts.
+  std::ranges::replace_if(
+      sightings, [](const base::Sighting* seen) { return seen != nullptr && seen->outdated(); }, nullptr);
   std::string tail;
   base::read_chunks(file_.get(), path_, [&](std::string_view chunk) { tail += chunk; });
   try {

@@ -19,4 +19,8 @@
 #include TENON_TOML_TABLES
 #pragma pop_macro("TOML_UNREACHABLE")
 
+// Some of what its parser asserts, or lets clang assume, is false of bad input that it goes on to refuse.
+#undef TOML_ASSERT_ASSUME
+#define TOML_ASSERT_ASSUME(condition) static_assert(true)
+
 #include <toml++/toml.h>
