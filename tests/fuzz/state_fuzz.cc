@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "engine/state.h"
 #include "fuzz/target.h"
 
@@ -29,10 +30,11 @@ Sample make_sample() {
   // A path that is absent holds on every machine.
   const base::Sighting* header = &snapshot.adopt("/nonexistent/a.h", {}, base::Digest::of("a"));
   const base::Sighting* other = &snapshot.adopt("/nonexistent/b.h", {}, std::nullopt);
+  const base::Sighting* third = &snapshot.adopt("/nonexistent/c.h", {}, base::Digest::of("c"));
   const engine::Record record{
       .result = std::make_shared<const engine::Result>(engine::Result{.outputs = {{}}, .log = "said"}),
       .project = std::make_shared<const base::Sightings>(base::Sightings{header, other}),
-      .machine = std::make_shared<const base::Sightings>(base::Sightings{other})};
+      .machine = std::make_shared<const base::Sightings>(base::Sightings{other, third})};
   engine::State(root, path, request)
       .save("answer", {{"NO_SUCH_VARIABLE", std::nullopt}}, {header}, {{"a", record}, {"b", record}}, folder);
   const std::string file = base::read_file(path).value();
@@ -76,7 +78,10 @@ bool read(std::string_view bytes) {
   return state.answer() && !records.empty();
 }
 
-const bool added = add_target("state", {[] { return Samples{sample().input}; }, read});
+// The second lists a path twice.
+Samples samples() { return {sample().input, base::replace_all(sample().input, "/c.h", "/a.h")}; }
+
+const bool added = add_target("state", {samples, read});
 
 }  // namespace
 }  // namespace tenon::fuzz
