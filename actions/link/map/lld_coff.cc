@@ -206,9 +206,9 @@ class Archives {
 void read_lld_coff_maps(std::string_view symbols, std::string_view sections, const ReadArchive& read_archive,
                         Layout& layout) {
   std::vector<Chunk> chunks = read_chunks(sections, layout);
-  // An empty chunk must not hide another at its address.
+  // An empty chunk must not hide another at its address. Equal ones keep their order in the map.
   const auto position = [](const Chunk& chunk) {
-    return std::tuple(chunk.address, chunk.size, chunk.file, chunk.name);
+    return std::tuple(chunk.address, chunk.size, chunk.name.data());
   };
   if (!std::ranges::is_sorted(chunks, {}, position)) std::ranges::sort(chunks, {}, position);
   if (layout.keeps_symbols()) return define_symbols(read_symbols(symbols), chunks, layout);
