@@ -127,4 +127,7 @@ def measure(options: argparse.Namespace, work: Path) -> str:
 if __name__ == "__main__":
     parser = common_parser(__doc__)
     parser.add_argument("--files", type=positive, default=20_000, help="the targets are for 20,000")
-    report(parse(parser), measure)
+    parsed = parse(parser)
+    if parsed.files < 2:
+        parser.error("--files must be at least 2")
+    report(parsed, measure)
