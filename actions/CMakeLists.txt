@@ -6,6 +6,7 @@ tenon_layer(actions
     compile/compile.cc
     compile/messages.cc
     compile/precompile.cc
+    compile/profile_flags.cc
     coverage/coverage.cc
     d/ldc.cc
     fetch/fetch.cc

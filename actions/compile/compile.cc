@@ -3,26 +3,11 @@
 #include <algorithm>
 
 #include "actions/compile/command.h"
+#include "actions/compile/profile_flags.h"
 #include "actions/paths.h"
 #include "base/bytes.h"
 
 namespace actions {
-
-Words instrumentation_flags(Instrumentation instrumentation, const Compiler& compiler) {
-  switch (instrumentation) {
-    case Instrumentation::Address:
-      // The check of virtual calls needs a runtime that not every clang has.
-      return {"-fsanitize=address,undefined", "-fno-sanitize=vptr", "-fno-sanitize-recover=undefined",
-              "-fno-omit-frame-pointer"};
-    case Instrumentation::Thread:
-      return {"-fsanitize=thread", "-fno-omit-frame-pointer"};
-    case Instrumentation::Coverage:
-      return compiler.is_clang ? Words{"-fprofile-instr-generate", "-fcoverage-mapping"}
-                               : Words{"--coverage"};
-    default:
-      return {};
-  }
-}
 
 std::string counts_name(const std::string& source, const Words& flags) {
   return base::Digest::of(base::Writer().text(source).texts(flags).bytes()).hex().substr(0, 32);
@@ -32,18 +17,12 @@ Words compile_flags(Toolchain& toolchain, const Language& language, const Compil
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
   Words flags = compiler.flags;
   if (options.sees_host) base::append(flags, toolchain.host_header_flags());
-  flags.push_back("-O" + std::to_string(options.optimisation));
-  if (options.debug_info) flags.emplace_back("-g");
+  // Assembly has no use for instrumentation or link-time optimisation.
+  base::append(flags, language.is_assembly() ? portable_profile_flags({.optimisation = options.optimisation,
+                                                                       .debug_info = options.debug_info,
+                                                                       .fast_math = options.fast_math})
+                                             : profile_flags(options, toolchain, compiler));
   if (options.position_independent && !has_flag(flags, "-fPIC")) flags.emplace_back("-fPIC");
-  if (!language.is_assembly()) {
-    if (options.lto) flags.emplace_back(compiler.is_clang ? "-flto=thin" : "-flto");
-    base::append(flags, instrumentation_flags(options.instrumentation, compiler));
-  }
-  if (options.instrumentation != Instrumentation::None && toolchain.is_bundled()) {
-    flags.insert(flags.end(), {"-idirafter",
-                               base::join(toolchain_folder, "lib/clang/20/include")});  // for <sanitizer/...>
-  }
-  if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-Werror");
   if (!language.is_assembly()) flags.push_back("-std=" + options.standard);
   if (language.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");

@@ -24,9 +24,6 @@ struct CompileOptions {
   Words flags;
 };
 
-// For the compile and for the link.
-Words instrumentation_flags(Instrumentation instrumentation, const Compiler& compiler);
-
 // The flags that say what the code means, which an editor needs as much as the compiler.
 Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options);
 

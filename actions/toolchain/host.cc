@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "actions/compile/compile.h"
+#include "actions/compile/profile_flags.h"
 #include "actions/paths.h"
 #include "actions/toolchain/toolchain.h"
 
