@@ -180,7 +180,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   made.result.log = std::move(outcome.log);
   if (action.policy.may_fail) outcome.exit.code = 0;
   if (!outcome.exit.ok()) {
-    made.result.failure = Failure{outcome.exit, {}, made.observation.wanted_network, made.observation.hidden};
+    made.result.failure = Failure{outcome.exit, {}, made.observation.refused, made.observation.hidden};
     for (const sandbox::Node* node : made.observation.looked_at) {
       if (node->type == base::FileType::Absent) made.result.failure->missing.push_back(node->path);
     }

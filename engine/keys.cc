@@ -12,7 +12,7 @@ using sandbox::Mount;
 using sandbox::Node;
 
 // Changes whenever the same action would be given another sandbox, or its key another meaning.
-constexpr std::string_view key_version = "tenon action 1";
+constexpr std::string_view key_version = "tenon action 2";
 
 Fact describe(std::string_view path, const Node* node, sandbox::View& view, base::Writer& key) {
   // A path below a link or a file is not absent: no run records one, so no result is found for it.

@@ -22,7 +22,7 @@ struct OutputFile {
 struct Failure {
   sandbox::Exit exit;
   std::optional<base::Diagnostic> fault;  // when the tool ended well, and the engine refused what it did
-  bool wanted_network = false;
+  std::vector<std::string> refused;       // see sandbox::Observation
   std::vector<std::string> hidden;
   std::vector<std::string> missing;  // paths of the view that it asked for in vain
 };

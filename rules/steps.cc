@@ -25,9 +25,13 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Fail
   base::Diagnostic diagnostic{"TST0001", fmt::format("the {} '{}' {}", action.kind, action.label,
                                                      how_it_ended(failure.exit, action.policy))};
   if (failure.exit.timed_out) diagnostic.help = "raise `timeout`, if it is meant to take that long";
-  if (failure.wanted_network) {
-    diagnostic.notes.emplace_back(
-        "it asked for a socket; the Landlock sandbox has no private network, so it refuses them all");
+  for (const std::string& refused : failure.refused)
+    diagnostic.notes.push_back(
+        fmt::format("it asked for {}, which the landlock sandbox cannot give", refused));
+  if (!failure.refused.empty()) {
+    diagnostic.help =
+        "the namespaces sandbox gives that, and `tenon doctor` says how to allow it; or `sandbox = false` "
+        "runs it unconfined";
   }
   // libc looks for these in every program.
   const auto matters = [](const std::string& path) {

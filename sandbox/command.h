@@ -21,6 +21,7 @@ struct Command {
   bool is_program = false;               // a user's program, not a tool: it gets /proc and a loopback
   std::string input;                     // files for the standard streams, from `folder`
   std::string output;
+  bool is_compiler = false;  // its many calls of fstat need no observer, since none of them hides a path
 };
 
 // Replaces the marks by `work`, and adds TMPDIR unless it is set.
@@ -47,8 +48,10 @@ struct Observation {
   bool disturbed = false;  // the kernel showed it something other than the view says
   bool located = false;    // it used the real place of a file, which other machines do not share
 
-  bool wanted_network = false;
-  std::vector<std::string> hidden;  // absolute paths that it asked for in vain, outside the view
+  std::string obstacle;  // if it is not complete because the machine refused the observer something
+
+  std::vector<std::string> refused;  // what it asked for that Landlock cannot give, and namespaces can
+  std::vector<std::string> hidden;   // absolute paths that it asked for in vain, outside the view
 };
 
 struct Exit {

@@ -49,7 +49,8 @@ void Observer::serve() {
   const Tracee tracee(notice);
   Answer given;
   if (tracee.call_number() == SYS_socket) {
-    observation_.wanted_network |= tracee.argument(0) == AF_INET || tracee.argument(0) == AF_INET6;
+    if (tracee.argument(0) == AF_INET || tracee.argument(0) == AF_INET6)
+      observation_.refused = {"a network socket"};
     given = EACCES;
   }
   for (const Call& call : path_calls) {
