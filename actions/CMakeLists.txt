@@ -28,6 +28,7 @@ tenon_layer(actions
     link/map/wasm_ld.cc
     pascal/fpc.cc
     patch/patch.cc
+    path_flags.cc
     pkg_config/pkg_config.cc
     response_file.cc
     run/c_env.cc
