@@ -91,6 +91,7 @@ struct Output {
   bool is_folder = false;
   bool executable = false;
   std::string publish;  // where the user gets it, from the project's root: a copy, or a link to a folder
+  bool copies_files = false;  // a folder whose files are published one by one, in place of the link
 };
 
 struct Policy {
@@ -108,6 +109,7 @@ struct Policy {
   Travel travel = Travel::Never;
   bool compares_times = false;  // the tool takes files with equal text and time for one file
   bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
+  bool searches = false;        // the tool passes over a file that it cannot reach, and may take another
   std::chrono::milliseconds timeout{0};
   uint64_t weight = 0;  // microseconds that are added to its own, since the longest paths start first
 };

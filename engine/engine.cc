@@ -7,6 +7,7 @@ namespace engine {
 
 Engine::Engine(State& state, const Options& options, const Listener& listener)
     : state_(state),
+      has_sandbox_(options.backend != sandbox::Backend::None),
       store_(options.cache),
       reads_(snapshot_),
       publisher_(options.outputs_root, options.staging, store_, snapshot_),

@@ -32,6 +32,8 @@ class Engine {
 
   const std::string& root() const { return state_.root(); }
   const std::string& cache_folder() const { return store_.settings().folder; }
+  // Otherwise steps see all of this machine.
+  bool has_sandbox() const { return has_sandbox_; }
   Reads& reads() { return reads_; }
   Publisher& publisher() { return publisher_; }
   const Graph& graph() const { return graph_; }
@@ -79,6 +81,7 @@ class Engine {
 
  private:
   State& state_;
+  bool has_sandbox_;
   cache::Store store_;
   base::Snapshot snapshot_;
   Graph graph_;

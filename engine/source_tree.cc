@@ -1,6 +1,11 @@
 #include "engine/source_tree.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <set>
 
 #include "base/glob.h"
 #include "base/path.h"
@@ -49,35 +54,100 @@ SourceTree::Found SourceTree::find(std::string_view path) {
   return {node.type, std::string(base::below(mount_point, node.path).value_or(path)), node.visibility};
 }
 
-void SourceTree::collect(const Node& folder, const std::string& path, std::string_view pattern,
-                         std::vector<base::FolderEntry>& matches) {
-  for (const base::FolderEntry& entry : view_.list(folder, reads_.sightings()).entries) {
-    if (entry.name.starts_with('.') && !names_dot_name(pattern, entry.name)) continue;
-    std::string inner = base::join(path, entry.name);
-    const bool leads_on = entry.type != FileType::File && base::may_match_below(pattern, inner);
-    const bool matching = entry.type != FileType::Folder && base::path_matches(pattern, inner);
-    if (!leads_on && !matching) continue;
-    const Node* target = entry.type == FileType::File ? nullptr : &resolve(inner);
-    if (target == nullptr || target->type != FileType::Folder || target->role != Node::Role::Mounted) {
-      if (matching) matches.push_back({std::move(inner), entry.type});
-    } else if (leads_on && (entry.type == FileType::Folder || !base::contains(pattern, "**"))) {
-      collect(*target, inner, pattern, matches);  // `**` follows no link, or it could go round for ever
-    }
-  }
+std::vector<base::FolderEntry> SourceTree::list(std::string_view folder) {
+  const Node& node = resolve(folder);
+  if (node.type != FileType::Folder || node.role != Node::Role::Mounted) return {};
+  return view_.list(node, reads_.sightings()).entries;
 }
 
-std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern) {
+// One pattern's way through the tree. Links to folders wait until all else is searched, so a file that has
+// several names is found by the one with the fewest links.
+class SourceTree::Search {
+ public:
+  Search(SourceTree& tree, std::string_view pattern)
+      : tree_(tree), pattern_(pattern), takes_once_(base::contains(pattern, "**")) {}
+
+  void start_at(const Node& start, const std::string& path) {
+    collect(start, path);
+    if (links_.empty()) return;
+    for (const base::FolderEntry& match : matches) taken_.insert(tree_.find(match.name).path);
+    for (follows_link_ = true; !links_.empty(); links_.pop_front())
+      collect(*links_.front().first, links_.front().second);
+  }
+
   std::vector<base::FolderEntry> matches;
+  std::vector<std::string> unsearched;
+
+ private:
+  void collect(const Node& folder, const std::string& path) {
+    if (follows_link_ && takes_once_ && !entered_.emplace(&folder, progress_at(path)).second) return;
+    const sandbox::Listing listing = tree_.view_.list(folder, tree_.reads_.sightings());
+    if (folder.in(sandbox::Mount::Kind::Local) && access(folder.source.c_str(), R_OK | X_OK) != 0 &&
+        errno == EACCES) {
+      unsearched.push_back(path);
+      return;
+    }
+    const bool is_linked = base::below(mount_point, folder.path) != path;
+    for (const base::FolderEntry& entry : listing.entries) {
+      if (entry.name.starts_with('.') && !names_dot_name(pattern_, entry.name)) continue;
+      std::string inner = base::join(path, entry.name);
+      const bool leads_on = entry.type != FileType::File && base::may_match_below(pattern_, inner);
+      const bool matching = entry.type != FileType::Folder && base::path_matches(pattern_, inner);
+      if (!leads_on && !matching) continue;
+      const Node* target = entry.type == FileType::File ? nullptr : &tree_.resolve(inner);
+      if (target != nullptr && target->type == FileType::Folder && target->role == Node::Role::Mounted) {
+        if (leads_on && entry.type == FileType::Folder) collect(*target, inner);
+        // A link to a folder above itself is a loop.
+        const bool loops = takes_once_ && base::below(target->path, folder.path);
+        if (leads_on && entry.type == FileType::Link && !loops) links_.emplace_back(target, inner);
+      } else if (leads_on && is_folder_out_of_reach(*target, base::join(folder.source, entry.name))) {
+        unsearched.push_back(std::move(inner));
+      } else if (matching &&
+                 (!follows_link_ || !takes_once_ || taken_.insert(tree_.find(inner).path).second)) {
+        matches.push_back({std::move(inner), is_linked ? FileType::Link : entry.type});
+      }
+    }
+  }
+
+  bool is_folder_out_of_reach(const Node& target, const std::string& link) const {
+    const bool is_lost =
+        target.role != Node::Role::Mounted || target.visibility == sandbox::Visibility::Hidden;
+    return is_lost && tree_.view_.mounts().front().kind == sandbox::Mount::Kind::Local &&
+           tree_.reads_.stamp(link).type == FileType::Folder;
+  }
+
+  // Which of the pattern's beginnings match. Two ways to a folder that agree in this find the same files.
+  std::vector<bool> progress_at(const std::string& path) const {
+    std::vector<bool> progress;
+    for (std::string_view start = pattern_; !start.empty(); start = base::parent(start))
+      progress.push_back(base::path_matches(start, path));
+    return progress;
+  }
+
+  SourceTree& tree_;
+  std::string_view pattern_;
+  bool takes_once_;
+  bool follows_link_ = false;
+  std::deque<std::pair<const Node*, std::string>> links_;
+  std::set<std::pair<const Node*, std::vector<bool>>> entered_;
+  std::set<std::string> taken_;  // with links resolved
+};
+
+std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern,
+                                                std::vector<std::string>* unsearched) {
   if (!base::has_wildcard(pattern)) {
-    if (find(pattern).type == FileType::File) matches.push_back({std::string(pattern), FileType::File});
-    return matches;
+    const Found found = find(pattern);
+    if (found.type != FileType::File) return {};
+    return {{std::string(pattern), found.path == pattern ? FileType::File : FileType::Link}};
   }
   const std::string start(base::parent(pattern.substr(0, pattern.find_first_of("*?") + 1)));
   const Node& folder = resolve(start);
-  if (folder.type == FileType::Folder && folder.role == Node::Role::Mounted)
-    collect(folder, start, pattern, matches);
-  std::ranges::sort(matches, {}, &base::FolderEntry::name);
-  return matches;
+  if (folder.type != FileType::Folder || folder.role != Node::Role::Mounted) return {};
+  Search search(*this, pattern);
+  search.start_at(folder, start);
+  if (unsearched != nullptr) base::append(*unsearched, search.unsearched);
+  std::ranges::sort(search.matches, {}, &base::FolderEntry::name);
+  return std::move(search.matches);
 }
 
 }  // namespace engine

@@ -25,14 +25,20 @@ class SourceTree {
   };
 
   Found find(std::string_view path);
-  // The files that match, and links to anything but a folder, sorted by path. As in a shell, a wildcard
-  // does not match a dot at the start of a name.
-  std::vector<base::FolderEntry> glob(std::string_view pattern);
+  // Sorted by name, and empty if it is no folder.
+  std::vector<base::FolderEntry> list(std::string_view folder);
+  // The files that match, and links to anything but a folder, sorted by path. What is reached through a link
+  // has the type of one. As in a shell, a wildcard does not match a dot at the start of a name. `**` follows
+  // links to folders, but to no file that it has found already.
+  // `unsearched` gets the folders that might hold more, and are unreadable or behind a link that leads out of
+  // the tree or to a hidden name.
+  std::vector<base::FolderEntry> glob(std::string_view pattern,
+                                      std::vector<std::string>* unsearched = nullptr);
 
  private:
+  class Search;
+
   const sandbox::Node& resolve(std::string_view path);
-  void collect(const sandbox::Node& folder, const std::string& path, std::string_view pattern,
-               std::vector<base::FolderEntry>& matches);
 
   Reads& reads_;
   sandbox::View view_;
