@@ -96,11 +96,12 @@ struct Output {
 
 struct Policy {
   bool cacheable = true;
-  bool stops_build = true;  // when it fails, unless the user asks to keep going
-  bool is_program = false;  // see sandbox::Command
-  bool unconfined = false;  // no sandbox, no observer and no cache
-  bool network = false;     // no sandbox and no observer; what it brings is pinned by its key, and so is kept
-  bool made_once = false;   // it takes long, so a process waits for another that is running it
+  bool stops_build = true;   // when it fails, unless the user asks to keep going
+  bool is_program = false;   // see sandbox::Command
+  bool is_compiler = false;  // likewise
+  bool unconfined = false;   // no sandbox, no observer and no cache
+  bool network = false;    // no sandbox and no observer; what it brings is pinned by its key, and so is kept
+  bool made_once = false;  // it takes long, so a process waits for another that is running it
   bool prepares_folders = false;  // those of its outputs, and those above them
   bool may_fail = false;          // what it prints is its result, whatever its status
   bool shareable = true;          // through a remote cache; what is quicker to make than to download is not
