@@ -51,6 +51,43 @@ std::string cmake_list(const Words& words, const std::string& before = {}) {
   return base::join_words(items, ";");
 }
 
+// Takes the run paths that have a `$` out of the words. CMake's generators disagree on how that is escaped
+// among the libraries, and a run path may stand anywhere.
+Words take_run_paths(Words& words) {
+  Words taken;
+  for (auto word = words.begin(); word != words.end();) {
+    const bool has_option = base::contains(*word, "-rpath");
+    const bool is_handed_on = word != words.begin() && word[-1] == "-Xlinker";
+    const auto start = is_handed_on ? word - 1 : word;
+    // The folder may be the linker's next word.
+    const auto last =
+        word + std::min<ptrdiff_t>(word->ends_with("-rpath") ? word - start + 1 : 0, words.end() - word - 1);
+    if (has_option && base::contains(*last, "$")) {
+      taken.insert(taken.end(), start, last + 1);
+      word = words.erase(start, last + 1);
+    } else {
+      ++word;
+    }
+  }
+  return taken;
+}
+
+// The dash stays in front, even if its word needs quotes.
+std::string shell_fragment(Words words) {
+  words.front().erase(0, 1);
+  return "-" + base::shell_line(words);
+}
+
+// CMake reorders items, drops those that repeat, and puts link options before the objects. But it passes an
+// item that starts with a dash on as it is, so all the words from the first such one are one item.
+std::string cmake_libraries(const Words& dylibs, const Words& words, const std::string& prefix) {
+  const auto flags =
+      std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+  Words items(words.begin(), flags);
+  if (flags != words.end()) items.push_back(shell_fragment(Words(flags, words.end())));
+  return cmake_list(dylibs, prefix) + (dylibs.empty() || items.empty() ? "" : ";") + cmake_list(items);
+}
+
 std::string cmake_target(const std::string& name, std::string_view kind, const InstalledLibrary& library) {
   const std::string prefix = "${_tenon_prefix}/";
   std::string text =
@@ -62,15 +99,11 @@ std::string cmake_target(const std::string& name, std::string_view kind, const I
   if (!library.import_library.empty()) add("IMPORTED_IMPLIB", cmake_list({library.import_library}, prefix));
   add("INTERFACE_INCLUDE_DIRECTORIES", prefix + "include");
   add("INTERFACE_COMPILE_DEFINITIONS", cmake_list(library.defines));
-  Words libraries;
-  Words options;
-  for (const std::string& word : library.link_args)
-    (word.starts_with("-l") ? libraries : options).push_back(word);
-  add("INTERFACE_LINK_LIBRARIES", cmake_list(library.dylibs, prefix) +
-                                      (library.dylibs.empty() || libraries.empty() ? "" : ";") +
-                                      cmake_list(libraries));
+  Words words = library.link_args;
+  const Words run_paths = take_run_paths(words);
+  add("INTERFACE_LINK_LIBRARIES", cmake_libraries(library.dylibs, words, prefix));
   // CMake would otherwise drop the second of two equal words.
-  if (!options.empty()) add("INTERFACE_LINK_OPTIONS", cmake_list({"SHELL:" + base::shell_line(options)}));
+  if (!run_paths.empty()) add("INTERFACE_LINK_OPTIONS", cmake_list({"SHELL:" + base::shell_line(run_paths)}));
   return text + "  )\n";
 }
 
@@ -87,13 +120,20 @@ std::string cmake_file(const Shipment& shipment, const InstalledLibrary* shared)
       shared != nullptr ? "shared" : "static");
 }
 
-// A version serves a request for an earlier one with the same major number.
+// A version serves a range that holds it, and a request for an earlier one with the same major number.
 std::string cmake_version_file(const std::string& version) {
   return fmt::format(
       "set(PACKAGE_VERSION \"{}\")\n"
       "string(REGEX MATCH \"^[0-9]+\" _tenon_major \"${{PACKAGE_VERSION}}\")\n"
-      "if(PACKAGE_FIND_VERSION_MAJOR EQUAL _tenon_major AND NOT PACKAGE_VERSION VERSION_LESS "
-      "PACKAGE_FIND_VERSION)\n"
+      "if(PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)\n"
+      "  set(PACKAGE_VERSION_COMPATIBLE FALSE)\n"
+      "elseif(PACKAGE_FIND_VERSION_RANGE)\n"
+      "  if(PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION_MAX OR\n"
+      "     (PACKAGE_FIND_VERSION_RANGE_MAX STREQUAL \"INCLUDE\" AND\n"
+      "      PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION_MAX))\n"
+      "    set(PACKAGE_VERSION_COMPATIBLE TRUE)\n"
+      "  endif()\n"
+      "elseif(PACKAGE_FIND_VERSION_MAJOR EQUAL _tenon_major)\n"
       "  set(PACKAGE_VERSION_COMPATIBLE TRUE)\nendif()\n"
       "if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)\n  set(PACKAGE_VERSION_EXACT TRUE)\nendif()\n",
       cmake_list({version}));

@@ -227,6 +227,42 @@ endif()
   EXPECT_TRUE(finds("1.0"));
   EXPECT_FALSE(finds("1.3"));
   EXPECT_FALSE(finds("2.0"));
+  EXPECT_TRUE(finds("0.5...1.2.3"));
+  EXPECT_FALSE(finds("1.0...<1.2.3"));
+  EXPECT_FALSE(finds("1.0...1.2"));
+}
+
+TEST(Prefix, CMakeLinksWhatTheArchiveNeedsInItsOrder) {
+  const Path cmake = need_program("cmake");
+  Project project;
+  write_plain_library(project);
+  project.write("lib.c", "int dep(void);\nint bonus;\nint answer(void) { return dep() + bonus; }\n");
+  make_archive(project, "../the sdk/libdep.a", {"int dep(void) { return 40; }"});
+  make_archive(project, "../the sdk/libhook.a",
+               {"extern int bonus; __attribute__((constructor)) static void hook(void) { bonus = 2; }"});
+  project.write("../the sdk/dep.pc",
+                "Name: dep\nDescription: dep\nVersion: 1\nLibs: ${pcfiledir}/libdep.a -L${pcfiledir} "
+                "-Wl,--whole-archive -lhook -Wl,--no-whole-archive\n");
+  project.set_env("PKG_CONFIG_PATH", project.path("../the sdk"));
+  project.extend_manifest(
+      "pkgConfig = ['dep']\nlinkFlags = ['-Xlinker', '-rpath', '-Xlinker', '$ORIGIN/more']");
+  const Path prefix = install_and_move(project, {"--static"});
+  project.write("../user/main.c", program_printing("answer()", "#include <app/app.h>"));
+  project.write("../user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
+project(user C)
+find_package(app REQUIRED)
+add_executable(user main.c)
+target_link_libraries(user app::app)
+)");
+  for (const std::string generator : {"Unix Makefiles", "Ninja"}) {
+    const Path built = project.path("../built") / generator;
+    must(project.execute(
+        {cmake, "-G", generator, "-S", "../user", "-B", built, "-DCMAKE_PREFIX_PATH=" + prefix.string()}));
+    must(project.execute({cmake, "--build", built}));
+    EXPECT_EQ(project.execute({built / "user"}).out, "42\n") << generator;
+    EXPECT_TRUE(
+        contains(printed(project.execute({"readelf", "--dynamic", built / "user"})), "[$ORIGIN/more:"));
+  }
 }
 
 TEST(Prefix, WindowsArchiveDllAndImportLibraryAreThreeFilesAndEachLinks) {
