@@ -1,5 +1,7 @@
 #include "rules/coverage.h"
 
+#include <filesystem>
+
 #include "actions/coverage/coverage.h"
 #include "actions/paths.h"
 
@@ -44,6 +46,12 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, 
         notes[actions::counts_name(unit.source.path(), part->flag_sets[unit.flags])] = {
             std::get<engine::Produced>(part->objects[i].content).action, 1};
       }
+      // Those of a library's own build.
+      for (const auto& [path, file] :
+           std::get<engine::AssembledTree>(part->files->roots().at("gen").source).files) {
+        const std::string_view name = base::basename(path);
+        if (name.ends_with(".gcno")) notes[std::string(name.substr(0, name.find('.')))] = file;
+      }
     }
   }
   std::vector<engine::ActionId> reports;
@@ -62,6 +70,27 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, 
   return reports;
 }
 
+// The files that are the user's own, each under one name, however many ways lead to it.
+actions::Coverage own_files(const actions::Coverage& all, const Package& root, const Context& context) {
+  const std::string& folder = context.engine().root();
+  base::TextMap<std::string> names;  // by real path
+  actions::Coverage own;
+  for (const auto& [path, counts] : all) {
+    // What the user keeps has a name outside out/. A library from a tree is the package's own code too.
+    const std::string shown = std::filesystem::path(context.steps.as_shown(path)).lexically_normal();
+    const bool is_in_out = base::below(actions::out_folder, shown).has_value();
+    if (shown.starts_with('/') ||
+        (is_in_out && !base::below(base::join(actions::trees_folder, root.name()), path)))
+      continue;
+    const std::string real = base::real_path(base::join(folder, shown)).value_or(shown);
+    const std::string name(is_in_out ? std::string_view(shown) : base::below(folder, real).value_or(shown));
+    actions::FileCoverage& file = own[names.emplace(real, name).first->second];
+    for (const auto& [line, count] : counts.lines) file.lines[line] += count;
+    for (const auto& [function, count] : counts.functions) file.functions[function] += count;
+  }
+  return own;
+}
+
 }  // namespace
 
 CoverageSummary measure_coverage(const std::vector<Linked>& programs, const Context& context) {
@@ -74,17 +103,10 @@ CoverageSummary measure_coverage(const std::vector<Linked>& programs, const Cont
   for (const engine::ActionId report : reports) actions::add_report(engine.read({report}), all);
 
   CoverageSummary summary{base::join(context.folder, "lcov.info")};
-  actions::Coverage own;
-  for (auto& [path, file] : all) {
-    // What the user keeps has a name outside out/. A library from a tree is the package's own code too.
-    const std::string shown = context.steps.as_shown(path);
-    const bool is_roots_tree =
-        base::below(base::join(actions::trees_folder, programs.front().parts.back()->package().name()), path)
-            .has_value();
-    if (shown.starts_with('/') || (base::below(actions::out_folder, shown) && !is_roots_tree)) continue;
+  const actions::Coverage own = own_files(all, programs.front().parts.back()->package(), context);
+  for (const auto& [path, file] : own) {
     summary.lines += file.lines.size();
     summary.covered += std::ranges::count_if(file.lines, [](const auto& line) { return line.second > 0; });
-    own[shown] = std::move(file);
   }
   engine.publisher().text(summary.path, actions::write_lcov(own));
   return summary;

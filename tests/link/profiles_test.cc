@@ -82,19 +82,23 @@ int main(void) {
   EXPECT_TRUE(contains(result.text(), "detected memory leaks"));
 }
 
+// TSan keeps four accesses for each 8 bytes, and drops one at random for a fifth. So the flag that orders the
+// two writes lies apart from them, and the first thread lives until the second write.
 TEST_P(Profile, TsanReportsARaceWithItsFileAndLine) {
   const Result result = test_under("tsan", R"(#include <pthread.h>
-int shared, written;
+_Alignas(64) volatile long shared, written, finished;
 void* bump(void* unused) {
-  ++shared;
+  shared = 1;
   __atomic_store_n(&written, 1, __ATOMIC_RELAXED);
+  while (!__atomic_load_n(&finished, __ATOMIC_RELAXED)) {}
   return 0;
 }
 int main(void) {
   pthread_t thread;
   pthread_create(&thread, 0, bump, 0);
   while (!__atomic_load_n(&written, __ATOMIC_RELAXED)) {}
-  ++shared;
+  shared = 2;
+  __atomic_store_n(&finished, 1, __ATOMIC_RELAXED);
   return pthread_join(thread, 0);
 }
 )");
@@ -150,6 +154,21 @@ TEST_P(Profile, CoverageAddsUpTheTestsThatWereAskedFor) {
 
   must(project_.test({"negative", "--profile", "coverage"}));
   EXPECT_TRUE(contains(record_of(read_file(file), "src/sign.c"), "\nDA:5,0"));
+}
+
+TEST_P(Profile, CoverageNamesAFileOnceThoughTwoWaysLeadToIt) {
+  project_.manifest("[dependencies]\nlib = { path = 'lib' }\n[test.unit]\nsources = ['unit.c']");
+  project_.write(
+      "lib/tenon.toml",
+      "[package]\nname = 'lib'\n[native.vendor]\nup = { path = '..' }\n[native]\nsources = ['@up/one.c']\n");
+  project_.write("same.h", "static inline int same(int n) { return n; }\n");
+  project_.write("one.c", "#include \"same.h\"\nint one(void) { return same(0); }\n");
+  project_.write("unit.c",
+                 "#include \"same.h\"\nint one(void);\nint main(void) { return one() + same(0); }\n");
+  must(project_.test({"--profile", "coverage"}));
+  const std::string lcov = read_file(project_.output("lcov.info", "coverage"));
+  EXPECT_TRUE(contains(record_of(lcov, "SF:same.h"), "\nDA:1,2"));
+  EXPECT_TRUE(lacks(lcov, "/same.h"));
 }
 
 TEST_P(Profile, DebugAndCoverageBuildsAreEqualInTwoFoldersAndNameNeither) {
