@@ -26,6 +26,7 @@ tenon_layer(actions
     link/map/lld_coff.cc
     link/map/lld_elf.cc
     link/map/wasm_ld.cc
+    link/side_files.cc
     pascal/fpc.cc
     patch/patch.cc
     path_flags.cc

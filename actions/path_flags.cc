@@ -97,6 +97,7 @@ constexpr Options linker_options[] = {
     {"Map map out-implib output-def dependency-file pdb reproduce why-extract print-archive-stats "
      "print-symbol-order time-trace-file opt-remarks-filename dependency_info",
      equals | next, Output},
+    {"time-trace print-symbol-counts plugin-opt=stats-file", equals, Output},
     {"l", joined | next, std::nullopt},
     {"rpath R soname h e entry u undefined require-defined y trace-symbol z m o b format defsym wrap init "
      "fini "

@@ -10,10 +10,12 @@ tenon_layer(rules
     link/library.cc
     link/link.cc
     link/link_help.cc
+    link/other_cxx_library.cc
     link/pascal.cc
     link/prebuilt.cc
     link/programs.cc
     link/providers.cc
+    link/side_files.cc
     lowering.cc
     manifest/document.cc
     manifest/edit.cc

@@ -29,10 +29,9 @@ void refuse_source(const Component& component, const Module& module) {
   }
 }
 
-// Its own, and those of the libraries that it sees.
-void open_modules(Component& component, const Context& context) {
+// Its own, and those of the `owners`.
+void open_modules(Component& component, Components owners, const Context& context) {
   std::map<std::string, engine::Produced> files;
-  Components owners = component.visible;
   owners.push_back(&component);
   for (const Component* owner : owners) {
     for (const Module& module : owner->modules) {
@@ -52,8 +51,9 @@ void open_modules(Component& component, const Context& context) {
 }
 
 // A struct with a `float` or a `char` has an initialiser, which lives in its module's object.
-void add_d_units(Component& component, bool with_runtime, const Context& context) {
-  for (const Module& module : component.modules) {
+// D with its runtime also needs each struct's hash and comparison.
+void add_d_units(Component& component, const Component& owner, bool with_runtime, const Context& context) {
+  for (const Module& module : owner.modules) {
     if (module.binding->language != "d") continue;
     component.units.push_back({{&component.modules_root, module.file},
                                actions::language_of(module.file),
@@ -124,12 +124,6 @@ void add_bindings(const std::vector<Component*>& components, const std::function
   if (std::ranges::all_of(components,
                           [](const Component* component) { return component->native.bindings.empty(); }))
     return;
-  const bool has_d =
-      has_sources(actions::Family::D, false, context) || std::ranges::any_of(components, &Component::has_d);
-  // D with its runtime also needs each struct's hash and comparison.
-  const bool has_d_runtime =
-      context.target.is_host() && (has_sources(actions::Family::D, true, context) ||
-                                   std::ranges::any_of(components, &Component::needs_d_runtime));
   const bool has_pascal = has_sources(actions::Family::Pascal, false, context) ||
                           std::ranges::any_of(components, [](const Component* component) {
                             return !component->pascal_sources.empty();
@@ -154,8 +148,31 @@ void add_bindings(const std::vector<Component*>& components, const std::function
                                     add_binding(*component, binding, zig(), library,
                                                 base::join(context.bindings_folder(), file), context)});
     }
-    open_modules(*component, context);
-    if (has_d) add_d_units(*component, has_d_runtime, context);
+    open_modules(*component, component->visible, context);
+  }
+}
+
+void add_d_modules(const std::vector<Component*>& components,
+                   const std::function<Components(const Component&)>& linked_into, const Context& context) {
+  const auto has_modules = [](const Component* component) { return !component->modules.empty(); };
+  if (std::ranges::none_of(components, has_modules)) return;
+  const Component& root = **std::ranges::find_if(components, [](const Component* component) {
+    return component->program == nullptr && component->package().is_root();
+  });
+  // Then every binary has D, and a module's object joins the library that binds it.
+  if (std::ranges::any_of(linked_into(root), &Component::has_d)) {
+    const bool with_runtime =
+        context.target.is_host() && (has_sources(actions::Family::D, true, context) ||
+                                     std::ranges::any_of(components, &Component::needs_d_runtime));
+    for (Component* component : components) add_d_units(*component, *component, with_runtime, context);
+    return;
+  }
+  for (Component* program : components) {
+    const Components parts = program->program != nullptr ? linked_into(*program) : Components();
+    if (std::ranges::none_of(parts, &Component::has_d)) continue;
+    const bool with_runtime = std::ranges::any_of(parts, &Component::needs_d_runtime);
+    open_modules(*program, parts, context);
+    for (const Component* owner : parts) add_d_units(*program, *owner, with_runtime, context);
   }
 }
 

@@ -20,6 +20,10 @@ bool loads_own_library(const Native& native);
 void add_bindings(const std::vector<Component*>& components, const std::function<actions::Toolchain&()>& zig,
                   const Context& context);
 
+// After that, plans the compiles of the modules for D, for the binaries that have D and for no others.
+void add_d_modules(const std::vector<Component*>& components,
+                   const std::function<Components(const Component&)>& linked_into, const Context& context);
+
 class BindingCheck {
  public:
   // Adds a link that uses every function that these parts bind. That takes a round, if there are any.

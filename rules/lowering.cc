@@ -75,13 +75,12 @@ Components Lowering::linked_into(const Component& component) {
   return libraries;
 }
 
-// It depends on every table, asked for or not, so that `build` and `test` share their objects.
 void Lowering::choose_toolchain() {
   const auto kind = kind_ =
       request_.toolchain.value_or(packages_.root().manifest.toolchain.value_or(actions::ToolchainKind::Zig));
+  // Every binary links these libraries. What any other table asks of this machine is its own affair.
   const bool uses_host =
-      std::ranges::any_of(libraries_, [](const auto& library) { return library.second.sees_host; }) ||
-      std::ranges::any_of(programs_, &Component::sees_host);
+      std::ranges::any_of(linked_into(library_of(packages_.root())), &Component::sees_host);
   actions::CompileOptions& options = profile_.compile;
   const bool native_only =
       kind == actions::ToolchainKind::Host || options.instrumentation != actions::Instrumentation::None;
@@ -106,13 +105,8 @@ void Lowering::choose_toolchain() {
 // Tools are built the same for every profile and target, so those share them.
 const Context& Lowering::tool_context() {
   if (tool_context_) return *tool_context_;
-  if (!target_.is_host()) {
-    bool uses_host = false;
-    for (const auto& [package, library] : libraries_) {
-      for (const Program& tool : library.script.tools) uses_host |= asks_for_host(tool.layers.at(""));
-    }
-    tool_toolchain_ = actions::zig_toolchain(engine_, host_, actions::host_target, uses_host);
-  }
+  if (!target_.is_host())
+    tool_toolchain_ = actions::zig_toolchain(engine_, host_, actions::host_target, false);
   static const Profile plain{{.optimisation = 1}};
   return tool_context_.emplace(request_, steps_, tool_toolchain_ ? *tool_toolchain_ : *toolchain_, host_,
                                actions::host_target, plain, folder_, libraries_);
@@ -241,7 +235,7 @@ void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) 
     add_archive(*component, *context_, is_product, view);
     add_pascal_library(*component,
                        component->pascal_sources.empty() ? Components{component} : linked_into(*component),
-                       *context_);
+                       *context_, plan);
     if (component->pascal_library) plan.goals.push_back(*component->pascal_library);
     if (!component->archive) continue;
     plan.goals.push_back(producer_of(*component->archive));
@@ -331,6 +325,7 @@ Plan Lowering::plan() {
 
   plan.pruned.push_back(context_->bindings_folder());
   add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
+  add_d_modules(wanted, [this](const Component& component) { return linked_into(component); }, *context_);
   for (Component* component : wanted) {
     for (const Module& module : component->modules) {
       plan.goals.push_back(module.action);

@@ -49,6 +49,11 @@ Words Ldc::flags(const CompileOptions& options, const Target& target, bool bette
   if (options.debug_info) flags.emplace_back("-g");
   if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-w");
+  // The collector does not scan the stack frames that the sanitizer would move to the heap.
+  if (options.instrumentation == Instrumentation::Address)
+    flags.insert(flags.end(), {"-fsanitize=address", "-asan-use-after-return=never", "-frame-pointer=all"});
+  // The sanitizer does not see the locks in D's runtime, and would report sound code that uses it.
+  if (options.instrumentation == Instrumentation::Thread && better_c) flags.emplace_back("-fsanitize=thread");
   // A unit test without its asserts could only pass.
   const bool tests =
       std::ranges::any_of(options.flags, [](const std::string& flag) { return flag.ends_with("-unittest"); });

@@ -28,10 +28,14 @@ Layout read_layout(std::span<const std::string_view> maps, std::string_view bina
     read_ld64_map(maps[0], layout);
   } else if (format == Format::Wasm) {
     read_wasm_ld_map(maps[0], layout);
-  } else if (is_lld_elf_map(maps[0])) {
-    read_lld_elf_map(maps[0], layout);
   } else {
-    read_gnu_ld_map(maps[0], {binary}, layout);
+    // --cref adds that table to the map.
+    const std::string_view map = maps[0].substr(0, maps[0].rfind("\nCross Reference Table\n"));
+    if (is_lld_elf_map(map)) {
+      read_lld_elf_map(map, layout);
+    } else {
+      read_gnu_ld_map(map, {binary}, layout);
+    }
   }
   return layout;
 }

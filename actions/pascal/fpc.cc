@@ -130,6 +130,7 @@ engine::Action pascal_action(engine::Reads& reads, HostFiles host, const PascalB
   words.push_back(options.optimisation == 0 ? "-O-" : fmt::format("-O{}", options.optimisation));
   words.emplace_back(build.line.strip ? "-Xs" : "-Xs-");
   if (options.debug_info && !build.line.strip) words.emplace_back("-gw3");
+  if (options.fast_math) words.emplace_back("-OoFASTMATH");
   if (options.deny_warnings) words.emplace_back("-Sew");
   for (const std::string& folder : options.includes)
     words.insert(words.end(), {"-Fu" + as_argument(folder), "-Fi" + as_argument(folder)});

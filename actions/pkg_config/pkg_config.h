@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "actions/path_flags.h"
 #include "actions/toolchain/toolchain.h"
 
 namespace actions {
 
-// Its output is the answer to `question`, --cflags or --libs. Nullopt if there is no pkg-config.
+// Its output is the answer to `question`, such as "--libs --static". Nullopt if there is no pkg-config.
 std::optional<engine::Action> pkg_config_action(engine::Reads& reads, HostFiles host,
                                                 const std::string& question, const Words& names);
 
@@ -16,7 +17,10 @@ struct PkgConfigAnswer {
   Words folders;  // that they name, outside the system's own
 };
 
-// Shared libraries in such folders get a run path too.
-PkgConfigAnswer read_pkg_config_answer(std::string_view text, engine::Reads& reads);
+// For a link, shared libraries in such folders get a run path too.
+PkgConfigAnswer read_pkg_config_answer(std::string_view text, FlagsOf tool, engine::Reads& reads);
+
+// Whether the linker will take an archive for one of the libraries, which then needs its `Libs.private`.
+bool links_an_archive(const Words& flags, engine::Reads& reads);
 
 }  // namespace actions

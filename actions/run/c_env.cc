@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/compile/profile_flags.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -37,10 +38,38 @@ constexpr const char* import_case = R"(
         break
       done ;;)";
 
-std::string compiler_script(const Compiler& compiler, bool cxx, const DriverLink& link,
+// Names a compile alike in every sandbox, where gcc would take a random number or the absolute path.
+constexpr const char* name_the_unit = R"(unit=$(for word in "$PWD" "$@"; do
+  word=${word#"$root"}
+  case $word in -*) ;; *) printf '%s\n' "${word#/out}" ;; esac
+done | sha256sum | cut -c -32)
+set -- "-frandom-seed=$unit" "$@"
+)";
+
+// As in Tenon's own compiles, the counts go to UNIT.gcda. The standard rules collect the notes.
+constexpr const char* place_the_notes = R"(mkdir -p "$root/out/tmp/notes"
+set -- "-fprofile-note=$root/out/tmp/notes/$unit.gcno" -dumpbase "/proc/self/cwd/$unit" -fprofile-abs-path "$@"
+export PWD=/proc/self/cwd
+)";
+
+// The lines of a script that end with the compiler and its flags.
+std::string compiler_command(const Toolchain& toolchain, const Compiler& compiler,
+                             const CompileOptions& profile) {
+  const bool covers = profile.instrumentation == Instrumentation::Coverage;
+  std::string script;
+  if (!compiler.is_clang && (covers || profile.lto)) script += name_the_unit;
+  if (!compiler.is_clang && covers) script += place_the_notes;
+  Words words = compiler.command;
+  base::append(words, compiler.flags);
+  base::append(words, profile_flags(profile, toolchain, compiler));
+  if (compiler.is_clang) words.emplace_back("-Qunused-arguments");
+  // A coverage report takes a relative name to start in the folder of the compile.
+  return script + fmt::format(R"(exec {} "-ffile-prefix-map=$root/={}")", script_words(words),
+                              covers ? "/proc/self/cwd/" : "");
+}
+
+std::string compiler_script(const std::string& command, bool cxx, const DriverLink& link,
                             const Target& target) {
-  const std::string command = fmt::format("exec {} {} \"-ffile-prefix-map=$root/=\"",
-                                          script_words(compiler.command), script_words(compiler.flags));
   if (link.runtime.empty()) return command + " \"$@\"\n";
   return fmt::format(R"(start=first links= stops=
 for word; do
@@ -61,14 +90,23 @@ if [ -n "$links" ] && [ -z "$stops" ]; then
   done
   set -- "$@" {last}
 fi
-{command} -Qunused-arguments "$@"
+{command} "$@"
 )",
                      fmt::arg("dropped", base::join_words(link.dropped, "|")),
                      fmt::arg("flags", script_words(link.flags)), fmt::arg("runtime", link.runtime),
                      fmt::arg("last", script_words(link.last)),
                      fmt::arg("command", cxx ? command + " --driver-mode=g++" : command),
                      fmt::arg("imports", target.format == Format::Pe ? import_case : ""),
-                     fmt::arg("as_needed", target.loader.empty() ? "" : "-Wl,--as-needed "));
+                     fmt::arg("as_needed", link.links_as_needed ? "-Wl,--as-needed " : ""));
+}
+
+// For the programs that a library's build makes and runs, such as its checks and its generators. Their leaks
+// are harmless, and their counts are nobody's.
+Words instrumented_environment(Instrumentation instrumentation) {
+  if (instrumentation == Instrumentation::Address) return {"ASAN_OPTIONS=detect_leaks=0"};
+  if (instrumentation != Instrumentation::Coverage) return {};
+  const std::string counts = fmt::format("{}/{}/counts", sandbox::work_folder_mark, sandbox::temp_folder);
+  return {"LLVM_PROFILE_FILE=" + counts + "/%m.profraw", "GCOV_PREFIX=" + counts};
 }
 
 }  // namespace
@@ -77,9 +115,8 @@ std::string c_env_folder(bool cxx) { return base::join(inputs_folder, cxx ? "too
 
 std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile, bool cxx) {
   const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, c_env_folder(cxx));
-  Words flags{fmt::format("-O{}", profile.optimisation), "-fPIC"};
-  if (profile.debug_info) flags.emplace_back("-g");
-  if (profile.fast_math) flags.emplace_back("-ffast-math");
+  Words flags = portable_profile_flags(profile);
+  flags.emplace_back("-fPIC");
   for (const std::string& define : profile.defines) flags.push_back("-D" + define);
   base::append(flags, profile.flags);
   const std::string line = base::shell_line(flags);
@@ -88,21 +125,30 @@ std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOp
       {"NM", folder + "nm"}, {"CFLAGS", line},        {"CXXFLAGS", line}};
 }
 
-void add_c_env(Toolchain& toolchain, bool cxx, std::vector<engine::Input>& inputs, engine::ViewSpec& mounts) {
+void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, engine::Action& action,
+               engine::ViewSpec& mounts) {
   const auto add = [&](std::string_view name, const std::string& body) {
     // A run may have folders of any name below the work folder, but no second one of inputs.
     const std::string start =
         fmt::format("#!/bin/sh\nroot=${{0%/{}/*}}\nexport CCACHE_DISABLE=1\n", inputs_folder);
-    inputs.push_back({base::join(c_env_folder(cxx), name), engine::Literal{start + body, true}});
+    action.inputs.push_back({base::join(c_env_folder(cxx), name), engine::Literal{start + body, true}});
   };
-  const DriverLink link = toolchain.driver_link(cxx);
-  add("cc", compiler_script(toolchain.compiler(false), false, link, toolchain.target));
-  add("c++", compiler_script(toolchain.compiler(true), true, link, toolchain.target));
+  const DriverLink link = toolchain.driver_link(cxx, profile.instrumentation);
+  for (const bool is_cxx : {false, true}) {
+    const std::string command = compiler_command(toolchain, toolchain.compiler(is_cxx), profile);
+    add(is_cxx ? "c++" : "cc", compiler_script(command, is_cxx, link, toolchain.target));
+  }
   const std::string archiver = script_words(toolchain.archiver());
   add("ar", "exec " + archiver + " \"$@\"\n");
   add("ranlib",
       "for word; do\n  case $word in -*) ;; *) " + archiver + " sD \"$word\" || exit ;; esac\ndone\n");
   add("nm", "exec " + script_words({toolchain.companion("nm")}) + " \"$@\"\n");
+  for (const std::string& variable : instrumented_environment(profile.instrumentation)) {
+    const std::string name = variable.substr(0, variable.find('=') + 1);
+    if (std::ranges::none_of(action.environment,
+                             [&](const std::string& set) { return set.starts_with(name); }))
+      action.environment.push_back(variable);
+  }
   engine::ViewSpec needed = toolchain.mounts(false, {});
   base::append(needed, link.mounts);
   for (const engine::ViewMount& mount : needed) {

@@ -16,7 +16,9 @@ std::string c_env_folder(bool cxx);
 // CC, CXX, AR, RANLIB and NM as absolute paths in the sandbox, and CFLAGS and CXXFLAGS.
 std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile, bool cxx);
 
-// Adds the programs, and what they need to see beyond this machine's own files.
-void add_c_env(Toolchain& toolchain, bool cxx, std::vector<engine::Input>& inputs, engine::ViewSpec& mounts);
+// Adds the programs, and what they need to see beyond this machine's own files. They have the profile's flags
+// built in, since a library's build may well ignore CFLAGS.
+void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, engine::Action& action,
+               engine::ViewSpec& mounts);
 
 }  // namespace actions

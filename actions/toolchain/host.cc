@@ -41,10 +41,10 @@ class HostToolchain : public Toolchain {
       words.insert(words.end(),
                    {"-flto", fmt::format("-O{}", line.optimisation), "-frandom-seed=" + line.output});
     base::append(words, instrumentation_flags(line.instrumentation, driver));
+    base::append(words, line.objects);
     words.emplace_back("-Wl,--whole-archive");
     base::append(words, line.whole_archives);
     words.emplace_back("-Wl,--no-whole-archive");
-    base::append(words, line.objects);
     base::append(words, line.flags);
     words.emplace_back("-Wl,--start-group");
     base::append(words, line.archives);
@@ -61,7 +61,7 @@ class HostToolchain : public Toolchain {
     return {{}, has_cxx ? Words{"-lstdc++", "-lm"} : Words()};
   }
 
-  DriverLink driver_link(bool /*cxx*/) override { return {}; }
+  DriverLink driver_link(bool /*cxx*/, Instrumentation /*instrumentation*/) override { return {}; }
 
   // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
   std::string companion(const std::string& name) override {

@@ -4,6 +4,18 @@
 
 namespace actions {
 
+Words library_candidates(std::string_view name, Words folders) {
+  folders.insert(folders.end(), std::begin(system_library_folders), std::end(system_library_folders));
+  const std::string stem = "lib" + std::string(name);
+  const Words files =
+      name.starts_with(':') ? Words{std::string(name.substr(1))} : Words{stem + ".so", stem + ".a"};
+  Words paths;
+  for (const std::string& folder : folders) {
+    for (const std::string& file : files) paths.push_back(base::join(folder, file));
+  }
+  return paths;
+}
+
 Words elf_options(const LinkLine& line, LinkCommand& command) {
   // Tenon reads the symbols in messages, and demangles them itself.
   Words words{"-Map=" + output_path(line.map()), "--no-demangle"};

@@ -13,6 +13,10 @@ using Words = std::vector<std::string>;
 
 enum class Instrumentation : uint8_t { None, Address, Thread, Coverage };
 
+// Where a link that sees this machine looks for a library, in order.
+inline constexpr const char* system_library_folders[] = {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu",
+                                                         "/usr/lib64", "/usr/lib"};
+
 struct Export {
   std::string symbol;
   std::string name;
@@ -61,6 +65,8 @@ struct LinkLine {
     return instrumentation == Instrumentation::Address || instrumentation == Instrumentation::Thread;
   }
   std::string map() const { return output + ".map"; }
+  // For Windows. The first map has the symbols and their archives, and this one the sections of each object.
+  std::string sections_map() const { return output + ".sections.map"; }
 };
 
 struct LinkCommand {
@@ -70,6 +76,10 @@ struct LinkCommand {
   std::vector<engine::Input> inputs;
   std::string second_map;  // a name in the output folder, if one map does not say all
 };
+
+// The files that -lNAME may mean, in the order that a linker tries them: in `folders`, and then in the
+// system's.
+Words library_candidates(std::string_view name, Words folders);
 
 // What GNU ld and LLD are told alike about an ELF file, as the linker's own words.
 Words elf_options(const LinkLine& line, LinkCommand& command);

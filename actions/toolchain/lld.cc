@@ -17,6 +17,9 @@ class Line {
 
   LinkCommand write() && {
     add({"-o", output_path(line_.output)});
+    // By default LLD counts cores in /proc/cpuinfo, and complains that a step has none. The output is the
+    // same for any number of jobs.
+    add({"--thinlto-jobs=all"});
     if (line_.purpose == LinkLine::Purpose::BindingCheck) add({"--error-limit=0"});
     switch (target_.format) {
       case Format::Elf:
@@ -67,11 +70,11 @@ class Line {
   // LLD searches every archive for every symbol, whatever their order.
   void add_inputs() {
     const bool apple = target_.format == Format::MachO;
+    add(line_.objects);
     if (!apple) add({"--whole-archive"});
     for (const std::string& archive : line_.whole_archives)
       add(apple ? Words{"-force_load", archive} : Words{archive});
     if (!apple) add({"--no-whole-archive"});
-    add(line_.objects);
     add_flags(line_.flags);
     add(line_.archives);
     add(line_.dylibs);
@@ -110,8 +113,9 @@ class Line {
     if (line_.shares_cxx_runtime && !line_.shared)
       add({"--whole-archive", "@" + runtime_ + "/exported.rsp", "--no-whole-archive"});
     add_inputs();
-    if (line_.sees_host)
-      add({"-L/usr/local/lib", "-L/usr/lib/x86_64-linux-gnu", "-L/usr/lib64", "-L/usr/lib"});
+    if (line_.sees_host) {
+      for (const char* folder : system_library_folders) add({fmt::format("-L{}", folder)});
+    }
     // A sanitizer looks the functions that it intercepts up at run time, in whichever library has them.
     if (line_.instrumentation == Instrumentation::None) add({"--as-needed"});
   }
@@ -121,8 +125,7 @@ class Line {
     use("ld.lld");
     add({"-m", std::string(target_.machine), "--gc-sections", "--no-demangle", "--no-insert-timestamp",
          "-Xlink=-map:" + output_path(line_.map())});
-    // The first map has the symbols and their archives, and the second the sections of each object.
-    command_.second_map = line_.output + ".sections.map";
+    command_.second_map = line_.sections_map();
     add({"-Xlink=-lldmap:" + output_path(command_.second_map)});
     if (line_.strip) add({"-s"});
     if (!line_.import_library.empty()) add({"--out-implib", output_path(line_.import_library)});

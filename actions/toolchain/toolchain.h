@@ -39,6 +39,7 @@ struct DriverLink {
   Words dropped;        // libraries that are part of the runtime
   std::string runtime;  // the folder of its response files, if it has any
   Words last;
+  bool links_as_needed = false;  // the shared libraries in those files
   engine::ViewSpec mounts;
 };
 
@@ -54,13 +55,13 @@ class Toolchain {
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
   virtual CarriedRuntime carried_runtime(bool has_cxx) = 0;
-  virtual DriverLink driver_link(bool cxx) = 0;
+  virtual DriverLink driver_link(bool cxx, Instrumentation instrumentation) = 0;
   // gcov, nm, or one of LLVM's tools, to suit the compiler. Empty if there is none.
   virtual std::string companion(const std::string& name) = 0;
 
   // What its programs need to see. With `sees_host`, also this machine's libraries and these `folders`.
   virtual engine::ViewSpec mounts(bool sees_host, const Words& folders) = 0;
-  // The flags that then find their headers.
+  // The flags that then find their headers, and declare all that their glibc has.
   virtual Words host_header_flags() const = 0;
   virtual Words environment() const = 0;
 
@@ -76,8 +77,8 @@ bool is_toolchain_library(std::string_view name);
 // $TENON_TOOLCHAIN_DIR, or the one beside Tenon.
 std::string zig_folder(const std::optional<std::string>& variable);
 
-// Both throw ENV0002 when the tools are missing. `uses_host` is whether any package of the build takes
-// libraries of this machine, whose glibc the build then follows.
+// Both throw ENV0002 when the tools are missing. A compile or link that takes libraries of this machine
+// follows its glibc. With `uses_host`, all do.
 std::unique_ptr<Toolchain> zig_toolchain(engine::Engine& engine, HostFiles& host, const Target& target,
                                          bool uses_host);
 std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host);

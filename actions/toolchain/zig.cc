@@ -20,8 +20,42 @@ namespace {
 
 constexpr Helper runtime_helper{"tenon-runtime", 2};
 
-constexpr std::string_view own_libraries[] = {"c",      "m",   "dl",     "pthread", "rt",    "util",
-                                              "resolv", "c++", "c++abi", "stdc++",  "unwind"};
+// Those from `atomic` on are gcc's names for parts of the runtime.
+constexpr std::string_view own_libraries[] = {"c",      "m",      "dl",     "pthread", "rt",       "util",
+                                              "resolv", "c++",    "c++abi", "c++fs",   "unwind",   "atomic",
+                                              "gcc",    "gcc_eh", "gcc_s",  "stdc++",  "stdc++fs", "supc++"};
+
+// Macros that `zig cc` defines, and what takes the place of each.
+constexpr std::pair<std::string_view, std::string_view> replaced_macros[] = {
+    // The function std::unexpected, which C++17 removed, would clash with the class of C++23.
+    {"-D_LIBCPP_ENABLE_CXX17_REMOVED_UNEXPECTED_FUNCTIONS", ""},
+    // Users define these two themselves, and the headers have the same defaults.
+    {"-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE",
+     "-D_LIBCPP_HARDENING_MODE_DEFAULT=_LIBCPP_HARDENING_MODE_NONE"},
+    {"-D_WIN32_WINNT=0x0a00", ""},
+    // zig does not build this part of the library.
+    {"-D_LIBCPP_HAS_TIME_ZONE_DATABASE", "-D_LIBCPP_HAS_TIME_ZONE_DATABASE=0"},
+};
+
+Words usable_flags(const Words& probed, bool cxx) {
+  Words flags;
+  for (const std::string& flag : probed) {
+    const auto* replaced =
+        std::ranges::find(replaced_macros, flag, &std::pair<std::string_view, std::string_view>::first);
+    const std::string_view word =
+        replaced == std::end(replaced_macros) ? std::string_view(flag) : replaced->second;
+    if (!word.empty()) flags.emplace_back(word);
+  }
+  // Without it, <execution> and <syncstream> are empty.
+  if (cxx) flags.emplace_back("-D_LIBCPP_ENABLE_EXPERIMENTAL");
+  return flags;
+}
+
+bool names_unwinder(const Words& flags) {
+  return std::ranges::any_of(flags, [](const std::string& flag) {
+    return flag == "-lunwind" || flag == "-lgcc_s" || flag == "-lgcc_eh";
+  });
+}
 
 std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolchain_folder, name); }
 
@@ -45,14 +79,7 @@ class ZigToolchain : public Toolchain {
                                  "lib/libgcc_s.so.1", "lib/libz.so.1", "lib/libzstd.so.1",
                                  "lib/libxml2.so.16", "lib/libiconv.so.2"}}};
     engine.publisher().link(tree_.path, *real);
-    Target exact = target;
-    if (exact.glibc == 0 && !target.loader.empty()) {
-      exact.glibc = uses_host
-                        ? std::min(newest_glibc,
-                                   std::stoi(reads.variable(engine::glibc_variable).value_or("").substr(2)))
-                        : fixed_glibc;
-    }
-    zig_target_ = exact.name();
+    zig_target_ = exact_target(uses_host).name();
   }
 
   const Compiler& compiler(bool cxx) override {
@@ -64,10 +91,12 @@ class ZigToolchain : public Toolchain {
 
   LinkCommand link(const LinkLine& line) override {
     const bool borrows_cxx = line.shared && line.shares_cxx_runtime && target.format == Format::Elf;
-    const bool unwinds = line.unwinds || line.is_sanitized();
+    const bool unwinds =
+        line.unwinds || line.is_sanitized() || (!target.loader.empty() && names_unwinder(line.library_flags));
     const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"
                                                   : unwinds                    ? "unwind"
-                                                                               : "c");
+                                                                               : "c",
+                                                  line.sees_host ? exact_target(true).name() : zig_target_);
     LinkCommand command = lld_command(target, line, runtime.path);
     command.mounts.push_back(runtime);
     if (target.format == Format::Pe) add_import_libraries(line.scratch, command);
@@ -78,7 +107,8 @@ class ZigToolchain : public Toolchain {
   CarriedRuntime carried_runtime(bool has_cxx) override {
     CarriedRuntime carried;
     if (!has_cxx) return carried;
-    const engine::ActionId runtime = std::get<engine::ProducedTree>(runtime_of("c++").source).from.action;
+    const engine::ActionId runtime =
+        std::get<engine::ProducedTree>(runtime_of("c++", zig_target_).source).from.action;
     carried.archives = {{runtime, 0, "libc++.a"}, {runtime, 0, "libc++abi.a"}};
     if (target.format == Format::Elf || target.format == Format::Pe)
       carried.archives.push_back({runtime, 0, "libunwind.a"});
@@ -86,10 +116,19 @@ class ZigToolchain : public Toolchain {
     return carried;
   }
 
-  DriverLink driver_link(bool cxx) override {
-    const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : "c");
-    DriverLink link{
-        .flags = {"-nostdlib", "-fuse-ld=lld", "-B", tool("")}, .runtime = runtime.path, .mounts = {runtime}};
+  DriverLink driver_link(bool cxx, Instrumentation instrumentation) override {
+    const bool is_sanitized = LinkLine{.instrumentation = instrumentation}.is_sanitized();
+    const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : is_sanitized ? "unwind" : "c", zig_target_);
+    DriverLink link{.flags = {"-nostdlib", "-fuse-ld=lld", "-B", tool("")},
+                    .runtime = runtime.path,
+                    .links_as_needed = !target.loader.empty() && !is_sanitized,
+                    .mounts = {runtime}};
+    if (instrumentation != Instrumentation::None) {
+      // clang finds its runtimes only under a triple that has no version of Linux.
+      link.flags.insert(link.flags.end(), {"-resource-dir", base::join(toolchain_folder, "lib/clang/20"),
+                                           fmt::format("--target={}", target.triple)});
+    }
+    if (is_sanitized && !cxx) link.flags.emplace_back("-fno-sanitize-link-c++-runtime");
     if (target.format == Format::Elf && target.is_static()) link.flags.emplace_back("-static");
     if (target.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
@@ -112,8 +151,12 @@ class ZigToolchain : public Toolchain {
 
   // After zig's own, or the machine's libc headers would shadow them.
   Words host_header_flags() const override {
-    return {"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
-            "-idirafter", "/usr/include"};
+    Words flags{"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
+                "-idirafter", "/usr/include"};
+    // zig's headers serve every version of glibc, and choose by this macro.
+    if (const Target exact = exact_target(true); exact.name() != zig_target_)
+      flags.insert(flags.end(), {"-U__GLIBC_MINOR__", fmt::format("-D__GLIBC_MINOR__={}", exact.glibc)});
+    return flags;
   }
 
   bool is_bundled() const override { return true; }
@@ -121,6 +164,18 @@ class ZigToolchain : public Toolchain {
   Words environment() const override { return {}; }
 
  private:
+  // With a version of glibc, if it has one: the user's choice, this machine's, or the fixed one.
+  Target exact_target(bool uses_host) const {
+    Target exact = target;
+    if (exact.glibc != 0 || target.loader.empty()) return exact;
+    exact.glibc =
+        uses_host && target.is_host()
+            ? std::min(newest_glibc,
+                       std::stoi(engine_.reads().variable(engine::glibc_variable).value_or("").substr(2)))
+            : fixed_glibc;
+    return exact;
+  }
+
   void probe() {
     engine::Action action = helper_action(runtime_helper, {"flags", zig_target_}, {tree_});
     action.name = "probe " + zig_target_;
@@ -133,7 +188,7 @@ class ZigToolchain : public Toolchain {
           true,
           {tool("zig"), "clang", "--no-default-config", fmt::format("--sysroot={}", toolchain_folder)},
           cxx == 1 ? "clang++" : "clang",
-          base::split(lines.at(cxx), " ")};
+          usable_flags(base::split(lines.at(cxx), " "), cxx == 1)};
       base::append(compilers_[cxx].flags, target.format == Format::Wasm
                                               ? Words{"-mcpu=lime1", "-fno-exceptions"}
                                               : Words{"-fPIC", "-fno-omit-frame-pointer"});
@@ -171,18 +226,19 @@ class ZigToolchain : public Toolchain {
     return std::nullopt;
   }
 
-  const engine::ViewMount& runtime_of(const std::string& language) {
-    engine::ViewMount& runtime = runtimes_[language];
+  const engine::ViewMount& runtime_of(const std::string& language, const std::string& zig_target) {
+    const std::string path = fmt::format("{}/{}/{}", runtimes_folder, zig_target, language);
+    engine::ViewMount& runtime = runtimes_[path];
     if (!runtime.path.empty()) return runtime;
-    runtime.path = fmt::format("{}/{}/{}", runtimes_folder, zig_target_, language);
-    engine::Action action = helper_action(runtime_helper, {language, zig_target_, runtime.path}, {tree_});
+    runtime.path = path;
+    engine::Action action = helper_action(runtime_helper, {language, zig_target, runtime.path}, {tree_});
     action.name = "runtime " + runtime.path;
     action.kind = "runtime";
     action.label = fmt::format("the {} runtime for {}",
                                language == "c++" ? "C++"
                                : language == "c" ? "C"
                                                  : "unwinding C",
-                               zig_target_);
+                               zig_target);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
     action.policy = {.made_once = true, .reads_no_view = true, .weight = uint64_t{1} << 40};
     runtime.source = engine::ProducedTree{{engine_.add(std::move(action))}};

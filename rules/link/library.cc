@@ -151,7 +151,7 @@ void add_shared(const Components& parts, const Context& context, Plan& plan) {
   plan.artifacts.push_back({.kind = "shared-library",
                             .name = package.name(),
                             .path = base::join(context.folder, names[0]),
-                            .action = add_link(parts, line, context.folder, context)});
+                            .action = add_link(parts, line, context.folder, context, {}, &plan)});
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "actions/paths.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
+#include "rules/link/side_files.h"
 #include "rules/units.h"
 
 namespace rules {
@@ -41,6 +42,16 @@ void add_export_table(const Component& component, actions::LinkLine& line) {
     line.version_script = actions::as_argument(component.files->file(*native.version_script).path());
 }
 
+// What zig's runtime lacks of libatomic. It locks all but the aligned words.
+constexpr std::string_view lock_free_source = R"(
+#define TEXT(name) #name
+#define PREFIX(name) TEXT(name)
+_Bool is_lock_free(__SIZE_TYPE__, void*) __asm__(PREFIX(__USER_LABEL_PREFIX__) "__atomic_is_lock_free");
+__attribute__((weak, visibility("hidden"))) _Bool is_lock_free(__SIZE_TYPE__ size, void* place) {
+  return size <= sizeof place && (size & (size - 1)) == 0 && ((__UINTPTR_TYPE__)place & (size - 1)) == 0;
+}
+)";
+
 }  // namespace
 
 void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context) {
@@ -66,7 +77,7 @@ void add_link_needs(const Components& parts, actions::LinkLine& line, const Cont
 }
 
 engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
-                          const Context& context, std::vector<engine::Input> more) {
+                          const Context& context, std::vector<engine::Input> more, Plan* plan) {
   const Component& main = *parts.back();
   const bool is_product = line.purpose == actions::LinkLine::Purpose::Product;
   const actions::CompileOptions& options = context.profile.compile;
@@ -79,6 +90,7 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   line.strip = context.profile.strip;
   add_link_needs(parts, line, context);
   if (line.shared) add_export_table(main, line);
+  const SideFiles side_files(main, line, folder, context);
 
   std::vector<engine::Input> inputs = std::move(more);
   if (is_product && std::ranges::any_of(parts, &Component::needs_d_runtime)) {
@@ -86,6 +98,12 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
     line.library_flags.push_back(
         inputs.emplace_back(add_own_object(line.scratch + "/d-start.o", source, context)).path);
     if (!line.shared) line.flags.emplace_back("-Wl,--wrap=main");
+  }
+  if (context.toolchain.is_bundled() && std::ranges::count(line.library_flags, "-latomic") > 0) {
+    const std::string path =
+        fmt::format("{}/{}{}/lock-free.o", line.scratch, line.output, is_product ? "" : ".check");
+    line.archives.push_back(
+        inputs.emplace_back(add_own_object(path, std::string(lock_free_source), context)).path);
   }
   for (const Component* part : parts) {
     for (const engine::Input& input : part->archive ? std::vector{*part->archive} : part->objects) {
@@ -113,6 +131,7 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   if (line.shared && !line.import_library.empty())
     action.outputs.back().publish = base::join(folder, line.import_library);
   if (is_product) context.keep_maps(action);
+  side_files.add_output(action);
   action.name = action.kind + " " + base::join(folder, line.output);
   action.label = line.output;
   action.policy.weight = before_compiles;
@@ -120,9 +139,12 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
                                                                const engine::Failure& failure) {
     explain_link({parts, shared, failure, context}, log, explanation);
   };
-  return context.steps.add(std::move(action), {.verb = is_product ? "Linking" : "",
-                                               .foreign = !is_product,
-                                               .explainer = std::make_shared<const Explainer>(explain)});
+  const engine::ActionId id =
+      context.steps.add(std::move(action), {.verb = is_product ? "Linking" : "",
+                                            .foreign = !is_product,
+                                            .explainer = std::make_shared<const Explainer>(explain)});
+  if (plan != nullptr) side_files.add_copies(id, context, *plan);
+  return id;
 }
 
 }  // namespace rules

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "rules/component.h"
+#include "rules/plan.h"
 
 namespace rules {
 
@@ -12,8 +13,8 @@ namespace rules {
 void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context);
 
 // `line` says what kind of binary it is. The last part is the one that it is made for. The binary lands in
-// `folder`; `more` are inputs that the line already names.
+// `folder`; `more` are inputs that the line already names. Only with a `plan` is the user given a map.
 engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
-                          const Context& context, std::vector<engine::Input> more = {});
+                          const Context& context, std::vector<engine::Input> more = {}, Plan* plan = nullptr);
 
 }  // namespace rules

@@ -4,6 +4,7 @@
 
 #include "actions/link/binary.h"
 #include "actions/link/faults.h"
+#include "rules/link/other_cxx_library.h"
 #include "rules/link/prebuilt.h"
 #include "rules/link/providers.h"
 
@@ -21,7 +22,8 @@ struct Mention {
 
 class Inquiry {
  public:
-  Inquiry(const FailedLink& link, std::string_view log) : link_(link), context_(link.context), log_(log) {
+  Inquiry(const FailedLink& link, std::string_view log)
+      : link_(link), context_(link.context), log_(log), cxx_libraries_(link.parts, link.context) {
     for (const Component* part : link.parts) {
       for (size_t i = 0; i < part->objects.size(); ++i)
         read(part->objects[i].content, sources_.emplace_back(part, part->units[i].source, true));
@@ -76,24 +78,6 @@ class Inquiry {
     return true;
   }
 
-  // libstdc++ and libc++ spell the same names apart.
-  static std::optional<base::Diagnostic> other_cxx_library(const std::string& symbol, const Mention& user) {
-    const std::string name = actions::demangled(symbol);
-    const bool llvm = base::contains(name, "std::__1::");
-    if (user.is_source || (!name.starts_with("std::") && !base::contains(name, " std::")))
-      return std::nullopt;
-    const Native& native = user.part->native;
-    return base::Diagnostic{
-        "LNK0004",
-        fmt::format("'{}' was built against the C++ library {}, which this link does not have",
-                    user.file.label(), llvm ? "libc++" : "libstdc++"),
-        fmt::format(
-            "build with `--toolchain {}` and name \"stdc++\" in `libs`, or build the library from source",
-            llvm ? "zig" : "host"),
-        native.archives.empty() ? std::nullopt : std::optional(native.archives.front().span),
-        {"it needs " + name}};
-  }
-
   base::Diagnostic undefined(const LinkFault& fault) {
     // Objects for WASI or LTO do not say what they use, so their sources must.
     for (const Mention& source :
@@ -102,9 +86,7 @@ class Inquiry {
     }
     const auto used = users_.find(fault.name);
     const Mention* user = used == users_.end() ? nullptr : &used->second;
-    if (user != nullptr) {
-      if (std::optional<base::Diagnostic> other = other_cxx_library(fault.name, *user)) return *other;
-    }
+    if (std::optional<base::Diagnostic> other = cxx_libraries_.explain(fault.name)) return *other;
     const Component& main = *link_.parts.back();
     const Component& owner = user != nullptr ? *user->part : main;
     base::Diagnostic diagnostic{
@@ -194,6 +176,7 @@ class Inquiry {
   const FailedLink& link_;
   const Context& context_;
   std::string_view log_;
+  OtherCxxLibrary cxx_libraries_;
   std::map<std::string, std::vector<Mention>> definers_;
   std::map<std::string, Mention> users_;
   std::vector<Mention> sources_;

@@ -6,6 +6,7 @@
 #include "rules/link/link.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
+#include "rules/link/side_files.h"
 #include "rules/units.h"
 
 namespace rules {
@@ -46,10 +47,22 @@ std::optional<Place> main_source(const Component& component, bool shared, const 
   return main;
 }
 
+// fpc runs the linker itself, so flags for a C compiler, such as -fuse-ld, have nobody to read them.
+actions::Words linker_flags_among(const actions::Words& flags) {
+  actions::Words kept;
+  bool is_handed_on = false;
+  for (const std::string& flag : flags) {
+    if (is_handed_on || flag == "-Xlinker" || flag.starts_with("-Wl,")) kept.push_back(flag);
+    is_handed_on = flag == "-Xlinker";
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions::LinkLine line,
-                                                const std::string& folder, const Context& context) {
+                                                const std::string& folder, const Context& context,
+                                                Plan& plan) {
   const Component& own = *parts.back();
   const std::optional<Place> source = main_source(own, line.shared, context);
   if (!source && own.program != nullptr && !own.pascal_sources.empty()) {
@@ -79,7 +92,9 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
   build.options.flags = own.files->flags(own.native.pascal_flags);
   build.starts_d = std::ranges::any_of(parts, &Component::needs_d_runtime);
   build.line.strip = context.profile.strip;
+  build.line.flags = linker_flags_among(context.profile.link_flags);
   add_link_needs(parts, build.line, context);
+  const SideFiles side_files(own, build.line, folder, context);
   for (const Component* part : parts) {
     if (part->archive) build.whole_archives.push_back(part->archive->content);
     for (const engine::Input& object : part->archive ? std::vector<engine::Input>() : part->objects)
@@ -100,6 +115,7 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
       actions::pascal_action(context.engine().reads(), context.host, build, std::move(mounts));
   action.outputs.front().publish = base::join(folder, build.line.output);
   context.keep_maps(action);
+  side_files.add_output(action);
   action.name = "link " + action.outputs.front().publish;
   action.label = build.line.output;
   action.policy.weight = before_compiles;
@@ -110,16 +126,19 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
     if (base::contains(log, "Can't find unit")) diagnostic.help = import_help;
     explain_link({parts, false, failure, context}, log, explanation);
   };
-  return context.steps.add(std::move(action), {.verb = "Linking",
-                                               .foreign = source->root->foreign,
-                                               .explainer = std::make_shared<const Explainer>(explain)});
+  const engine::ActionId id =
+      context.steps.add(std::move(action), {.verb = "Linking",
+                                            .foreign = source->root->foreign,
+                                            .explainer = std::make_shared<const Explainer>(explain)});
+  side_files.add_copies(id, context, plan);
+  return id;
 }
 
-void add_pascal_library(Component& library, const Components& parts, const Context& context) {
+void add_pascal_library(Component& library, const Components& parts, const Context& context, Plan& plan) {
   const std::string& package = library.package().name();
   const std::string file = "lib" + package + ".so";
   const std::optional<engine::ActionId> linked =
-      add_pascal_link(parts, {.output = file, .shared = true}, context.folder, context);
+      add_pascal_link(parts, {.output = file, .shared = true}, context.folder, context, plan);
   if (!linked) return;
   const std::string path = fmt::format("{}/gen/={}", context.folder, package);
   Root& root = library.files->roots()["=pascal"];

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "actions/link/binary.h"
 #include "actions/pkg_config/pkg_config.h"
 
@@ -37,9 +39,8 @@ void check_names(const Component& component, const Context& context) {
   }
 }
 
-engine::ActionId add_question(const Component& component, const std::string& question,
+engine::ActionId add_question(const Component& component, const std::string& question, const Texts& names,
                               const Context& context) {
-  const Texts& names = component.native.pkg_config;
   std::optional<engine::Action> action =
       actions::pkg_config_action(context.engine().reads(), context.host, question, values_of(names));
   if (!action)
@@ -47,9 +48,10 @@ engine::ActionId add_question(const Component& component, const std::string& que
                       fmt::format("`pkgConfig` needs the program '{}', which this machine lacks",
                                   context.engine().reads().variable("PKG_CONFIG").value_or("pkg-config")),
                       "install it, or name another in PKG_CONFIG", names.front().span);
-  action->name = fmt::format("pkg-config {} {} {}", question, component.package().name(), component.table());
-  const auto explain = [&names](Explanation& explanation, std::string_view log,
-                                const engine::Failure& /*failure*/) {
+  action->name = fmt::format("pkg-config {} {} {} {}", question, component.package().name(),
+                             component.table(), action->label);
+  const auto explain = [names](Explanation& explanation, std::string_view log,
+                               const engine::Failure& /*failure*/) {
     const auto named = std::ranges::find_if(names, [&](const Text& name) {
       return base::contains(log, "'" + base::split(name.value, " ").at(0));
     });
@@ -60,6 +62,46 @@ engine::ActionId add_question(const Component& component, const std::string& que
   };
   return context.steps.add(std::move(*action),
                            {.foreign = true, .explainer = std::make_shared<const Explainer>(explain)});
+}
+
+actions::PkgConfigAnswer read_answer(engine::ActionId question, actions::FlagsOf tool,
+                                     const Context& context) {
+  return actions::read_pkg_config_answer(context.engine().read({question}), tool, context.engine().reads());
+}
+
+actions::PkgConfigAnswer ask_for_link(const Component& component, const std::string& question,
+                                      const Texts& names, const Context& context) {
+  const engine::ActionId id = add_question(component, question, names, context);
+  context.engine().require({id});
+  return read_answer(id, actions::FlagsOf::Link, context);
+}
+
+void add_to(actions::PkgConfigAnswer& answer, const actions::PkgConfigAnswer& more) {
+  base::append(answer.flags, more.flags);
+  base::append(answer.folders, more.folders);
+}
+
+// Only the packages that link an archive are asked for what it needs. What a shared library needs may well
+// not be installed for linking.
+actions::PkgConfigAnswer with_private_libraries(const Component& component, const Context& context) {
+  const Texts& names = component.native.pkg_config;
+  if (names.size() == 1) return ask_for_link(component, "--static --libs", names, context);
+  std::set<std::string> asked;
+  Texts archived;
+  actions::PkgConfigAnswer shared;
+  for (const Text& name : names) {
+    if (!asked.insert(name.value).second) continue;
+    const actions::PkgConfigAnswer alone = ask_for_link(component, "--libs", {name}, context);
+    if (actions::links_an_archive(alone.flags, context.engine().reads())) {
+      archived.push_back(name);
+    } else {
+      add_to(shared, alone);
+    }
+  }
+  actions::PkgConfigAnswer answer;
+  if (!archived.empty()) answer = ask_for_link(component, "--static --libs", archived, context);
+  add_to(answer, shared);
+  return answer;
 }
 
 std::string own_name_of(const Place& file, const Text& declared, const Context& context) {
@@ -102,16 +144,19 @@ void ask_pkg_config(const std::vector<Component*>& components, const Context& co
   }
   // In turn, so that a name which it lacks is reported once.
   engine::Engine& engine = context.engine();
-  for (const auto& [question, flags] :
-       {std::pair("--cflags", &Component::pkg_cflags), std::pair("--libs", &Component::pkg_libs)}) {
+  for (const bool links : {false, true}) {
     std::vector<engine::ActionId> goals;
     goals.reserve(asking.size());
-    for (const Component* component : asking) goals.push_back(add_question(*component, question, context));
+    for (const Component* component : asking)
+      goals.push_back(
+          add_question(*component, links ? "--libs" : "--cflags", component->native.pkg_config, context));
     engine.require(goals);
     for (size_t i = 0; i < asking.size(); ++i) {
       actions::PkgConfigAnswer answer =
-          actions::read_pkg_config_answer(engine.read({goals[i]}), engine.reads());
-      asking[i]->*flags = std::move(answer.flags);
+          read_answer(goals[i], links ? actions::FlagsOf::Link : actions::FlagsOf::Compile, context);
+      if (links && actions::links_an_archive(answer.flags, engine.reads()))
+        answer = with_private_libraries(*asking[i], context);
+      (links ? asking[i]->pkg_libs : asking[i]->pkg_cflags) = std::move(answer.flags);
       base::append_new(asking[i]->host_folders, answer.folders);
     }
   }

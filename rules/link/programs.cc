@@ -69,9 +69,10 @@ class Linker {
     const Program& program = program_of(linked);
     const ProgramTraits& traits = traits_of(program.kind);
     const std::string folder = base::join(context_.folder, traits.folder);
-    const std::optional<engine::ActionId> by_pascal = add_pascal_link(linked.parts, line, folder, context_);
+    const std::optional<engine::ActionId> by_pascal =
+        add_pascal_link(linked.parts, line, folder, context_, plan_);
     const engine::ActionId id =
-        by_pascal ? *by_pascal : add_link(linked.parts, line, folder, context_, std::move(more));
+        by_pascal ? *by_pascal : add_link(linked.parts, line, folder, context_, std::move(more), &plan_);
     linked.binary = {base::join(folder, line.output), engine::Produced{id}};
     plan_.goals.push_back(id);
     plan_.artifacts.push_back(

@@ -35,7 +35,7 @@ bool defines(const std::string& path, const std::string& symbol) {
 }
 
 std::optional<std::string> library_of_this_machine(const std::string& symbol) {
-  for (const std::string folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/local/lib", "/usr/lib"}) {
+  for (const std::string folder : actions::system_library_folders) {
     // Their own .so is a script.
     for (const char* name : {"c", "m"}) {
       if (defines(fmt::format("{}/lib{}.so.6", folder, name), symbol)) return name;
@@ -79,6 +79,10 @@ void suggest_provider(const std::string& symbol, const Component& user, const Co
     diagnostic.notes.push_back(fmt::format(
         "the package '{}' has it, in '{}', but only tests and benches link that package", name, *file));
     diagnostic.help = fmt::format("name '{}' under [dependencies] in {}", name, manifest);
+    return;
+  }
+  if (symbol.starts_with("__atomic_")) {
+    diagnostic.help = fmt::format("add \"atomic\" to `libs` under [{}] in {}", user.table(), manifest);
     return;
   }
   const bool windows = context.target.format == actions::Format::Pe;

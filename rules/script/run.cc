@@ -171,7 +171,7 @@ class RunLowering {
       if (std::ranges::none_of(texts_in(run_),
                                [&](const std::string& text) { return base::contains(text, folder); }))
         continue;
-      actions::add_c_env(context_.toolchain, cxx, action_.inputs, mounts);
+      actions::add_c_env(context_.toolchain, context_.profile.compile, cxx, action_, mounts);
       sees_host_ = true;
     }
     const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };

@@ -25,6 +25,13 @@ printf '%s' "$TENON_EXPECTED" | while IFS= read -r path; do
     exit 1
   fi >&2
 done
+# Under gcc's coverage, the report needs the notes of the objects that were installed.
+for notes in "$TMPDIR"/notes/*.gcno; do
+  if test -f "$notes" && grep -rqF "$(basename "$notes" .gcno).gcda" .; then
+    mkdir -p gcov-notes
+    cp "$notes" gcov-notes
+  fi
+done
 cp -RP . "$TENON_OUTPUT"
 """
 

@@ -1,0 +1,30 @@
+// The files that a link's flags make the linker write besides the binary: a map, a PDB, an import library, a
+// dependency file. A step can write only in its output folder, so the flags are pointed there.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "actions/toolchain/link_line.h"
+#include "actions/toolchain/target.h"
+
+namespace actions {
+
+// In the output folder.
+inline constexpr std::string_view side_files_folder = "@side";
+
+struct SideFiles {
+  bool fills_folder = false;
+  // A linker writes each kind of file once. These are outputs of the link anyway, by the names asked for.
+  std::map<std::string, std::string> copies;
+};
+
+// Without their folders.
+Words side_file_names(Words flags, const std::string& binary);
+
+// Rewrites the line's flags. `rename` turns each of the `side_file_names` into the name that the file gets.
+SideFiles redirect_side_files(LinkLine& line, Format format,
+                              const std::function<std::string(const std::string&)>& rename);
+
+}  // namespace actions
