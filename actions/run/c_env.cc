@@ -38,27 +38,24 @@ constexpr const char* import_case = R"(
         break
       done ;;)";
 
-// Names a compile alike in every sandbox, where gcc would take a random number or the absolute path.
-constexpr const char* name_the_unit = R"(unit=$(for word in "$PWD" "$@"; do
+// As in Tenon's own compiles, gcc's counts go to UNIT.gcda, by a name that is the same in every sandbox. The
+// standard rules collect the notes.
+constexpr const char* gcc_coverage = R"(unit=$(for word in "$PWD" "$@"; do
   word=${word#"$root"}
   case $word in -*) ;; *) printf '%s\n' "${word#/out}" ;; esac
 done | sha256sum | cut -c -32)
-set -- "-frandom-seed=$unit" "$@"
-)";
-
-// As in Tenon's own compiles, the counts go to UNIT.gcda. The standard rules collect the notes.
-constexpr const char* place_the_notes = R"(mkdir -p "$root/out/tmp/notes"
-set -- "-fprofile-note=$root/out/tmp/notes/$unit.gcno" -dumpbase "/proc/self/cwd/$unit" -fprofile-abs-path "$@"
+mkdir -p "$root/out/tmp/notes"
+set -- "-frandom-seed=$unit" -dumpbase "/proc/self/cwd/$unit" -fprofile-abs-path \
+  "-fprofile-note=$root/out/tmp/notes/$unit.gcno" -gno-record-gcc-switches "$@"
 export PWD=/proc/self/cwd
 )";
 
 // The lines of a script that end with the compiler and its flags.
-std::string compiler_command(const Toolchain& toolchain, const Compiler& compiler,
-                             const CompileOptions& profile) {
+std::string compiler_command(const Toolchain& toolchain, const Compiler& compiler, CompileOptions profile) {
   const bool covers = profile.instrumentation == Instrumentation::Coverage;
-  std::string script;
-  if (!compiler.is_clang && (covers || profile.lto)) script += name_the_unit;
-  if (!compiler.is_clang && covers) script += place_the_notes;
+  const std::string script = covers && !compiler.is_clang ? gcc_coverage : "";
+  // gcc's bitcode would name the step's folder, and the machine's `ar` may be unable to index clang's.
+  profile.lto &= toolchain.is_bundled();
   Words words = compiler.command;
   base::append(words, compiler.flags);
   base::append(words, profile_flags(profile, toolchain, compiler));

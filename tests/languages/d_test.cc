@@ -102,6 +102,43 @@ TEST_P(DSources, ImportFromOutsideThePackageIsNotFound) {
   EXPECT_TRUE(contains(result.err, "secret"));
 }
 
+TEST_P(DSources, AsanPassesSoundCodeAndReportsAUseAfterFree) {
+  Project project;
+  use_setup(project, GetParam());
+  make_program(project);
+  project.write("src/answer.d", R"(import core.memory, std.conv;
+extern (C) int answer() {
+  int[] kept = new int[100];
+  kept[] = 42;
+  try { "x".to!int; } catch (ConvException) { GC.collect(); }
+  return kept[99].to!string.to!int;
+})");
+  const Result sound = project.run({"--profile", "asan"});
+  EXPECT_EQ(sound.status, 0) << sound.err;
+  project.write("src/answer.d", R"(import core.stdc.stdlib;
+__gshared int* place;
+pragma(inline, false) void drop() { place = cast(int*) malloc(4); free(place); }
+extern (C) int answer() { drop(); return *place; })");
+  EXPECT_TRUE(contains(project.run({"--profile", "asan"}).err, "heap-use-after-free"));
+}
+
+TEST_P(DSources, TestInDLeavesAProgramWithoutDAsItIs) {
+  need_program("ldc2");
+  Project project;
+  use_setup(project, GetParam());
+  write_geo(project);
+  project.manifest(geo_table("d") + "\n[bin.app]\nsources = ['main.c']");
+  EXPECT_EQ(project.run().out, "1\n");
+  const std::string alone = read_file(project.output());
+  project.extend_manifest("[test.unit]\nsources = ['unit.d']");
+  project.write("unit.d",
+                "import geo;\nint main() { auto all = new Pt[1]; all[0] = Pt(0, 0); return geo_dot(&all[0], "
+                "&all[0]); }");
+  EXPECT_EQ(project.test_report().tests(), Words{"unit passed"});
+  EXPECT_EQ(project.run().out, "1\n");
+  EXPECT_TRUE(same_bytes(read_file(project.output()), alone));
+}
+
 TEST(DBuild, GivesTheSameBytesInAnyFolderAndSandbox) {
   Project here;
   Project there{"value", "another folder"};

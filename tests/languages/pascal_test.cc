@@ -188,6 +188,16 @@ TEST(PascalBuild, FlagsAndOddNamesReachTheCompiler) {
   EXPECT_EQ(project.run().out, "100\n");
 }
 
+TEST(PascalBuild, LinkerFlagsOfTheProfileApplyAndTheirMapIsKept) {
+  need_program("fpc");
+  Project project;
+  project.manifest(
+      "[bin.app]\nsources = ['main.pas']\n[profile.debug]\nlinkFlags = ['-pipe', '-Wl,-Map=own.map']");
+  project.write("main.pas", "begin writeln(1) end.\n");
+  EXPECT_EQ(project.run().out, "1\n");
+  EXPECT_TRUE(contains(read_file(project.output("own.map")), "main"));
+}
+
 TEST(PascalBuild, InstalledProgramFindsItsLibraryAfterAMove) {
   Project project;
   make_library(project);

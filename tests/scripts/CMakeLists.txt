@@ -4,6 +4,7 @@ add_executable(tenon_script_tests
   examples_test.cc
   faults_test.cc
   packages_test.cc
+  profile_test.cc
   rules_test.cc
   run_test.cc
   scripts.cc)
