@@ -40,6 +40,8 @@ class HostToolchain : public Toolchain {
     if (line.lto)
       words.insert(words.end(),
                    {"-flto", fmt::format("-O{}", line.optimisation), "-frandom-seed=" + line.output});
+    // By default LLVM counts cores in /proc/cpuinfo, and complains that a step has none.
+    if (line.lto && driver.is_clang) words.emplace_back("-Wl,-plugin-opt=jobs=all");
     base::append(words, instrumentation_flags(line.instrumentation, driver));
     base::append(words, line.objects);
     words.emplace_back("-Wl,--whole-archive");

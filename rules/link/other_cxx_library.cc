@@ -97,7 +97,7 @@ std::optional<base::Diagnostic> OtherCxxLibrary::explain(const std::string& symb
                     needs_it ? " and name \"stdc++\" in `libs`" : ""),
         library.declared,
         {needs_it ? "it needs " + name
-                  : fmt::format("it defines {}, and the link needs {}", actions::demangled(*twin), name)}};
+                  : fmt::format("it defines '{}' with the types of that library", function_name(symbol))}};
   }
   return std::nullopt;
 }
