@@ -1,5 +1,6 @@
 tenon_layer(cache
   SOURCES
+    mark.cc
     settings.cc
     store.cc
     tree.cc

@@ -13,6 +13,7 @@
 #include "base/diagnostic.h"
 #include "base/path.h"
 #include "base/stamp.h"
+#include "cache/mark.h"
 
 namespace cache {
 namespace {
@@ -36,10 +37,12 @@ uint64_t on_disk(uint64_t size) { return (size + 4095) / 4096 * 4096; }
 }  // namespace
 
 Store::Store(Settings settings) : settings_(std::move(settings)) {
+  require_own(settings_.folder);
   try {
     // What is compiled from a private project is private too, unless the user chose a place to share.
     base::make_folders(settings_.folder, settings_.is_default_folder ? 0700 : 0777);
     settings_.folder = base::real_path(settings_.folder).value_or(settings_.folder);
+    mark_as_own(settings_.folder);
     take_lease();
   } catch (const base::Error&) {
     unwritable_ = std::current_exception();  // a build that only reads the store can still go on

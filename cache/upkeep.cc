@@ -12,6 +12,7 @@
 #include "base/diagnostic.h"
 #include "base/path.h"
 #include "base/stamp.h"
+#include "cache/mark.h"
 
 namespace cache {
 namespace {
@@ -81,7 +82,7 @@ int64_t sweep_leases(const Store& store) {
   const std::string leases(base::parent(store.scratch()));
   for (const base::FolderEntry& child : children(leases)) {
     const std::string path = base::join(leases, child.name);
-    if (path == store.scratch() || child.name.find_first_not_of("0123456789-") != std::string::npos) continue;
+    if (path == store.scratch() || !is_scratch(path)) continue;
     const base::Fd folder = base::try_open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
     if (!folder) continue;
     if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) {

@@ -234,6 +234,7 @@ TEST(Damage, FullDiskIsNamedAndLeavesNothingPartial) {
                              "env",
                              "--chdir",
                              project.root()};
+  ASSERT_EQ(project.tenon({"cache", "stats"}).status, 0);  // which takes the empty folder
   const Path ballast = project.cache() / "ballast";
   ASSERT_EQ(project.execute({"fallocate", "--length", "46M", ballast}).status, 0);
 
