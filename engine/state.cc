@@ -50,6 +50,11 @@ std::string processor() {
   return description;
 }
 
+// A value may be a secret, and all that a later build must know is whether it is the same.
+std::string digest_of_value(const std::optional<std::string>& value) {
+  return value ? base::Writer().digest(base::Digest::of(*value)).bytes() : "";
+}
+
 // Gives each sighting, and each distinct list of them, a number.
 class Tables {
  public:
@@ -150,7 +155,7 @@ void State::read_head() {
   const std::string_view answer = reader.text();
   for (size_t left = reader.count(); left > 0; --left) {
     const std::string name(reader.text());
-    same = reader.text() == current_value(name).value_or("") && same;
+    same = reader.text() == digest_of_value(current_value(name)) && same;
   }
   entries_.resize(reader.count());
   for (Entry& entry : entries_) {
@@ -262,7 +267,7 @@ void State::save(const std::optional<std::string>& answer, const Variables& vari
       .flag(answer.has_value())
       .text(answer.value_or(""))
       .number(variables.size());
-  for (const auto& [name, value] : variables) start.text(name).text(value.value_or(""));
+  for (const auto& [name, value] : variables) start.text(name).text(digest_of_value(value));
   const std::string head = base::seal(start.bytes() + tables.entries());
   const uint64_t size = head.size();
   const std::string checksum = base::Writer().text(head.substr(size - sizeof(uint64_t))).bytes();
