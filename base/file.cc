@@ -16,6 +16,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <tuple>
 
 #include "base/diagnostic.h"
 #include "base/path.h"
@@ -166,10 +167,22 @@ void write_file(const std::string& path, std::string_view data, unsigned mode) {
 }
 
 void replace_file(const std::string& path, std::string_view data) {
-  const std::string real = real_path(path).value_or(path);
+  constexpr int most_links = 40;
+  // The last link may lead to a file that is yet to be made.
+  std::string real = path;
+  for (int links = 0; const std::optional<std::string> target = read_link(real); ++links) {
+    errno = ELOOP;
+    if (links == most_links) throw_system_error("write", path);
+    real = target->starts_with('/') ? *target : join(parent(real), *target);
+  }
   PendingFile file(std::string(parent(real)), 0666);
   struct stat status{};
-  if (stat(real.c_str(), &status) == 0) fchmod(file.fd(), status.st_mode & 0777);
+  if (stat(real.c_str(), &status) == 0) {
+    // Only root can give a file away, and others can keep its group.
+    if (fchown(file.fd(), status.st_uid, status.st_gid) != 0)
+      std::ignore = fchown(file.fd(), -1, status.st_gid);
+    fchmod(file.fd(), status.st_mode & 0777);
+  }
   write_all(file.fd(), data, path);
   if (fsync(file.fd()) != 0) throw_system_error("write", path);
   file.commit(real);
