@@ -6,11 +6,12 @@
 #include <string_view>
 
 #include "base/path.h"
+#include "engine/folders.h"
 #include "sandbox/view.h"
 
 namespace actions {
 
-inline constexpr std::string_view out_folder = "out";
+using engine::out_folder;
 inline constexpr std::string_view packages_folder = "out/pkg";  // a link for each dependency
 inline constexpr std::string_view trees_folder = "out/src";     // a link for each PACKAGE/TREE
 inline constexpr std::string_view toolchain_folder = "out/toolchain";

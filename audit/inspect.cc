@@ -19,7 +19,7 @@ class Inspector {
       : subject_(subject),
         bytes_(bytes),
         lineage_(subject, audit_),
-        objects_(subject.root, lineage_, audit_) {}
+        objects_(subject.folders, lineage_, audit_) {}
 
   Findings run(bool all, const std::string& symbol) && {
     describe_output();
@@ -56,7 +56,7 @@ class Inspector {
     std::vector<std::string_view> maps;
     for (const engine::Journal::Made& made : subject_.journal.links(subject_.entry).outputs) {
       if (made.published == subject_.path || !made.name.ends_with(".map")) continue;
-      maps.push_back(mapped_.emplace_back(base::join(subject_.root, made.published)).bytes());
+      maps.push_back(mapped_.emplace_back(subject_.folders.on_disk(made.published)).bytes());
       if (base::Digest::of(maps.back()) == made.digest) continue;
       throw base::Error("AUD0002",
                         fmt::format("the linker's map, '{}', was changed or removed", made.published),

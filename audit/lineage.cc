@@ -12,7 +12,7 @@ using engine::Journal;
 
 Lineage::Lineage(const Subject& subject, Audit& audit)
     : journal_(subject.journal),
-      root_(subject.root),
+      root_(subject.folders.root),
       audit_(audit),
       places_(journal_),
       steps_(journal_.entries.size()),

@@ -18,8 +18,7 @@ std::optional<std::string_view> Objects::bytes_of(Index file) {
   const auto [place, added] = bytes_.try_emplace(file);
   if (!added) return place->second;
   const File& read = audit_.files[file];
-  const std::string_view bytes =
-      mapped_.emplace_back(read.path.starts_with('/') ? read.path : base::join(root_, read.path)).bytes();
+  const std::string_view bytes = mapped_.emplace_back(folders_.on_disk(read.path)).bytes();
   if (base::Digest::of(bytes) == read.digest) place->second = bytes;
   return place->second;
 }

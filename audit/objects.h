@@ -19,8 +19,8 @@ class Objects {
   // Whether the output has a symbol.
   using Defines = std::function<bool(std::string_view)>;
 
-  Objects(const std::string& root, Lineage& lineage, Audit& audit)
-      : root_(root), lineage_(lineage), audit_(audit) {}
+  Objects(const engine::Folders& folders, Lineage& lineage, Audit& audit)
+      : folders_(folders), lineage_(lineage), audit_(audit) {}
 
   // Of a static library: all that went into it.
   void add_archived(Index step = 0);
@@ -45,7 +45,7 @@ class Objects {
   const std::vector<actions::Member>& members_of(Index file);
   std::string_view maker_of(Index file) const;
 
-  const std::string& root_;
+  const engine::Folders& folders_;
   Lineage& lineage_;
   Audit& audit_;
   std::map<std::pair<Index, std::string>, Index> known_;  // by file and member

@@ -26,8 +26,8 @@ struct Outputs {
   std::vector<Journal> journals;
   std::vector<Candidate> all;
 
-  Outputs(const std::string& root, const std::string& folder) {
-    const std::string kept = base::join(root, journals_in(folder));
+  Outputs(const engine::Folders& folders, const std::string& folder) {
+    const std::string kept = folders.on_disk(journals_in(folder));
     std::optional<Journal> newest = Journal::newest(kept);
     if (!newest) return;
     std::map<std::string, uint64_t, std::less<>> builds = newest->older;
@@ -53,8 +53,8 @@ struct Outputs {
     journals.push_back(std::move(journal));
   }
 
-  Subject take(const std::string& root, const Candidate& chosen, std::string file) {
-    return {root, chosen.path, std::move(file), std::move(journals[chosen.journal]), chosen.entry};
+  Subject take(const engine::Folders& folders, const Candidate& chosen, std::string file) {
+    return {folders, chosen.path, std::move(file), std::move(journals[chosen.journal]), chosen.entry};
   }
 };
 
@@ -67,23 +67,23 @@ struct Outputs {
        .notes = {"the build made sha256:" + built.hex(), "the file is now sha256:" + found.hex()}});
 }
 
-std::optional<Subject> by_file(const std::string& root, const std::string& file) {
+std::optional<Subject> by_file(const engine::Folders& folders, const std::string& file) {
   const base::Digest digest = base::Digest::of(base::MappedFile(file).bytes());
   std::optional<Subject> original;
-  for (const std::string& folder : rules::output_folders(root)) {
-    Outputs outputs(root, folder);
+  for (const std::string& folder : rules::output_folders(folders)) {
+    Outputs outputs(folders, folder);
     for (const Candidate& candidate : outputs.all) {
-      if (base::real_path(base::join(root, candidate.path)) == file)
-        return outputs.take(root, candidate, file);
+      if (base::real_path(folders.on_disk(candidate.path)) == file)
+        return outputs.take(folders, candidate, file);
     }
     const auto same = std::ranges::find(outputs.all, digest, &Candidate::digest);
-    if (same != outputs.all.end() && !original) original = outputs.take(root, *same, file);
+    if (same != outputs.all.end() && !original) original = outputs.take(folders, *same, file);
   }
   return original;
 }
 
-[[noreturn]] void refuse_unknown(const std::string& root, const std::string& folder, const std::string& word,
-                                 const Outputs& outputs) {
+[[noreturn]] void refuse_unknown(const engine::Folders& folders, const std::string& folder,
+                                 const std::string& word, const Outputs& outputs) {
   base::Diagnostic unknown{"AUD0001",
                            word.empty() ? fmt::format("nothing has been built in {}", folder)
                                         : fmt::format("no build has made '{}' in {}", word, folder),
@@ -93,8 +93,8 @@ std::optional<Subject> by_file(const std::string& root, const std::string& file)
   for (const Candidate& candidate : outputs.all) names.push_back(candidate.artifact.name);
   if (const std::optional<std::string> meant = base::nearest(word, names))
     unknown.help = fmt::format("did you mean `{}`?", *meant);
-  for (const std::string& other : rules::output_folders(root)) {
-    for (const Candidate& candidate : Outputs(root, other).all) {
+  for (const std::string& other : rules::output_folders(folders)) {
+    for (const Candidate& candidate : Outputs(folders, other).all) {
       if (word.empty() || candidate.artifact.name == word)
         unknown.help = fmt::format("build it first, or name the one in {}", candidate.path);
     }
@@ -106,9 +106,9 @@ std::optional<Subject> by_file(const std::string& root, const std::string& file)
 
 std::string journals_in(const std::string& folder) { return base::join(folder, actions::audit_folder); }
 
-Subject find_subject(const std::string& root, const std::string& folder, const std::string& start,
+Subject find_subject(const engine::Folders& folders, const std::string& folder, const std::string& start,
                      const std::string& word) {
-  Outputs outputs(root, folder);
+  Outputs outputs(folders, folder);
   std::vector<const Candidate*> named;
   // A file's name tells a program from the library of its package.
   for (const Candidate& candidate : outputs.all) {
@@ -118,10 +118,10 @@ Subject find_subject(const std::string& root, const std::string& folder, const s
     const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench";
     if (word.empty() ? is_shipped : candidate.artifact.name == word) named.push_back(&candidate);
   }
-  // Older journals may vouch for programs that the manifest no longer has.
+  // What the last build made comes before what earlier ones did.
   if (word.empty() && !named.empty() && named[0]->journal == 0)
     std::erase_if(named, [](const Candidate* candidate) { return candidate->journal != 0; });
-  if (named.size() == 1) return outputs.take(root, *named[0], base::join(root, named[0]->path));
+  if (named.size() == 1) return outputs.take(folders, *named[0], folders.on_disk(named[0]->path));
   if (named.size() > 1) {
     std::vector<std::string> paths;
     paths.reserve(named.size());
@@ -133,8 +133,8 @@ Subject find_subject(const std::string& root, const std::string& folder, const s
   }
   const std::optional<std::string> file =
       base::real_path(word.starts_with('/') ? word : base::join(start, word));
-  if (!file || base::type_of(*file) != base::FileType::File) refuse_unknown(root, folder, word, outputs);
-  if (std::optional<Subject> found = by_file(root, *file)) return std::move(*found);
+  if (!file || base::type_of(*file) != base::FileType::File) refuse_unknown(folders, folder, word, outputs);
+  if (std::optional<Subject> found = by_file(folders, *file)) return std::move(*found);
   throw base::Error("AUD0001",
                     fmt::format("'{}' is no output of this project as last built, nor a copy of one", word),
                     "name a program or a library in out/, after building it");
@@ -149,11 +149,11 @@ void require_unchanged(const Subject& subject, std::string_view bytes) {
     refuse_changed(subject.path, built, found);
 }
 
-void require_unchanged(const std::string& root, const std::string& folder,
+void require_unchanged(const engine::Folders& folders, const std::string& folder,
                        const std::vector<std::string>& names) {
-  for (const Candidate& output : Outputs(root, folder).all) {
+  for (const Candidate& output : Outputs(folders, folder).all) {
     if (names.empty() ? output.journal != 0 : std::ranges::count(names, output.artifact.name) == 0) continue;
-    const std::string file = base::join(root, output.path);
+    const std::string file = folders.on_disk(output.path);
     const base::Digest found = base::Digest::of(base::MappedFile(file).bytes());
     if (found != output.digest && base::type_of(file) != base::FileType::Absent)
       refuse_changed(output.path, output.digest, found);

@@ -20,9 +20,11 @@ tenon_layer(cli
     reference.cc
     remote.cc
     report.cc
+    report_file.cc
     session.cc
     signals.cc
     sources.cc
+    standard_output.cc
     star.cc
     syntax.cc
     verify.cc

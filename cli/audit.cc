@@ -20,10 +20,12 @@ namespace cli {
 namespace {
 
 // As it was typed, and as a journal would name the file that it leads to from where the user stands.
-std::vector<std::string> readings_of(const Options& options, const std::string& root,
+std::vector<std::string> readings_of(const Options& options, const engine::Folders& project,
                                      const std::string& path) {
   const std::string absolute = std::filesystem::path(path_given(options, path)).lexically_normal().string();
-  return {path, base::relative_to(root, absolute), absolute, base::real_path(absolute).value_or(absolute)};
+  const std::optional<std::string_view> in_out = base::below(project.out, absolute);
+  return {path, in_out ? base::join(engine::out_folder, *in_out) : base::relative_to(project.root, absolute),
+          absolute, base::real_path(absolute).value_or(absolute)};
 }
 
 std::string write_whole(const audit::Audit& found, const std::string& format, bool verbose) {
@@ -36,7 +38,7 @@ std::string write_whole(const audit::Audit& found, const std::string& format, bo
   return format == "text" ? audit::write_text(found, verbose) : writers.at(format)(found);
 }
 
-std::string answer(const Options& options, const std::string& root, const audit::Findings& findings) {
+std::string answer(const Options& options, const engine::Folders& project, const audit::Findings& findings) {
   const AuditOptions& asked = options.audit;
   const std::string format = options.json && asked.format == "text" ? "json" : asked.format;
   const bool json = format == "json";
@@ -47,7 +49,7 @@ std::string answer(const Options& options, const std::string& root, const audit:
                       "ask the question without it, or with --json");
   if (!asked.symbol.empty()) return audit::answer_symbol(findings, asked.symbol, json);
   if (!asked.file.empty())
-    return audit::answer_file(findings.audit, readings_of(options, root, asked.file), json);
+    return audit::answer_file(findings.audit, readings_of(options, project, asked.file), json);
   const std::string old = path_given(options, asked.diff);
   std::string text;
   base::read_chunks(base::open_file(old, O_RDONLY).get(), old,
@@ -58,16 +60,16 @@ std::string answer(const Options& options, const std::string& root, const audit:
 }
 
 // Without --profile or --target, in whichever folder that was.
-std::optional<engine::Journal> last_work(const Options& options, const std::string& root,
+std::optional<engine::Journal> last_work(const Options& options, const engine::Folders& project,
                                          std::string& folder) {
   std::optional<engine::Journal> latest;
   int64_t latest_ns = 0;
   const std::vector<std::string> folders =
       options.names_folder
           ? std::vector{rules::output_folder(options.request.profile, options.targets.front())}
-          : rules::output_folders(root);
+          : rules::output_folders(project);
   for (const std::string& each : folders) {
-    const std::string kept = base::join(root, audit::journals_in(each));
+    const std::string kept = project.on_disk(audit::journals_in(each));
     std::optional<engine::Journal> journal = engine::Journal::of_product(kept, engine::Journal::latest_work);
     const int64_t written_ns = base::stamp_of(engine::Journal::newest_path(kept).c_str()).modified_ns;
     if (!journal || (latest && std::pair(journal->time, written_ns) < std::pair(latest->time, latest_ns)))
@@ -79,16 +81,29 @@ std::optional<engine::Journal> last_work(const Options& options, const std::stri
   return latest;
 }
 
+// For an output that the last build did not look at: the last build that did.
+std::optional<engine::Journal> work_on(const std::vector<std::string>& paths, const engine::Folders& project,
+                                       std::string& folder) {
+  for (const std::string& each : rules::output_folders(project)) {
+    for (const std::string& path : paths) {
+      if (!base::below(each, path)) continue;
+      folder = each;
+      return engine::Journal::of_product(project.on_disk(audit::journals_in(each)), path);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 int audit_output(const Options& options, Console& console) {
   require_one_target(options);
   const rules::Workspace workspace = open_workspace(options, console);
   const audit::Subject subject = audit::find_subject(
-      workspace.root(), rules::output_folder(options.request.profile, options.targets.front()),
+      workspace.folders(), rules::output_folder(options.request.profile, options.targets.front()),
       path_given(options, "."), options.word);
   const audit::Findings findings = audit::inspect(subject, options.audit.all, options.audit.symbol);
-  Console::answer(answer(options, workspace.root(), findings));
+  Console::answer(answer(options, workspace.folders(), findings));
   // Standard output holds one document, and nothing else.
   Options in_words = options;
   in_words.json = false;
@@ -106,14 +121,21 @@ int why(const Options& options, Console& console) {
   require_one_target(options);
   const rules::Workspace workspace = open_workspace(options, console);
   std::string folder;
-  const std::optional<engine::Journal> journal = last_work(options, workspace.root(), folder);
+  std::optional<engine::Journal> journal = last_work(options, workspace.folders(), folder);
   if (!journal)
     throw base::Error("AUD0001", "no build has left a record",
                       "build first, with the same --profile and --target");
   std::optional<std::vector<audit::Reason>> reasons = audit::reasons_of(*journal);
-  if (!options.word.empty())
-    reasons = audit::reasons_about(*journal, std::move(*reasons),
-                                   readings_of(options, workspace.root(), options.word));
+  std::string_view which = "with work to do";
+  if (!options.word.empty()) {
+    const std::vector<std::string> paths = readings_of(options, workspace.folders(), options.word);
+    reasons = audit::reasons_about(*journal, std::move(*reasons), paths);
+    if (auto earlier = reasons ? std::nullopt : work_on(paths, workspace.folders(), folder)) {
+      journal = std::move(earlier);
+      reasons = audit::reasons_about(*journal, audit::reasons_of(*journal), paths);
+      which = "of that output";
+    }
+  }
   if (!reasons) {
     throw base::Error("AUD0004",
                       fmt::format("no step of the last build in {} read or made '{}'", folder, options.word),
@@ -123,11 +145,11 @@ int why(const Options& options, Console& console) {
     Console::answer(audit::write_reasons_json(*journal, *reasons));
     return 0;
   }
-  Console::answer(fmt::format("The last build with work to do was in {}, at {:%F %T}.\n\n", folder,
-                              fmt::localtime(journal->time)) +
-                  (reasons->empty()
-                       ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
-                       : audit::write_reasons(*journal, *reasons, options.verbose)));
+  Console::answer(
+      fmt::format("The last build {} was in {}, at {:%F %T}.\n\n", which,
+                  rules::with_real_out(workspace.folders(), folder), fmt::localtime(journal->time)) +
+      (reasons->empty() ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
+                        : audit::write_reasons(*journal, *reasons, options.verbose)));
   return 0;
 }
 

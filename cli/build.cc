@@ -7,6 +7,7 @@
 #include "actions/test/runner.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
+#include "cli/standard_output.h"
 #include "rules/install.h"
 
 namespace cli {
@@ -14,15 +15,18 @@ namespace {
 
 using rules::Goal;
 
-[[noreturn]] void become(const rules::Artifact& program, const std::string& root,
+[[noreturn]] void become(const rules::Artifact& program, const engine::Folders& folders,
                          const actions::Runner& runner, const Options& options) {
   std::vector<std::string> arguments = runner.command;
-  arguments.push_back(base::join(root, program.path));
+  arguments.push_back(folders.on_disk(program.path));
   base::append(arguments, options.program_arguments);
   for (const std::vector<std::string>* variables : {&program.environment, &runner.environment}) {
     for (const std::string& variable : *variables) {
       const size_t equals = variable.find('=');
-      setenv(variable.substr(0, equals).c_str(), variable.substr(equals + 1).c_str(), 0);
+      // A sanitizer's variables name the toolchain's symbolizer.
+      const std::string value =
+          base::replace_all(variable.substr(equals + 1), base::join(folders.root, "out/"), folders.out + "/");
+      setenv(variable.substr(0, equals).c_str(), value.c_str(), 0);
     }
   }
   std::signal(SIGPIPE, SIG_DFL);
@@ -41,8 +45,9 @@ int run(const Options& options, Console& console) {
   const int status = builder.build(options.targets.front(), rules::Library::None);
   builder.finish();
   if (status != 0) return status;
-  become(*std::ranges::find(builder.report().artifacts(), "binary", &rules::Artifact::kind), builder.root(),
-         runner, options);
+  check_standard_output();
+  become(*std::ranges::find(builder.report().artifacts(), "binary", &rules::Artifact::kind),
+         builder.folders(), runner, options);
 }
 
 }  // namespace
@@ -66,7 +71,7 @@ int install(const Options& options, Console& console) {
   if (status == 0) {
     const std::string prefix =
         base::environment_variable("DESTDIR").value_or("") + path_given(options, options.prefix);
-    const std::vector<std::string> files = rules::install(shipment, shared, builder.root(), prefix);
+    const std::vector<std::string> files = rules::install(shipment, shared, builder.folders(), prefix);
     if (console.is_json())
       Console::emit(Console::event("install").text("prefix", prefix).texts("files", files));
     console.status("Installed", fmt::format("{} in {}", base::counted(files.size(), "file"), prefix));

@@ -17,7 +17,12 @@ Builder::Builder(const Options& options, Console& console)
     : options_(options),
       console_(console),
       report_(console, options.request.profile),
-      workspace_(open_workspace(options, console)) {}
+      workspace_(open_workspace(options, console)) {
+  if (!options.junit.empty()) junit_.emplace(options, "--junit", options.junit, "<testsuite");
+  if (!options.trace.empty()) trace_.emplace(options, "--trace", options.trace, "\"traceEvents\"");
+  if (junit_ && options.junit == options.trace)
+    throw base::Error("CLI0001", "--junit and --trace name one file", "give each its own");
+}
 
 rules::Request Builder::request_for(const actions::Target& target, rules::Library library) const {
   rules::Request request = options_.request;
@@ -38,13 +43,13 @@ int Builder::build(const actions::Target& target, rules::Library library) {
       remote.uploads || remote.replaces ||
       (remote.headers.empty() && sharing_for(remote, {}).value_or(engine::Sharing()).uploads);
   if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
-    report_.replay(*answer, root());
+    report_.replay(*answer, folders());
     return 0;
   }
   if (options_.targets.size() > 1) console_.status("Building", "for " + target.name());
   Duties duties{audit::journals_in(folder)};
   timeline_.begin_build();
-  if (!options_.trace.empty()) duties.listener = std::bind_front(&audit::Timeline::on, &timeline_);
+  if (trace_) duties.listener = std::bind_front(&audit::Timeline::on, &timeline_);
   // Tests are looked at again each time, since their outcomes are not part of the answer.
   Session session(options_, workspace_, state, console_, report_, duties);
   return session.run(request.goal == Goal::Build || request.goal == Goal::Run,
@@ -53,22 +58,21 @@ int Builder::build(const actions::Target& target, rules::Library library) {
 
 int Builder::build_all() {
   // Now, so that a bad path costs no build, and an interrupted run leaves no earlier run's report.
-  const base::Fd junit =
-      options_.junit.empty() ? base::Fd() : base::create_file(path_given(options_, options_.junit), 0666);
+  if (junit_) junit_->write("");
   int status = 0;
   for (const actions::Target& target : options_.targets) {
     if (status != 0 && !options_.keep_going) break;
-    if (junit) report_.junit().begin_suite(target.name());
+    if (junit_) report_.junit().begin_suite(target.name());
     status = std::max(status, build(target, library_asked(options_)));
   }
-  if (junit) base::write_all(junit.get(), report_.junit().xml(), options_.junit);
+  if (junit_) junit_->write(report_.junit().xml());
   finish();
   return status;
 }
 
 void Builder::finish() {
-  if (!options_.trace.empty()) {
-    base::write_file(path_given(options_, options_.trace), timeline_.trace());
+  if (trace_) {
+    trace_->write(timeline_.trace());
     report_.critical_path(timeline_.critical_path());
   }
   report_.summarise();
@@ -80,7 +84,7 @@ std::string Builder::describe(const rules::Request& request) const {
   writer.choice(request.goal).texts(request.names).choice(request.library).flag(request.checks_links);
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
   writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
-  writer.text(request.profile).text(cache::Settings::from_environment().folder);
+  writer.text(folders().out).text(request.profile).text(cache::Settings::from_environment().folder);
   return writer.text(options_.backend ? name_of(*options_.backend) : "auto").bytes();
 }
 
@@ -107,7 +111,7 @@ bool Builder::carry_out(const rules::Request& request, Session& session) {
     lowering.complete(plan);
   for (const rules::Artifact& artifact : plan.artifacts) {
     if (!is_built(artifact)) continue;
-    report_.artifact(artifact, root());
+    report_.artifact(artifact, folders());
     if (request.goal != Goal::Build || artifact.link_args.empty() || console_.is_json()) continue;
     console_.text(
         printable(fmt::format("note: link {} with {}", artifact.path,
@@ -131,7 +135,7 @@ void Builder::say(const rules::CoverageSummary& coverage) {
     Console::emit(Console::event("coverage")
                       .number("lines", coverage.lines)
                       .number("covered", coverage.covered)
-                      .text("path", base::join(root(), coverage.path)));
+                      .text("path", folders().on_disk(coverage.path)));
   }
   console_.status(
       "Covered",

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "audit/timeline.h"
+#include "cli/report_file.h"
 #include "cli/session.h"
 #include "rules/coverage.h"
 
@@ -16,6 +17,7 @@ class Builder {
 
   Report& report() { return report_; }
   const rules::Workspace& workspace() const { return workspace_; }
+  const engine::Folders& folders() const { return workspace_.folders(); }
   const std::string& root() const { return workspace_.root(); }
   // Of the last build, if it had anything to do.
   const rules::Shipment& shipment() const { return shipment_; }
@@ -37,6 +39,8 @@ class Builder {
   Console& console_;
   Report report_;
   rules::Workspace workspace_;
+  std::optional<ReportFile> junit_;
+  std::optional<ReportFile> trace_;
   rules::Shipment shipment_;
   audit::Timeline timeline_;
 };

@@ -33,6 +33,8 @@ int reference(const Options& options, Console& console);
 
 // A path of the command line, which starts at the folder of -C, as an absolute one.
 std::string path_given(const Options& options, const std::string& path);
+// The project's root, and Tenon's folder for it.
+engine::Folders find_folders(const Options& options);
 // Finds the project and waits for its lock.
 rules::Workspace open_workspace(const Options& options, Console& console);
 

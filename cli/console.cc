@@ -9,6 +9,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "cli/standard_output.h"
+#include "rules/workspace.h"
 
 namespace cli {
 namespace {
@@ -16,9 +18,9 @@ namespace {
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 // A reader that has gone is no reason to stop a build.
-void write_to(int fd, std::string_view text) {
+void write_standard_error(std::string_view text) {
   try {
-    base::write_all(fd, text, "the output");
+    base::write_all(STDERR_FILENO, text, "the output");
   } catch (const base::Error&) {
     // Nowhere is left to say so.
   }
@@ -56,9 +58,10 @@ void Console::status(std::string_view verb, std::string_view rest, Style style) 
 
 void Console::text(std::string_view lines) {
   if (lines.empty()) return;
-  std::string shown = colour_ ? std::string(lines) : base::without_colour(lines);
+  std::string shown = rules::with_real_out(folders_, lines);
+  if (!colour_) shown = base::without_colour(shown);
   if (!shown.ends_with('\n')) shown += '\n';
-  write_to(STDERR_FILENO, live_.empty() ? shown : std::string(erase_line) + shown + live_);
+  write_standard_error(live_.empty() ? shown : std::string(erase_line) + shown + live_);
 }
 
 void Console::live(std::string line) {
@@ -71,7 +74,7 @@ void Console::live(std::string line) {
   for (size_t used = 0; !rest.empty() && used + 2 < columns;)
     used += base::pop_code_point(rest).size() > 2 ? 2 : 1;
   live_ = line.substr(0, line.size() - rest.size());
-  write_to(STDERR_FILENO, std::string(erase_line) + live_);
+  write_standard_error(std::string(erase_line) + live_);
 }
 
 std::string Console::excerpt(const base::Span& span, Style style) const {
@@ -80,11 +83,11 @@ std::string Console::excerpt(const base::Span& span, Style style) const {
   const std::string margin(number.size(), ' ');
   std::string text = fmt::format("{}{} {}:{}:{}\n", margin, styled(Style::Quiet, "-->"), printable(span.file),
                                  span.line, span.column);
-  const std::string content = base::mask_credentials(
-      span.file == rules::manifest_name && !draft_.empty()
-          ? draft_
-          : base::read_file(span.file.starts_with('/') ? span.file : base::join(root_, span.file))
-                .value_or(""));
+  constexpr size_t most_read = size_t{32} << 20;
+  const base::MappedFile file(folders_.on_disk(span.file));
+  const std::string content = base::mask_credentials(span.file == rules::manifest_name && !draft_.empty()
+                                                         ? std::string_view(draft_)
+                                                         : file.bytes().substr(0, most_read));
   std::string_view rest = base::without_bom(content);
   std::string_view line;
   for (uint32_t at = 0; at < span.line; ++at) line = base::pop_line(rest);
@@ -133,13 +136,13 @@ void Console::diagnostic(const base::Diagnostic& diagnostic, std::string_view ou
       .text("message", base::mask_credentials(diagnostic.message));
   if (const std::optional<base::Span>& span = diagnostic.span; span && !span->file.empty()) {
     object.object("span", base::JsonObject()
-                              .text("file", span->file)
+                              .text("file", rules::with_real_out(folders_, span->file))
                               .number("line", span->line)
                               .number("column", span->column));
   }
   if (!diagnostic.notes.empty()) object.texts("notes", diagnostic.notes);
   if (!diagnostic.help.empty()) object.text("help", diagnostic.help);
-  if (!output.empty()) object.text("output", base::without_colour(output));
+  if (!output.empty()) object.text("output", rules::with_real_out(folders_, base::without_colour(output)));
   emit(object);
 }
 
@@ -147,6 +150,6 @@ base::JsonObject Console::event(std::string_view type) {
   return base::JsonObject().text("type", type).number("version", 1);
 }
 
-void Console::answer(std::string_view text) { write_to(STDOUT_FILENO, text); }
+void Console::answer(std::string_view text) { write_standard_output(text); }
 
 }  // namespace cli

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/printable.h"
 #include "cli/options.h"
+#include "engine/folders.h"
 
 namespace cli {
 
@@ -24,8 +25,8 @@ class Console {
   bool is_json() const { return json_; }
   bool is_verbose() const { return verbose_; }
   bool has_live_line() const { return terminal_ && !json_; }
-  // Spans name files from this folder.
-  void set_root(std::string root) { root_ = std::move(root); }
+  // Spans name files from the root, and a path into out/ is shown where it lies.
+  void set_folders(engine::Folders folders) { folders_ = std::move(folders); }
 
   // Spans in the root's manifest are in this text, which is not on disk yet.
   void set_draft(std::string manifest) { draft_ = std::move(manifest); }
@@ -53,7 +54,7 @@ class Console {
   bool verbose_;
   bool terminal_;
   bool colour_;
-  std::string root_;
+  engine::Folders folders_;
   std::string draft_;
   std::string live_;
 };

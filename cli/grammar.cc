@@ -40,7 +40,7 @@ class Grammar {
     add_source_commands();
     add_bindgen();
     add_audit_commands();
-    add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean");
+    add_out(add(&app_, "clean", "Remove the project's outputs; the cache stays", "tenon clean"));
     CLI::App* cache = app_.add_subcommand("cache", "Measure, shrink or check the cache")
                           ->group("Commands")
                           ->require_subcommand(1);
@@ -92,11 +92,20 @@ class Grammar {
     return command;
   }
 
+  CLI::App* add_out(CLI::App* command) {
+    const auto choose = [&out = options_.out](const std::string& folder) { out = folder; };
+    command
+        ->add_option_function<std::string>("--out", choose,
+                                           "Tenon's folder, in place of out/; or set TENON_OUT_DIR")
+        ->type_name("DIR");
+    return command;
+  }
+
   // For the commands that may run steps.
   CLI::App* add_running(const std::string& name, const std::string& description, const std::string& examples,
                         CLI::App* parent = nullptr) {
     using sandbox::Backend;
-    CLI::App* command = add(parent != nullptr ? parent : &app_, name, description, examples);
+    CLI::App* command = add_out(add(parent != nullptr ? parent : &app_, name, description, examples));
     rules::FetchOptions& fetch = options_.request.fetch;
     command->add_flag("--offline", fetch.offline, "Use no network: take sources from the cache");
     command->add_option("--distdir", fetch.distdir, "Look for archives in this folder before the network")
@@ -265,10 +274,10 @@ class Grammar {
 
   void add_audit_commands() {
     AuditOptions& audit = options_.audit;
-    CLI::App* command = add_folder_choice(
+    CLI::App* command = add_folder_choice(add_out(
         add(&app_, "audit", "Say which bytes are in an output, and where they came from",
             "tenon audit app --release\ntenon audit app --symbol inflate\ntenon audit app --deny host\n"
-            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx"));
+            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx")));
     command->add_option("NAME", options_.word, "A program or a library that was built, or its path")
         ->type_name("");
     add_format(command, {"text", "json", "cyclonedx", "spdx", "provenance", "html"});
@@ -290,8 +299,8 @@ class Grammar {
     add_library_choice(add_build("verify", rules::Goal::Build, "Build again without the cache, and compare",
                                  "Programs to verify; by default, every [bin]",
                                  "tenon verify\ntenon verify server --release"));
-    add_folder_choice(add(&app_, "why", "Say what made the steps of the last build run",
-                          "tenon why\ntenon why src/parser.c"))
+    add_folder_choice(add_out(add(&app_, "why", "Say what made the steps of the last build run",
+                                  "tenon why\ntenon why src/parser.c")))
         ->add_option("PATH", options_.word, "Only the steps for, or because of, this source or output")
         ->type_name("");
     command = add_build("graph", rules::Goal::Build, "Print the graph of packages, or of steps",

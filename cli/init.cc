@@ -1,8 +1,10 @@
 // init: writes a new package.
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "base/path.h"
 #include "cli/commands.h"
@@ -51,14 +53,20 @@ std::string name_for(std::string_view folder) {
 
 void ignore_outputs(const std::string& folder) {
   const std::string path = base::join(folder, ".gitignore");
-  std::string text = base::read_file(path).value_or("");
+  std::string text;
+  // One that cannot be read must not be taken for an empty one.
+  if (base::real_path(path))
+    base::read_chunks(base::open_file(path, O_RDONLY).get(), path,
+                      [&](std::string_view chunk) { text += chunk; });
+  const size_t size = text.size();
   const std::string ending = base::contains(text, "\r\n") ? "\r\n" : "\n";
   const std::vector<std::string> lines = base::split(text, "\r\n");
   for (const std::string line : {"/out/", "/compile_commands.json"}) {
     if (std::ranges::find(lines, line) != lines.end()) continue;
+    if (line == "/out/" && rules::is_foreign_out({folder})) continue;
     text += (text.empty() || text.ends_with('\n') ? "" : ending) + line + ending;
   }
-  base::write_file(path, text);
+  if (text.size() > size) base::replace_file(path, text);
 }
 
 }  // namespace
@@ -73,13 +81,15 @@ int init(const Options& options, Console& console) {
   const std::string name = name_for(folder);
   const std::string symbol = (std::isdigit(static_cast<unsigned char>(name.front())) != 0 ? "lib" : "") +
                              base::replace_all(name, "-", "_");
-  for (const Template& file : options.library ? std::span<const Template>(library_files)
-                                              : std::span<const Template>(program_files)) {
+  // The manifest comes last, so that an `init` that failed can be run again.
+  ignore_outputs(folder);
+  const auto files =
+      options.library ? std::span<const Template>(library_files) : std::span<const Template>(program_files);
+  for (const Template& file : files | std::views::reverse) {
     const std::string path = base::join(folder, fmt::format(fmt::runtime(file.path), name));
     if (base::type_of(path) == base::FileType::Absent)
       base::write_file(path, fmt::format(fmt::runtime(file.text), name, symbol));
   }
-  ignore_outputs(folder);
   console.status("Created",
                  fmt::format("the package '{}'; try `tenon {}`", name, options.library ? "test" : "run"));
   return 0;

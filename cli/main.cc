@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/signals.h"
+#include "cli/standard_output.h"
 
 namespace {
 
@@ -44,31 +45,44 @@ int run(const cli::Options& options, cli::Console& console) {
   return commands.at(options.command)(options, console);
 }
 
+// Under --json the error went to standard output, which may be what failed.
+void repeat_if_unwritten(cli::Options options) try {
+  cli::check_standard_output();
+} catch (const base::Error& error) {
+  options.json = false;
+  cli::Console(options).diagnostic(error.diagnostic());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   // Were a standard stream closed, the next file to be opened would get what is written to it.
+  // A write to standard output must still fail.
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_RDWR);
   }
   std::signal(SIGPIPE, SIG_IGN);
   cli::Options options;
   std::optional<cli::Console> console;
   base::Diagnostic failure;
   try {
-    if (!cli::parse_options(argc, argv, options)) return 0;
-    return run(options, console.emplace(options));
+    const int status = cli::parse_options(argc, argv, options) ? run(options, console.emplace(options)) : 0;
+    cli::check_standard_output();
+    return status;
   } catch (const cli::Signalled& stopped) {
     console->live("");
     console->status("Stopped", "by a signal; what had finished is kept", cli::Style::Bad);
     cli::die_by(stopped.signal);
   } catch (const base::Error& error) {
     failure = error.diagnostic();
+  } catch (const std::bad_alloc&) {
+    failure = {"ENV0003", "there is not enough memory", "raise the limit on memory, or lower -j"};
   } catch (const std::exception& error) {
     failure = {"ICE0001", error.what(), "this is a fault in Tenon; please report it"};
   }
   cli::Report report(console ? *console : console.emplace(options), "");
   report.error(failure);
   report.summarise();
+  if (options.json) repeat_if_unwritten(options);
   return cli::exit_status_of(failure);
 }

@@ -2,8 +2,11 @@
 
 #include <CLI/App.hpp>
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "cli/grammar.h"
+#include "cli/standard_output.h"
 
 namespace cli {
 namespace {
@@ -20,6 +23,26 @@ void check_command(const CLI::App& app, const std::string& word) {
   throw base::Error(
       "CLI0001", "there is no command '" + word + "'",
       meant ? "did you mean `" + *meant + "`?" : "use one of: " + base::join_words(names, ", "));
+}
+
+// Of an option that says how to work, the last value counts, so that an alias can be overridden. Of any
+// other, a second value would drop a project, a build or a file without a word.
+void refuse_second_values(const CLI::App& command, std::map<std::string, std::string>& given) {
+  constexpr std::string_view overridable[] = {"--color", "--jobs", "--remote-jobs", "--sandbox",
+                                              "--toolchain"};
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    const bool takes_one = option->get_items_expected_max() > 0 &&
+                           option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeLast;
+    if (!takes_one || std::ranges::count(overridable, name) > 0) continue;
+    // The values stay unsaid, since one may be a URL with a login.
+    for (const std::string& value : option->results()) {
+      if (given.try_emplace(name, value).first->second != value) {
+        throw base::Error("CLI0001", name + " is given twice, and takes one value",
+                          "keep one, or run the command once for each");
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -44,13 +67,17 @@ bool parse_options(int argc, char** argv, Options& options) {
     std::ranges::reverse(words);
     app->parse(words);
   } catch (const CLI::Success& done) {
-    app->exit(done);
+    std::ostringstream text;
+    app->exit(done, text);
+    write_standard_output(text.str());
     return false;
   } catch (const CLI::ParseError& error) {
     throw base::Error("CLI0001", error.what(), "`tenon " + command + " --help` lists what it takes");
   }
+  std::map<std::string, std::string> given;
   for (const CLI::App* at = app.get(); !at->get_subcommands().empty();) {
     at = at->get_subcommands().front();
+    refuse_second_values(*at, given);
     options.command += (options.command.empty() ? "" : " ") + at->get_name();
   }
   options.names_folder = !options.targets.empty() || !options.request.profile.empty();

@@ -52,6 +52,7 @@ struct AuditOptions {
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
+  std::optional<std::string> out;
   bool json = false;
   bool verbose = false;
   Colour colour = Colour::Auto;
@@ -62,6 +63,7 @@ struct Options {
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;
+  bool watches = false;
   std::string trace;
   std::string junit;
 

@@ -1,4 +1,6 @@
 // Finds the project that a command is for, and cleans it.
+#include <filesystem>
+
 #include "base/path.h"
 #include "cli/commands.h"
 
@@ -9,17 +11,34 @@ std::string path_given(const Options& options, const std::string& path) {
                                : base::join(base::real_path(options.folder).value_or(options.folder), path);
 }
 
+engine::Folders find_folders(const Options& options) {
+  engine::Folders folders{rules::find_root(options.folder)};
+  const std::optional<std::string> chosen =
+      options.out ? options.out : base::environment_variable("TENON_OUT_DIR");
+  if (!chosen) return folders;
+  if (chosen->empty()) throw base::Error("CLI0001", "--out is empty", "name a folder");
+  const std::string given = path_given(options, *chosen);
+  std::error_code unreachable;  // then the first write says why
+  std::string out = std::filesystem::weakly_canonical(given, unreachable).string();
+  if (unreachable) out = given;
+  if (out.size() > 1 && out.ends_with('/')) out.pop_back();
+  if (out != base::real_path(folders.out)) folders.out = out;
+  return folders;
+}
+
 rules::Workspace open_workspace(const Options& options, Console& console) {
-  const std::string root = rules::find_root(options.folder);
-  console.set_root(root);
-  return {root, [&] {
-            console.text(console.styled(Style::Warning, "   Waiting") +
-                         " for another build of this project to end");
-          }};
+  rules::Workspace workspace(find_folders(options), [&] {
+    console.text(console.styled(Style::Warning, "   Waiting") + " for another build of this project to end");
+  });
+  console.set_folders(workspace.folders());
+  return workspace;
 }
 
 int clean(const Options& options, Console& console) {
-  open_workspace(options, console).clean();
+  // The lock would be the only thing to remove, and read-only sources have no place for it.
+  const engine::Folders folders = find_folders(options);
+  if (base::type_of(folders.out) != base::FileType::Absent || rules::has_own_compile_commands(folders.root))
+    open_workspace(options, console).clean();
   return 0;
 }
 

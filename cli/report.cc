@@ -4,7 +4,6 @@
 
 #include "actions/compile/messages.h"
 #include "base/bytes.h"
-#include "base/path.h"
 
 namespace cli {
 
@@ -47,13 +46,13 @@ void Report::error(const base::Diagnostic& diagnostic, std::string_view output) 
   console_.diagnostic(diagnostic, output);
 }
 
-void Report::artifact(const rules::Artifact& artifact, const std::string& root) {
+void Report::artifact(const rules::Artifact& artifact, const engine::Folders& folders) {
   artifacts_.push_back(artifact);
   if (!console_.is_json()) return;
   base::JsonObject event = Console::event("artifact")
                                .text("kind", artifact.kind)
                                .text("name", artifact.name)
-                               .text("path", base::join(root, artifact.path));
+                               .text("path", folders.on_disk(artifact.path));
   Console::emit(artifact.kind == "library" ? event.texts("linkArgs", artifact.link_args) : event);
 }
 
@@ -148,7 +147,7 @@ std::string Report::encode() const {
   return writer.bytes();
 }
 
-void Report::replay(std::string_view encoded, const std::string& root) {
+void Report::replay(std::string_view encoded, const engine::Folders& folders) {
   base::Reader reader(encoded);
   const auto text = [&] { return std::string(reader.text()); };
   const auto number = [&] { return static_cast<uint32_t>(reader.number()); };
@@ -163,7 +162,7 @@ void Report::replay(std::string_view encoded, const std::string& root) {
     tool_output(output, reader.flag());
   }
   for (size_t left = reader.number(); left > 0; --left) {
-    artifact({text(), text(), text(), reader.texts(), reader.texts()}, root);
+    artifact({text(), text(), text(), reader.texts(), reader.texts()}, folders);
   }
 }
 

@@ -30,7 +30,7 @@ class Report {
   // One that follows from the manifests, and so holds until they change.
   void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
-  void artifact(const rules::Artifact& artifact, const std::string& root);
+  void artifact(const rules::Artifact& artifact, const engine::Folders& folders);
   void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
   void count_traffic(const cache::RemoteTraffic& more) {
@@ -43,7 +43,7 @@ class Report {
   const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
 
   std::string encode() const;
-  void replay(std::string_view encoded, const std::string& root);
+  void replay(std::string_view encoded, const engine::Folders& folders);
 
  private:
   Console& console_;

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 
@@ -18,11 +17,10 @@ unsigned processors() {
 engine::Options settings_for(const Options& options, const rules::Workspace& workspace,
                              const engine::State& state, const Duties& duties) {
   workspace.prepare(state.path());
-  const std::string root = duties.is_second_build ? workspace.second_root() : workspace.root();
   return {cache::Settings::from_environment(),
-          root,
+          workspace.folders(),
+          duties.is_second_build ? engine::Folders{workspace.second_root()} : workspace.folders(),
           duties.journals,
-          base::join(root, *base::below(workspace.root(), workspace.staging())),
           options.backend,
           options.jobs > 0 ? options.jobs : processors(),
           options.keep_going,

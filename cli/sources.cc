@@ -11,6 +11,7 @@
 #include "rules/manifest/edit.h"
 #include "rules/manifest/parse.h"
 #include "rules/manifest/source.h"
+#include "rules/size_limits.h"
 
 namespace cli {
 namespace {
@@ -34,7 +35,7 @@ int in_project(const Options& options, Console& console, const std::function<voi
   Session session(options, workspace, state, console, report);
   const int status = session.run(false, [&] {
     const std::string path = base::join(workspace.root(), rules::manifest_name);
-    work({session, path, base::read_file(path).value_or("")});
+    work({session, path, base::read_file(path, rules::toml_limit).value_or("")});
     return true;
   });
   if (console.is_json() || options.command == "fetch") report.summarise();

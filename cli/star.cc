@@ -4,15 +4,16 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "rules/script/context.h"
+#include "rules/size_limits.h"
 
 namespace cli {
 
 int star(const Options& options, Console& console) {
   const std::string start = base::real_path(options.folder).value_or(options.folder);
-  console.set_root(start);
+  console.set_folders({start});
   const auto read = [&](const std::string& file, std::string_view code) -> starlark::Source {
     const std::string path = file.starts_with('/') ? file : base::join(start, file);
-    std::optional<std::string> text = base::read_file(path);
+    std::optional<std::string> text = base::read_file(path, rules::script_limit);
     if (!text)
       throw base::Error(std::string(code), fmt::format("there is no file '{}'", file), "check the path");
     return {base::real_path(path).value_or(path), file, std::move(*text)};

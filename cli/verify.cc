@@ -13,9 +13,9 @@
 namespace cli {
 namespace {
 
-engine::Journal journal_in(const std::string& root, const std::string& folder) {
+engine::Journal journal_in(const engine::Folders& folders, const std::string& folder) {
   std::optional<engine::Journal> journal =
-      engine::Journal::newest(base::join(root, audit::journals_in(folder)));
+      engine::Journal::newest(folders.on_disk(audit::journals_in(folder)));
   if (!journal)
     throw base::Error("AUD0001", fmt::format("the record of the build in {} is gone", folder),
                       "verify again");
@@ -41,9 +41,9 @@ struct SecondRoot {
 int verify_one(const Options& options, Console& console, Builder& builder, const actions::Target& target) {
   const rules::Request request = builder.request_for(target, library_asked(options));
   const std::string folder = rules::output_folder(request.profile, target);
-  audit::require_unchanged(builder.root(), folder, request.names);
+  audit::require_unchanged(builder.folders(), folder, request.names);
   if (const int status = builder.build(target, request.library); status != 0) return status;
-  const engine::Journal first = journal_in(builder.root(), folder);
+  const engine::Journal first = journal_in(builder.folders(), folder);
   // So that a step which writes the time, to the second, cannot write the same. Its clock may lag by a tick.
   const auto later = std::chrono::system_clock::from_time_t(first.time) + std::chrono::milliseconds(1050);
   std::this_thread::sleep_for(
@@ -68,7 +68,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
 
   cache::Store store(cache::Settings::from_environment());
   if (const auto difference =
-          audit::first_difference(first, journal_in(second.path, folder), contradicted, store)) {
+          audit::first_difference(first, journal_in({second.path}, folder), contradicted, store)) {
     // The next build then asks the store, which has the second results.
     base::write_file(builder.workspace().state_path(folder), "");
     builder.report().error(*difference);
@@ -79,7 +79,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
     if (console.is_json())
       Console::emit(Console::event("verified")
                         .text("name", artifact.name)
-                        .text("path", base::join(builder.root(), path))
+                        .text("path", builder.folders().on_disk(path))
                         .text("sha256", digest));
     console.status("Verified", fmt::format("{} sha256:{}", path, digest));
   }

@@ -1,7 +1,7 @@
 // watch: builds, waits until something that the build looked at has changed, and builds again.
-#include "actions/paths.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
+#include "cli/standard_output.h"
 #include "cli/watcher.h"
 #include "engine/state_paths.h"
 
@@ -28,11 +28,11 @@ void build_once(const std::string& root, const Options& options, Console& consol
   }
 }
 
-SeenPaths paths_after_build(const std::string& root, const Options& options, Console& console) {
-  const std::string manifest = base::join(root, rules::manifest_name);
+SeenPaths paths_after_build(const engine::Folders& folders, const Options& options, Console& console) {
+  const std::string manifest = base::join(folders.root, rules::manifest_name);
   SeenPaths paths{{manifest, base::stamp_of(manifest.c_str())}};
   try {
-    build_once(root, options, console, paths);
+    build_once(folders.root, options, console, paths);
   } catch (const base::Error& error) {
     // A build reports its own faults. No edit mends any other, but for a manifest that is away.
     if (paths.front().second.type != base::FileType::Absent &&
@@ -41,10 +41,9 @@ SeenPaths paths_after_build(const std::string& root, const Options& options, Con
     console.diagnostic(error.diagnostic());
   }
   // Other builds write to these too, and two watchers would keep each other busy.
-  const std::string out = base::join(root, actions::out_folder);
   const std::string cache = cache::Settings::from_environment().folder;
   std::erase_if(paths, [&](const auto& seen) {
-    return base::below(out, seen.first) || base::below(cache, seen.first);
+    return base::below(folders.out, seen.first) || base::below(cache, seen.first);
   });
   return paths;
 }
@@ -56,14 +55,16 @@ int watch(const Options& options, Console& console) {
   const bool tests = options.command == "watch test";
   once.command = tests ? "test" : "build";
   once.request.goal = tests ? rules::Goal::Test : rules::Goal::Build;
-  const std::string root = rules::find_root(options.folder);
+  once.watches = true;
+  const engine::Folders folders = find_folders(options);
   while (true) {
-    const std::string changed = wait_for_change(paths_after_build(root, once, console), [&] {
+    const std::string changed = wait_for_change(paths_after_build(folders, once, console), [&] {
       if (console.is_json()) Console::emit(Console::event("watching"));
       console.status("Watching", "for changes; Ctrl-C stops", Style::Quiet);
+      check_standard_output();
     });
     if (console.is_json()) Console::emit(Console::event("change").text("path", changed));
-    const std::string shown(base::below(root, changed).value_or(changed));
+    const std::string shown(base::below(folders.root, changed).value_or(changed));
     console.status("Changed", shown.empty() ? "./" : shown, Style::Quiet);
   }
 }

@@ -8,7 +8,9 @@ tenon_layer(engine
     executor_remote.cc
     inputs.cc
     journal.cc
+    journal_pack.cc
     keys.cc
+    output_list.cc
     outputs.cc
     publisher.cc
     reads.cc

@@ -2,15 +2,17 @@
 
 #include "base/path.h"
 #include "cache/upkeep.h"
+#include "engine/inputs.h"
 
 namespace engine {
 
 Engine::Engine(State& state, const Options& options, const Listener& listener)
     : state_(state),
       has_sandbox_(options.backend != sandbox::Backend::None),
+      folders_(options.project),
       store_(options.cache),
       reads_(snapshot_),
-      publisher_(options.outputs_root, options.staging, store_, snapshot_),
+      publisher_(options.outputs, store_, snapshot_),
       recorder_(publisher_, options.journals),
       listener_([this, listener](const Event& event) {
         const std::lock_guard lock(listener_mutex_);
@@ -35,7 +37,9 @@ std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
   }
 }
 
-std::string Engine::read(const Produced& file) {
+std::string Engine::read(const Produced& file, const base::SizeLimit& limit) {
+  limit.check(file.inner.empty() ? graph_.action(file.action).label : file.inner,
+              file.inner.empty() ? graph_.output(file).size : tree(file)->find(file.inner)->size);
   while (true) {
     const base::Digest output = graph_.output(file).digest;
     if (file.inner.empty()) {
@@ -53,15 +57,22 @@ std::string Engine::read(const Produced& file) {
 void Engine::publish(const std::string& path, const Input::Content& file, bool executable) {
   if (const auto* local = std::get_if<LocalFile>(&file)) {
     reads_.stamp(local->path);
-    if (publisher_.is_there(path, snapshot_.digest(snapshot_.look(local->path)), executable)) return;
-    publisher_.text(path, reads_.text(local->path).value_or(""), executable);
+    const base::Sighting& source = snapshot_.look(local->path);
+    const base::Digest digest = snapshot_.digest(source);
+    if (publisher_.is_there(path, digest, executable)) return;
+    publisher_.copy(path, local->path, digest, executable, [&] { return snapshot_.holds(source); });
   } else if (const auto* literal = std::get_if<Literal>(&file)) {
     publisher_.text(path, literal->text, executable);
   } else {
-    const auto& produced = std::get<Produced>(file);
-    const base::Digest digest = produced.inner.empty() ? graph_.output(produced).digest
-                                                       : tree(produced)->find(produced.inner)->digest;
-    if (!publisher_.is_there(path, digest, executable)) publisher_.text(path, read(produced), executable);
+    const std::vector<Input> wanted{{path, file}};
+    while (true) try {
+        const std::vector<ResolvedInput> source = resolve_inputs(wanted, graph_, store_, snapshot_);
+        if (publisher_.is_there(path, source[0].digest, executable)) return;
+        require_inputs(source, store_);
+        return publisher_.copy(path, source[0].source, source[0].digest, executable, [] { return true; });
+      } catch (const Lost&) {
+        scheduler_.build_again(std::get<Produced>(file).action);
+      }
   }
 }
 

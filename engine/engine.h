@@ -17,9 +17,9 @@ namespace engine {
 
 struct Options {
   cache::Settings cache;
-  std::string outputs_root;  // below which outputs are put
-  std::string journals;      // the folder for them, from there; empty for none
-  std::string staging;       // a folder for the engine alone, on the file system of the outputs
+  Folders project;
+  Folders outputs;       // where outputs are put, which for all but a second build is the same
+  std::string journals;  // the folder for them, among the outputs; empty for none
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 1;
   bool keep_going = false;
@@ -30,7 +30,8 @@ class Engine {
  public:
   Engine(State& state, const Options& options, const Listener& listener);
 
-  const std::string& root() const { return state_.root(); }
+  const std::string& root() const { return folders_.root; }
+  const Folders& folders() const { return folders_; }
   const std::string& cache_folder() const { return store_.settings().folder; }
   // Otherwise steps see all of this machine.
   bool has_sandbox() const { return has_sandbox_; }
@@ -53,7 +54,7 @@ class Engine {
 
   // These take what has been built, and build it again if the store has lost or damaged it.
   std::shared_ptr<const cache::Tree> tree(const Produced& folder);
-  std::string read(const Produced& file);
+  std::string read(const Produced& file, const base::SizeLimit& limit = {});
   // Puts a copy at a path of the project.
   void publish(const std::string& path, const Input::Content& file, bool executable = false);
   // Builds the file if it is to be built, and says where it lies.
@@ -65,6 +66,8 @@ class Engine {
   // A produced tree must have been built. Of an assembled one, only the names are known.
   std::unique_ptr<SourceTree> open(const TreeSource& source);
 
+  // Between rounds: keeps a variable's value, which may be a secret, out of the journal.
+  void conceal(const std::string& name, const std::string& value) { recorder_.conceal(name, value); }
   // For the journal: what the caller wants kept, and the outputs that it will be asked about.
   void annotate(std::string context, std::vector<Product> products);
   // Writes the journal and the state file, and keeps the store within its limit. While nothing changes, the
@@ -82,6 +85,7 @@ class Engine {
  private:
   State& state_;
   bool has_sandbox_;
+  Folders folders_;
   cache::Store store_;
   base::Snapshot snapshot_;
   Graph graph_;

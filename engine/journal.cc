@@ -1,7 +1,8 @@
 #include "engine/journal.h"
 
 #include "base/bytes.h"
-#include "base/path.h"
+#include "base/file.h"
+#include "engine/journal_pack.h"
 
 namespace engine {
 namespace {
@@ -23,9 +24,9 @@ bool has_digest(const Fact& fact) {
   return !fact.sealed && (fact.type == base::FileType::File || fact.listed);
 }
 
-std::optional<Journal> read(const std::string& path) {
+std::optional<Journal> decoded(std::string bytes) {
   try {
-    return Journal::decode(base::read_file(path).value_or(""));
+    return Journal::decode(std::move(bytes));
   } catch (const base::Malformed&) {
     return std::nullopt;
   }
@@ -33,13 +34,15 @@ std::optional<Journal> read(const std::string& path) {
 
 }  // namespace
 
-std::optional<Journal> Journal::newest(const std::string& folder) { return read(newest_path(folder)); }
+std::optional<Journal> Journal::newest(const std::string& folder) {
+  return decoded(base::read_file(newest_path(folder)).value_or(""));
+}
 
 std::optional<Journal> Journal::of_product(const std::string& folder, std::string_view product) {
   std::optional<Journal> journal = newest(folder);
   if (!journal) return std::nullopt;
   if (const auto build = journal->older.find(product); build != journal->older.end())
-    journal = read(base::join(folder, std::to_string(build->second)));
+    journal = decoded(unpack_journal(folder, build->second));
   if (journal && !journal->products.contains(product)) return std::nullopt;
   return journal;
 }
@@ -161,7 +164,11 @@ std::string Journal::encode() const {
   writer.number(entries.size());
   for (const Entry& entry : entries) {
     writer.text(entry.name).text(entry.kind).text(entry.label).choice(entry.outcome);
-    writer.number(entry.changed).number(entry.needed).number(entry.microseconds).digest(entry.key);
+    // Zero stands for this build, so that an entry has the same bytes in the next, and a pack holds it once.
+    writer.number(entry.changed)
+        .number(entry.needed == build ? 0 : entry.needed)
+        .number(entry.microseconds)
+        .digest(entry.key);
     writer.text(entry.account).text(entry.before).flag(entry.failed_before).text(entry.links);
   }
   writer.number(views.size());
@@ -202,6 +209,7 @@ Journal Journal::decode(std::string bytes) {
     entry = {reader.text(),   reader.text(),   reader.text(),   reader.choice(Event::Kind::Failed),
              reader.number(), reader.number(), reader.number(), reader.digest(),
              reader.text(),   reader.text(),   reader.flag(),   reader.text()};
+    if (entry.needed == 0 && !entry.account.empty()) entry.needed = journal.build;
   }
   journal.views.resize(reader.count());
   for (std::vector<Place>& view : journal.views) {

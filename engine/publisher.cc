@@ -8,8 +8,12 @@
 
 namespace engine {
 
-Publisher::Publisher(std::string root, std::string staging, cache::Store& store, base::Snapshot& snapshot)
-    : root_(std::move(root)), staging_(std::move(staging)), store_(store), snapshot_(snapshot) {
+Publisher::Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot)
+    : folders_(std::move(folders)),
+      staging_(folders_.on_disk(staging_folder)),
+      list_(folders_),
+      store_(store),
+      snapshot_(snapshot) {
   base::make_folders(staging_);
   base::empty_folder(staging_);
 }
@@ -20,16 +24,18 @@ void Publisher::watch(const base::Sighting& sighting) {
 }
 
 bool Publisher::is_there(const std::string& path, const base::Digest& digest, bool executable) {
-  const base::Sighting& sighting = snapshot_.look(base::join(root_, path));
+  const base::Sighting& sighting = snapshot_.look(folders_.on_disk(path));
   // A file that an earlier build did not vouch for is as quickly replaced as hashed.
   const bool right = sighting.stamp.executable == executable && sighting.known_digest() == digest;
-  if (right) watch(sighting);
-  return right;
+  if (!right) return false;
+  list_.add(path, false);
+  watch(sighting);
+  return true;
 }
 
 // What an earlier build left may be in the way: a folder, or above it a file or a link into the store.
 void Publisher::clear_way_to(const std::string& path) const {
-  const std::string_view out = base::parent(staging_);
+  const std::string_view out = folders_.out;
   for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
        above = base::parent(above)) {
     const std::string place(above);
@@ -49,52 +55,69 @@ void Publisher::clear_way_to(const std::string& path) const {
     base::remove_tree(path);
 }
 
-void Publisher::write(const std::string& path, const base::Digest& digest, bool executable,
-                      const std::function<void(int)>& fill) {
+void Publisher::write(const std::string& path, bool executable,
+                      const std::function<std::optional<base::Digest>(int)>& fill) {
+  const std::string full = folders_.on_disk(path);
   base::PendingFile file(staging_, executable ? 0777 : 0666);
-  fill(file.fd());
+  const std::optional<base::Digest> digest = fill(file.fd());
   // With a time just before this tick, any later write shows, and there is no need to wait for the next.
   constexpr int64_t second_ns = 1'000'000'000;
   const int64_t time = base::file_clock_ns() - 1;
   const timespec times[] = {{0, UTIME_OMIT}, {time / second_ns, time % second_ns}};
   futimens(file.fd(), times);
-  clear_way_to(path);
-  file.commit(path);
-  watch(snapshot_.adopt(path, base::stamp_of_fd(file.fd()), digest));
+  list_.add(path, false);
+  clear_way_to(full);
+  file.commit(full);
+  watch(snapshot_.adopt(full, base::stamp_of_fd(file.fd()), digest));
 }
 
 bool Publisher::file(const std::string& path, const OutputFile& output) {
-  const std::string full = base::join(root_, path);
+  const std::string full = folders_.on_disk(path);
   if (is_there(path, output.digest, output.executable)) return true;
   const base::Fd blob =
       store_.has_blob(output.digest) ? base::try_open(store_.blob_path(output.digest), O_RDONLY) : base::Fd();
   if (!blob) return false;
-  write(full, output.digest, output.executable, [&](int fd) { base::copy_data(blob.get(), fd, full); });
+  write(path, output.executable, [&](int fd) {
+    base::copy_data(blob.get(), fd, full);
+    return output.digest;
+  });
   return true;
 }
 
 bool Publisher::folder(const std::string& path, const base::Digest& tree, std::string_view inner) {
   if (!store_.pin_tree(tree)) return false;
   const std::string checkout = store_.tree_path(tree);
-  clear_way_to(base::join(root_, path));
+  clear_way_to(folders_.on_disk(path));
   link(path, base::join(checkout, inner));
   watch(snapshot_.adopt(checkout + "/.", base::stamp_of(checkout.c_str()), std::nullopt));
   return true;
 }
 
 void Publisher::text(const std::string& path, std::string_view text, bool executable) {
-  const std::string full = base::join(root_, path);
+  const std::string full = folders_.on_disk(path);
   const base::Digest digest = base::Digest::of(text);
-  if (!is_there(path, digest, executable))
-    write(full, digest, executable, [&](int fd) { base::write_all(fd, text, full); });
+  if (is_there(path, digest, executable)) return;
+  write(path, executable, [&](int fd) {
+    base::write_all(fd, text, full);
+    return digest;
+  });
+}
+
+void Publisher::copy(const std::string& path, const std::string& source, const base::Digest& digest,
+                     bool executable, const std::function<bool()>& is_unchanged) {
+  write(path, executable, [&](int fd) {
+    base::copy_data(base::open_file(source, O_RDONLY | O_NONBLOCK).get(), fd, folders_.on_disk(path));
+    return is_unchanged() ? std::optional(digest) : std::nullopt;
+  });
 }
 
 void Publisher::link(const std::string& path, const std::string& target) {
-  const std::string full = base::join(root_, path);
+  const std::string full = folders_.on_disk(path);
+  list_.add(path, true);
   if (base::read_link(full) != target) {
     // A link outside the outputs may lie on another file system than the staging folder.
     base::make_folders(std::string(base::parent(full)));
-    unlink(full.c_str());
+    base::remove_tree(full);  // a folder, in a copy of out/ that followed links
     if (symlink(target.c_str(), full.c_str()) != 0) base::throw_system_error("create", full);
   }
   watch(snapshot_.adopt(full, base::stamp_of(full.c_str()), std::nullopt));

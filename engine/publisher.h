@@ -9,6 +9,7 @@
 
 #include "base/snapshot.h"
 #include "cache/store.h"
+#include "engine/output_list.h"
 #include "engine/result.h"
 
 namespace engine {
@@ -16,8 +17,7 @@ namespace engine {
 // Paths are relative to the project's root. What is already right is left alone. Safe for several threads.
 class Publisher {
  public:
-  // `staging` is a folder of our own on the file system of the outputs.
-  Publisher(std::string root, std::string staging, cache::Store& store, base::Snapshot& snapshot);
+  Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
 
   // Both are false when the store no longer has it.
   bool file(const std::string& path, const OutputFile& output);
@@ -25,21 +25,27 @@ class Publisher {
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);
+  // Of a file that should have this digest, and has it if `is_unchanged` says so after the copy.
+  void copy(const std::string& path, const std::string& source, const base::Digest& digest, bool executable,
+            const std::function<bool()>& is_unchanged);
   void link(const std::string& path, const std::string& target);
 
-  const std::string& root() const { return root_; }
+  const Folders& folders() const { return folders_; }
+  OutputList& list() { return list_; }
   const std::string& staging() const { return staging_; }
   // What must stay as it is for all that was published to stay so.
   const base::Sightings& sightings() const { return sightings_; }
 
  private:
-  void write(const std::string& path, const base::Digest& digest, bool executable,
-             const std::function<void(int)>& fill);
+  // `fill` returns the digest of what it wrote, if that is known.
+  void write(const std::string& path, bool executable,
+             const std::function<std::optional<base::Digest>(int)>& fill);
   void clear_way_to(const std::string& path) const;
   void watch(const base::Sighting& sighting);
 
-  std::string root_;
+  Folders folders_;
   std::string staging_;
+  OutputList list_;
   cache::Store& store_;
   base::Snapshot& snapshot_;
   std::mutex mutex_;

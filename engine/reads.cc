@@ -21,9 +21,12 @@ base::Stamp Reads::stamp(const std::string& path) {
   return {};
 }
 
-std::optional<std::string> Reads::text(const std::string& path) {
-  if (stamp(path).type != base::FileType::File) return std::nullopt;
+std::optional<std::string> Reads::text(const std::string& path, const base::SizeLimit& limit) {
+  const base::Stamp file = stamp(path);
+  if (file.type != base::FileType::File) return std::nullopt;
+  limit.check(path, file.size);
   std::string text;
+  text.reserve(file.size);
   base::read_chunks(base::open_file(path, O_RDONLY).get(), path,
                     [&](std::string_view chunk) { text += chunk; });
   return text;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/size_limit.h"
 #include "base/snapshot.h"
 #include "engine/state.h"
 
@@ -17,7 +18,7 @@ class Reads {
   explicit Reads(base::Snapshot& snapshot) : snapshot_(snapshot) {}
 
   base::Stamp stamp(const std::string& path);
-  std::optional<std::string> text(const std::string& path);
+  std::optional<std::string> text(const std::string& path, const base::SizeLimit& limit = {});
   std::optional<std::string> real_path(const std::string& path);
   std::vector<base::FolderEntry> list(const std::string& folder);
   // Nullopt when it is unset or empty.

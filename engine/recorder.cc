@@ -1,12 +1,11 @@
 #include "engine/recorder.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <ctime>
 #include <set>
 
 #include "base/path.h"
+#include "engine/journal_pack.h"
 
 namespace engine {
 namespace {
@@ -15,15 +14,19 @@ Journal::Source source_of(const Produced& produced) {
   return {static_cast<uint32_t>(produced.action), produced.output, produced.inner};
 }
 
+std::string short_hash(const std::string& text) {
+  constexpr size_t digits = 12;
+  return "sha256:" + base::Digest::of(text).hex().substr(0, digits);
+}
+
 // A variable may hold a secret, and people pass journals and audits on.
 std::vector<std::string> without_secrets(std::vector<std::string> environment) {
   constexpr std::string_view plain[] = {"AR",   "CC",  "CCACHE_DISABLE",   "CXX",
                                         "PATH", "PWD", "SOURCE_DATE_EPOCH"};
-  constexpr size_t short_digest = 12;
   for (std::string& variable : environment) {
     const std::string name = variable.substr(0, variable.find('='));
     if (!name.ends_with("FLAGS") && std::ranges::count(plain, name) == 0)
-      variable = name + "=sha256:" + base::Digest::of(variable).hex().substr(0, short_digest);
+      variable = name + "=" + short_hash(variable);
   }
   return environment;
 }
@@ -32,7 +35,7 @@ std::vector<std::string> without_secrets(std::vector<std::string> environment) {
 
 Recorder::Recorder(Publisher& publisher, std::string folder)
     : publisher_(publisher), folder_(std::move(folder)) {
-  if (!folder_.empty()) journal_ = Journal::newest(base::join(publisher.root(), folder_)).value_or(Journal());
+  if (!folder_.empty()) journal_ = Journal::newest(publisher.folders().on_disk(folder_)).value_or(Journal());
   ++journal_.build;
   known_ = std::exchange(journal_.entries, {});
   by_name_.reserve(known_.size());
@@ -40,6 +43,24 @@ Recorder::Recorder(Publisher& publisher, std::string folder)
     entry.before = entry.links = {};
     by_name_.emplace(entry.name, &entry - known_.data());
   }
+}
+
+void Recorder::conceal(const std::string& name, const std::string& value) {
+  // A short value, such as "1" or "debug", is part of too many words, and a path is recorded when it is read.
+  constexpr size_t shortest = 6;
+  const bool is_path = value.starts_with('/') && base::type_of(value) != base::FileType::Absent;
+  if (value.size() >= shortest && !is_path) secrets_[value] = "${" + name + ":" + short_hash(value) + "}";
+}
+
+std::vector<std::string> Recorder::concealed(std::vector<std::string> words, const Action& action) const {
+  for (const auto& [value, shown] : secrets_) {
+    // Then it is a part of the step's paths, such as the name of the profile.
+    if (base::contains(action.name, value)) continue;
+    for (std::string& word : words) {
+      if (base::contains(word, value)) word = base::replace_all(word, value, shown);
+    }
+  }
+  return words;
 }
 
 bool Recorder::has_account(const Action& action, const base::Digest& key) {
@@ -54,8 +75,11 @@ void Recorder::note(const Action& action, const base::Digest& key, const Prepare
                     const Ending& ending) {
   if (folder_.empty()) return;
   const std::vector<std::string> settings = settings_of(action, view);
-  const std::vector<std::string> environment = without_secrets(action.environment);
-  Journal::Account account{{action.arguments.begin(), action.arguments.end()},
+  const std::vector<std::string> environment = concealed(without_secrets(action.environment), action);
+  const std::vector<std::string> masked =
+      secrets_.empty() ? std::vector<std::string>() : concealed(action.arguments, action);
+  const std::vector<std::string>& arguments = secrets_.empty() ? action.arguments : masked;
+  Journal::Account account{{arguments.begin(), arguments.end()},
                            {environment.begin(), environment.end()},
                            {settings.begin(), settings.end()},
                            {action.reads.begin(), action.reads.end()},
@@ -127,24 +151,17 @@ std::string_view Recorder::add_links(const Action& action, const Result* result,
 }
 
 void Recorder::keep_older(const std::vector<std::string>& last_products) {
-  const std::string folder = base::join(publisher_.root(), folder_);
+  const std::string folder = publisher_.folders().on_disk(folder_);
   for (const std::string& path : last_products) journal_.older[path] = journal_.build - 1;
   std::erase_if(journal_.older, [&](const auto& product) {
     return journal_.products.contains(product.first) ||
-           base::type_of(base::join(publisher_.root(), product.first)) == base::FileType::Absent;
+           base::type_of(publisher_.folders().on_disk(product.first)) == base::FileType::Absent;
   });
-  std::set<std::string> wanted;
-  for (const auto& [path, build] : journal_.older) wanted.insert(std::to_string(build));
-  const std::string last = std::to_string(journal_.build - 1);
-  for (const base::FolderEntry& file : base::list_folder(folder).value_or(std::vector<base::FolderEntry>())) {
-    const bool is_numbered = file.name.find_first_not_of("0123456789") == std::string::npos;
-    if (is_numbered && (!wanted.contains(file.name) || file.name == last))
-      base::remove_tree(base::join(folder, file.name));
-  }
-  if (!wanted.contains(last)) return;
-  const base::Fd newest = base::try_open(Journal::newest_path(folder), O_RDONLY);
-  const std::string copy = base::join(folder, last);
-  if (newest) base::copy_data(newest.get(), base::create_file(copy, 0666).get(), copy);
+  std::set<uint64_t> wanted;
+  for (const auto& [path, build] : journal_.older) wanted.insert(build);
+  if (const uint64_t last = journal_.build - 1; wanted.contains(last))
+    pack_journal(folder, last, base::MappedFile(Journal::newest_path(folder)).bytes());
+  keep_journals(folder, wanted);
 }
 
 void Recorder::save(const Graph& graph, std::string context, const std::vector<Product>& products) {

@@ -34,9 +34,11 @@ struct Ending {
 // Safe for several threads, until `save`.
 class Recorder {
  public:
-  // `folder` is from the publisher's root. If it is empty, nothing is recorded.
+  // `folder` is from the project's root. If it is empty, nothing is recorded.
   Recorder(Publisher& publisher, std::string folder);
 
+  // Commands are recorded with the variable's name and a short hash in place of this value.
+  void conceal(const std::string& name, const std::string& value);
   // Whether an action with this result may go without a new account.
   bool has_account(const Action& action, const base::Digest& key);
   void note(const Action& action, const base::Digest& key, const PreparedView& view,
@@ -47,12 +49,15 @@ class Recorder {
   void save(const Graph& graph, std::string context, const std::vector<Product>& products);
 
  private:
+  std::vector<std::string> concealed(std::vector<std::string> words, const Action& action) const;
   uint32_t add_view(const ViewSpec& view);
   std::string_view add_links(const Action& action, const Result* result, uint32_t view);
   void keep_older(const std::vector<std::string>& last_products);
 
   Publisher& publisher_;
   std::string folder_;
+  std::map<std::string, std::string, std::greater<>>
+      secrets_;  // what stands for each; a value before its start
   std::mutex mutex_;
   Journal journal_;
   std::vector<Journal::Entry> known_;

@@ -40,9 +40,11 @@ tenon_layer(rules
     sources/lock.cc
     sources/pins.cc
     sources/sources.cc
+    stale_outputs.cc
     steps.cc
     trees.cc
     units.cc
+    unlisted_outputs.cc
     workspace.cc
   USES actions PRIVATE nlohmann_json::nlohmann_json)
 # It runs once, for a millisecond, and optimising its JSON would take a quarter of a minute.

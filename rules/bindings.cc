@@ -44,7 +44,7 @@ void open_modules(Component& component, Components owners, const Context& contex
   root = {"=bindings",
           context.bindings_folder(),
           context.bindings_folder(),
-          base::join(context.engine().root(), context.bindings_folder()),
+          context.engine().folders().on_disk(context.bindings_folder()),
           engine::AssembledTree{{files.begin(), files.end()}},
           true};
   root.tree = context.engine().open(root.source);

@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdio>
+
 #include "base/path.h"
 #include "base/stamp.h"
 #include "base/text.h"
@@ -139,29 +142,50 @@ std::string cmake_version_file(const std::string& version) {
       cmake_list({version}));
 }
 
-// By rename, so that a program which is running keeps its file; readable by all, whatever the umask.
-void put(const std::string& path, std::string_view bytes, bool executable) {
+// A link to another folder of the prefix is the user's, as one that stow makes, and is followed. One to a
+// neighbour may name another version of a library, and one out of the prefix someone else's file.
+std::string destination(const std::string& path, const std::string& prefix) {
+  if (!base::contains(base::read_link(path).value_or(""), "/")) return path;
+  const std::optional<std::string> real = base::real_path(path);
+  return real && base::below(base::real_path(prefix).value_or(prefix), *real) ? *real : path;
+}
+
+// By rename, so that a program which is running keeps its file. A new one is readable by all, whatever the
+// umask, and one that is replaced keeps its mode.
+void put(const std::string& path, bool executable, const std::function<void(int)>& fill) {
   base::PendingFile file(std::string(base::parent(path)), 0600);
-  base::write_all(file.fd(), bytes, path);
-  fchmod(file.fd(), executable ? 0755 : 0644);
+  fill(file.fd());
+  struct stat old{};
+  const bool is_alike =
+      lstat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode) && ((old.st_mode & S_IXUSR) != 0) == executable;
+  fchmod(file.fd(), is_alike ? old.st_mode & 0777 : executable ? 0755 : 0644);
   file.commit(path);
 }
 
-void copy(const std::string& from, const std::string& to) {
-  if (const std::optional<std::string> target = base::read_link(from)) {
-    unlink(to.c_str());
-    if (symlink(target->c_str(), to.c_str()) != 0) base::throw_system_error("create", to);
-    return;
-  }
-  const std::optional<std::string> bytes = base::read_file(from);
-  if (!bytes) base::throw_system_error("read", from);
-  put(to, *bytes, base::stamp_of(from.c_str()).executable);
+void put(const std::string& path, std::string_view text) {
+  put(path, false, [&](int fd) { base::write_all(fd, text, path); });
+}
+
+void put_link(const std::string& path, const std::string& target) {
+  const std::string temporary = base::join(base::parent(path), base::unique_name());
+  if (symlink(target.c_str(), temporary.c_str()) == 0 && rename(temporary.c_str(), path.c_str()) == 0) return;
+  const int error = errno;
+  unlink(temporary.c_str());
+  errno = error;
+  base::throw_system_error("create", path);
+}
+
+void copy(const std::string& from, const std::string& to, const std::string& prefix) {
+  if (const std::optional<std::string> target = base::read_link(from)) return put_link(to, *target);
+  const base::Fd source = base::open_file(from, O_RDONLY);
+  put(destination(to, prefix), base::stamp_of_fd(source.get()).executable,
+      [&](int fd) { base::copy_data(source.get(), fd, to); });
 }
 
 }  // namespace
 
 std::vector<std::string> install(const Shipment& shipment, const std::optional<Shipment>& shared,
-                                 const std::string& root, const std::string& prefix) {
+                                 const engine::Folders& folders, const std::string& prefix) {
   std::map<std::string, std::string> files = shipment.files;
   if (shared) {
     // The later build's headers are the ones in out/.
@@ -173,14 +197,17 @@ std::vector<std::string> install(const Shipment& shipment, const std::optional<S
     base::make_folders(base::join(prefix, base::parent(written.emplace_back(path))));
     return base::join(prefix, path);
   };
-  for (const auto& [path, from] : files) copy(base::join(root, from), place(path));
+  for (const auto& [path, from] : files) copy(folders.on_disk(from), place(path), prefix);
   if (!shipment.library) return written;
   const InstalledLibrary* library = shared ? &*shared->library : nullptr;
   const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", shipment.name);
   base::make_folders(base::join(prefix, "include"));  // CMake refuses a folder that is not there
-  put(place("lib/pkgconfig/" + shipment.name + ".pc"), pkg_config_file(shipment, library), false);
-  put(place(cmake + ".cmake"), cmake_file(shipment, library), false);
-  put(place(cmake + "Version.cmake"), cmake_version_file(shipment.version), false);
+  const auto write = [&](const std::string& path, const std::string& text) {
+    put(destination(place(path), prefix), text);
+  };
+  write("lib/pkgconfig/" + shipment.name + ".pc", pkg_config_file(shipment, library));
+  write(cmake + ".cmake", cmake_file(shipment, library));
+  write(cmake + "Version.cmake", cmake_version_file(shipment.version));
   return written;
 }
 

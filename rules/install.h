@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "engine/folders.h"
 #include "rules/plan.h"
 
 namespace rules {
 
 // `shared` is the build of the shared library, if there was one. Returns the paths written, from the prefix.
 std::vector<std::string> install(const Shipment& shipment, const std::optional<Shipment>& shared,
-                                 const std::string& root, const std::string& prefix);
+                                 const engine::Folders& folders, const std::string& prefix);
 
 }  // namespace rules

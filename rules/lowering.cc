@@ -304,10 +304,9 @@ Plan Lowering::plan() {
                              base::join(actions::out_folder, compile_commands_name));
   }
   // A module must never be newer than the library that it loads.
-  if (request_.library == Library::None && !target_.is_static() &&
-      loads_own_library(for_target(root.manifest.library, target_))) {
-    request_.library = Library::Shared;
-  }
+  const bool implies_library = request_.library == Library::None && !target_.is_static() &&
+                               loads_own_library(for_target(root.manifest.library, target_));
+  if (implies_library) request_.library = Library::Shared;
   make_components();
   if (request_.library == Library::Static) {
     std::erase_if(library_of(root).native.bindings, [](const Binding& binding) {
@@ -323,14 +322,10 @@ Plan Lowering::plan() {
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
 
-  plan.pruned.push_back(context_->bindings_folder());
   add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
   add_d_modules(wanted, [this](const Component& component) { return linked_into(component); }, *context_);
   for (Component* component : wanted) {
-    for (const Module& module : component->modules) {
-      plan.goals.push_back(module.action);
-      plan.kept.insert(base::join(context_->bindings_folder(), module.file));
-    }
+    for (const Module& module : component->modules) plan.goals.push_back(module.action);
     add_compiles(*component, *context_);
     if (component->program != nullptr) linked_.push_back({linked_into(*component)});
   }
@@ -349,11 +344,17 @@ Plan Lowering::plan() {
       plan.goals.push_back(*check);
   }
   refuse_clashes(plan, folder_);
+  Components programs;
+  for (const Component& program : programs_) programs.push_back(&program);
+  stale_
+      .emplace(*context_, library_of(root), std::move(programs), Components(wanted.begin(), wanted.end()),
+               implies_library)
+      .declare(plan);
   return plan;
 }
 
 void Lowering::complete(const Plan& plan) {
-  for (const std::string& folder : plan.pruned) prune(folder, engine_.root(), plan);
+  stale_->remove(plan);
   for (const auto& [path, copy] : plan.copies) engine_.publish(path, copy.content, copy.executable);
   for (const auto& [path, target] : plan.links) engine_.publisher().link(path, target);
 }

@@ -12,6 +12,7 @@
 #include "rules/coverage.h"
 #include "rules/generated.h"
 #include "rules/packages.h"
+#include "rules/stale_outputs.h"
 #include "rules/trees.h"
 
 namespace rules {
@@ -30,7 +31,7 @@ class Lowering {
   Plan plan();
   // After that, those of each package.
   const std::deque<PackageFiles>& files() const { return files_; }
-  // When all its goals have been built: puts its copies and links in place.
+  // When all its goals have been built: removes stale outputs, and puts its copies and links in place.
   void complete(const Plan& plan);
   // Then too: the bound functions that nothing defines.
   std::vector<base::Diagnostic> link_warnings() const { return binding_check_.warnings(*context_); }
@@ -78,6 +79,7 @@ class Lowering {
   std::vector<Linked> linked_;
   BindingCheck binding_check_;
   std::optional<Context> context_;
+  std::optional<StaleOutputs> stale_;
   std::deque<Generated> generated_;
   std::unique_ptr<actions::Toolchain> tool_toolchain_;
   std::optional<Context> tool_context_;

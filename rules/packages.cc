@@ -9,6 +9,7 @@
 #include "base/url.h"
 #include "rules/manifest/parse.h"
 #include "rules/manifest/source.h"
+#include "rules/size_limits.h"
 
 namespace rules {
 namespace {
@@ -44,7 +45,8 @@ Packages::Packages(Steps& steps, Sources& sources, const std::optional<std::stri
   const std::string& folder = engine_.root();
   const std::string file(manifest_name);
   Package& top = all_.emplace_back(
-      parse_manifest(text ? *text : engine_.reads().text(base::join(folder, file)).value_or(""), file),
+      parse_manifest(text ? *text : engine_.reads().text(base::join(folder, file), toml_limit).value_or(""),
+                     file),
       engine::LocalTree{folder}, folder);
   claims_[top.name()] = {.identity = folder, .package = &top};
   for (size_t next = 0; next < all_.size();) {
@@ -124,15 +126,15 @@ void Packages::read(Claim& claim, engine::TreeSource source) {
   if (const auto* local = std::get_if<engine::LocalTree>(&package.source)) {
     package.folder = local->source;
     package.shown = base::relative_to(engine_.root(), package.folder);
-    text = engine_.reads().text(base::join(package.folder, manifest_name));
+    text = engine_.reads().text(base::join(package.folder, manifest_name), toml_limit);
   } else {
     engine::Produced file = std::get<engine::ProducedTree>(package.source).from;
     package.shown = base::join(actions::packages_folder, name);
-    package.folder = base::join(engine_.root(), package.shown);
+    package.folder = engine_.folders().on_disk(package.shown);
     engine_.link(package.shown, file);
     const auto found = engine_.open(package.source)->find(manifest_name);
     file.inner = base::join(file.inner, found.path);
-    if (found.type == base::FileType::File) text = engine_.read(file);
+    if (found.type == base::FileType::File) text = engine_.read(file, toml_limit);
   }
   if (!text) {
     throw base::Error("PKG0004", fmt::format("'{}' holds no {}", location.value, manifest_name),

@@ -4,27 +4,10 @@
 
 #include <algorithm>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
-
-void prune(const std::string& folder, const std::string& root, const Plan& plan) {
-  // What a link there leads to is not ours.
-  if (base::type_of(base::join(root, folder)) == base::FileType::Link) return;
-  for (const base::FolderEntry& entry :
-       base::list_folder(base::join(root, folder)).value_or(std::vector<base::FolderEntry>())) {
-    const std::string path = base::join(folder, entry.name);
-    const auto next = plan.copies.lower_bound(path + "/");
-    if (entry.type == base::FileType::Folder && next != plan.copies.end() && base::below(path, next->first)) {
-      prune(path, root, plan);
-    } else if (entry.type == base::FileType::Folder ||
-               !(plan.copies.contains(path) || plan.kept.contains(path))) {
-      base::remove_tree(base::join(root, path));
-    }
-  }
-}
 
 void refuse_clashes(const Plan& plan, const std::string& folder) {
   for (const auto& [path, copy] : plan.copies) {

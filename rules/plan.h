@@ -3,7 +3,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -50,17 +49,12 @@ struct Plan {
   // These appear when all the goals have been built, so that a failed build leaves the last good ones.
   std::map<std::string, Copy> copies;
   std::map<std::string, std::string> links;
-  // Folders from which all goes but these files and the copies.
-  std::vector<std::string> pruned;
-  std::set<std::string> kept;
 
   std::vector<Artifact> artifacts;
   std::vector<base::Diagnostic> notes;
   Shipment shipment;
 };
 
-// Removes from a folder the files that an earlier plan put there, and this one does not.
-void prune(const std::string& folder, const std::string& root, const Plan& plan);
 // A prebuilt library chooses its own name, and must not take the place of anything else.
 void refuse_clashes(const Plan& plan, const std::string& folder);
 

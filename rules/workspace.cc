@@ -9,7 +9,10 @@
 #include <cerrno>
 
 #include "actions/paths.h"
+#include "base/stamp.h"
 #include "rules/manifest/parse.h"
+#include "rules/unlisted_outputs.h"
+#include "sandbox/out_mark.h"
 
 namespace rules {
 namespace {
@@ -22,14 +25,42 @@ std::vector<base::FolderEntry> folders_in(const std::string& path) {
 
 constexpr std::string_view ignore_all = "*\n";
 
-// Tenon keeps only links in its fixed folders. Any file there is the user's.
-void remove_links(const std::string& path) {
-  const base::FileType type = base::type_of(path);
-  if (type == base::FileType::Link) base::remove_tree(path);
-  if (type != base::FileType::Folder) return;
-  for (const base::FolderEntry& entry : base::list_folder(path).value_or(std::vector<base::FolderEntry>()))
-    remove_links(base::join(path, entry.name));
-  rmdir(path.c_str());
+// Only Tenon spells a link so, which tells it from one to another tool's folder, even after that has gone.
+constexpr std::string_view moved_database = "/./compile_commands.json";
+
+bool starts_with_target(std::string_view name) {
+  return std::ranges::any_of(actions::targets,
+                             [&](const actions::Target& target) { return name.starts_with(target.triple); });
+}
+
+// Whether the text starts with a path into one of the folders of out/.
+bool starts_in_out(std::string_view text) {
+  const auto starts_with = [&](std::string_view folder) { return text.starts_with(folder); };
+  if (std::ranges::any_of(actions::fixed_folders, starts_with)) return true;
+  base::pop_name(text);
+  return is_valid_name(base::pop_name(text)) && starts_with_target(base::pop_name(text));
+}
+
+// What a folder may hold and count as empty: Tenon's lock, and what git or a new file system needs.
+bool is_placeholder(const base::FolderEntry& entry) {
+  constexpr std::string_view names[] = {".lock", ".gitignore", ".gitkeep", ".keep", "lost+found"};
+  return std::ranges::count(names, entry.name) > 0;
+}
+
+std::optional<std::string> first_content(const std::string& folder) {
+  const std::vector<base::FolderEntry> entries =
+      base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
+  const auto found = std::ranges::find_if_not(entries, is_placeholder);
+  return found == entries.end() ? std::nullopt : std::optional(found->name);
+}
+
+bool is_marked(const engine::Folders& folders) {
+  return base::type_of(base::join(folders.out, sandbox::out_mark)) == base::FileType::File;
+}
+
+// The mark's text. It is relative, so that a project and its folder can move together.
+std::string way_to_project(const engine::Folders& folders) {
+  return base::relative_to(base::real_path(folders.out).value_or(folders.out), folders.root) + "\n";
 }
 
 }  // namespace
@@ -56,24 +87,111 @@ std::string output_folder(const std::string& profile, const actions::Target& tar
   return fmt::format("{}/{}/{}", actions::out_folder, profile, target.name());
 }
 
-std::vector<std::string> output_folders(const std::string& root) {
+std::vector<std::string> output_folders(const engine::Folders& all) {
   std::vector<std::string> folders;
-  for (const base::FolderEntry& profile : folders_in(base::join(root, actions::out_folder))) {
+  for (const base::FolderEntry& profile : folders_in(all.out)) {
     const std::string above = base::join(actions::out_folder, profile.name);
-    for (const base::FolderEntry& triple : folders_in(base::join(root, above))) {
-      const auto named = [&](const actions::Target& target) {
-        return triple.name.starts_with(target.triple);
-      };
+    for (const base::FolderEntry& triple : folders_in(all.on_disk(above))) {
       std::string folder = base::join(above, triple.name);
-      if (std::ranges::any_of(actions::targets, named) &&
-          base::type_of(base::join(root, folder + "/.state")) == base::FileType::File)
+      if (starts_with_target(triple.name) &&
+          base::type_of(all.on_disk(folder + "/.state")) == base::FileType::File)
         folders.push_back(std::move(folder));
     }
   }
   return folders;
 }
 
-Workspace::Workspace(std::string root, const std::function<void()>& waiting) : root_(std::move(root)) {
+void remove_records(const engine::Folders& folders, const std::string& output_folder) {
+  const std::string folder = folders.on_disk(output_folder);
+  base::remove_tree(base::join(folder, actions::audit_folder));
+  base::remove_tree(base::join(folder, ".state"));
+  if (rmdir(folder.c_str()) == 0) rmdir(std::string(base::parent(folder)).c_str());
+}
+
+std::string with_real_out(const engine::Folders& folders, std::string_view text) {
+  constexpr std::string_view options[] = {"",         "-I",      "-L",         "-B",      "-F",
+                                          "-isystem", "-iquote", "-idirafter", "-include"};
+  if (!folders.has_moved_out()) return std::string(text);
+  const std::string name = std::string(actions::out_folder) + "/";
+  std::string result;
+  size_t done = 0;
+  for (size_t at = 0; (at = text.find(name, at)) != std::string_view::npos; at += name.size()) {
+    const size_t word = text.find_last_of(" \t\n\"'`(=,:", at) + 1;
+    const std::string before = base::without_colour(text.substr(word, at - word));
+    if (std::ranges::count(options, before) == 0 || !starts_in_out(text.substr(at))) continue;
+    result.append(text.substr(done, at - done)).append(folders.out);
+    done = at + actions::out_folder.size();
+  }
+  return result.append(text.substr(done));
+}
+
+bool is_foreign_out(const engine::Folders& folders) {
+  if (is_marked(folders)) return false;
+  const base::FileType type = base::stamp_at(AT_FDCWD, folders.out.c_str(), true).type;
+  if (type != base::FileType::Folder) return type != base::FileType::Absent;
+  if (!first_content(folders.out)) return false;
+  // One that has no mark is known by what every build leaves. Another Tenon may also have marked it by now.
+  const bool has_own_files =
+      base::type_of(folders.on_disk(engine::staging_folder)) == base::FileType::Folder &&
+      base::type_of(base::join(folders.out, ".lock")) == base::FileType::File;
+  return !has_own_files && output_folders(folders).empty() && !is_marked(folders);
+}
+
+std::string compile_commands_target(const engine::Folders& folders) {
+  return folders.has_moved_out() ? folders.out + std::string(moved_database)
+                                 : base::join(actions::out_folder, compile_commands_name);
+}
+
+bool has_own_compile_commands(const std::string& root) {
+  const std::string target = base::read_link(base::join(root, compile_commands_name)).value_or("");
+  return target.ends_with(moved_database) ||
+         (target == compile_commands_target({root}) && !is_foreign_out({root}));
+}
+
+Workspace::Workspace(engine::Folders folders, const std::function<void()>& waiting)
+    : folders_(std::move(folders)) {
+  if (is_foreign_out(folders_)) {
+    const std::optional<std::string> content = first_content(folders_.out);
+    throw base::Error("ENV0008",
+                      fmt::format("'{}' is not Tenon's folder: {}", folders_.out,
+                                  content ? "it holds '" + *content + "'" : "it is a file"),
+                      "move it away, or name a new or empty folder with `--out DIR` or TENON_OUT_DIR");
+  }
+  try {
+    lock(waiting);
+  } catch (const base::Error& error) {
+    base::Diagnostic fault = error.diagnostic();
+    fault.help = "name a folder that Tenon can write to, with `--out DIR` or TENON_OUT_DIR";
+    throw base::Error(fault);
+  }
+  refuse_other_project();
+}
+
+// A project that has gone is taken to have moved here.
+void Workspace::refuse_other_project() const {
+  if (!folders_.has_moved_out() && base::type_of(folders_.out) == base::FileType::Folder) return;
+  // An out/ without a mark is that of the folder above it.
+  const bool is_used_out = base::basename(folders_.out) == actions::out_folder && first_content(folders_.out);
+  std::string way = base::read_file(in_out(sandbox::out_mark)).value_or(is_used_out ? "..\n" : "");
+  if (!way.ends_with('\n')) return;
+  way.pop_back();
+  const std::optional<std::string> owner = base::real_path(in_out(way));
+  if (!owner || *owner == root() ||
+      base::type_of(base::join(*owner, manifest_name)) == base::FileType::Absent)
+    return;
+  throw base::Error(
+      "ENV0008", fmt::format("'{}' holds the outputs of the project in '{}'", folders_.out, *owner),
+      "give each project a folder of its own with `--out DIR`, or run `tenon clean` for that one");
+}
+
+void Workspace::mark() const {
+  const std::string way = way_to_project(folders_);
+  if (base::read_file(in_out(sandbox::out_mark)) == way) return;
+  base::remove_tree(in_out(sandbox::out_mark));
+  base::write_file(in_out(sandbox::out_mark), way);
+}
+
+void Workspace::lock(const std::function<void()>& waiting) {
   const std::string path = in_out(".lock");
   // `clean` removes the file that others may be waiting on.
   do {
@@ -86,41 +204,50 @@ Workspace::Workspace(std::string root, const std::function<void()>& waiting) : r
   } while (base::stamp_of_fd(lock_.get()).inode != base::stamp_of(path.c_str()).inode);
 }
 
-std::string Workspace::in_out(std::string_view name) const {
-  return base::join(base::join(root_, actions::out_folder), name);
-}
-
-std::string Workspace::staging() const { return in_out(".staging"); }
+std::string Workspace::in_out(std::string_view name) const { return base::join(folders_.out, name); }
 
 std::string Workspace::second_root() const { return in_out(".verify"); }
 
 std::string Workspace::state_path(const std::string& output_folder) const {
-  return base::join(root_, output_folder + "/.state");
+  return folders_.on_disk(output_folder + "/.state");
 }
 
 void Workspace::prepare(const std::string& state_path) const {
-  // It also marks its folder as Tenon's, for `clean`.
+  mark();
+  if (base::type_of(folders_.on_disk(engine::OutputList::path)) == base::FileType::Absent) {
+    engine::OutputList list(folders_);
+    adopt_outputs(folders_, list);
+    list.save();
+  }
+  // It also makes its folder one of `output_folders`.
   if (base::type_of(state_path) == base::FileType::Absent) base::write_file(state_path, "");
-  base::make_folders(base::join(root_, actions::output_folder));
+  base::make_folders(folders_.on_disk(actions::output_folder));
   if (base::type_of(in_out(".gitignore")) == base::FileType::Absent)
     base::write_file(in_out(".gitignore"), ignore_all);
 }
 
 void Workspace::clean() const {
-  const std::string link = base::join(root_, compile_commands_name);
-  if (base::read_link(link) == base::join(actions::out_folder, compile_commands_name))
-    base::remove_tree(link);
-  for (const std::string_view folder : actions::fixed_folders) remove_links(base::join(root_, folder));
-  base::remove_tree(
-      base::join(root_, base::join(actions::output_folder, "unit.o")));  // of a command run by hand
-  rmdir(base::join(root_, actions::output_folder).c_str());
+  const std::string link = base::join(root(), compile_commands_name);
+  // The sources may be read-only.
+  if (base::read_link(link) == compile_commands_target(folders_)) unlink(link.c_str());
+
+  engine::OutputList list(folders_);
+  const std::string list_file = folders_.on_disk(engine::OutputList::path);
+  if (base::type_of(list_file) == base::FileType::Absent) adopt_outputs(folders_, list);
+  std::vector<std::string> outputs;
+  for (const auto& [path, item] : list.items()) outputs.push_back(path);
+  list.remove(outputs);
+  for (const std::string& folder : output_folders(folders_)) remove_records(folders_, folder);
+  unlink(folders_.on_disk(actions::output_path("unit.o")).c_str());  // of a command run by hand
+  for (const std::string_view folder : actions::fixed_folders) rmdir(folders_.on_disk(folder).c_str());
   if (base::read_file(in_out(".gitignore")) == ignore_all) base::remove_tree(in_out(".gitignore"));
-  for (const std::string& folder : output_folders(root_)) base::remove_tree(base::join(root_, folder));
-  for (const base::FolderEntry& profile : folders_in(in_out(""))) rmdir(in_out(profile.name).c_str());
-  for (const std::string_view name :
-       {compile_commands_name, {".staging"}, {".verify"}, {".state"}, {".lock"}})
-    base::remove_tree(in_out(name));
-  rmdir(in_out("").c_str());
+  for (const std::string& path : {list_file, folders_.on_disk(engine::staging_folder), second_root(),
+                                  in_out(compile_commands_name), in_out(".state"), in_out(sandbox::out_mark)})
+    base::remove_tree(path);
+  // Files that the user has put there must not get the next build refused.
+  if (first_content(folders_.out)) mark();
+  base::remove_tree(in_out(".lock"));
+  rmdir(folders_.out.c_str());
 }
 
 }  // namespace rules

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "base/path.h"
+#include "sandbox/out_mark.h"
 
 namespace sandbox {
 
@@ -105,6 +106,11 @@ bool View::is_marked(Node& folder) {
   if (folder.in(Mount::Kind::Tree))
     return folder.mount->tree->find(base::join(folder.inner, marker)) != nullptr;
   folder.marker = &snapshot_.look(base::join(folder.source, marker));
+  // Only an empty folder gains this mark, so its absence needs no sighting, which every later build would
+  // check.
+  const std::string mark = base::join(folder.source, out_mark);
+  if (folder.marker->stamp.type == FileType::Absent && base::type_of(mark) != FileType::Absent)
+    folder.marker = &snapshot_.look(mark);
   return folder.marker->stamp.type != FileType::Absent;
 }
 

@@ -89,7 +89,7 @@ engine::ViewSpec HostFiles::mounts_of(std::vector<std::string> paths) {
         }))
       continue;
     sandbox::Filter filter;
-    for (const std::string& own : {engine_.root(), engine_.cache_folder()}) {
+    for (const std::string& own : {engine_.root(), engine_.folders().out, engine_.cache_folder()}) {
       if (const auto inside = base::below(path, own); inside && !inside->empty())
         filter.holes.emplace_back(*inside);
     }

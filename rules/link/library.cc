@@ -100,7 +100,7 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
     const std::string path = base::join(context.folder, linked);
     if (imported) plan.copies[path] = {PackageFiles::content(dylib.linked)};
     plan.shipment.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
-    artifact.link_args.push_back(base::join(context.engine().root(), path));
+    artifact.link_args.push_back(context.engine().folders().on_disk(path));
   }
   base::append(artifact.link_args, installed.link_args);
 }
@@ -229,7 +229,7 @@ void require_shared(const Context& context, const base::Span& declared) {
 }
 
 void add_library(const Components& parts, const Context& context, Plan& plan) {
-  const std::string headers = plan.pruned.emplace_back(base::join(context.folder, "include"));
+  const std::string headers = base::join(context.folder, "include");
   InstalledLibrary& installed = plan.shipment.library.emplace();
   for (const Component* library : exposed_by(*parts.back(), context)) {
     base::append(installed.defines, values_of(library->native.public_defines));

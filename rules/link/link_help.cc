@@ -52,7 +52,7 @@ class Inquiry {
     const std::string file = context_.steps.as_shown(fault.file);
     if (fault.line > 0 && !file.starts_with('/')) {
       if (const std::optional<std::string> text =
-              base::read_file(base::join(context_.engine().root(), file))) {
+              base::read_file(context_.engine().folders().on_disk(file))) {
         return find_identifier(*text, name, file, fault.line).value_or(base::Span{file, fault.line, 1});
       }
     }

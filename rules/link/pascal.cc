@@ -142,7 +142,7 @@ void add_pascal_library(Component& library, const Components& parts, const Conte
   if (!linked) return;
   const std::string path = fmt::format("{}/gen/={}", context.folder, package);
   Root& root = library.files->roots()["=pascal"];
-  root = {"=pascal", path, context.folder, base::join(context.engine().root(), context.folder),
+  root = {"=pascal", path, context.folder, context.engine().folders().on_disk(context.folder),
           engine::AssembledTree{{{file, {*linked}}}}};
   root.tree = context.engine().open(root.source);
   library.dylibs.push_back({{&root, file}, {&root, file}, file, library.native.sources.front().span});

@@ -49,10 +49,10 @@ std::optional<std::string> library_of_this_machine(const std::string& symbol) {
   return std::nullopt;
 }
 
-std::optional<std::string> library_of_windows(const std::string& symbol, const std::string& root) {
+std::optional<std::string> library_of_windows(const std::string& symbol, const engine::Folders& folders) {
   for (const char* part : {"lib-common", "lib64"}) {
     const std::string folder =
-        fmt::format("{}/{}/lib/zig/libc/mingw/{}", root, actions::toolchain_folder, part);
+        fmt::format("{}/lib/zig/libc/mingw/{}", folders.on_disk(actions::toolchain_folder), part);
     for (const base::FolderEntry& entry : entries_of(folder)) {
       if (entry.name.starts_with("api-") ||
           !find_identifier(base::read_file(base::join(folder, entry.name)).value_or(""), symbol, ""))
@@ -86,7 +86,7 @@ void suggest_provider(const std::string& symbol, const Component& user, const Co
     return;
   }
   const bool windows = context.target.format == actions::Format::Pe;
-  const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().root())
+  const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().folders())
                                              : context.target.is_host() ? library_of_this_machine(symbol)
                                                                         : std::nullopt;
   if (!library) return;

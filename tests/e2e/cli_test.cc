@@ -281,9 +281,9 @@ TEST(CompileCommands, FollowTheLastBuild) {
 
 TEST(Clean, SparesFilesThatTenonNeverWrote) {
   Project project;
+  ASSERT_EQ(project.build().status, 0);
   for (const char* file : {"out/src/mine.txt", "out/tmp/mine.txt", "out/.gitignore"})
     project.write(file, "mine\n");
-  ASSERT_EQ(project.build().status, 0);
   project.clean();
   for (const char* file : {"out/src/mine.txt", "out/tmp/mine.txt", "out/.gitignore"})
     EXPECT_EQ(project.read(file), "mine\n");

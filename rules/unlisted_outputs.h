@@ -1,0 +1,16 @@
+// Makes the list of outputs for an out/ that has none, from its state files, its journals and its layout.
+#pragma once
+
+#include <string_view>
+
+#include "engine/output_list.h"
+
+namespace rules {
+
+// The maker of a file in out/PROFILE/TRIPLE that no record tells from one of the user's. Only `clean`
+// removes such a file.
+inline constexpr std::string_view unknown_maker = "unknown";
+
+void adopt_outputs(const engine::Folders& folders, engine::OutputList& list);
+
+}  // namespace rules
