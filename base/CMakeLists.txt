@@ -11,6 +11,7 @@ tenon_layer(base
     helper_main.cc
     installation.cc
     json.cc
+    netrc.cc
     path.cc
     printable.cc
     snapshot.cc

@@ -18,6 +18,11 @@ class Private : public Fetching, public testing::WithParamInterface<std::string>
     use_url(folder_url + "lib.tar.gz", hash_);
   }
 
+  void write_netrc(const std::string& text) { project_.write("../home/.netrc", text + "\n"); }
+  [[nodiscard]] std::string anns_entry(const std::string& host) const {
+    return "machine " + host + " login ann password " + password_;
+  }
+
   std::string password_ = "pw" + unique_word();
   std::string hash_ = archive_printing(1);
   std::string commit_ = repo().commit_printing(1);
@@ -55,10 +60,86 @@ TEST_P(Private, WrongPasswordOrTokenIsInNoMessage) {
 }
 
 TEST_P(Private, NetrcIsRead) {
-  project_.write("../home/.netrc", "machine 127.0.0.1 login ann password " + password_ + "\n");
+  write_netrc(anns_entry("127.0.0.1"));
   use_source(web().url("private/"));
   EXPECT_EQ(project_.run().out, "1\n");
   EXPECT_TRUE(nothing_stored_holds(password_));
+}
+
+TEST_P(Private, NetrcMayHaveCommentsMacrosQuotesAndSeveralUsers) {
+  web().require_login(R"(ann:a "b" #\c@)");
+  write_netrc(
+      "# machine 127.0.0.1 login ann password comment\r\n"
+      "macdef init\r\nmachine 127.0.0.1 login ann password macro\r\n\r\n"
+      "machine 127.0.0.1 login bob password default\r\n"
+      R"(machine 127.0.0.1 password "a \"b\" #\\c@" account machine login ann)");
+  use_source(web().url("private/", "ann"));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_P(Private, NetrcsDefaultLoginGoesNowhere) {
+  write_netrc(anns_entry("other.invalid") + "\ndefault login ann password " + password_);
+  use_source(web().url("private/"));
+  const Result result = project_.build();
+  EXPECT_TRUE(unreachable(result));
+  EXPECT_TRUE(contains(result.err, "machine 127.0.0.1"));
+  EXPECT_TRUE(lacks(web().log(), "with a login"));
+}
+
+TEST_P(Private, NetrcLoginDoesNotFollowARedirectEvenIfItIsAskedFor) {
+  const WebServer other{served_};
+  other.require_login("ann:" + password_);
+  write_netrc(anns_entry("127.0.0.1"));
+  use_source(web().url("private/away/"));
+  for (const std::string& target :
+       {other.url("private/"), "http://localhost:" + other.port() + "/private/"}) {
+    web().redirect_to(target);
+    EXPECT_TRUE(unreachable(project_.build())) << target;
+  }
+  web().redirect_to(other.url(""));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_TRUE(lacks(other.log(), "with a login"));
+}
+
+TEST_P(Private, EachHostOfARedirectGetsItsOwnNetrcLogin) {
+  const WebServer other{served_};
+  other.require_login("bob:his-own");
+  web().redirect_to("http://localhost:" + other.port() + "/private/");
+  write_netrc(anns_entry("127.0.0.1") + "\nmachine localhost login bob password his-own");
+  use_source(web().url("private/away/"));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_P(Private, APublicSourceGetsNeitherANetrcLoginNorAUserName) {
+  write_netrc(anns_entry("127.0.0.1"));
+  for (const char* user : {"", "alice"}) {
+    forget_cache();
+    use_source(web().url("strict/", user));
+    EXPECT_EQ(project_.run().out, "1\n") << user;
+  }
+  EXPECT_TRUE(lacks(web().log(), "with a login"));
+}
+
+TEST_P(Private, ATokenInPlaceOfTheUserNameIsSentWhenAskedFor) {
+  web().require_login("t0ken:");
+  use_source(web().url("private/", "t0ken"));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_P(Private, AResetInTheTlsHandshakeIsTriedAgain) {
+  const WebServer secure{served_, "https"};
+  write_file(secure.state("reset"), "");
+  project_.set_env("SSL_CERT_FILE", secure.certificate());
+  use_source(secure.url(""));
+  EXPECT_EQ(project_.run().out, "1\n");
+  EXPECT_FALSE(std::filesystem::exists(secure.state("reset")));
+}
+
+TEST_F(Fetching, AnArchiveThatIsHiddenFromStrangersIsAskedForAgainWithTheNetrcLogin) {
+  web().require_login("ann:pw");
+  project_.write("../home/.netrc", "machine 127.0.0.1 login ann password pw\n");
+  use_url(web().url("hidden/lib.tar.gz"), archive_printing(1));
+  EXPECT_EQ(project_.run().out, "1\n");
 }
 
 TEST_P(Private, PasswordDoesNotFollowARedirectToAnotherServer) {
@@ -100,9 +181,10 @@ class GitSettings : public Fetching {
   std::string commit_ = repo().commit_printing(1);
 };
 
-TEST_F(GitSettings, CredentialHelperGivesTheLogin) {
+TEST_F(GitSettings, CredentialHelperGivesTheLoginAfterThatOfNetrcIsRefused) {
   const std::string password = "p@ss/" + unique_word();
   web().require_login("ann:" + password);
+  project_.write("../home/.netrc", "machine 127.0.0.1 login ann password expired\n");
   project_.write("../home/answer", "username=ann\npassword=" + password + "\n");
   configure("[credential \"" + web().url("") + "\"]\nhelper = \"!cat ~/answer #\"");
   use_git(web().url("private/lib"));

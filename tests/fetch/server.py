@@ -4,9 +4,12 @@
     server.py STATE ssh COMMAND...                runs COMMAND, an `sshd -i`, for each connection
 
 It writes to STATE/ports its port and one that refuses connections, and to STATE/log each request.
+If STATE/reset exists, it removes that file and resets the connection that has just come.
 Over HTTP, a path may begin with any of these, which change the answer for the rest of it:
 
     private/     needs the "user:password" in STATE/login
+    hidden/      needs that login too, and answers 404 without it
+    strict/      needs no login, but answers 401 to any
     old/         speaks version 0 of git's protocol
     cut-N/       closes halfway through the first N files or packs
     unsized/     sends no Content-Length
@@ -27,6 +30,7 @@ import os
 import socket
 import socketserver
 import ssl
+import struct
 import subprocess
 import sys
 import threading
@@ -37,6 +41,8 @@ from pathlib import Path
 STATE = Path(sys.argv[1])
 MODES = {
     "private",
+    "hidden",
+    "strict",
     "old",
     "cut",
     "unsized",
@@ -81,6 +87,10 @@ class Web(http.server.BaseHTTPRequestHandler):
             self.modes[mode] = int(count or 0)
             rest = "/".join(names) + (f"?{url.query}" if url.query else "")
             if mode == "private" and login != (STATE / "login").read_text():
+                return self.answer(401, {"WWW-Authenticate": 'Basic realm="tests"'})
+            if mode == "hidden" and login != (STATE / "login").read_text():
+                return self.answer(404, {})
+            if mode == "strict" and login:
                 return self.answer(401, {"WWW-Authenticate": 'Basic realm="tests"'})
             if mode in ("moved", "away", "loop"):
                 origin = (STATE / "away").read_text() if mode == "away" else "/"
@@ -155,8 +165,20 @@ class Ssh(socketserver.BaseRequestHandler):
         subprocess.run(sys.argv[3:], stdin=self.request, stdout=self.request, check=False)
 
 
+class Server(socketserver.ThreadingTCPServer):
+    def get_request(self):
+        if not (STATE / "reset").exists():
+            return super().get_request()
+        (STATE / "reset").unlink()
+        # This `accept` starts no TLS handshake.
+        with socket.socket.accept(self.socket)[0] as connection:
+            connection.recv(1)
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        raise ConnectionResetError
+
+
 def main():
-    server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Web if sys.argv[2] == "http" else Ssh)
+    server = Server(("127.0.0.1", 0), Web if sys.argv[2] == "http" else Ssh)
     if sys.argv[2] == "http":
         server.root = Path(sys.argv[3])
         if len(sys.argv) > 4:

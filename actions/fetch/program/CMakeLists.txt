@@ -12,6 +12,7 @@ tenon_helper(tenon-fetch
     git_source.cc
     http.cc
     http_channel.cc
+    logins.cc
     main.cc
     remote.cc
     repository.cc

@@ -9,6 +9,7 @@
 
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/http.h"
+#include "actions/fetch/program/logins.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/stamp.h"
@@ -84,25 +85,49 @@ void copy_local(const Url& url, Arrival& arrival) {
   base::read_chunks(file.get(), path, [&](std::string_view chunk) { arrival.add(chunk, stamp.size); });
 }
 
+// Not every server says 401 when it wants a login. Others deny that the file exists, limit the rate of
+// strangers, or lead to a login page.
+bool may_want_login(long status, const base::Error& error) {
+  return (status >= 300 && status < 500) || error.diagnostic().code == "PKG0013";
+}
+
+void download_over_http(const FetchSettings& settings, const Url& url, const std::string& output,
+                        const std::optional<base::Digest>& expected) {
+  Logins logins(url);
+  HttpRequest request{.url = logins.first(), .shown = url};
+  const auto take_login = [&](const Url& refusing) {
+    const std::optional<Url> with_login = logins.next(refusing);
+    if (with_login) request.url = *with_login;
+    return with_login.has_value();
+  };
+  with_retries(settings, [&] {
+    HttpClient client(settings, {});
+    while (true) {
+      try {
+        Arrival arrival(settings, url, output);
+        const auto add = [&](const HttpAnswer& answer, std::string_view chunk) {
+          arrival.add(chunk, answer.size);
+        };
+        return arrival.finish(expected, client.send(request, add).content_type);
+      } catch (const LoginNeeded& refusal) {
+        if (!take_login(refusal.url()) && !take_login(url)) throw;
+      } catch (const base::Error& error) {
+        if (!may_want_login(client.last_status(), error) || !take_login(url)) throw;
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void download(const FetchSettings& settings, const std::string& output,
               const std::optional<base::Digest>& expected) {
   with_mirrors(settings, [&](const std::string& text) {
     const Url url = Url::of_archive(text);
-    with_retries(settings, [&] {
-      Arrival arrival(settings, url, output);
-      std::string content_type;
-      if (url.is_http()) {
-        const auto add = [&](const HttpAnswer& answer, std::string_view chunk) {
-          arrival.add(chunk, answer.size);
-        };
-        content_type = HttpClient(settings, {}).send({.url = url, .shown = url}, add).content_type;
-      } else {
-        copy_local(url, arrival);
-      }
-      arrival.finish(expected, content_type);
-    });
+    if (url.is_http()) return download_over_http(settings, url, output, expected);
+    Arrival arrival(settings, url, output);
+    copy_local(url, arrival);
+    arrival.finish(expected, {});
   });
 }
 

@@ -1,9 +1,7 @@
 #include "actions/fetch/program/git_config.h"
 
-#include <fmt/core.h>
 #include <git2.h>
 
-#include <cctype>
 #include <map>
 
 #include "actions/fetch/program/child.h"
@@ -60,13 +58,6 @@ bool covers(std::string_view pattern, const Url& url) {
   } catch (const base::Error&) {
     return false;
   }
-}
-
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char c : text)
-    encoded += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  return encoded;
 }
 
 }  // namespace
@@ -146,11 +137,11 @@ std::optional<std::string> GitConfig::login_for(const Url& url) const {
   std::string user;
   std::string password;
   for (const std::string& line : base::split(*answer, "\n")) {
-    const std::string text = percent_encoded(line.substr(line.find('=') + 1));
+    const std::string text = line.substr(line.find('=') + 1);
     if (line.starts_with("username=")) user = text;
     if (line.starts_with("password=")) password = text;
   }
-  return user + ":" + password;
+  return login_in_url(user, password);
 }
 
 }  // namespace actions

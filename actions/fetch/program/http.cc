@@ -55,11 +55,11 @@ class Exchange {
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange() { curl_easy_reset(curl_); }
 
-  // Returns where a redirect leads, or nothing once the body is consumed.
-  std::optional<std::string> perform() {
+  // Returns where a redirect leads, or nothing once the body is consumed. Sets `status` even if it throws.
+  std::optional<std::string> perform(long& status) {
     const CURLcode code = curl_easy_perform(curl_);
+    status = info<long>(curl_, CURLINFO_RESPONSE_CODE);
     if (thrown_) std::rethrow_exception(thrown_);
-    const auto status = info<long>(curl_, CURLINFO_RESPONSE_CODE);
     if (const char* target = info<char*>(curl_, CURLINFO_REDIRECT_URL); target != nullptr && status != 200)
       return target;
     if (status > 200) fail_with_status(status);
@@ -109,8 +109,11 @@ class Exchange {
         fmt::format("{} answered with status {}", origin == source_.origin() ? "the server" : origin, status);
     if (status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505))
       throw PassingFault(source_, cause, std::chrono::seconds(info<curl_off_t>(curl_, CURLINFO_RETRY_AFTER)));
+    const bool is_other_port = answer_.url.host == source_.host && !source_.shares_login_with(answer_.url);
     const std::string login_help =
-        "put a valid login for " + answer_.url.host + " in ~/.netrc or, for git, in a credential helper";
+        is_other_port ? "no login follows a redirect to another port, so name the source at " + origin
+                      : "put a valid login in ~/.netrc, under `machine " + answer_.url.host +
+                            "`, or, for git, in a credential helper";
     if (status == 401)
       throw LoginNeeded(unreachable(source_, cause + " (a valid login is needed)", login_help), answer_.url);
     if (status == 403) throw unreachable(source_, cause + " (forbidden)", login_help);
@@ -138,6 +141,8 @@ class Exchange {
       case CURLE_HTTP2_STREAM:
         if (info<long>(curl_, CURLINFO_HTTP_CONNECTCODE) / 100 == 4) break;  // a proxy's refusal
         throw PassingFault(source_, "the transfer was cut short: " + cause);
+      case CURLE_SSL_CONNECT_ERROR:  // a busy server may reset the connection at this stage too
+        throw PassingFault(source_, "the TLS handshake failed: " + cause);
       case CURLE_PEER_FAILED_VERIFICATION:
       case CURLE_SSL_CACERT_BADFILE:
         throw unreachable(source_, "its certificate cannot be verified: " + cause,
@@ -173,9 +178,7 @@ void redirect(HttpRequest& request, const std::string& target) {
     throw unreachable(source, "it redirects from https to plain http, at " + next.origin(),
                       "name a mirror that stays on https");
   }
-  // With equal hosts and no ports, two origins differ only by a step up to https.
-  const bool same_party =
-      next.origin() == last.origin() || (next.host == last.host && next.port.empty() && last.port.empty());
+  const bool same_party = last.shares_login_with(next);
   if (!same_party) request.secret_headers.clear();
   if (same_party && next.login.empty()) next.login = last.login;
   request.url = std::move(next);
@@ -207,8 +210,6 @@ void HttpClient::configure() {
   set_text(CURLOPT_SSLCERT, options_.client_certificate);
   set_text(CURLOPT_SSLKEY, options_.client_key);
   set_text(CURLOPT_PROXY, options_.proxy);
-  set_text(CURLOPT_NETRC_FILE, base::environment_variable("NETRC"));
-  curl_easy_setopt(curl, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings_.timeout.count()));
   curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(most_transfer_bytes));
   curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 1L << 18);
@@ -220,7 +221,7 @@ HttpAnswer HttpClient::send(const HttpRequest& request, const Consumer& consume)
   for (int redirects = 0; redirects <= most_redirects; ++redirects) {
     configure();
     Exchange exchange(curl_.get(), settings_, current, consume);
-    const std::optional<std::string> target = exchange.perform();
+    const std::optional<std::string> target = exchange.perform(last_status_);
     if (!target) return exchange.answer();
     redirect(current, *target);
   }

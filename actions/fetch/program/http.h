@@ -1,5 +1,5 @@
-// HTTP and HTTPS through libcurl, for downloads and for git alike. It reads .netrc and the variables for
-// proxies and certificates as `curl` does, and always verifies the server.
+// HTTP and HTTPS through libcurl, for downloads and for git alike. It reads the variables for proxies and
+// certificates as `curl` does, and always verifies the server. It sends no login but that of the request.
 //
 // Redirects are followed here, not by libcurl, so that a login or a secret header goes only to the
 // origin that it was given for, and HTTPS never gives way to HTTP.
@@ -63,6 +63,8 @@ class HttpClient {
 
   // Returns once the whole body of a 200 went to `consume`. Otherwise throws, PassingFault if it may pass.
   HttpAnswer send(const HttpRequest& request, const Consumer& consume);
+  // Of the last answer, also when `send` threw. 0 if none came.
+  long last_status() const { return last_status_; }
 
  private:
   void configure();
@@ -70,6 +72,7 @@ class HttpClient {
   const FetchSettings& settings_;
   HttpOptions options_;
   std::unique_ptr<void, void (*)(void*)> curl_;
+  long last_status_ = 0;
 };
 
 }  // namespace actions

@@ -2,6 +2,7 @@
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/channel.h"
 #include "actions/fetch/program/http.h"
+#include "actions/fetch/program/logins.h"
 #include "base/text.h"
 #include "base/url.h"
 
@@ -13,27 +14,34 @@ constexpr std::string_view greeting_path = "/info/refs";
 class HttpChannel : public Channel {
  public:
   HttpChannel(const FetchSettings& settings, const GitConfig& config, const Url& url)
-      : config_(config), source_(url), base_(url), client_(settings, config.http_options(url)) {
+      : config_(config),
+        source_(url),
+        logins_(url, &config),
+        base_(logins_.first()),
+        client_(settings, config.http_options(url)) {
     while (base_.path.ends_with('/')) base_.path.pop_back();
   }
 
   // Later requests go where this one was redirected to.
   void greet(const Reader& read) override {
-    try {
-      settle_at(send(greeting(), read).url);
-    } catch (const LoginNeeded& refusal) {
-      settle_at(refusal.url());
-      if (!take_login()) throw;
-      settle_at(send(greeting(), read).url);
+    while (true) {
+      try {
+        return settle_at(send(greeting(), read).url);
+      } catch (const LoginNeeded& refusal) {
+        settle_at(refusal.url());
+        if (!take_login()) throw;
+      }
     }
   }
 
   void ask(const std::string& request, const Reader& read) override {
-    try {
-      send(post(request), read);
-    } catch (const LoginNeeded& refusal) {
-      if (refusal.url().origin() != base_.origin() || !take_login()) throw;
-      send(post(request), read);
+    while (true) {
+      try {
+        send(post(request), read);
+        return;
+      } catch (const LoginNeeded& refusal) {
+        if (refusal.url().origin() != base_.origin() || !take_login()) throw;
+      }
     }
   }
 
@@ -101,16 +109,15 @@ class HttpChannel : public Channel {
     base_.query = query;
   }
 
-  // A password that was refused, from the URL or from a helper, is not followed by another.
   bool take_login() {
-    if (base::contains(base_.login, ":")) return false;
-    const std::optional<std::string> login = config_.login_for(base_);
-    if (login) base_.login = *login;
-    return login.has_value();
+    const std::optional<Url> with_login = logins_.next(base_);
+    if (with_login) base_ = *with_login;
+    return with_login.has_value();
   }
 
   const GitConfig& config_;
   Url source_;
+  Logins logins_;
   Url base_;
   HttpClient client_;
 };

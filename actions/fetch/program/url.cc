@@ -1,5 +1,7 @@
 #include "actions/fetch/program/url.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -30,6 +32,13 @@ bool is_made_of(std::string_view text, std::string_view marks) {
   return std::ranges::all_of(text, [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != npos;
   });
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const unsigned char c : text)
+    encoded += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  return encoded;
 }
 
 // Where a password ends is unknown in a URL that cannot be parsed, so only what follows every `@` is shown.
@@ -130,6 +139,11 @@ Url Url::of_repository(std::string_view text) {
   return url;
 }
 
+bool Url::shares_login_with(const Url& next) const {
+  return next.origin() == origin() ||
+         (next.scheme == Scheme::Https && next.host == host && next.port.empty() && port.empty());
+}
+
 std::string Url::origin() const {
   return std::string(std::ranges::find(schemes, scheme, &SchemeRow::scheme)->name) + "://" + host +
          (port.empty() ? "" : ":" + port);
@@ -150,6 +164,10 @@ std::string Url::shown() const {
   safe.login = is_http() ? "" : user();
   if (!query.empty()) safe.query = "?...";
   return safe.whole();
+}
+
+std::string login_in_url(std::string_view user, std::string_view password) {
+  return percent_encoded(user) + ":" + percent_encoded(password);
 }
 
 std::string one_line(std::string_view text) {

@@ -1,0 +1,38 @@
+// The logins for one source over HTTP. A password in its URL is sent at once. Any other login waits until a
+// server has refused a request without it, so that an expired token cannot spoil a public source.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "actions/fetch/program/git_config.h"
+#include "actions/fetch/program/url.h"
+
+namespace actions {
+
+class Logins {
+ public:
+  // With `git`, its credential helpers are asked too.
+  explicit Logins(Url source, const GitConfig* git = nullptr) : source_(std::move(source)), git_(git) {}
+
+  // The source's URL for the first request.
+  Url first() const;
+  // `refusing` with a login that its server has not had yet: that of .netrc for its host, then the URL's
+  // user name alone, which is often a token, then a credential helper's. No login that is meant for the
+  // source is given to a server that the source redirected to.
+  std::optional<Url> next(Url refusing);
+
+ private:
+  enum class Kind : uint8_t { Netrc, UserAlone, Helper };
+
+  std::optional<std::string> find(Kind kind, const Url& url) const;
+
+  Url source_;
+  const GitConfig* git_;
+  std::set<std::pair<std::string, Kind>> offered_;  // by origin
+};
+
+}  // namespace actions
