@@ -96,7 +96,9 @@ constexpr Code table[] = {
      "program and its arguments."},
     {"ENV0007", 0, "a remote cache or executor is not being used",
      "The server is down, slow, full, refusing or corrupt. The build goes on here with the same result.\n"
-     "`tenon doctor` tests the connection."},
+     "`tenon doctor` tests the connection. A cache that only the manifest names is not used either, since\n"
+     "it could choose your outputs. To agree, name it with `--remote-cache`, in TENON_REMOTE_CACHE, or\n"
+     "as `cache` under [remote] in ~/.config/tenon/config.toml."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"

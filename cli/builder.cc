@@ -91,8 +91,12 @@ std::string Builder::describe(const rules::Request& request) const {
 bool Builder::carry_out(const rules::Request& request, Session& session) {
   engine::Engine& engine = session.engine();
   rules::Lowering lowering(session.steps(), request);
-  if (const std::optional<engine::Sharing> sharing = sharing_for(options_.remote, lowering.manifest()))
+  if (const std::optional<engine::Sharing> sharing = sharing_for(options_.remote, lowering.manifest())) {
     engine.share(*sharing);
+  } else {
+    const std::string records = audit::journals_in(rules::output_folder(request.profile, request.target));
+    mention_unused_cache(lowering.manifest(), folders().on_disk(records), report_);
+  }
   const rules::Plan plan = lowering.plan();
   audit::annotate(lowering, request, plan);
   shipment_ = plan.shipment;

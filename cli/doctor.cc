@@ -76,6 +76,10 @@ bool check_remote(const Options& options, Console& console, cache::Store& store)
     // There is no project here, or a build will say what is wrong with it.
   }
   const std::optional<engine::Sharing> sharing = sharing_for(options.remote, manifest);
+  if (!sharing && !manifest.remote_cache.empty()) {
+    const base::Diagnostic unused = unused_cache_warning(manifest);
+    say(console, "remote", false, printable(unused.message), printable(unused.help));
+  }
   if (!sharing) return true;
   bool all = true;
   for (const cache::RemoteCheck& check :

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/url.h"
 #include "rules/manifest/document.h"
 #include "rules/manifest/parse.h"
@@ -65,11 +66,14 @@ void read_remote(rules::Table table, const std::string& folder, engine::Sharing&
   table.finish();
 }
 
-engine::Sharing read_config() {
+std::string config_path() {
   const std::optional<std::string> own = base::environment_variable("XDG_CONFIG_HOME");
-  const std::string folder =
-      own.value_or(base::environment_variable("HOME").value_or("") + "/.config") + "/tenon";
-  const std::string path = base::join(folder, "config.toml");
+  return own.value_or(base::environment_variable("HOME").value_or("") + "/.config") + "/tenon/config.toml";
+}
+
+engine::Sharing read_config() {
+  const std::string path = config_path();
+  const std::string folder(base::parent(path));
   engine::Sharing config;
   const std::optional<std::string> text = base::read_file(path);
   if (!text) return config;
@@ -115,6 +119,24 @@ std::chrono::milliseconds patience() {
 
 }  // namespace
 
+base::Diagnostic unused_cache_warning(const rules::Manifest& manifest) {
+  return {.code = "ENV0007",
+          .message = fmt::format("the remote cache {} is not used, since only the manifest names it",
+                                 manifest.remote_cache),
+          .help = fmt::format(
+              "whoever writes to a cache chooses your outputs; to agree, pass `--remote-cache {}`, "
+              "or give that URL in TENON_REMOTE_CACHE or as `cache` under [remote] in {}",
+              base::shell_line({manifest.remote_cache}), config_path()),
+          .severity = base::Severity::Warning};
+}
+
+void mention_unused_cache(const rules::Manifest& manifest, const std::string& records, Report& report) {
+  const std::string mentioned = base::join(records, "unused-cache");
+  if (manifest.remote_cache.empty() || base::read_file(mentioned) == manifest.remote_cache) return;
+  report.notice(unused_cache_warning(manifest));
+  base::write_file(mentioned, manifest.remote_cache);
+}
+
 std::optional<engine::Sharing> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest) {
   engine::Sharing sharing = read_config();
   cache::RemoteSettings& remote = sharing.remote;
@@ -127,42 +149,36 @@ std::optional<engine::Sharing> sharing_for(const RemoteOptions& given, const rul
   choose(remote.executor_url, given.executor);
   choose(remote.instance, given.instance);
   if (remote.cache_url.empty()) remote.cache_url = remote.executor_url;
-  sharing.is_trusted = !remote.cache_url.empty();
-  if (!sharing.is_trusted) remote.cache_url = manifest.remote_cache;
+  if (remote.cache_url.empty()) {
+    if (!given.uploads && !given.replaces && given.headers.empty()) return std::nullopt;
+    if (manifest.remote_cache.empty())
+      throw base::Error("CLI0001", "there is no remote cache", "name one with --remote-cache URL");
+    const base::Diagnostic unused = unused_cache_warning(manifest);
+    throw base::Error("CLI0001", unused.message, unused.help);
+  }
   if (remote.instance.empty() && server_of(remote.cache_url) == server_of(manifest.remote_cache))
     remote.instance = manifest.remote_instance;
   sharing.replaces = given.replaces;
-  // A standing wish to upload is about the user's own cache, and never one that a project names.
-  sharing.uploads = given.uploads || given.replaces || (sharing.uploads && sharing.is_trusted);
+  sharing.uploads = sharing.uploads || given.uploads || given.replaces;
   if (given.jobs > 0) sharing.jobs = given.jobs;
-  if (remote.cache_url.empty()) {
-    if (!given.uploads && !given.replaces && given.headers.empty()) return std::nullopt;
-    throw base::Error("CLI0001", "there is no remote cache", "name one with --remote-cache URL");
-  }
   check_url(remote.executor_url, true);
   check_url(remote.cache_url, false);
   remote.patience = patience();
 
   // The file's headers and certificate are for the file's servers; if it names none, for those the user does.
   const auto is_configured = [&](const std::string& url) {
-    return sharing.is_trusted &&
-           (std::ranges::count(configured, server_of(url)) > 0 || std::ranges::count(configured, "") == 2);
+    return std::ranges::count(configured, server_of(url)) > 0 || std::ranges::count(configured, "") == 2;
   };
   if (!is_configured(remote.cache_url)) remote.cache_headers.clear();
   if (!is_configured(remote.executor_url)) remote.executor_headers.clear();
   if (!remote.executor_url.empty() && !is_configured(remote.executor_url))
     remote.certificate_file = remote.key_file = "";
   remote.cache_may_use_certificate = is_configured(remote.cache_url);
-  remote.cache_may_use_netrc = sharing.is_trusted;
   for (const std::string& header : given.headers) {
     const size_t equals = header.find('=');
     if (equals == std::string::npos || !is_header(header.substr(0, equals), header.substr(equals + 1))) {
       throw base::Error("CLI0001", "a --remote-header is not NAME=VALUE in printable ASCII",
                         "write it as in --remote-header 'Authorization=Bearer TOKEN'");
-    }
-    if (!sharing.is_trusted) {
-      throw base::Error("CLI0001", "only the manifest names the remote cache, so it gets no header",
-                        "if you mean that server, name it with --remote-cache");
     }
     for (Pairs* headers : {&remote.cache_headers, &remote.executor_headers})
       headers->emplace_back(header.substr(0, equals), header.substr(equals + 1));

@@ -125,11 +125,6 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
          .outputs = {{*action.known_output, false, size}}});
   }
   for (const Keyed& keyed : keys) {
-    if (shared && !line_->sharing.is_trusted && last.first_key == on_the_remotes_word(keyed.first)) {
-      Keyed held = keyed;
-      held.first = last.first_key;
-      if (std::optional<Finished> found = look_in_store(action, held, last)) return found;
-    }
     std::optional<Finished> found = look_in_store(action, keyed, last);
     if (found && shared && line_->sharing.uploads)
       line_->cache.offer(action, keyed.first, found->result, false);

@@ -76,7 +76,6 @@ class Executor {
   };
 
   Keyed key(const Action& action);
-  base::Digest on_the_remotes_word(const base::Digest& first) const;
   bool is_shared(const Action& action) const;
   std::optional<base::Digest> key_elsewhere(const Action& action, const Keyed& keyed) const;
   std::optional<Finished> look_in_store(const Action& action, const Keyed& keyed, const Record& last);

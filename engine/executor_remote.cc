@@ -5,12 +5,6 @@
 
 namespace engine {
 
-// What only a manifest's cache vouches for is recorded under this, so it lasts only while that cache is used,
-// and is never offered to another.
-base::Digest Executor::on_the_remotes_word(const base::Digest& first) const {
-  return base::Digest::of(base::Writer().text(line_->sharing.remote.cache_url).digest(first).bytes());
-}
-
 bool Executor::is_shared(const Action& action) const {
   return line_ && action.policy.shareable && action.policy.cacheable && !action.policy.unconfined &&
          !action.policy.network;
@@ -37,12 +31,10 @@ std::optional<Finished> Executor::look_in_remote(const Action& action, const Key
     return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, grounds = {});
   });
   if (!found || !publish(action, *found)) return std::nullopt;
-  if (line_->sharing.is_trusted) store_result(store_, keyed.first, *found);
+  store_result(store_, keyed.first, *found);
   const auto result = std::make_shared<const Result>(std::move(*found));
   note(action, keyed, result->key, grounds, {Event::Kind::RemoteCached, paths.observed});
-  Keyed held = keyed;
-  if (!line_->sharing.is_trusted) held.first = on_the_remotes_word(keyed.first);
-  record(action, held, result, std::move(grounds));
+  record(action, keyed, result, std::move(grounds));
   return Finished{Event::Kind::RemoteCached, result};
 }
 

@@ -148,7 +148,8 @@ void SharedCache::upload(const std::vector<Output>& outputs, const Digest& first
                          bool is_new) {
   const std::optional<std::string> paths = store_.read_blob(result.path_set);
   if (!paths || PathSet::decode(*paths).located) return;
-  if (is_new || !remote_.get(result.key)) {
+  const std::optional<cache::RemoteEntry> known = is_new ? std::nullopt : remote_.get(result.key);
+  if (!known || !remote_.has_files(*known)) {
     std::optional<cache::RemoteEntry> entry = entry_for(outputs, result);
     if (!entry) return;
     remote_.put(result.key, std::move(*entry));

@@ -34,7 +34,7 @@ class SharedCache {
   // Makes a tree of entries that another machine named. Null if they are no tree, or a blob cannot be had.
   std::shared_ptr<const cache::Tree> check_out(const std::vector<cache::TreeEntry>& entries);
 
-  // Returns at once. Unless it `is_new`, a result that the remote has already is left alone.
+  // Returns at once. Unless it `is_new`, a result that the remote has whole is left alone.
   void offer(const Action& action, const base::Digest& first, std::shared_ptr<const Result> result,
              bool is_new);
   // Waits for what was offered.

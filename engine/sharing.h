@@ -9,9 +9,7 @@ struct Sharing {
   cache::RemoteSettings remote;
   bool uploads = false;
   bool replaces = false;  // takes nothing from any cache, and uploads over what is there
-  // Otherwise only a manifest names the cache, and what it serves must not reach the user's other projects.
-  bool is_trusted = true;
-  unsigned jobs = 16;  // on the executor
+  unsigned jobs = 16;     // on the executor
 };
 
 }  // namespace engine

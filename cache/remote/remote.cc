@@ -119,6 +119,11 @@ void Remote::put(const base::Digest& key, RemoteEntry entry) {
   state_->helper.tell(Verb::Put, base::Writer().digest(key).bytes() + wire::encode(entry));
 }
 
+bool Remote::has_files(const RemoteEntry& entry) {
+  const std::string reply = state_->helper.ask(Verb::HasFiles, wire::encode(entry.files));
+  return !reply.empty() && base::Reader(reply).flag();
+}
+
 bool Remote::fetch(const std::vector<Blob>& blobs) try {
   if (state_->is_interrupted) return false;
   Store& store = state_->store;

@@ -24,7 +24,6 @@ struct RemoteSettings {
   std::string executor_url;  // grpc(s)://; may be empty
   std::string instance;
   std::vector<std::pair<std::string, std::string>> cache_headers, executor_headers, platform;
-  bool cache_may_use_netrc = false;  // the executor always may
   std::string ca_file, certificate_file, key_file;
   bool cache_may_use_certificate = false;
   std::chrono::milliseconds patience{10000};  // without progress, before a server is given up
@@ -98,6 +97,8 @@ class Remote {
   std::optional<RemoteEntry> get(const base::Digest& key);
   // Returns at once. The blobs go first, then the entry; puts do not wait for each other.
   void put(const base::Digest& key, RemoteEntry entry);
+  // Whether the cache has every file of the entry. Many servers let a blob expire and keep its entry.
+  bool has_files(const RemoteEntry& entry);
   // Brings blobs into the store, from the cache or the executor. False if any is missing or wrong.
   bool fetch(const std::vector<Blob>& blobs);
   // Uploads what is missing. Outputs stay remote until `fetch`. Nullopt if the executor failed.

@@ -71,7 +71,7 @@ void write(base::Writer& out, const Greeting& greeting) {
   write_pairs(out, settings.cache_headers);
   write_pairs(out, settings.executor_headers);
   write_pairs(out, settings.platform);
-  out.flag(settings.cache_may_use_netrc).flag(settings.cache_may_use_certificate);
+  out.flag(settings.cache_may_use_certificate);
   out.number(settings.patience.count());
 }
 
@@ -85,7 +85,6 @@ void read(base::Reader& in, Greeting& greeting) {
   read_pairs(in, settings.cache_headers);
   read_pairs(in, settings.executor_headers);
   read_pairs(in, settings.platform);
-  settings.cache_may_use_netrc = in.flag();
   settings.cache_may_use_certificate = in.flag();
   settings.patience = std::chrono::milliseconds(in.number());
 }

@@ -21,6 +21,7 @@ enum class Verb : uint8_t {
   Start,     // Greeting; always the first
   Get,       // key -> RemoteEntry
   Put,       // key, RemoteEntry
+  HasFiles,  // RemoteFiles -> whether the cache has them all
   Fetch,     // a prefix, Blobs -> for each, whether it now lies at the prefix followed by its position
   KeepList,  // a list's id, RemoteFiles
   DropList,  // a list's id

@@ -47,18 +47,19 @@ TEST_P(RemoteLogin, ComesFromTheUrlOrAHeaderAndIsOnEveryCall) {
   EXPECT_FALSE(works({.cache_url = server.url()}));
 }
 
-TEST_P(RemoteLogin, ComesFromNetrcOnlyWhenAllowedAndOnlyForItsHost) {
+TEST_P(RemoteLogin, ComesFromNetrcOnlyForItsHost) {
   const RemoteServer server{GetParam()};
   server.require_authorization(ann);
   {
     const Netrc netrc{"machine other.invalid login ann password s@cret\ndefault login ann password s@cret\n"};
-    EXPECT_FALSE(works({.cache_url = server.url(), .cache_may_use_netrc = true}));
+    EXPECT_FALSE(works({.cache_url = server.url()}));
   }
   const Netrc netrc{
       "# ours\nmachine 127.0.0.1\n  login ann password \"s@cret\"\nmachine x.invalid login bob\n"};
-  EXPECT_FALSE(works({.cache_url = server.url()}));
   EXPECT_EQ(server.requests("Basic"), 0);
-  EXPECT_TRUE(works({.cache_url = server.url(), .cache_may_use_netrc = true}));
+  EXPECT_TRUE(works({.cache_url = server.url()}));
+  EXPECT_TRUE(works({.cache_url = server.url("ann")}));
+  EXPECT_FALSE(works({.cache_url = server.url("bob")}));
   EXPECT_EQ(works({.executor_url = server.url()}), GetParam() == "grpc");
 }
 

@@ -10,6 +10,7 @@ PUBLISHED = [
     THIRD_PARTY / "remoteapis/build/bazel/remote/execution/v2/remote_execution.proto",
     THIRD_PARTY / "googleapis/google/bytestream/bytestream.proto",
     THIRD_PARTY / "googleapis/google/longrunning/operations.proto",
+    THIRD_PARTY / "googleapis/google/rpc/error_details.proto",
     THIRD_PARTY / "googleapis/google/rpc/status.proto",
     Path("/usr/include/google/protobuf/any.proto"),
     Path("/usr/include/google/protobuf/duration.proto"),

@@ -148,6 +148,22 @@ TEST_F(RemoteFarm, ALongStepIsWaitedForButAQueueThatStandsStillIsNot) {
   EXPECT_TRUE(warned_once(client, "no worker"));
 }
 
+TEST_F(RemoteFarm, AStepIsSentAgainAfterThePauseThatTheExecutorAsksFor) {
+  server_.misbehave("no-worker");
+  EXPECT_TRUE(client_->execute(command_));
+  EXPECT_LE(server_.requests("Execute"), 3);
+  EXPECT_EQ(client_.warnings(), Words{});
+}
+
+TEST_F(RemoteFarm, MoreStepsThanAConnectionHasStreamsAllRunThere) {
+  const RemoteServer narrow{"narrow-grpc"};
+  narrow.misbehave("late 5");
+  Client client{{.executor_url = narrow.url(), .patience = std::chrono::seconds{2}}};
+  at_once(12, 12, [&](int) { EXPECT_TRUE(client->execute(command_)); });
+  EXPECT_EQ(narrow.requests("Execute"), 12);
+  EXPECT_EQ(client.warnings(), Words{});
+}
+
 TEST_F(RemoteFarm, ACacheIsNoExecutor) {
   server_.misbehave("cache-only");
   EXPECT_FALSE(client_->check().at(0).works);

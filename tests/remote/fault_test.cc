@@ -137,6 +137,31 @@ TEST_P(RemoteDamage, ABlobThatTricklesIsGivenUp) {
   EXPECT_TRUE(warned_once(client, "no progress"));
 }
 
+TEST(RemoteHttp, OneEntryThatAlwaysFailsDoesNotEndTheCache) {
+  const RemoteServer server{"http"};
+  Client client{{.cache_url = server.url()}};
+  client.upload("bad", "one object");
+  const std::string entry = server.results().at(0).filename();
+  client.upload("good", "another object");
+  server.misbehave("spoilt " + entry);
+  EXPECT_EQ(client.download("bad"), "miss");
+  EXPECT_EQ(client.download("good"), "another object");
+  EXPECT_TRUE(warned_once(client, "500"));
+}
+
+TEST(RemoteHttp, ALoginThatABucketStopsTakingIsReported) {
+  const RemoteServer server{"http"};
+  server.misbehave("bucket");
+  Client client{{.cache_url = server.url()}};
+  client.upload("a", "object");
+  for (int n = 0; n < 40; ++n) EXPECT_EQ(client.download("absent"), "miss");
+  EXPECT_EQ(client.download("a"), "object");
+  server.require_authorization("another");
+  EXPECT_EQ(client.download("a"), "miss");
+  client->finish();
+  EXPECT_TRUE(warned_once(client, "403"));
+}
+
 TEST(RemoteHttp, ABlobWithoutEndIsCutOffAtItsSize) {
   const RemoteServer server{"http"};
   server.misbehave("endless");

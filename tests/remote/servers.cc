@@ -27,7 +27,7 @@ Certificates::Certificates() {
 RemoteServer::RemoteServer(const std::string& kind, const Certificates* certificates, Limit limit)
     : limit_{limit},
       scheme_{std::string{kind == "nginx" || kind == "http" ? "http" : "grpc"} + (certificates ? "s" : "")} {
-  if (kind == "http" || kind == "grpc") {
+  if (kind == "http" || kind.ends_with("grpc")) {
     need(kind == "http" || fs::exists("/usr/lib/python3/dist-packages/grpc"), "Debian's python3-grpcio");
     // Another python3 on the PATH would not see Debian's modules.
     Words words{"/usr/bin/python3", "-B", checkout() / "tests/remote/mock", state_.path(), kind};

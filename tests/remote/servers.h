@@ -29,6 +29,7 @@ class RemoteServer {
   //   "nginx"               a plain HTTP cache, which stores any bytes under any name
   //   "bazel", "justbuild"  those tools' own executors
   //   "http", "grpc"        the mocks in mock/, which validate uploads and can be told to misbehave
+  //   "narrow-grpc"         the gRPC mock, with two streams on each connection
   // With certificates, nginx and the gRPC mock speak TLS, and demand a certificate of the client.
   explicit RemoteServer(const std::string& kind, const Certificates* certificates = nullptr,
                         Limit limit = Limit::None);

@@ -14,15 +14,12 @@ void write_netrc(Project& project) {
              "machine 127.0.0.1 login ann password s3cret\n");
 }
 
-TEST(RemoteSettings, TheManifestTheUsersFileAndTheEnvironmentEachNameACache) {
+TEST(RemoteSettings, TheUsersFileAndTheEnvironmentEachNameACache) {
   const RemoteServer server{"nginx"};
   Project uploader;
   configure_remote(uploader, setting("cache", server.url()) + "upload = true");
   uploader.build_report();
 
-  Project by_manifest;
-  by_manifest.extend_manifest("[remote]\n" + setting("cache", server.url()));
-  EXPECT_EQ(by_manifest.build_report().ran(), Words{});
   Project by_variable;
   by_variable.set_env("TENON_REMOTE_CACHE", server.url());
   EXPECT_EQ(by_variable.build_report().ran(), Words{});
@@ -40,15 +37,62 @@ TEST(RemoteSettings, AManifestCannotTurnOnUploadsOrExecution) {
   EXPECT_EQ(server.log(), "");
 }
 
-TEST(RemoteSettings, AManifestsCacheDrawsNoCredentialAndNoUpload) {
+TEST(RemoteSettings, NoCommandContactsACacheThatOnlyTheManifestNames) {
   const RemoteServer server{"http"};
+  Project{}.build_report(uploading(server));
+  const std::string requests = server.log();
   Project project;
   project.extend_manifest("[remote]\n" + setting("cache", server.url()));
   write_netrc(project);
   configure_remote(project, "upload = true\nheaders = { x-key = \"t0ken\" }");
-  project.build_report();
-  EXPECT_GT(server.requests("GET"), 0);
-  for (const char* part : {"PUT", "Basic", "t0ken"}) EXPECT_EQ(server.requests(part), 0) << part;
+  EXPECT_EQ(project.build_report().ran().size(), 3);
+  for (const char* verb : {"run", "test", "verify"}) EXPECT_EQ(project.start(verb).wait().status, 0) << verb;
+  for (const Words& words : {Words{"--remote-upload"}, {"--remote-replace"}, {"--remote-header", "a=b"}}) {
+    const Result result = project.build(words);
+    EXPECT_TRUE(refused(result, "CLI0001", 2));
+    EXPECT_TRUE(contains(result.err, "--remote-cache " + server.url()));
+  }
+  const Result doctor = project.tenon({"doctor"});
+  EXPECT_EQ(doctor.status, 0);
+  EXPECT_TRUE(contains(doctor.out, "--remote-cache " + server.url()));
+  EXPECT_EQ(server.log(), requests);
+}
+
+TEST(RemoteSettings, HowToAgreeToAManifestsCacheIsSaidOnce) {
+  const RemoteServer server{"http"};
+  Project project;
+  for (const std::string& url : {server.url() + "/one", server.url() + "/another"}) {
+    project.manifest("[bin.app]\nsources = ['*.c']\n[remote]\n" + setting("cache", url));
+    const Result first = project.build();
+    EXPECT_EQ(remote_warnings(first), 1);
+    EXPECT_TRUE(contains(first.err, "--remote-cache " + url));
+    EXPECT_EQ(project.build().text(), "");
+    project.write("value.h", project.read("value.h") + "// edited\n");
+    EXPECT_EQ(remote_warnings(project.build()), 0);
+  }
+  project.clean();
+  EXPECT_FALSE(project.has("out"));
+}
+
+TEST(RemoteSettings, AManifestsInstanceServesOnceTheUserNamesItsServer) {
+  const RemoteServer server{"grpc"};
+  server.misbehave("no-batches");
+  Project{}.build_report(uploading(server));
+  Project project;
+  project.extend_manifest("[remote]\n" + setting("cache", server.url()) + setting("instance", "team"));
+  const Result result = project.build(reading(server));
+  EXPECT_EQ(remote_warnings(result), 0);
+  EXPECT_GT(server.requests("read team/blobs/"), 0);
+}
+
+TEST(RemoteSettings, NamingOneCacheIsNoAgreementToTheManifests) {
+  const RemoteServer own{"http"};
+  const RemoteServer suggested{"http"};
+  Project project;
+  project.extend_manifest("[remote]\n" + setting("cache", suggested.url()));
+  project.build_report(reading(own));
+  EXPECT_GT(own.requests("GET"), 0);
+  EXPECT_EQ(suggested.log(), "");
 }
 
 TEST(RemoteSettings, ALoginComesFromTheUrlAHeaderOrNetrc) {
@@ -103,10 +147,6 @@ TEST(RemoteSettings, TlsTakesAnAuthorityAndACertificateFromTheUsersFile) {
     configure_remote(project, setting("cache", server.url()) + files);
     EXPECT_EQ(project.build_report({"--remote-upload"}).ran().size(), steps_run);
   }
-  Project by_manifest;
-  configure_remote(by_manifest, files);
-  by_manifest.extend_manifest("[remote]\n" + setting("cache", server.url()));
-  EXPECT_EQ(remote_warnings(by_manifest.build()), 1) << "it is not shown the certificate";
 }
 
 TEST(RemoteSettings, DoctorTestsTheConnection) {

@@ -4,13 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <iomanip>
 #include <optional>
-#include <sstream>
 
-#include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/netrc.h"
 #include "base/text.h"
 #include "base/url.h"
 
@@ -19,42 +16,14 @@ namespace {
 
 constexpr size_t none = std::string::npos;
 
-struct Login {
-  std::string user, password;
-};
-
 bool has_only(std::string_view text, std::string_view marks) {
   return std::ranges::all_of(text, [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != none;
   });
 }
 
-// A `default` entry is meant for no host in particular, so it is not used.
-std::optional<Login> netrc_login(const std::string& host) try {
-  const std::string home = base::environment_variable("HOME").value_or("");
-  std::istringstream words(
-      base::read_file(base::environment_variable("NETRC").value_or(home + "/.netrc")).value_or(""));
-  std::optional<Login> login;
-  for (std::string word, value; words >> word;) {
-    if (word.starts_with('#')) {
-      std::getline(words, value);
-    } else if (word == "macdef") {
-      while (std::getline(words, value) && !value.empty()) continue;
-    } else if (login && (word == "machine" || word == "default")) {
-      break;
-    } else if (word != "default" && words >> std::quoted(value)) {
-      if (word == "machine" && base::lower_case(value) == host) login.emplace();
-      if (login && word == "login") login->user = value;
-      if (login && word == "password") login->password = value;
-    }
-  }
-  return login;
-} catch (const base::Error&) {
-  return std::nullopt;
-}
-
 // Returns the host's name, and sets `login` if the URL holds one.
-std::string read_url(const std::string& url, Endpoint& endpoint, std::optional<Login>& login) {
+std::string read_url(const std::string& url, Endpoint& endpoint, std::optional<base::Login>& login) {
   const std::string scheme = base::scheme_of(url);
   endpoint.is_grpc = scheme == "grpc" || scheme == "grpcs";
   endpoint.is_secure = scheme == "https" || scheme == "grpcs";
@@ -85,7 +54,7 @@ std::string read_url(const std::string& url, Endpoint& endpoint, std::optional<L
   if (endpoint.is_grpc && path < plain.size() && plain.substr(path) != "/")
     endpoint.flaw = "a gRPC URL ends with its port; the instance is a setting of its own";
   if (endpoint.is_grpc && colon == none) endpoint.authority += endpoint.is_secure ? ":443" : ":80";
-  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+  return host;
 }
 
 void add_header(Endpoint& endpoint, const std::string& name, const std::string& value) {
@@ -102,13 +71,15 @@ void add_header(Endpoint& endpoint, const std::string& name, const std::string& 
 }
 
 Endpoint endpoint_of(const RemoteSettings& settings, const std::string& url,
-                     const std::vector<std::pair<std::string, std::string>>& headers, bool may_use_netrc,
+                     const std::vector<std::pair<std::string, std::string>>& headers,
                      bool may_use_certificate) {
   Endpoint endpoint{.shown = base::without_credentials(url), .instance = settings.instance};
-  std::optional<Login> login;
+  std::optional<base::Login> login;
   const std::string host = read_url(url, endpoint, login);
   for (const auto& [name, value] : headers) add_header(endpoint, name, value);
-  if (!login && may_use_netrc) login = netrc_login(host);
+  if (!login || login->password.empty()) {
+    if (const auto kept = base::netrc_login(host, login ? login->user : "")) login = kept;
+  }
   const auto is_login = [](const auto& header) { return header.first == "authorization"; };
   if (login && std::ranges::none_of(endpoint.headers, is_login)) {
     add_header(endpoint, "authorization", "Basic " + base::base64(login->user + ":" + login->password));
@@ -131,12 +102,12 @@ Endpoint endpoint_of(const RemoteSettings& settings, const std::string& url,
 }  // namespace
 
 Endpoint cache_endpoint(const RemoteSettings& settings) {
-  return endpoint_of(settings, settings.cache_url, settings.cache_headers, settings.cache_may_use_netrc,
+  return endpoint_of(settings, settings.cache_url, settings.cache_headers,
                      settings.cache_may_use_certificate);
 }
 
 Endpoint executor_endpoint(const RemoteSettings& settings) {
-  Endpoint endpoint = endpoint_of(settings, settings.executor_url, settings.executor_headers, true, true);
+  Endpoint endpoint = endpoint_of(settings, settings.executor_url, settings.executor_headers, true);
   if (!endpoint.is_grpc) endpoint.flaw = "an executor's URL starts with grpc:// or grpcs://";
   return endpoint;
 }

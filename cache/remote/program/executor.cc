@@ -146,13 +146,7 @@ std::optional<RemoteOutcome> Executor::look_up(const RemoteCommand& command, con
   const auto result = parse<reapi::ActionResult>(*bytes, "result");
   if (result.exit_code() != 0) return std::nullopt;
   RemoteOutcome outcome = read_outcome(server_, command, result);
-  std::vector<Upload> outputs;
-  outputs.reserve(outcome.files.size());
-  std::vector<const Upload*> asked;
-  for (const RemoteFile& file : outcome.files) {
-    if (file.blob.size != 0) asked.push_back(&outputs.emplace_back(Upload::of_file(file)));
-  }
-  if (!server_.find_missing(Use::Execute, asked).empty()) return std::nullopt;
+  if (!server_.has_files(Use::Execute, outcome.files)) return std::nullopt;
   return outcome;
 } catch (const Fault& fault) {
   const bool is_closed = fault.code == rpc::Unimplemented || fault.code == rpc::PermissionDenied;
@@ -174,13 +168,13 @@ reapi::ExecuteResponse Executor::execute(const RemoteCommand& command, const Blo
     complete(operation, request.SerializeAsString());
     const reapi::Operation done = std::exchange(operation.latest, {});
     last_done_ = Clock::now();
-    if (done.error().code() != rpc::Ok) throw fault_of_status(done.error().code(), done.error().message());
+    if (done.error().code() != rpc::Ok) throw fault_of_status(done.error());
     response = parse<reapi::ExecuteResponse>(done.response().value(), "response");
     const reapi::Status& status = response.status();
     if (status.code() == rpc::DeadlineExceeded && command.timeout.count() > 0) return;
     if (status.code() == rpc::Ok && response.has_result()) return;
     if (status.code() == rpc::Ok) throw malformed("response");
-    Fault fault = fault_of_status(status.code(), status.message());
+    Fault fault = fault_of_status(status);
     // The server's own limit on time would be met again, and the other two may be this command's fault alone.
     if (fault.code == rpc::DeadlineExceeded || fault.code == rpc::Internal || fault.code == rpc::Unknown)
       fault.kind = Fault::Kind::Single;
@@ -197,7 +191,8 @@ void Executor::complete(Operation& operation, const std::string& request) {
       return;
     } catch (const Fault& fault) {
       // A proxy cuts every silent stream sooner or later, so that does not use up the few attempts.
-      const bool was_cut = fault.kind == Fault::Kind::Passing && !operation.latest.name().empty() &&
+      const bool was_cut = fault.kind == Fault::Kind::Passing && fault.asked_pause.count() == 0 &&
+                           !operation.latest.name().empty() &&
                            Clock::now() - began > server_.health().patience();
       if (!was_cut) throw;
       check_time(operation);
@@ -218,7 +213,7 @@ bool Executor::rejoin(Operation& operation) try {
 }
 
 void Executor::follow(Operation& operation, const std::string& method, const std::string& request) {
-  GrpcCall call(server_.channel(), Use::Execute, reapi_method(method));
+  GrpcCall call(server_.channel(), Use::Execute, reapi_method(method), 0, CallLength::Long);
   call.on_silence([&] { check_on(operation); });
   call.write(request, true);
   while (const std::optional<std::string> message = call.read()) {

@@ -11,6 +11,10 @@
 #include "cache/remote/program/endpoint.h"
 #include "cache/remote/program/health.h"
 
+namespace reapi {
+class Status;
+}
+
 namespace cache {
 
 namespace rpc {
@@ -33,7 +37,11 @@ enum Code : int {
 };
 }  // namespace rpc
 
-Fault fault_of_status(int code, const std::string& message);
+Fault fault_of_status(const reapi::Status& status);
+
+// A server limits the calls that one connection carries at once, and the rest wait. Calls that last as long
+// as a step are therefore spread over connections of their own, where they hold up no short call.
+enum class CallLength : uint8_t { Short, Long };
 
 class GrpcChannel {
  public:
@@ -51,7 +59,8 @@ class GrpcCall {
  public:
   // `bytes` is about how much will travel. gRPC shows progress only in whole messages, so a large call gets
   // more time for each, and waits its turn so that it has a fair part of the line.
-  GrpcCall(GrpcChannel& channel, Use use, const std::string& method, uint64_t bytes = 0);
+  GrpcCall(GrpcChannel& channel, Use use, const std::string& method, uint64_t bytes = 0,
+           CallLength length = CallLength::Short);
   // Cancels a call that has not finished.
   ~GrpcCall();
 

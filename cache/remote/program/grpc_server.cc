@@ -195,8 +195,11 @@ void GrpcServer::write_batch(Use use, const std::vector<const Upload*>& uploads)
       call_once(use, "ContentAddressableStorage/BatchUpdateBlobs", request.SerializeAsString()), "receipt");
   for (const auto& item : response.responses()) {
     const reapi::Status& status = item.status();
-    if (status.code() != rpc::Ok && status.code() != rpc::AlreadyExists)
-      throw fault_of_status(status.code(), status.message());
+    if (status.code() == rpc::Ok || status.code() == rpc::AlreadyExists) continue;
+    Fault fault = fault_of_status(status);
+    // For one blob it means that the disk is full, which is not worth a long wait.
+    if (status.code() == rpc::ResourceExhausted) fault.is_busy = false;
+    throw Fault(fault);
   }
   if (response.responses_size() != request.requests_size()) throw malformed("receipt");
 }
@@ -244,7 +247,7 @@ void GrpcServer::read_batch(Use use, const std::vector<Download*>& downloads) {
   for (const auto& item : response.responses()) {
     const reapi::Status& status = item.status();
     if (status.code() == rpc::NotFound) continue;
-    if (status.code() != rpc::Ok) throw fault_of_status(status.code(), status.message());
+    if (status.code() != rpc::Ok) throw fault_of_status(status);
     contents[item.digest().hash()] = &item.data();
   }
   for (Download* download : downloads) {

@@ -21,7 +21,6 @@ class GrpcServer : public Server {
   std::optional<std::string> get_result(Use use, const Blob& action) override;
   void put_result(const Blob& action, const std::string& result) override;
   std::string describe(Use use) override;
-  std::vector<const Upload*> find_missing(Use use, const std::vector<const Upload*>& uploads) override;
 
   GrpcChannel& channel() { return channel_; }
   // Throws unless the server says that it can be used so. It is asked once.
@@ -36,6 +35,7 @@ class GrpcServer : public Server {
     uint64_t batch_size = 1 << 20;  // well below gRPC's 4 MiB, which counts the whole message
   };
 
+  std::vector<const Upload*> find_missing(Use use, const std::vector<const Upload*>& uploads) override;
   void upload(Use use, const std::vector<const Upload*>& uploads) override;
   void download(Use use, const std::vector<Download*>& downloads) override;
 

@@ -13,7 +13,10 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr std::array pauses{milliseconds(50), milliseconds(200), milliseconds(600)};
+// The last is repeated for a busy server.
+constexpr std::array pauses{milliseconds(50), milliseconds(200), milliseconds(600), milliseconds(1000)};
+constexpr size_t most_attempts = 4;
+constexpr int most_passing_in_a_row = 3;
 constexpr int allowance_in_patiences = 3;
 constexpr size_t longest_reason = 300;
 
@@ -31,7 +34,9 @@ Fault Health::stalled() const {
 }
 
 void Health::retry(Use use, const std::function<void()>& attempt) {
-  for (size_t failures = 0;; ++failures) {
+  Clock::duration paused{};
+  for (size_t attempts = 1;; ++attempts) {
+    wait(use, {}, "it keeps asking for pauses");
     if (!allows(use)) throw abandoned();
     try {
       return attempt();
@@ -39,13 +44,46 @@ void Health::retry(Use use, const std::function<void()>& attempt) {
       const Clock::time_point now = Clock::now();
       // One connection can die while the server answers on the others.
       const bool is_alone =
-          fault.kind == Fault::Kind::Stalled && failures == 0 && now - last_answer_.load() < patience_ / 2;
-      if (failures == pauses.size() || (fault.kind != Fault::Kind::Passing && !is_alone)) throw;
+          fault.kind == Fault::Kind::Stalled && attempts == 1 && has_answered_within(patience_ / 2);
+      if (fault.kind != Fault::Kind::Passing && !is_alone) throw;
+      if (is_alone) lose_time_since(use, now - patience_, fault.reason);
       // The clock's last digits keep many threads from coming back together.
-      const Clock::duration pause = pauses[failures];
-      std::this_thread::sleep_for(pause + now.time_since_epoch() % (pause / 2));
-      lose_time_since(use, is_alone ? now - patience_ : now, fault.reason);
+      Clock::duration pause = pauses[std::min(attempts, pauses.size()) - 1];
+      pause += now.time_since_epoch() % (pause / 2);
+      if (fault.asked_pause.count() > 0) {
+        grant_pause(use, fault);
+      } else {
+        if (attempts >= most_attempts && (!fault.is_busy || paused >= patience_)) throw;
+        paused += pause;
+      }
+      wait(use, now + pause, fault.reason);
     }
+  }
+}
+
+bool Health::has_answered_within(Clock::duration time) const {
+  const Clock::time_point last = last_answer_;
+  return last != Clock::time_point() && Clock::now() - last < time;
+}
+
+void Health::grant_pause(Use use, const Fault& fault) {
+  const std::lock_guard lock(mutex_);
+  Account& account = of(use);
+  if (account.lost + fault.asked_pause >= allowance_in_patiences * patience_) {
+    throw Fault(Fault::Kind::Lasting, fmt::format("{}, and asks for a pause of {:g} s", fault.reason,
+                                                  static_cast<double>(fault.asked_pause.count()) / 1000));
+  }
+  account.paused_until = std::max(account.paused_until.load(), Clock::now() + fault.asked_pause);
+}
+
+// Also waits out the pause that the server asked for, which another thread may lengthen meanwhile.
+void Health::wait(Use use, Clock::time_point until, const std::string& reason) {
+  while (allows(use)) {
+    const Clock::time_point now = Clock::now();
+    const Clock::duration left = std::max(until, of(use).paused_until.load()) - now;
+    if (left <= Clock::duration::zero()) return;
+    std::this_thread::sleep_for(std::min<Clock::duration>(left, glance));
+    lose_time_since(use, now, reason);
   }
 }
 
@@ -70,7 +108,11 @@ void Health::lose_time_since(Use use, Clock::time_point began, const std::string
 }
 
 void Health::note_failure(Use use, const Fault& fault) {
-  if (fault.kind != Fault::Kind::Single) return stop(use, fault.reason);
+  // A server that answers may have trouble with this request alone.
+  const bool may_be_alone =
+      fault.kind == Fault::Kind::Passing && !fault.is_busy && has_answered_within(patience_);
+  if (may_be_alone ? ++of(use).passing_in_a_row >= most_passing_in_a_row : fault.kind != Fault::Kind::Single)
+    return stop(use, fault.reason);
   constexpr std::array consequences{"the remote cache {} is faulty, so some steps run here: {}",
                                     "the remote cache {} did not take a result: {}",
                                     "the remote executor {} failed at a step, which runs here: {}"};

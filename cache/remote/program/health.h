@@ -22,6 +22,8 @@ using Clock = std::chrono::steady_clock;
 constexpr uint64_t least_progress = 16 << 10;
 // How often a wait looks whether it is still wanted.
 constexpr std::chrono::milliseconds glance{100};
+// A server may ask for any pause, but a clock cannot count that far.
+constexpr std::chrono::seconds longest_asked_pause = std::chrono::days(7);
 
 // Each is given up by itself: a cache that refuses writes is still read.
 enum class Use : uint8_t { Read, Write, Execute };
@@ -40,6 +42,9 @@ struct Fault : std::exception {
   Kind kind;
   std::string reason;
   int code;  // gRPC's status, if it is one
+  // For a passing fault: the server itself says that it has too much to do, and perhaps for how long.
+  bool is_busy = false;
+  std::chrono::milliseconds asked_pause{0};
 };
 
 class Health {
@@ -53,12 +58,13 @@ class Health {
   Fault stalled() const;
   static Fault abandoned() { return {Fault::Kind::Lasting, "it was given up"}; }
 
-  // Repeats `attempt` while its Fault may pass, a few times.
+  // Repeats `attempt` while its Fault may pass: a few times, or for one patience if the server is busy. A
+  // pause that the server asks for holds back every request of that use, if the allowance covers it.
   void retry(Use use, const std::function<void()>& attempt);
   // For every exchange that the server answered, whatever it said.
   void note_answer(Use use, Clock::time_point began, uint64_t bytes);
   // For a whole request of Tenon's.
-  void note_success(Use use) { of(use).failures_in_a_row = 0; }
+  void note_success(Use use) { of(use).failures_in_a_row = of(use).passing_in_a_row = 0; }
   void note_failure(Use use, const Fault& fault);
 
   // Text that may quote the server, made fit for one line of output.
@@ -71,12 +77,17 @@ class Health {
   struct Account {
     std::atomic<bool> is_stopped = false;
     std::atomic<int> failures_in_a_row = 0;
+    std::atomic<int> passing_in_a_row = 0;  // requests that used up their attempts
     Clock::duration lost{};
     Clock::time_point lost_until;
+    std::atomic<Clock::time_point> paused_until{};
   };
 
   Account& of(Use use) { return accounts_[static_cast<size_t>(use)]; }
   const Account& of(Use use) const { return accounts_[static_cast<size_t>(use)]; }
+  bool has_answered_within(Clock::duration time) const;
+  void grant_pause(Use use, const Fault& fault);
+  void wait(Use use, Clock::time_point until, const std::string& reason);
   void lose_time_since(Use use, Clock::time_point began, const std::string& reason);
   void stop(Use use, const std::string& reason);
   void warn_once(const std::string& line);

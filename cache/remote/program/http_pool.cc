@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <thread>
@@ -186,6 +187,10 @@ void HttpPool::admit() {
 void HttpPool::conclude(Transfer& transfer, int code) {
   HttpExchange& exchange = *transfer.exchange;
   exchange.status = transfer.status();
+  // libcurl turns a date into seconds, which are negative for one in the past.
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(transfer.curl, CURLINFO_RETRY_AFTER, &seconds);
+  exchange.retry_after = std::clamp(std::chrono::seconds(seconds), {}, longest_asked_pause);
   // A server that refuses an upload may hang up before it has all been sent.
   if (code == CURLE_OK || transfer.has_enough || exchange.status >= 300) {
     health_.note_answer(transfer.batch->use, transfer.began, transfer.moved);

@@ -30,6 +30,7 @@ struct HttpExchange {
   std::function<bool(std::string_view)> consume;
 
   long status = 0;
+  std::chrono::seconds retry_after{0};
   std::exception_ptr failure;  // if there is no whole answer
 };
 

@@ -36,6 +36,10 @@ class Dispatcher {
         const base::Digest key = in.digest();
         return uploads_.add([this, key, entry = wire::take<RemoteEntry>(in)] { service_.put(key, entry); });
       }
+      case Verb::HasFiles:
+        return answer(id, [this, files = wire::take<std::vector<RemoteFile>>(in)]() -> std::string {
+          return base::Writer().flag(service_.has_files(files)).bytes();
+        });
       case Verb::Fetch: {
         const std::string prefix(in.text());
         return answer(
@@ -59,6 +63,7 @@ class Dispatcher {
       case Verb::Finish:
         return answer(id, [this] {
           uploads_.wait_until_idle();
+          service_.finish();
           return std::string();
         });
       case Verb::Check:

@@ -34,6 +34,16 @@ void Server::borrow_from(Lender lender, std::string scratch) {
   scratch_ = std::move(scratch);
 }
 
+bool Server::has_files(Use use, const std::vector<RemoteFile>& files) {
+  std::deque<Upload> uploads;
+  std::vector<const Upload*> asked;
+  for (const RemoteFile& file : files) {
+    // Nobody downloads the empty blob, and some servers always call it missing.
+    if (file.blob.size != 0) asked.push_back(&uploads.emplace_back(Upload::of_file(file)));
+  }
+  return find_missing(use, asked).empty();
+}
+
 void Server::send(Use use, const std::vector<const Upload*>& uploads) {
   std::vector<base::Digest> digests;
   digests.reserve(uploads.size());
@@ -52,9 +62,9 @@ void Server::send_claimed(Use use, std::vector<const Upload*> uploads) {
   {
     const std::lock_guard lock(mutex_);
     std::erase_if(uploads, [&](const Upload* upload) {
-      const bool is_damaged = damaged_.erase(upload->blob.digest) != 0;
-      if (is_damaged) needed.push_back(upload);
-      return is_damaged;
+      const bool goes_unasked = damaged_.erase(upload->blob.digest) != 0 || !is_worth_asking_for(*upload);
+      if (goes_unasked) needed.push_back(upload);
+      return goes_unasked;
     });
   }
   base::append(needed, find_missing(use, uploads));

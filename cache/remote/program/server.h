@@ -37,9 +37,12 @@ class Server {
   // Results are encoded ActionResults.
   virtual std::optional<std::string> get_result(Use use, const Blob& action) = 0;
   virtual void put_result(const Blob& action, const std::string& result) = 0;
+  // Throws if the latest misses turn out to have been refusals.
+  virtual void confirm_misses(Use /*use*/) {}
   // A few words on a server that works.
   virtual std::string describe(Use use) = 0;
 
+  bool has_files(Use use, const std::vector<RemoteFile>& files);
   // Sees to it that the server holds the blobs. Each is checked and sent once, whoever else needs it.
   void send(Use use, const std::vector<const Upload*>& uploads);
   // Tries those that are not here yet.
@@ -51,7 +54,8 @@ class Server {
   uint64_t era() const { return era_; }
 
  protected:
-  // May name some that the server has, where asking costs as much as sending.
+  // False where asking for the blob costs as much as sending it.
+  virtual bool is_worth_asking_for(const Upload& /*upload*/) const { return true; }
   virtual std::vector<const Upload*> find_missing(Use use, const std::vector<const Upload*>& uploads) = 0;
   virtual void upload(Use use, const std::vector<const Upload*>& uploads) = 0;
   virtual void download(Use use, const std::vector<Download*>& downloads) = 0;

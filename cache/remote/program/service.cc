@@ -67,6 +67,12 @@ void Service::put(const base::Digest& key, const RemoteEntry& entry) {
   attempt(cache_.get(), Use::Write, [&] { put_entry(*cache_, key, entry); });
 }
 
+bool Service::has_files(const std::vector<RemoteFile>& files) {
+  bool has_all = false;
+  attempt(cache_.get(), Use::Write, [&] { has_all = cache_->has_files(Use::Write, files); });
+  return has_all;
+}
+
 void Service::fetch(std::vector<Download>& downloads) {
   const auto is_from_farm = [&](const Download& download) {
     const std::lock_guard lock(mutex_);
@@ -110,6 +116,10 @@ std::optional<RemoteOutcome> Service::execute(const RemoteCommand& command,
   const std::lock_guard lock(mutex_);
   for (const RemoteFile& file : outcome->files) made_on_farm_.insert(file.blob.digest);
   return outcome;
+}
+
+void Service::finish() {
+  attempt(cache_.get(), Use::Read, [&] { cache_->confirm_misses(Use::Read); });
 }
 
 std::vector<RemoteCheck> Service::check() {

@@ -19,9 +19,12 @@ class Service {
 
   std::optional<RemoteEntry> get(const base::Digest& key);
   void put(const base::Digest& key, const RemoteEntry& entry);
+  bool has_files(const std::vector<RemoteFile>& files);
   void fetch(std::vector<Download>& downloads);
   std::optional<RemoteOutcome> execute(const RemoteCommand& command,
                                        const std::vector<std::shared_ptr<InputList>>& inputs);
+  // After the last lookup and upload.
+  void finish();
   std::vector<RemoteCheck> check();
   RemoteTraffic traffic() const;
 

@@ -1,4 +1,7 @@
-"""Usage: mock FOLDER http|grpc [CERTIFICATES]. Serves on loopback, and writes its port to FOLDER/port."""
+"""Usage: mock FOLDER http|grpc|narrow-grpc [CERTIFICATES]
+
+Serves on loopback, and writes its port to FOLDER/port.
+"""
 
 import sys
 from pathlib import Path
@@ -13,7 +16,8 @@ if sys.argv[2] == "http":
 else:
     import grpc_cache
 
-    port, serve = grpc_cache.start(State(folder), Path(sys.argv[3]) if sys.argv[3:] else None)
+    streams = 2 if sys.argv[2] == "narrow-grpc" else 1000
+    port, serve = grpc_cache.start(State(folder), Path(sys.argv[3]) if sys.argv[3:] else None, streams)
 (folder / "port.partial").write_text(str(port))
 (folder / "port.partial").replace(folder / "port")
 serve()

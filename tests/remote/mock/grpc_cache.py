@@ -5,6 +5,7 @@ trickle        streams blobs a byte now and then
 status CODE    fails every call so, quoting the caller's login
 put CODE       fails each item of a batch so, in a call that succeeds
 flaky          is UNAVAILABLE to the first try at each request
+busy HINT      is RESOURCE_EXHAUSTED for two seconds; its RetryInfo is in "seconds", "none" or HINT itself
 no-batches     has only byte streams
 cache-only     says that it neither takes results nor executes
 no-inline      drops a result's inline output
@@ -16,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from grpc import StatusCode
-from grpc_executor import Executor
+from grpc_executor import Executor, busy_status
 from wire import Message, encode
 
 BATCH_LIMIT = 100_000
@@ -70,6 +71,12 @@ class Cache(grpc.GenericRpcHandler):
             context.abort(StatusCode[argument], f"not for\n{headers.get('authorization')}")
         if fault == "flaky" and name != "Write" and self.state.is_first((name, request)):
             context.abort(StatusCode.UNAVAILABLE, "try again")
+        if fault == "busy" and (left := self.state.busy_seconds()) > 0:
+            self.state.log("refused")
+            if argument != "none":
+                status = busy_status(left if argument == "seconds" else float(argument))
+                context.set_trailing_metadata([("grpc-status-details-bin", status)])
+            context.abort(StatusCode.RESOURCE_EXHAUSTED, "busy")
         if fault == "no-batches" and name.startswith("Batch"):
             context.abort(StatusCode.UNIMPLEMENTED, "no batches")
 
@@ -142,9 +149,11 @@ class Cache(grpc.GenericRpcHandler):
         yield encode((1, len(data)))
 
 
-def start(state, certificates):
+def start(state, certificates, streams):
     """Returns the port, and what to call to serve it. With `certificates`, clients need one too."""
-    server = grpc.server(ThreadPoolExecutor(200), [Cache(state)])
+    server = grpc.server(
+        ThreadPoolExecutor(200), [Cache(state)], options=[("grpc.max_concurrent_streams", streams)]
+    )
     if certificates:
         key, own, authority = (
             (certificates / n).read_bytes() for n in ("server.key", "server.pem", "ca.pem")

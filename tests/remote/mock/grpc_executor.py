@@ -6,6 +6,7 @@ forget        the same, and then does not know that name
 cut SECONDS   cuts the first five calls short, each after so long
 queue         asks for no input, and keeps the action waiting for a worker
 late SECONDS  is silent for so long
+no-worker     ends each execution with a RetryInfo, for two seconds
 error         fails the execution, with a result that says exit code 0
 stray PATH    returns that file too
 name NAME     returns an output folder with a file of that name
@@ -17,7 +18,7 @@ import time
 from grpc import StatusCode
 from wire import Message, encode
 
-FAILED_PRECONDITION, INTERNAL = 9, 13
+RESOURCE_EXHAUSTED, FAILED_PRECONDITION, INTERNAL = 8, 9, 13
 QUEUED, EXECUTING = 2, 3
 
 
@@ -32,6 +33,12 @@ def at_stage(stage):
 
 def done(*response):
     return encode((1, "operation"), (3, 1), (5, encode((2, encode(*response)))))
+
+
+def busy_status(seconds):
+    info = encode((1, encode((1, int(seconds)), (2, int(seconds % 1 * 1e9)))))
+    detail = encode((1, "type.googleapis.com/google.rpc.RetryInfo"), (2, info))
+    return encode((1, RESOURCE_EXHAUSTED), (2, "busy"), (3, detail))
 
 
 class Executor:
@@ -77,6 +84,9 @@ class Executor:
         if fault == "queue":
             yield at_stage(QUEUED)
             time.sleep(3600)
+        if fault == "no-worker" and (left := self.state.busy_seconds()) > 0:
+            yield done((3, busy_status(left)))
+            return
         try:
             result = self.run(request.child(6))
         except LookupError as error:

@@ -9,10 +9,15 @@ hold           keeps uploads waiting while this fault lasts
 flaky          answers 503 to the first try at each request
 redirect URL   sends everything there
 endless        sends blobs that go on for ever
+bucket         answers 403 for what it lacks, and to a wrong login, as S3 does
+busy HINT      answers 429 for two seconds; its Retry-After is in "seconds", a "date", "none" or HINT itself
+spoilt NAME    answers 500 to every request for that entry or blob
 """
 
 import contextlib
+import math
 import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -27,12 +32,12 @@ class Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             super().handle()
 
-    def answer(self, status, body=b"", location=None):
+    def answer(self, status, body=b"", headers=()):
         self.server.state.log(self.command, self.path, status)
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
-        if location:
-            self.send_header("Location", location)
+        for name, value in headers:
+            self.send_header(name, value)
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(body)
@@ -57,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
         if len(body) < size:
             raise ConnectionError
         if not state.admits(self.headers.get("Authorization")):
-            self.answer(401)
+            self.answer(403 if fault == "bucket" else 401)
         elif fault == "trickle":
             self.pour(b"x", 0.05)
         elif fault == "endless" and kind == "cas":
@@ -66,13 +71,20 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(int(argument))
         elif fault == "flaky" and state.is_first((self.command, self.path)):
             self.answer(503)
+        elif fault == "busy" and (left := state.busy_seconds()) > 0:
+            hints = {"seconds": math.ceil(left), "date": formatdate(time.time() + left + 1, usegmt=True)}
+            hint = hints.get(argument, argument)
+            self.answer(429, headers=[] if hint == "none" else [("Retry-After", hint)])
+        elif fault == "spoilt" and name == argument:
+            self.answer(500)
         elif fault == "redirect":
-            self.answer(307, location=argument + self.path)
+            self.answer(307, headers=[("Location", argument + self.path)])
         elif self.command == "PUT":
             self.answer(self.store(kind, name, body))
         else:
             data = state.read(kind, name)
-            self.answer(404 if data is None else 200, data or b"")
+            absent = 403 if fault == "bucket" else 404
+            self.answer(absent if data is None else 200, data or b"")
 
     def store(self, kind, name, body):
         try:

@@ -7,6 +7,7 @@ log                 a line for each request
 """
 
 import threading
+import time
 
 from wire import Message, digest, sha256
 
@@ -16,6 +17,7 @@ class State:
         self.folder = folder
         self.lock = threading.Lock()
         self.seen = set()
+        self.busy_until = {}
         for kind in ("ac", "cas"):
             (folder / "data" / kind).mkdir(parents=True, exist_ok=True)
         self.journal = (folder / "log").open("a", buffering=1)
@@ -36,6 +38,10 @@ class State:
             is_new = request not in self.seen
             self.seen.add(request)
             return is_new
+
+    def busy_seconds(self):
+        """What is left of the two seconds that began with the first request under the present fault."""
+        return self.busy_until.setdefault(self.fault(), time.monotonic() + 2) - time.monotonic()
 
     def admits(self, authorization):
         return self.setting("login") in ("", authorization)
