@@ -10,7 +10,7 @@ namespace actions {
 engine::Action patch_action(engine::TreeSource tree, std::vector<engine::Input> patches) {
   const std::string original = base::join(trees_folder, "original");
   engine::Action action =
-      helper_action({"tenon-patch", 1}, {original + "/", output_path("tree")}, {{original, std::move(tree)}});
+      helper_action({"tenon-patch", 2}, {original + "/", output_path("tree")}, {{original, std::move(tree)}});
   action.kind = "patch";
   action.inputs = std::move(patches);
   for (engine::Input& patch : action.inputs) {

@@ -32,6 +32,7 @@ test_library_packages=(
 
 # Programs that the tests run, and libraries that they link.
 test_tool_packages=(
+  autoconf
   bazel-bootstrap
   bazel-bootstrap-source
   bzip2
@@ -61,6 +62,7 @@ test_tool_packages=(
   openssh-client
   openssh-server
   openssl
+  patch
   ldc
   libkissfft-dev
   liblua5.4-dev

@@ -4,6 +4,7 @@ add_executable(tenon_fetch_e2e
   git_test.cc
   lock_test.cc
   patch_test.cc
+  patch_tools_test.cc
   private_test.cc
   servers.cc
   sources.cc)

@@ -5,7 +5,7 @@ pkg_check_modules(LIBGIT2 REQUIRED IMPORTED_TARGET libgit2)
 # The helpers' own code is in no library, so the test takes their objects.
 add_executable(tenon_mutation_tests
   mutation_test.cc
-  $<FILTER:$<TARGET_OBJECTS:tenon-patch>,INCLUDE,/\(diff|hunks\)\\.cc>
+  $<FILTER:$<TARGET_OBJECTS:tenon-patch>,INCLUDE,/\(diff|header_names|hunks\)\\.cc>
   $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|_channel|sanitizer_options\)\\.cc>)
 target_link_libraries(tenon_mutation_tests
   PRIVATE tenon_rules tenon_starlark tenon_test_support GTest::gtest_main CURL::libcurl PkgConfig::LIBGIT2)
@@ -46,7 +46,8 @@ tenon_fuzzer(journal SOURCES engine/journal.cc)
 tenon_fuzzer(link_map SOURCES ${link})
 tenon_fuzzer(lock SOURCES rules/sources/lock.cc ${toml})
 tenon_fuzzer(manifest_edit SOURCES rules/manifest/edit.cc ${toml})
-tenon_fuzzer(patch SOURCES actions/patch/program/diff.cc actions/patch/program/hunks.cc)
+tenon_fuzzer(patch
+  SOURCES actions/patch/program/diff.cc actions/patch/program/header_names.cc actions/patch/program/hunks.cc)
 tenon_fuzzer(path_set SOURCES engine/keys.cc)
 tenon_fuzzer(result SOURCES engine/result.cc)
 tenon_fuzzer(starlark LINKS tenon_starlark)

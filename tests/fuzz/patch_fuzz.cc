@@ -19,11 +19,15 @@ bool read(std::string_view bytes) try {
   for (const actions::FileDiff& diff : actions::parse_patch(bytes)) {
     const std::string_view text = "one\ntwo\n\nfour\n";
     size_t size = text.size();
-    for (const actions::Hunk& hunk : diff.hunks) {
-      for (const std::string& line : hunk.before) size -= line.size();
-      for (const std::string& line : hunk.after) size += line.size();
+    for (const actions::Hunk& hunk : diff.hunks) size += hunk.after.size() - hunk.before.size();
+    size_t done = 0;
+    for (const actions::Edit& edit : actions::place_hunks(text, diff, "x")) {
+      require(done <= edit.start && edit.start <= edit.end && edit.end <= text.size(),
+              "edits lie apart, in order");
+      done = edit.end;
+      size -= edit.text.size() - (edit.end - edit.start);
     }
-    require(actions::apply_hunks(text, diff, "x").size() == size, "a patch changes only what it shows");
+    require(size == text.size(), "a patch changes only what it shows");
   }
   return true;
 } catch (const base::Error& error) {

@@ -16,9 +16,9 @@ struct Hunk {
   size_t patch_line = 0;
   size_t old_start = 0;  // as the header gives them
   size_t new_start = 0;
-  std::vector<std::string> before;
-  std::vector<std::string> after;
-  size_t leading_context = 0;
+  std::string before;
+  std::string after;
+  size_t leading_context = 0;  // in lines
   size_t trailing_context = 0;
 };
 
@@ -34,8 +34,12 @@ struct FileDiff {
   std::optional<FileMode> old_mode;
   std::optional<FileMode> new_mode;
   std::vector<Hunk> hunks;
+  bool is_from_git = false;
+  bool is_rewrite = false;    // from `git diff -B`: another diff may move the old content away
   bool opens_commit = false;  // the first diff of a mail
   bool lost_returns = false;  // the patch had CRLF endings, which may have been the file's own
+
+  bool moves() const { return change == Change::Rename || change == Change::Copy; }
 };
 
 // Throws PKG0014, in words that follow the patch's name.

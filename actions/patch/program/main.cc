@@ -3,12 +3,19 @@
 #include "base/file.h"
 #include "base/helper_main.h"
 #include "base/path.h"
+#include "base/stamp.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
 
 void apply_file(PatchedTree& tree, const std::string& file) {
+  constexpr uint64_t largest = uint64_t{256} << 20;
   try {
+    if (base::stamp_of(file.c_str()).size > largest) {
+      refuse_patch("has more than " + base::size_text(largest),
+                   "split it, or keep files of that size in your package or in an archive");
+    }
     const std::optional<std::string> text = base::read_file(file);
     if (!text) refuse_patch("is no file that can be read", "check its path in `patches`");
     tree.apply(parse_patch(*text));

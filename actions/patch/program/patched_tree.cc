@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "actions/patch/program/hunks.h"
+#include <climits>
+#include <filesystem>
+
+#include "actions/patch/program/edited_file.h"
 #include "base/diagnostic.h"
 #include "base/path.h"
 #include "base/stamp.h"
-#include "base/text.h"
 #include "cache/tree.h"
 
 namespace actions {
@@ -16,25 +18,12 @@ namespace {
 using base::FileType;
 using Change = FileDiff::Change;
 
-constexpr const char* names_help =
-    "names in a patch start at the top of the tree, after one component such as a/ and b/";
 constexpr const char* applied_help = "if this version has the change, take it out of `patches`";
 
-bool stays_inside(const std::string& name) {
-  return base::RelativePath::parse(name) && !base::contains("/" + name + "/", "/../");
-}
+uintmax_t size_of(const std::string& file) { return std::filesystem::file_size(file); }
 
-std::string checked(const std::string& name) {
-  if (!stays_inside(name)) refuse_patch("names '" + name + "', which is outside the tree", names_help);
-  return base::RelativePath::parse(name)->str();
-}
-
-std::string_view first_name(std::string_view path) { return base::pop_name(path); }
-
-// A name of one component has none to spare.
-std::string path_of(const std::string& name, bool drop_first) {
-  const size_t slash = name.find('/');
-  return checked(drop_first && slash != std::string::npos ? "." + name.substr(slash) : name);
+bool same_content(const std::string& one, const std::string& other) {
+  return size_of(one) == size_of(other) && base::MappedFile(one).bytes() == base::MappedFile(other).bytes();
 }
 
 }  // namespace
@@ -53,7 +42,9 @@ void PatchedTree::copy_folder(const std::string& original, const std::string& in
     if (entry.type == FileType::Folder) {
       copy_folder(original, path);
     } else if (entry.type == FileType::Link) {
-      write(path, {base::read_link(from).value_or(""), FileMode::Link});
+      const std::string& target = links_[path] = base::read_link(from).value_or("");
+      if (symlink(target.c_str(), base::join(folder_, path).c_str()) != 0)
+        base::throw_system_error("write", path);
     } else if (entry.type == FileType::File) {
       const base::Fd file = base::open_file(from, O_RDONLY);
       const unsigned mode = base::stamp_of_fd(file.get()).executable ? 0555 : 0444;
@@ -64,79 +55,110 @@ void PatchedTree::copy_folder(const std::string& original, const std::string& in
 
 void PatchedTree::apply(const std::vector<FileDiff>& patch) {
   links_changed_ = false;
-  drops_first_name_.reset();
+  const PathFinder finder(patch, [this](const std::string& path) { return type_now(path); });
   for (const FileDiff& diff : patch) {
-    if (diff.opens_commit) before_commit_.clear();
-    apply_diff(diff);
+    if (diff.opens_commit) commit();
+    apply_diff(diff, finder);
   }
+  commit();
   if (links_changed_) check_links();
 }
 
-void PatchedTree::apply_diff(const FileDiff& diff) {
-  if (diff.change == Change::Create) return create(diff, new_path(diff));
-  const bool moves = diff.change == Change::Rename || diff.change == Change::Copy;
-  const std::string from = moves ? checked(diff.old_name) : existing_path(diff);
-  const std::string to = moves ? checked(diff.new_name) : from;
-  std::optional<File> file = read(from);
-  if (diff.change == Change::Copy && before_commit_.contains(from)) file = before_commit_.at(from);
-  if (!file) {
+void PatchedTree::apply_diff(const FileDiff& diff, const PathFinder& finder) {
+  if (diff.moves()) return move(diff);
+  if (diff.change == Change::Create) return create(diff, finder.new_path(diff));
+  const std::vector<std::string> paths = finder.existing(diff);
+  if (paths.empty()) {
+    const std::string path = finder.new_path(diff);
+    if (diff.is_rewrite && committed(path)) return change(diff, path);
     // Some tools mark a new file only by a hunk that starts from nothing.
     if (diff.change == Change::Edit && diff.hunks.size() == 1 && diff.hunks.front().old_start == 0)
-      return create(diff, new_path(diff));
-    const std::string fault = "names '" + from + "', which is no file of the tree";
-    if (moves && read(to)) refuse_patch(fault + "; it looks already applied", applied_help);
-    refuse_patch(fault, names_help);
+      return create(diff, path);
+    on_disk(path);
+    refuse_patch("names '" + path + "', which is no file of the tree", names_help);
   }
-  if (file->mode == FileMode::Link && diff.old_mode != FileMode::Link && !diff.hunks.empty())
-    refuse_patch("would change '" + from + "' through a link", "name the file that the link leads to");
-  before_commit_.try_emplace(from, *file);
+  try {
+    change(diff, paths.front());
+  } catch (const base::Error& error) {
+    if (paths.size() == 1 || error.diagnostic().code != "PKG0014") throw;
+    try {
+      change(diff, paths.back());
+    } catch (const base::Error&) {
+      throw base::Error(error.diagnostic());
+    }
+  }
+}
 
-  file->content = apply_hunks(file->content, diff, from);
-  file->mode = diff.new_mode.value_or(file->mode);
-  if (diff.change == Change::Delete && !file->content.empty()) {
-    refuse_patch("does not apply: it deletes '" + from + "', which holds more than the patch shows",
+void PatchedTree::change(const FileDiff& diff, const std::string& path) {
+  const std::optional<File> now = current(path);
+  const File file = patched(now ? *now : *committed(path), diff, path);
+  if (diff.change == Change::Delete && size_of(file.location) > 0) {
+    refuse_patch("does not apply: it deletes '" + path + "', which holds more than the patch shows",
                  "make the patch again from this version of the source");
   }
-  if (diff.change != Change::Copy) remove(from);
-  if (diff.change != Change::Delete) write(to, *file);
+  (diff.is_rewrite ? rewritten_ : removed_).insert(path);
+  written_.erase(path);
+  if (diff.change != Change::Delete) written_[path] = file;
+}
+
+// The source is the file as the commit found it, unless diffs were strung together and an earlier one used
+// that up.
+void PatchedTree::move(const FileDiff& diff) {
+  const std::string from = path_inside(diff.old_name);
+  const std::string to = path_inside(diff.new_name);
+  const bool is_copy = diff.change == Change::Copy;
+  std::optional<File> source = is_copy || !removed_.contains(from) ? committed(from) : std::nullopt;
+  if (!source) {
+    source = current(from);
+    if (!is_copy) written_.erase(from);
+  }
+  if (!source) {
+    const std::string fault = "names '" + from + "', which is no file of the tree";
+    if (current(to)) refuse_patch(fault + "; it looks already applied", applied_help);
+    refuse_patch(fault, names_help);
+  }
+  if (!is_copy) removed_.insert(from);
+  if (!written_.emplace(to, patched(*source, diff, from)).second)
+    refuse_patch("does not apply: it creates '" + to + "' twice", "make the patch again with `git diff`");
 }
 
 void PatchedTree::create(const FileDiff& diff, const std::string& path) {
-  const File file{apply_hunks("", diff, path), diff.new_mode.value_or(FileMode::Plain)};
-  if (const std::optional<File> there = read(path); there && there->content == file.content)
-    refuse_patch("does not apply: it creates '" + path + "', which exists; it looks already applied",
-                 applied_help);
-  write(path, file);
-}
-
-// If no reading of the names gives a file, returns the likeliest for the message.
-std::string PatchedTree::existing_path(const FileDiff& diff) {
-  const std::string& name = diff.new_name.empty() ? diff.old_name : diff.new_name;
-  checked(name);
-  // Prefixes differ, as a/ and b/ do. A first component that both names share is more likely the tree's own.
-  const bool likely = first_name(diff.old_name) != first_name(diff.new_name);
-  for (const bool drop_first : {likely, !likely}) {
-    for (const std::string& candidate : {name, diff.old_name}) {
-      if (candidate.empty() || !stays_inside(candidate)) continue;
-      std::string path = path_of(candidate, drop_first);
-      const FileType type = base::type_of(on_disk(path));
-      if (type != FileType::File && type != FileType::Link) continue;
-      if (base::contains(candidate, "/")) drops_first_name_ = drop_first;
-      return path;
+  const File nothing{new_staging_file()};
+  base::write_file(nothing.location, "");
+  const File file = patched(nothing, diff, path);
+  if (const std::optional<File> there = link_above(path) ? std::nullopt : current(path)) {
+    if (same_content(there->location, file.location))
+      refuse_patch("does not apply: it creates '" + path + "', which exists; it looks already applied",
+                   applied_help);
+    // GNU patch takes an empty file for none.
+    if (size_of(there->location) == 0) {
+      removed_.insert(path);
+      written_.erase(path);
     }
   }
-  return path_of(name, likely);
+  if (!written_.emplace(path, file).second)
+    refuse_patch("does not apply: it creates '" + path + "' twice", "make the patch again with `git diff`");
 }
 
-std::string PatchedTree::new_path(const FileDiff& diff) const {
-  checked(diff.new_name);
-  const std::string first(first_name(diff.new_name));
-  if (!diff.old_name.empty()) {
-    if (first != first_name(diff.old_name)) return path_of(diff.new_name, true);
-    if (diff.new_mode) return path_of(diff.new_name, false);  // from `git diff --no-prefix`
+PatchedTree::File PatchedTree::patched(const File& file, const FileDiff& diff, const std::string& path) {
+  if (file.mode == FileMode::Link && diff.old_mode != FileMode::Link && !diff.hunks.empty())
+    refuse_patch("would change '" + path + "' through a link", "name the file that the link leads to");
+  File result{new_staging_file(), diff.new_mode.value_or(file.mode)};
+  write_edited(file.location, diff, path,
+               base::create_file(result.location, result.mode == FileMode::Executable ? 0555 : 0444));
+  return result;
+}
+
+void PatchedTree::commit() {
+  removed_.merge(rewritten_);
+  for (const std::string& path : removed_) {
+    if (!link_above(path) && base::type_of(on_disk(path)) != FileType::Folder) remove(path);
   }
-  const bool is_prefix = first == "b" || base::type_of(on_disk(first)) != FileType::Folder;
-  return path_of(diff.new_name, drops_first_name_.value_or(is_prefix));
+  for (const auto& [path, file] : written_) write(path, file);
+  written_.clear();
+  removed_.clear();
+  rewritten_.clear();
+  base::remove_tree(folder_ + ".staged");
 }
 
 void PatchedTree::check_links() const {
@@ -151,24 +173,42 @@ void PatchedTree::check_links() const {
   }
 }
 
-std::string PatchedTree::on_disk(const std::string& path) const {
+std::optional<std::string> PatchedTree::link_above(const std::string& path) const {
   for (std::string_view above = base::parent(path); !above.empty(); above = base::parent(above)) {
-    if (links_.contains(std::string(above))) {
-      refuse_patch("would reach '" + path + "' through the link '" + std::string(above) + "'",
-                   "name the file where it really lies");
-    }
+    if (links_.contains(std::string(above))) return std::string(above);
   }
+  return std::nullopt;
+}
+
+std::string PatchedTree::on_disk(const std::string& path) const {
+  if (const std::optional<std::string> link = link_above(path))
+    refuse_patch("would reach '" + path + "' through the link '" + *link + "'",
+                 "name the file where it really lies");
   return base::join(folder_, path);
 }
 
-std::optional<PatchedTree::File> PatchedTree::read(const std::string& path) const {
-  const std::string disk = on_disk(path);
-  if (const auto link = links_.find(path); link != links_.end()) return File{link->second, FileMode::Link};
-  std::optional<std::string> content = base::read_file(disk);
-  if (!content) return std::nullopt;
-  return File{std::move(*content),
-              base::stamp_of(disk.c_str()).executable ? FileMode::Executable : FileMode::Plain};
+FileType PatchedTree::type_now(const std::string& path) const {
+  if (written_.contains(path)) return FileType::File;
+  return removed_.contains(path) || link_above(path) ? FileType::Absent : base::type_of(on_disk(path));
 }
+
+std::optional<PatchedTree::File> PatchedTree::committed(const std::string& path) {
+  const std::string disk = on_disk(path);
+  if (const auto link = links_.find(path); link != links_.end()) {
+    File file{new_staging_file(), FileMode::Link};
+    base::write_file(file.location, link->second);
+    return file;
+  }
+  if (base::type_of(disk) != FileType::File) return std::nullopt;
+  return File{disk, base::stamp_of(disk.c_str()).executable ? FileMode::Executable : FileMode::Plain};
+}
+
+std::optional<PatchedTree::File> PatchedTree::current(const std::string& path) {
+  if (const auto staged = written_.find(path); staged != written_.end()) return staged->second;
+  return removed_.contains(path) ? std::nullopt : committed(path);
+}
+
+std::string PatchedTree::new_staging_file() { return folder_ + ".staged/" + std::to_string(++staged_count_); }
 
 void PatchedTree::write(const std::string& path, const File& file) {
   const std::string disk = on_disk(path);
@@ -182,14 +222,14 @@ void PatchedTree::write(const std::string& path, const File& file) {
   }
   if (path.empty() || base::basename(path).size() > 255)
     refuse_patch("gives a file an impossible name", names_help);
-  if (file.mode != FileMode::Link)
-    return base::write_file(disk, file.content, file.mode == FileMode::Executable ? 0555 : 0444);
+  if (file.mode != FileMode::Link) return base::move_file(file.location, disk);
 
-  if (file.content.empty() || file.content.find('\0') != std::string::npos)
+  const std::string target = size_of(file.location) < PATH_MAX ? base::read_file(file.location).value() : "";
+  if (target.empty() || target.find('\0') != std::string::npos)
     refuse_patch("makes '" + path + "' a link to no possible name", "make the patch again with `git diff`");
   base::make_folders(std::string(base::parent(disk)));
-  if (symlink(file.content.c_str(), disk.c_str()) != 0) base::throw_system_error("write", path);
-  links_[path] = file.content;
+  if (symlink(target.c_str(), disk.c_str()) != 0) base::throw_system_error("write", path);
+  links_[path] = target;
   links_changed_ = true;
 }
 
