@@ -46,11 +46,11 @@ tenon_layer(actions
     verify/verify.cc
   USES engine PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 
-tenon_helper(tenon-generate SOURCES generate/main.cc LINKS tenon_base)
 tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)
-tenon_helper(tenon-unpack SOURCES unpack/main.cc LINKS tenon_cache LibArchive::LibArchive)
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 
 add_subdirectory(fetch/program)
+add_subdirectory(generate/program)
 add_subdirectory(patch/program)
+add_subdirectory(unpack/program)
 add_subdirectory(bind/program)

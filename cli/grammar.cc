@@ -193,6 +193,22 @@ class Grammar {
       for (CLI::Option* other : pins) option->excludes(other);
       pins.push_back(option->type_name("NAME")->needs(git));
     }
+    const auto list_submodules = [&source](const std::vector<std::string>& paths) {
+      source.submodules = paths;
+    };
+    CLI::Option* none = command
+                            ->add_flag_callback(
+                                "--no-submodules", [&source] { source.submodules.emplace(); },
+                                "With --git: fetch no submodule")
+                            ->needs(git);
+    command
+        ->add_option_function<std::vector<std::string>>(
+            "--submodule", list_submodules, "With --git: fetch only this submodule; may be repeated")
+        ->type_name("PATH")
+        ->allow_extra_args(false)
+        ->take_all()
+        ->needs(git)
+        ->excludes(none);
     add_edit("remove", "Remove a dependency or a source tree from the manifest", "tenon remove util");
     add_running("update", "Move git sources to where their branches and tags are now",
                 "tenon update\ntenon update util")

@@ -1,10 +1,12 @@
 // The command line, as values.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "rules/request.h"
 #include "sandbox/protocol.h"
 
@@ -21,6 +23,7 @@ struct SourceOptions {
   std::string path;
   std::string pin = "head";
   std::string revision;
+  std::optional<std::vector<std::string>> submodules;
 };
 
 struct BindOptions {
@@ -52,6 +55,7 @@ struct AuditOptions {
 struct Options {
   std::string command;  // such as "build" or "cache gc"
   std::string folder = ".";
+  std::shared_ptr<base::Fd> left_folder;  // the working folder that -C made Tenon leave, if any
   std::optional<std::string> out;
   bool json = false;
   bool verbose = false;

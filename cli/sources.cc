@@ -64,7 +64,7 @@ Source source_for(const Options& options, const std::string& root) {
   if (given.url.empty() && given.git.empty() && given.path.empty()) {
     throw base::Error("CLI0001", "`add` needs a source", "give --git URL, --url URL or --path PATH");
   }
-  Source source{.pin = given.pin, .revision = given.revision};
+  Source source{.pin = given.pin, .revision = given.revision, .submodules = given.submodules};
   if (given.path.empty()) {
     source.kind = given.git.empty() ? Source::Kind::Url : Source::Kind::Git;
     source.locations = {{given.git + given.url}};

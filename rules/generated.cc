@@ -14,7 +14,7 @@ namespace {
 
 engine::Action template_action(const PackageFiles& files, const Text& name, const Generation& keys,
                                const std::string& path) {
-  if (keys.from.has_value() == keys.defines.has_value() || (keys.vars && !keys.from)) {
+  if (keys.from.has_value() == keys.defines.has_value() || ((keys.vars || keys.style) && !keys.from)) {
     throw base::Error("PKG0002", fmt::format("'{}' needs either `from` or `defines`", name.value),
                       "`from` copies a template and fills it from `vars`; `defines` writes a header",
                       name.span);
@@ -24,8 +24,8 @@ engine::Action template_action(const PackageFiles& files, const Text& name, cons
     throw base::Error("PKG0002", "a template cannot be a generated file",
                       "name a file of the package or of a tree", keys.from->span);
   }
-  return actions::template_action(PackageFiles::content(files.file(*keys.from)),
-                                  keys.vars.value_or(actions::Values()), path);
+  return actions::template_action(PackageFiles::content(files.file(*keys.from)), keys.from->value,
+                                  keys.vars.value_or(actions::Values()), keys.style.value_or(""), path);
 }
 
 std::string place_of(const base::Span& span) { return fmt::format("{}:{}", span.file, span.line); }
@@ -41,7 +41,7 @@ Generated::Generated(const Component& library, const Context& context,
   for (const GenerateTable& table : library.package().manifest.generated) {
     const Generation keys = for_target(table.layers, context.target);
     // One that has keys only for other targets does not exist for this one.
-    if (!keys.from && !keys.defines && !keys.vars && table.layers.size() > 1) continue;
+    if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
     declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
   }
   for (const Write& write : library.script.writes)

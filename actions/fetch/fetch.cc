@@ -55,8 +55,13 @@ engine::Action resolve_action(const std::string& url, std::string_view kind, con
 }
 
 engine::Action checkout_action(const std::string& url, const std::string& commit, const std::string& ref,
+                               const std::optional<std::vector<std::string>>& submodules,
                                const Network& network) {
   engine::Action action = network_action({"checkout", commit, output_path("tree")}, {url}, network);
+  if (submodules) {
+    action.arguments.emplace_back("only");
+    base::append(action.arguments, *submodules);
+  }
   if (!ref.empty()) action.unkeyed_environment.push_back("TENON_FETCH_REF=" + ref);
   action.salt = repository_identity(url);
   action.outputs = {{.name = "tree", .is_folder = true}};

@@ -25,8 +25,10 @@ engine::Action download_action(const std::vector<std::string>& urls, const std::
 engine::Action resolve_action(const std::string& url, std::string_view kind, const std::string& name,
                               const Network& network);
 
-// Its output is the commit's tree, with its submodules. `ref` is where to look for the commit first.
+// Its output is the commit's tree, with the submodules at the given paths, or else with all. `ref` is where
+// to look for the commit first.
 engine::Action checkout_action(const std::string& url, const std::string& commit, const std::string& ref,
+                               const std::optional<std::vector<std::string>>& submodules,
                                const Network& network);
 
 // The same for every spelling of one repository's URL.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/generate/style.h"
 #include "actions/helper.h"
 #include "actions/paths.h"
 #include "actions/verify/verify.h"
@@ -41,14 +42,15 @@ std::string c_text(const Value& value) {
 
 }  // namespace
 
-engine::Action template_action(engine::Input::Content source, const Values& variables,
-                               const std::string& publish) {
+engine::Action template_action(engine::Input::Content source, const std::string& name,
+                               const Values& variables, std::string_view style, const std::string& publish) {
   base::Writer table;
   table.number(variables.size());
-  for (const auto& [name, value] : variables) table.text(name).text(raw_text(value)).text(c_text(value));
+  for (const auto& [key, value] : variables) table.text(key).text(raw_text(value)).text(c_text(value));
   const std::string input = base::join(inputs_folder, "template");
   const std::string values = base::join(inputs_folder, "variables");
-  engine::Action action = helper_action({"tenon-generate", 1}, {input, values, output_path("file")});
+  engine::Action action = helper_action({"tenon-generate", 2}, {input, values, output_path("file"), name});
+  if (!style.empty()) action.arguments.emplace_back(style);
   action.kind = "generate";
   action.inputs = {{input, std::move(source)}, {values, engine::Literal{table.bytes()}}};
   action.outputs = {{.name = "file", .publish = publish}};
@@ -66,7 +68,8 @@ engine::Action write_action(std::string text, const std::string& publish) {
 engine::Action defines_action(const Values& defines, const std::string& publish) {
   std::string lines = "/* Written by Tenon from the manifest. */\n";
   for (const auto& [name, value] : defines) lines += "#undef " + name + "\n";
-  return template_action(engine::Literal{std::move(lines)}, defines, publish);
+  return template_action(engine::Literal{std::move(lines)}, "defines", defines, template_style::autoheader,
+                         publish);
 }
 
 }  // namespace actions

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "engine/action.h"
@@ -18,8 +19,9 @@ struct Real {
 using Value = std::variant<bool, int64_t, Real, std::string>;
 using Values = std::map<std::string, Value>;
 
-engine::Action template_action(engine::Input::Content source, const Values& variables,
-                               const std::string& publish);
+// Messages call the template `name`. `style` is one of style.h, or empty to tell it from the text.
+engine::Action template_action(engine::Input::Content source, const std::string& name,
+                               const Values& variables, std::string_view style, const std::string& publish);
 engine::Action write_action(std::string text, const std::string& publish);
 engine::Action defines_action(const Values& defines, const std::string& publish);
 

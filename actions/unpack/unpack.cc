@@ -7,7 +7,7 @@ namespace actions {
 
 engine::Action unpack_action(engine::Input::Content archive) {
   const std::string input = base::join(inputs_folder, "archive");
-  engine::Action action = helper_action({.name = "tenon-unpack", .version = 1, .needs_libraries = true},
+  engine::Action action = helper_action({.name = "tenon-unpack", .version = 2, .needs_libraries = true},
                                         {input, output_path("tree")});
   action.kind = "unpack";
   action.inputs = {{input, std::move(archive)}};

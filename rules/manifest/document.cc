@@ -77,6 +77,8 @@ void Value::refuse(std::string_view problem, std::string_view help) const {
 
 bool Value::is_text() const { return as_node(node_).is_string(); }
 
+bool Value::is_list() const { return as_node(node_).is_array(); }
+
 bool Value::is_table() const { return as_node(node_).is_table(); }
 
 Text Value::text() const {

@@ -26,6 +26,7 @@ class Value {
   [[noreturn]] void refuse(std::string_view problem, std::string_view help) const;
 
   bool is_text() const;
+  bool is_list() const;
   bool is_table() const;
   Text text() const;
   Texts texts() const;

@@ -19,11 +19,13 @@ struct Field {
     Texts,
     Words,
     WordOrWords,
+    FlagOrWords,
     Defines,
     Optimisation,
     Hash,
     Toolchain,
     BindingLanguage,
+    TemplateStyle,
     Values,
     // Tables.
     Package,
@@ -97,6 +99,7 @@ inline constexpr Field pins[] = {
 
 inline constexpr Field source[] = {
     {"hash", Hash, "The archive's SHA-256"},
+    {"submodules", FlagOrWords, "With git: false to fetch none, or the paths of those to fetch"},
     {"patches", Words, "Unified diffs to apply, in order"},
 };
 
@@ -108,6 +111,7 @@ inline constexpr Field library[] = {{"vendor", Trees, "Source trees, reached as 
 inline constexpr Field generation[] = {
     {"from", Word, "A template in the package or in a tree"},
     {"vars", Values, "The values to fill the template with"},
+    {"style", TemplateStyle, "Whose rules fill the template; by default, its text tells"},
     {"defines", Values, "The macros of a header that has no template"},
 };
 

@@ -65,6 +65,7 @@ void add(Native& to, const Native& more) {
 void add(Generation& to, const Generation& more) {
   add(to.from, more.from);
   add(to.vars, more.vars);
+  add(to.style, more.style);
   add(to.defines, more.defines);
 }
 

@@ -116,6 +116,7 @@ struct Source {
   std::optional<Text> hash;
   std::string pin = "head";  // or the key that names the revision: tag, branch or rev
   std::string revision;
+  std::optional<std::vector<std::string>> submodules;  // the paths of those to fetch, sorted; absent for all
   Texts patches;
 
   const Text& location() const { return locations.front(); }
@@ -142,6 +143,7 @@ inline std::optional<base::Digest> parse_hash(std::string_view text) {
 struct Generation {
   std::optional<Text> from;
   std::optional<actions::Values> vars;
+  std::optional<std::string> style;
   std::optional<actions::Values> defines;
 };
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 
 #include "actions/bind/program/languages.h"
+#include "actions/generate/style.h"
 #include "rules/manifest/fields.h"
 
 namespace rules {
@@ -136,6 +138,30 @@ actions::Values read_values(const Value& value) {
   return values;
 }
 
+// CMake's names need not be C's.
+actions::Values read_variables(const Value& value) {
+  const auto fits = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("_/.+-", c) != nullptr;
+  };
+  actions::Values values;
+  const Table table = value.table();
+  for (const Value& item : table.values()) {
+    const std::string& name = item.key().value;
+    if (!is_identifier(name) && (name.empty() || !std::ranges::all_of(name, fits)))
+      item.refuse("is no name that a template can hold", "use letters, digits and `_`");
+    values[name] = item.scalar();
+  }
+  return values;
+}
+
+std::string read_style(const Value& value) {
+  const std::vector<std::string> known = template_style_names();
+  std::string style = value.text().value;
+  if (std::ranges::find(known, style) == known.end())
+    value.refuse("names no style of template", "use one of: " + base::join_words(known, ", "));
+  return style;
+}
+
 }  // namespace
 
 const std::vector<std::string>& target_layer_names() {
@@ -227,12 +253,17 @@ Layered<Native> read_native(Table& table, bool is_run) {
   return layers;
 }
 
+std::vector<std::string> template_style_names() {
+  return {std::begin(actions::template_style::all), std::end(actions::template_style::all)};
+}
+
 Layered<Generation> read_generation(Table& table) {
   return read_layers<Generation>(table, target_layer_names(), [](Table& layer) {
     Generation generation;
-    const auto [from, vars, defines] = find_fields(layer, fields::generation);
+    const auto [from, vars, style, defines] = find_fields(layer, fields::generation);
     if (from != nullptr) read(*from, Form::Path, generation.from);
-    if (vars != nullptr) generation.vars = read_values(*vars);
+    if (vars != nullptr) generation.vars = read_variables(*vars);
+    if (style != nullptr) generation.style = read_style(*style);
     if (defines != nullptr) generation.defines = read_values(*defines);
     return generation;
   });

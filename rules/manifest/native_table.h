@@ -15,6 +15,7 @@ std::vector<std::string> native_layer_names();
 
 // The caller has taken any keys of its own from `table`. `is_run` is for a test or a bench.
 Layered<Native> read_native(Table& table, bool is_run);
+std::vector<std::string> template_style_names();
 Layered<Generation> read_generation(Table& table);
 
 // Throws PKG0002 for a module that no language could name, or an unknown language.

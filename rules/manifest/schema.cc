@@ -49,6 +49,7 @@ Json source_with(std::span<const Field> own) {
   for (const Field& location : fields::locations)
     table["oneOf"].push_back({{"required", Json::array({location.name})}});
   for (const Field& pin : fields::pins) table["dependencies"][std::string(pin.name)] = Json::array({"git"});
+  table["dependencies"]["submodules"] = Json::array({"git"});
   return with_fields(table, own);
 }
 
@@ -115,6 +116,8 @@ Json shape_of(Type type) {
       return list_of(word);
     case Type::WordOrWords:
       return either(word, list_of(word));
+    case Type::FlagOrWords:
+      return either(typed("boolean"), list_of(word));
     case Type::Defines:
       return list_of(text_of(Form::Define));
     case Type::Optimisation:
@@ -129,6 +132,8 @@ Json shape_of(Type type) {
         names.push_back(language.name);
       return {{"enum", names}};
     }
+    case Type::TemplateStyle:
+      return {{"enum", template_style_names()}};
     case Type::Values:
       return map_of({{"type", Json::array({"string", "number", "boolean"})}});
     case Type::Package:

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "base/path.h"
 #include "base/url.h"
 #include "rules/manifest/fields.h"
 #include "rules/manifest/native_table.h"
@@ -68,10 +70,32 @@ void check_revision(const Text& revision, std::string_view key) {
 
 }  // namespace
 
+std::optional<std::vector<std::string>> read_submodules(const Value& value) {
+  if (value.is_text())
+    value.refuse("must be true, false or a list", "write submodules = [...], even for one");
+  if (!value.is_list()) return value.flag() ? std::nullopt : std::optional(std::vector<std::string>());
+  std::set<std::string> paths;
+  for (const Value& item : value.list()) {
+    const std::optional<base::RelativePath> path = base::RelativePath::parse(item.text().value);
+    if (!path || path->str().empty())
+      item.refuse("has no path of a submodule here",
+                  "write it from the top of the repository, as .gitmodules does");
+    paths.insert(path->str());
+  }
+  return std::vector(paths.begin(), paths.end());
+}
+
+std::string spell_submodules(const std::vector<std::string>& paths) {
+  std::vector<std::string> quoted;
+  quoted.reserve(paths.size());
+  for (const std::string& path : paths) quoted.push_back(toml_string(path));
+  return paths.empty() ? "false" : "[" + base::join_words(quoted, ", ") + "]";
+}
+
 Source read_source(const Value& entry, Table& table) {
   const auto [kind, location] = one_of(table, fields::locations);
   const auto [pin, revision] = one_of(table, fields::pins);
-  const auto [hash, patches] = find_fields(table, fields::source);
+  const auto [hash, submodules, patches] = find_fields(table, fields::source);
   table.finish();
   if (location == nullptr) {
     throw base::Error("PKG0002", fmt::format("`{}` has no `path`, `git` or `url`", entry.path()),
@@ -98,6 +122,10 @@ Source read_source(const Value& entry, Table& table) {
       refuse(*source.hash, "is no hash", "write \"sha256:\" and the 64 hex digits that `sha256sum` prints");
     }
   }
+  if (submodules != nullptr) {
+    if (source.kind != Kind::Git) submodules->refuse("is for a `git` source", "remove it");
+    source.submodules = read_submodules(*submodules);
+  }
   if (patches != nullptr) source.patches = read_texts(*patches, Form::Path);
   return source;
 }
@@ -110,6 +138,7 @@ std::string spell_source(const Source& source) {
                                  locations.size() == 1 ? listed : "[" + listed + "]");
   if (source.pin != "head") text += fmt::format(", {} = {}", source.pin, toml_string(source.revision));
   if (source.hash) text += ", hash = " + toml_string(source.hash->value);
+  if (source.submodules) text += ", submodules = " + spell_submodules(*source.submodules);
   return text + " }";
 }
 

@@ -8,6 +8,15 @@
 #include "base/path.h"
 
 namespace rules {
+namespace {
+
+bool is_named_as_archive(const std::string& path) {
+  constexpr std::string_view endings[] = {".tar", ".gz",   ".tgz", ".xz", ".txz",
+                                          ".bz2", ".tbz2", ".zst", ".zip"};
+  return std::ranges::find(endings, base::extension(path)) != std::end(endings);
+}
+
+}  // namespace
 
 std::string Distdir::folder() const {
   const std::string named = option_.empty() ? reads_.variable("TENON_DISTDIR").value_or("") : option_;
@@ -44,11 +53,21 @@ std::optional<std::string> Distdir::with_hash(const base::Digest& hash, std::str
   return std::nullopt;
 }
 
-std::optional<std::string> Distdir::of_commit(const std::string& commit) const {
+std::optional<std::string> Distdir::named_as(std::string_view url) const {
   for (const std::string& path : files()) {
-    if (base::contains(base::basename(path), commit)) return reads_.real_path(path);
+    if (base::basename(path) == base::basename(url)) return path;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> Distdir::of_commit(const std::string& commit) const {
+  std::vector<std::string> paths = files();
+  std::erase_if(paths,
+                [&](const std::string& path) { return !base::contains(base::basename(path), commit); });
+  if (paths.empty()) return std::nullopt;
+  // A checksum or a signature may lie beside the archive.
+  const auto archive = std::ranges::find_if(paths, is_named_as_archive);
+  return reads_.real_path(archive != paths.end() ? *archive : paths.front());
 }
 
 }  // namespace rules

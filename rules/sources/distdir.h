@@ -16,6 +16,8 @@ class Distdir {
   bool is_set() const { return !folder().empty(); }
   // Under any name, though the URL's own is tried first.
   std::optional<std::string> with_hash(const base::Digest& hash, std::string_view url) const;
+  // The file that has the URL's own name, whatever it holds.
+  std::optional<std::string> named_as(std::string_view url) const;
   // An archive of a git commit has the commit's id in its name.
   std::optional<std::string> of_commit(const std::string& commit) const;
 

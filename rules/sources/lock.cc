@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rules/manifest/document.h"
+#include "rules/manifest/source.h"
 
 namespace rules {
 namespace {
@@ -29,6 +30,7 @@ void read_entry(const Value& item, Lock& lock) {
     entry.pin = pin;
     entry.revision = required(pin);
   }
+  if (const Value* submodules = table.find("submodules")) entry.submodules = read_submodules(*submodules);
   table.finish();
   if (entry.commit.size() < 40 || entry.commit.find_first_not_of("0123456789abcdef") != std::string::npos) {
     table.find("commit")->refuse("is no full commit id", restore_help);
@@ -75,6 +77,7 @@ std::string write_lock(const Lock& lock) {
     add("of", key.of);
     add("git", entry.git);
     add(entry.pin, entry.revision);
+    if (entry.submodules) text += "submodules = " + spell_submodules(*entry.submodules) + "\n";
     add("commit", entry.commit);
     add("hash", entry.hash);
   }

@@ -4,8 +4,10 @@
 
 #include <compare>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cache/tree.h"
 
@@ -26,6 +28,7 @@ struct LockEntry {
   std::string revision;
   std::string commit;
   std::string hash;
+  std::optional<std::vector<std::string>> submodules;  // those that `hash` covers; absent for all
   bool operator==(const LockEntry&) const = default;
 };
 

@@ -36,11 +36,17 @@ const LockEntry* Pins::find(const LockKey& key, const Source& source) const {
   const std::optional<std::vector<std::string>>& update = options_.update;
   if (update && (update->empty() || std::ranges::find(*update, key.name) != update->end())) return nullptr;
   const LockEntry* entry = entry_for(pinned_, key, source);
-  if (entry != nullptr || !options_.locked) return entry;
+  if (!options_.locked || (entry != nullptr && entry->submodules == source.submodules)) return entry;
   throw base::Error("PKG0011",
                     fmt::format("{} {} '{}', and --locked forbids changing it", lock_name,
                                 has(key) ? "has another source for" : "does not hold", key.name),
                     relock_help, source.location().span);
+}
+
+std::optional<std::string> Pins::hash_of(const LockKey& key, const Source& source) const {
+  const LockEntry* entry = find(key, source);
+  if (entry == nullptr || entry->submodules != source.submodules) return std::nullopt;
+  return entry->hash;
 }
 
 std::string Pins::commit_of(const LockKey& key) const {
@@ -49,18 +55,22 @@ std::string Pins::commit_of(const LockKey& key) const {
 }
 
 void Pins::pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash) {
-  const LockEntry* known = find(key, source);
-  if (known == nullptr) {
-    pinned_[key] = {
-        "", base::without_credentials(source.location().value), source.pin, source.revision, commit, hash};
-  } else if (known->hash != hash) {
+  const std::optional<std::string> known = hash_of(key, source);
+  if (!known) {
+    pinned_[key] = {.git = base::without_credentials(source.location().value),
+                    .pin = source.pin,
+                    .revision = source.revision,
+                    .commit = commit,
+                    .hash = hash,
+                    .submodules = source.submodules};
+  } else if (*known != hash) {
     throw base::Error({.code = "PKG0008",
                        .message = fmt::format("'{}' at commit {} does not hold what {} says", key.name,
                                               commit.substr(0, 12), lock_name),
                        .help = fmt::format(
                            "restore the lock or, if you trust this content, run `tenon update {}`", key.name),
                        .span = source.location().span,
-                       .notes = {"expected " + known->hash, "found    " + hash}});
+                       .notes = {"expected " + *known, "found    " + hash}});
   }
 }
 

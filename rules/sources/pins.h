@@ -22,8 +22,11 @@ class Pins {
  public:
   Pins(engine::Engine& engine, const FetchOptions& options);
 
-  // Null if the source must be resolved: it is new, changed or being updated. Throws PKG0011 under --locked.
+  // Null if the source must be resolved: it is new, changed or being updated. An entry for other submodules
+  // still gives the commit. Throws PKG0011 under --locked.
   const LockEntry* find(const LockKey& key, const Source& source) const;
+  // Nullopt if the lock does not say what the source holds.
+  std::optional<std::string> hash_of(const LockKey& key, const Source& source) const;
   bool has(const LockKey& key) const { return before_.contains(key); }
   // Of a git source that this build has brought; otherwise empty.
   std::string commit_of(const LockKey& key) const;

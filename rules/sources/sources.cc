@@ -74,6 +74,7 @@ std::string Sources::identity(const Want& want) {
                              source.revision)
                : source.hash.value_or(source.location()).value;
   }
+  if (source.submodules) text += "\n" + spell_submodules(*source.submodules);
   for (const Text& patch : source.patches) text += "\n" + locate(*want.owner, patch).real;
   return text;
 }
@@ -86,7 +87,7 @@ actions::Network Sources::network_for(const Want& want) const {
 engine::ActionId Sources::add(engine::Action action, const Want& want, std::string_view verb,
                               const base::Span& declared) {
   action.name = fmt::format("{} {}/{}", action.kind, want.key.of, want.key.name);
-  action.label = want.label();
+  action.label = action.label.empty() ? want.label() : fmt::format("{} ({})", want.label(), action.label);
   Step step{.verb = verb, .foreign = true, .declared = declared};
   if (action.policy.network) step.progress_file = network_for(want).progress;
   return steps_.add(std::move(action), std::move(step));
@@ -171,22 +172,43 @@ engine::TreeSource Sources::from_url(const Want& want) {
     return unpacked(verified(engine::LocalFile{*file}, want), want);
   }
   const bool by_hash_alone = options_.offline || distdir_.is_set();
-  return unpacked(engine::Produced{add(actions::download_action(values_of(source.locations), hash,
-                                                                by_hash_alone, network_for(want)),
-                                       want, "Fetching", source.location().span)},
-                  want);
+  engine::Action download =
+      actions::download_action(values_of(source.locations), hash, by_hash_alone, network_for(want));
+  if (const std::optional<std::string> file = distdir_.named_as(source.location().value))
+    download.label = fmt::format("the distdir's {} has another hash", base::basename(*file));
+  return unpacked(engine::Produced{add(std::move(download), want, "Fetching", source.location().span)}, want);
+}
+
+// Only the lock's hash can vouch for such an archive.
+std::optional<std::string> Sources::archive_of_commit(const Want& want, const std::string& commit) const {
+  return pins_.hash_of(want.key, *want.source) ? distdir_.of_commit(commit) : std::nullopt;
 }
 
 engine::TreeSource Sources::from_git(const Want& want, const std::string& commit) {
   const Source& source = *want.source;
-  // Only the lock's hash can vouch for such an archive.
-  if (pins_.find(want.key, source) != nullptr) {
-    if (const std::optional<std::string> file = distdir_.of_commit(commit))
-      return unpacked(engine::LocalFile{*file}, want);
+  if (const std::optional<std::string> file = archive_of_commit(want, commit)) {
+    engine::Action unpack = actions::unpack_action(engine::LocalFile{*file});
+    unpack.label = base::basename(*file);
+    return engine::ProducedTree{{add(std::move(unpack), want, "Unpacking", source.location().span)}};
   }
-  return engine::ProducedTree{
-      {add(actions::checkout_action(source.location().value, commit, ref_of(source), network_for(want)), want,
-           "Fetching", source.location().span)}};
+  return engine::ProducedTree{{add(actions::checkout_action(source.location().value, commit, ref_of(source),
+                                                            source.submodules, network_for(want)),
+                                   want, "Fetching", source.location().span)}};
+}
+
+void Sources::pin(const Want& want, const std::string& commit, const engine::TreeSource& tree) {
+  const std::string hash = content_hash(*engine_.tree(std::get<engine::ProducedTree>(tree).from));
+  const std::optional<std::string> locked = pins_.hash_of(want.key, *want.source);
+  const std::optional<std::string> archive = locked != hash ? archive_of_commit(want, commit) : std::nullopt;
+  if (!archive) return pins_.pin(want.key, *want.source, commit, hash);
+  throw base::Error(
+      {.code = "PKG0008",
+       .message = fmt::format("the archive '{}' does not hold the files that {} has for '{}'", *archive,
+                              lock_name, want.key.name),
+       .help = "take it out of the distdir, or pack it again from a checkout of that commit; `git archive` "
+               "leaves out submodules, and attributes such as export-ignore change what it packs",
+       .span = want.source->location().span,
+       .notes = {"expected " + *locked, "found    " + hash}});
 }
 
 engine::TreeSource Sources::patched(engine::TreeSource tree, const Want& want) {
@@ -225,10 +247,7 @@ std::vector<engine::TreeSource> Sources::bring(const std::vector<Want>& wants) {
   }
   require(trees);
   for (size_t i = 0; i < wants.size(); ++i) {
-    if (!commits[i].empty()) {
-      pins_.pin(wants[i].key, *wants[i].source, commits[i],
-                content_hash(*engine_.tree(std::get<engine::ProducedTree>(trees[i]).from)));
-    }
+    if (!commits[i].empty()) pin(wants[i], commits[i], trees[i]);
     trees[i] = patched(std::move(trees[i]), wants[i]);
   }
   require(trees);

@@ -53,6 +53,8 @@ class Sources {
   engine::TreeSource from_path(const Want& want);
   engine::TreeSource from_url(const Want& want);
   engine::TreeSource from_git(const Want& want, const std::string& commit);
+  std::optional<std::string> archive_of_commit(const Want& want, const std::string& commit) const;
+  void pin(const Want& want, const std::string& commit, const engine::TreeSource& tree);
   engine::TreeSource unpacked(engine::Input::Content archive, const Want& want);
   engine::Input::Content verified(engine::Input::Content archive, const Want& want);
   engine::TreeSource patched(engine::TreeSource tree, const Want& want);

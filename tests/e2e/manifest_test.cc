@@ -253,7 +253,7 @@ TEST(Generate, CopiesItsSourceAndFollowsEditsToIt) {
   EXPECT_EQ(project.run().out, "5\n");
 }
 
-TEST(Generate, FillsNamesCmakedefinesAndUndefsFromVars) {
+TEST(Generate, FillsNamesAndCmakedefinesFromVars) {
   Project project;
   generate_the_header(project, R"(from = "value.h.in"
 vars = { SUM = "40 + 2", ON = true, OFF = false, ONE = true, ZERO = false, SIZE = 8, NAME = "abc" })");
@@ -262,8 +262,8 @@ vars = { SUM = "40 + 2", ON = true, OFF = false, ONE = true, ZERO = false, SIZE 
 #cmakedefine OFF
 #cmakedefine01 ONE
 #cmakedefine01 ZERO
-#undef SIZE
-#undef NAME
+#define SIZE ${SIZE}
+#cmakedefine NAME "@NAME@"
 #if !defined ON || defined OFF
 #error wrong switches
 #endif

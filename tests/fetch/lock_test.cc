@@ -141,7 +141,14 @@ TEST_F(Lock, DistdirGivesAGitSourceAsAnArchiveNamedForItsCommit) {
 
   write_archive(archive, {{"lib/main.c", program_printing("2")}});
   forget_cache();
-  EXPECT_TRUE(refused(project_.build({"--offline", "--distdir", "../dist"}), "PKG0008"));
+  const Result result = project_.build({"--offline", "--distdir", "../dist"});
+  EXPECT_TRUE(refused(result, "PKG0008"));
+  EXPECT_TRUE(contains(line_with(result.err, "error["), archive.filename().string()));
+  EXPECT_TRUE(lacks(result.err, "tenon update"));
+
+  write_file(archive, "no archive");
+  EXPECT_TRUE(
+      contains(project_.build({"--offline", "--distdir", "../dist"}).err, archive.filename().string()));
 }
 
 using Package = Lock;

@@ -44,7 +44,7 @@ list(REMOVE_ITEM link actions/link/link.cc)
 tenon_fuzzer(git_protocol SOURCES ${fetch} LINKS PkgConfig::LIBGIT2)
 tenon_fuzzer(journal SOURCES engine/journal.cc)
 tenon_fuzzer(link_map SOURCES ${link})
-tenon_fuzzer(lock SOURCES rules/sources/lock.cc ${toml})
+tenon_fuzzer(lock SOURCES rules/manifest/source.cc rules/sources/lock.cc ${toml})
 tenon_fuzzer(manifest_edit SOURCES rules/manifest/edit.cc ${toml})
 tenon_fuzzer(patch
   SOURCES actions/patch/program/diff.cc actions/patch/program/header_names.cc actions/patch/program/hunks.cc)

@@ -74,8 +74,8 @@ WRAPPED=\
                                             {"config.h.in", R"(#cmakedefine ON
 #cmakedefine01 OFF
 #define NAME "@NAME@"
-#undef HALF
-#undef N
+#define HALF ${HALF}
+#cmakedefine N @N@
 )"},
                                             {"main.c", R"(#include "config.h"
 #include "git.h"

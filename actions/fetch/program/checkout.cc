@@ -124,32 +124,39 @@ class Part {
 
 class Checkout {
  public:
-  Checkout(const FetchSettings& settings, const GitConfig& config, std::string folder)
-      : settings_(settings), config_(config), folder_(std::move(folder)) {}
+  Checkout(const FetchSettings& settings, const GitConfig& config, const SubmoduleChoice& choice,
+           std::string folder)
+      : settings_(settings), config_(config), choice_(choice), folder_(std::move(folder)) {}
 
   void add(const std::string& url, const ObjectId& commit, const std::string& top, int depth) {
     Part part(folder_, top);
     const Url owner = write_part(url, commit, top, part);
     base::append(links_, part.links);
-    submodules_ += part.submodules.size();
-    if (submodules_ > most_submodules)
+    for (const Part::Submodule& submodule : part.submodules) submodules_.push_back(submodule.path);
+    if (submodules_.size() > most_submodules)
       refuse(fmt::format("the commit has more than {} submodules", most_submodules));
     for (const auto& [path, recorded] : part.submodules) {
+      if (!choice_.allows(path)) continue;
       try {
         if (depth == deepest_submodule)
           refuse(fmt::format("submodules nest more than {} deep", deepest_submodule));
-        if (const auto from = submodule_url(part.gitmodules, std::string(*base::below(top, path)), owner))
+        if (const auto from = submodule_url(part.gitmodules, std::string(*base::below(top, path)), owner,
+                                            choice_.names(path)))
           add(*from, recorded, path, depth + 1);
       } catch (const base::Error& error) {
         base::Diagnostic diagnostic = error.diagnostic();
-        if (!diagnostic.message.starts_with("submodule '"))
-          diagnostic.message.insert(0, "submodule '" + one_line(path) + "': ");
+        if (diagnostic.message.starts_with("submodule '")) throw;
+        diagnostic.message.insert(0, "submodule '" + one_line(path) + "': ");
+        diagnostic.notes.emplace_back(
+            "to do without it, give the source `submodules = false`, or list those that you need, as in "
+            "`submodules = [\"PATH\"]`; `tenon add` takes --no-submodules and --submodule PATH");
         throw base::Error(diagnostic);
       }
     }
   }
 
-  void check_links() const {
+  void check() const {
+    choice_.check(submodules_);
     const cache::Tree tree(links_);
     if (const cache::TreeEntry* link = tree.escaping_link()) {
       refuse(fmt::format("the entry '{}' is a link to '{}', outside the tree", one_line(link->path),
@@ -177,20 +184,21 @@ class Checkout {
 
   const FetchSettings& settings_;
   const GitConfig& config_;
+  const SubmoduleChoice& choice_;
   std::string folder_;
   Size size_;
-  size_t submodules_ = 0;
+  std::vector<std::string> submodules_;
   std::vector<cache::TreeEntry> links_;
 };
 
 }  // namespace
 
 void check_out(const FetchSettings& settings, const GitConfig& config, const std::string& url,
-               const ObjectId& commit, const std::string& folder) {
+               const ObjectId& commit, const SubmoduleChoice& choice, const std::string& folder) {
   try {
-    Checkout checkout(settings, config, folder);
+    Checkout checkout(settings, config, choice, folder);
     checkout.add(url, commit, "", 0);
-    checkout.check_links();
+    checkout.check();
   } catch (const base::Error&) {
     base::remove_tree(folder);
     throw;

@@ -8,10 +8,11 @@
 #include "actions/fetch/program/git_config.h"
 #include "actions/fetch/program/repository.h"
 #include "actions/fetch/program/settings.h"
+#include "actions/fetch/program/submodules.h"
 
 namespace actions {
 
 void check_out(const FetchSettings& settings, const GitConfig& config, const std::string& url,
-               const ObjectId& commit, const std::string& folder);
+               const ObjectId& commit, const SubmoduleChoice& choice, const std::string& folder);
 
 }  // namespace actions

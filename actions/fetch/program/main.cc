@@ -3,7 +3,7 @@
 //
 //   download OUTPUT [SHA256]                          an archive
 //   resolve head | tag NAME | branch NAME | rev HEX   prints a commit's id
-//   checkout COMMIT OUTPUT_FOLDER                     a commit's files
+//   checkout COMMIT OUTPUT_FOLDER [only PATH...]      a commit's files, with all its submodules or only these
 #include <cstdio>
 
 #include "actions/fetch/program/attempts.h"
@@ -44,7 +44,8 @@ ObjectId resolve(GitSource& source, const Words& words) {
 
 void run(const Words& words) {
   const FetchSettings settings = FetchSettings::take_from_environment();
-  if (words.size() < 2 || words.size() > 3) wrong_usage();
+  const bool names_submodules = words.size() > 3 && words[0] == "checkout" && words[3] == "only";
+  if (words.size() < 2 || (words.size() > 3 && !names_submodules)) wrong_usage();
   if (words[0] == "download") {
     const auto expected =
         words.size() == 3 ? base::Digest::from_hex(base::lower_case(words[2])) : std::nullopt;
@@ -61,13 +62,16 @@ void run(const Words& words) {
       std::puts(resolve(source, words).c_str());
     });
   }
-  if (words[0] != "checkout" || words.size() != 3) wrong_usage();
+  if (words[0] != "checkout" || words.size() < 3) wrong_usage();
   const ObjectId commit = base::lower_case(words[1]);
   if (!is_object_id(commit)) {
     throw base::Error("PKG0008", "'" + one_line(commit) + "' is not the 40 digits of a commit",
                       "lock the source again with `tenon update`");
   }
-  with_mirrors(settings, [&](const std::string& url) { check_out(settings, config, url, commit, words[2]); });
+  const SubmoduleChoice choice{names_submodules ? std::optional(Words(words.begin() + 4, words.end()))
+                                                : std::nullopt};
+  with_mirrors(settings,
+               [&](const std::string& url) { check_out(settings, config, url, commit, choice, words[2]); });
 }
 
 }  // namespace

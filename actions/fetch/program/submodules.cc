@@ -66,14 +66,35 @@ bool is_local(const std::string& url) {
 
 }  // namespace
 
+bool SubmoduleChoice::names(const std::string& path) const {
+  return paths && std::ranges::any_of(
+                      *paths, [&](const auto& listed) { return base::below(path, listed).has_value(); });
+}
+
+bool SubmoduleChoice::allows(const std::string& path) const {
+  return !paths || names(path) || std::ranges::any_of(*paths, [&](const auto& listed) {
+    return base::below(listed, path).has_value();
+  });
+}
+
+void SubmoduleChoice::check(const std::vector<std::string>& found) const {
+  for (const std::string& listed : paths.value_or(std::vector<std::string>())) {
+    if (std::ranges::any_of(found, [&](const auto& path) { return base::below(listed, path).has_value(); }))
+      continue;
+    throw base::Error("PKG0002", "`submodules` names '" + listed + "', where the commit has no submodule",
+                      found.empty() ? "it has none at all; remove the key"
+                                    : "choose among: " + base::join_words(found, ", "));
+  }
+}
+
 std::optional<std::string> submodule_url(std::string_view gitmodules, const std::string& path,
-                                         const Url& owner) {
+                                         const Url& owner, bool is_named) {
   for (auto& [name, section] : parse_sections(gitmodules)) {
     const std::string& url = section["url"];
     if (base::RelativePath::parse(section["path"]).value_or(base::RelativePath()).str() != path ||
         url.empty())
       continue;
-    if (section["update"] == "none") return std::nullopt;
+    if (section["update"] == "none" && !is_named) return std::nullopt;
     if (url.starts_with("./") || url.starts_with("../")) return resolve_relative(url, owner);
     if (owner.scheme != Scheme::File && is_local(url)) {
       throw base::Error("PKG0013", "its URL '" + one_line(url) + "' names a folder of this machine",
@@ -81,6 +102,7 @@ std::optional<std::string> submodule_url(std::string_view gitmodules, const std:
     }
     return url;
   }
+  if (!is_named) return std::nullopt;
   throw base::Error("PKG0006", ".gitmodules gives it no URL",
                     "the repository's .gitmodules needs mending; use another revision, or an archive");
 }

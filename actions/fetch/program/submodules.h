@@ -5,14 +5,27 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "actions/fetch/program/url.h"
 
 namespace actions {
 
-// The URL of the submodule at `path` of the repository `owner`, or nullopt if `gitmodules` says, with
-// `update = none`, that it is not to be fetched.
+// Which submodules the manifest asks for. Paths are from the top of the whole tree.
+struct SubmoduleChoice {
+  std::optional<std::vector<std::string>> paths;  // absent for all
+
+  // Whether it, or one nested in it, is listed.
+  bool names(const std::string& path) const;
+  // Also when it lies below a listed path.
+  bool allows(const std::string& path) const;
+  // Throws PKG0002 for a listed path that has none of the `found` submodules at or below it.
+  void check(const std::vector<std::string>& found) const;
+};
+
+// The URL of the submodule at `path` of the repository `owner`. Nullopt if git would leave its folder empty,
+// because `gitmodules` lacks it or says `update = none`, unless it `is_named` in the manifest.
 std::optional<std::string> submodule_url(std::string_view gitmodules, const std::string& path,
-                                         const Url& owner);
+                                         const Url& owner, bool is_named);
 
 }  // namespace actions

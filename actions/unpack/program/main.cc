@@ -9,7 +9,9 @@
 #include <clocale>
 #include <map>
 #include <memory>
+#include <optional>
 
+#include "actions/unpack/program/raw_zip.h"
 #include "base/file.h"
 #include "base/helper_main.h"
 #include "base/path.h"
@@ -30,16 +32,41 @@ constexpr size_t longest_name = 2048;
   throw base::Error("PKG0013", message, help);
 }
 
+using Reader = std::unique_ptr<archive, int (*)(archive*)>;
+
+constexpr size_t block_size = 1 << 18;
+
+Reader new_reader() {
+  Reader reader(archive_read_new(), archive_read_free);
+  for (const auto enable : {archive_read_support_format_tar, archive_read_support_format_zip_seekable,
+                            archive_read_support_filter_gzip, archive_read_support_filter_xz,
+                            archive_read_support_filter_bzip2, archive_read_support_filter_zstd}) {
+    enable(reader.get());
+  }
+  return reader;
+}
+
+bool is_zip(const std::string& path) {
+  const Reader reader = new_reader();
+  if (archive_read_open_filename(reader.get(), path.c_str(), block_size) != ARCHIVE_OK ||
+      archive_filter_code(reader.get(), 0) != ARCHIVE_FILTER_NONE)
+    return false;
+  archive_entry* entry = nullptr;
+  archive_read_next_header(reader.get(), &entry);
+  return (archive_format(reader.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+}
+
 class Unpacker {
  public:
   Unpacker(const std::string& path, std::string folder) : folder_(std::move(folder)) {
-    for (const auto enable : {archive_read_support_format_tar, archive_read_support_format_zip_seekable,
-                              archive_read_support_filter_gzip, archive_read_support_filter_xz,
-                              archive_read_support_filter_bzip2, archive_read_support_filter_zstd}) {
-      enable(reader_.get());
+    if (is_zip(path)) {
+      // A zip may give a name in an extra field, which libarchive can only convert.
+      std::setlocale(LC_CTYPE, "C.UTF-8");
+      check(zip_.emplace(path).open_in(reader_.get()));
+    } else {
+      // In the C locale libarchive cannot convert a tar's names, and so gives their bytes, as GNU tar does.
+      check(archive_read_open_filename(reader_.get(), path.c_str(), block_size));
     }
-    constexpr size_t block = 1 << 18;
-    check(archive_read_open_filename(reader_.get(), path.c_str(), block));
     base::make_folders(folder_);
   }
 
@@ -47,7 +74,7 @@ class Unpacker {
     archive_entry* entry = nullptr;
     size_t count = 0;
     for (int status = 0; (status = archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF;) {
-      check(status);
+      if (!kept_raw_name(status)) check(status);
       if (++count > most_entries)
         refuse("the archive has more than " + std::to_string(most_entries) + " entries");
       add(entry);
@@ -59,7 +86,12 @@ class Unpacker {
   }
 
  private:
-  // A warning means a wrong checksum or a name that was not understood.
+  bool kept_raw_name(int status) const {
+    const char* reason = archive_error_string(reader_.get());
+    return !zip_ && status == ARCHIVE_WARN && reason != nullptr && base::contains(reason, "be converted");
+  }
+
+  // Any other warning means a wrong checksum or a damaged header.
   void check(int status) {
     if (status == ARCHIVE_OK) return;
     const char* reason = archive_error_string(reader_.get());
@@ -74,8 +106,7 @@ class Unpacker {
     if (text.size() > longest_name)
       refuse(what + " has a name of more than " + std::to_string(longest_name) + " bytes");
     const std::optional<base::RelativePath> path = base::RelativePath::parse(text);
-    const bool is_zip = (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-    if (!path || base::contains("/" + text + "/", "/../") || (is_zip && base::contains(text, "\\"))) {
+    if (!path || base::contains("/" + text + "/", "/../") || (zip_ && base::contains(text, "\\"))) {
       refuse(what + " would land outside the tree");
     }
     return path->str();
@@ -96,6 +127,7 @@ class Unpacker {
     const char* name = archive_entry_pathname(entry);
     const std::string what =
         "the entry '" + std::string(name != nullptr ? name : "").substr(0, longest_name) + "'";
+    if (name != nullptr && std::string_view(name) == "/") return;  // the top folder, as Dropbox writes it
     const std::string path = inside(name, what);
     const char* original = archive_entry_hardlink(entry);
     const FileType type =
@@ -114,8 +146,11 @@ class Unpacker {
     place->second = {.path = path, .type = type};
     if (original != nullptr) {
       const auto found = entries_.find(inside(original, what + ", a link to '" + original + "',"));
-      if (found == entries_.end() || found->second.type != FileType::File)
+      if (found == entries_.end() || found->second.type == FileType::Folder || found == place)
         refuse(what + " is a link to no earlier file");
+      // A second name for a symbolic link is one too, and must stay inside from where it lies.
+      place->second.type = found->second.type;
+      place->second.target = found->second.target;
       if (link(base::join(folder_, found->first).c_str(), disk.c_str()) != 0)
         base::throw_system_error("write", path);
     } else if (type == FileType::Link) {
@@ -177,7 +212,8 @@ class Unpacker {
     }
   }
 
-  std::unique_ptr<archive, int (*)(archive*)> reader_{archive_read_new(), archive_read_free};
+  std::optional<actions::RawZip> zip_;
+  Reader reader_ = new_reader();
   std::string folder_;
   std::map<std::string, cache::TreeEntry> entries_;
   int64_t bytes_ = 0;
@@ -186,8 +222,6 @@ class Unpacker {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // In the C locale libarchive cannot give a name that is not ASCII.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
   return base::helper_main(argc, argv, [](const std::vector<std::string>& arguments) {
     Unpacker(arguments.at(0), arguments.at(1) + ".whole").unpack_to(arguments[1]);
   });
