@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "actions/test/runner.h"
@@ -29,6 +30,10 @@ using rules::Goal;
       setenv(variable.substr(0, equals).c_str(), value.c_str(), 0);
     }
   }
+  // The program's arguments are paths from where they were typed. A folder that may not be entered has none.
+  if (options.left_folder && *options.left_folder && fchdir(options.left_folder->get()) != 0 &&
+      errno != EACCES)
+    base::throw_system_error("enter", "the working folder");
   std::signal(SIGPIPE, SIG_DFL);
   execv(arguments[0].c_str(), base::c_strings(arguments).data());
   base::throw_system_error("run", arguments[0]);

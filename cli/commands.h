@@ -31,6 +31,9 @@ int explain(const Options& options, Console& console);
 // completions, man and schema.
 int reference(const Options& options, Console& console);
 
+// Makes the folder of -C the working folder, so that each relative path in an option or a variable starts
+// there.
+void enter_folder(Options& options);
 // A path of the command line, which starts at the folder of -C, as an absolute one.
 std::string path_given(const Options& options, const std::string& path);
 // The project's root, and Tenon's folder for it.

@@ -11,7 +11,8 @@
 
 namespace {
 
-int run(const cli::Options& options, cli::Console& console) {
+int run(cli::Options& options, cli::Console& console) {
+  cli::enter_folder(options);
   const std::map<std::string_view, int (*)(const cli::Options&, cli::Console&)> commands{
       {"init", cli::init},
       {"build", cli::build},

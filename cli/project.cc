@@ -1,10 +1,24 @@
 // Finds the project that a command is for, and cleans it.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "base/path.h"
 #include "cli/commands.h"
 
 namespace cli {
+
+void enter_folder(Options& options) {
+  if (options.folder == ".") return;
+  std::error_code unknown;
+  const std::string folder = std::filesystem::absolute(options.folder, unknown).string();
+  base::Fd left = base::try_open(".", O_PATH);
+  // The command itself creates a folder that is missing, or reports it.
+  if (unknown || chdir(folder.c_str()) != 0) return;
+  options.folder = folder;
+  options.left_folder = std::make_shared<base::Fd>(std::move(left));
+}
 
 std::string path_given(const Options& options, const std::string& path) {
   return path.starts_with('/') ? path

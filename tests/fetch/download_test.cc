@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <filesystem>
+
 #include "fetch/sources.h"
 
 namespace tenon::test {
@@ -245,11 +247,43 @@ TEST_F(Download, DistdirIsSearchedByHashBeforeTheNetwork) {
   EXPECT_EQ(web().log(), "");
 }
 
+TEST_F(Download, DistdirFileWithTheRightNameAndWrongBytesIsNamedWhenNothingElseServes) {
+  project_.write("../dist/lib.tar.gz", "something else");
+  use_url(web().url("lib.tar.gz"), hash_);
+  const Result result = project_.build({"--offline", "--distdir", "../dist"});
+  EXPECT_TRUE(unreachable(result));
+  EXPECT_TRUE(contains(line_with(result.err, "error["), "lib.tar.gz has another hash"));
+}
+
+TEST_F(Download, RelativePathsOfOptionsAndVariablesStartAtTheFolderOfC) {
+  project_.write("../inner/dist/lib.tar.gz", read_file(served_ / "lib.tar.gz"));
+  project_.write("../inner/cc", "#!/bin/sh\nexec cc \"$@\"\n");
+  std::filesystem::permissions(project_.path("../inner/cc"), std::filesystem::perms::owner_all);
+  use_url(web().url("absent.tar.gz"), hash_);
+  project_.write("../inner/tenon.toml", project_.read("tenon.toml"));
+  project_.set_env("CC", "./cc");
+  EXPECT_EQ(project_.run({"-C", "../inner", "--distdir", "dist"}).out, "1\n");
+  project_.set_env("TENON_DISTDIR", "dist");
+  project_.set_env("TENON_CACHE_DIR", ".cache");
+  project_.set_env("DESTDIR", "stage");
+  EXPECT_EQ(project_.start("install", {"-C", "../inner", "--prefix", "/usr"}).wait().status, 0);
+  EXPECT_TRUE(project_.has("../inner/stage/usr/bin/app") && project_.has("../inner/.cache"));
+}
+
 TEST_F(Download, DistdirFileWithTheRightNameAndWrongBytesIsPassedOver) {
   archive_printing(2, "other.tar.gz");
   project_.write("../dist/lib.tar.gz", read_file(served_ / "other.tar.gz"));
   use_url(web().url("lib.tar.gz"), hash_);
   EXPECT_EQ(project_.run({"--distdir", "../dist"}).out, "1\n");
+}
+
+TEST(Run, StartsInTheWorkingFolderWhateverCNames) {
+  Project project;
+  project.write("main.c", program_printing("fopen(\"here\", \"r\") != NULL"));
+  project.write("../elsewhere/here", "");
+  const Path root = project.root();
+  project.command().folder = project.path("../elsewhere");
+  EXPECT_EQ(project.run({"-C", root}).out, "1\n");
 }
 
 }  // namespace
