@@ -54,27 +54,6 @@ std::string cmake_list(const Words& words, const std::string& before = {}) {
   return base::join_words(items, ";");
 }
 
-// Takes the run paths that have a `$` out of the words. CMake's generators disagree on how that is escaped
-// among the libraries, and a run path may stand anywhere.
-Words take_run_paths(Words& words) {
-  Words taken;
-  for (auto word = words.begin(); word != words.end();) {
-    const bool has_option = base::contains(*word, "-rpath");
-    const bool is_handed_on = word != words.begin() && word[-1] == "-Xlinker";
-    const auto start = is_handed_on ? word - 1 : word;
-    // The folder may be the linker's next word.
-    const auto last =
-        word + std::min<ptrdiff_t>(word->ends_with("-rpath") ? word - start + 1 : 0, words.end() - word - 1);
-    if (has_option && base::contains(*last, "$")) {
-      taken.insert(taken.end(), start, last + 1);
-      word = words.erase(start, last + 1);
-    } else {
-      ++word;
-    }
-  }
-  return taken;
-}
-
 // The dash stays in front, even if its word needs quotes.
 std::string shell_fragment(Words words) {
   words.front().erase(0, 1);
@@ -102,12 +81,17 @@ std::string cmake_target(const std::string& name, std::string_view kind, const I
   if (!library.import_library.empty()) add("IMPORTED_IMPLIB", cmake_list({library.import_library}, prefix));
   add("INTERFACE_INCLUDE_DIRECTORIES", prefix + "include");
   add("INTERFACE_COMPILE_DEFINITIONS", cmake_list(library.defines));
-  Words words = library.link_args;
-  const Words run_paths = take_run_paths(words);
-  add("INTERFACE_LINK_LIBRARIES", cmake_libraries(library.dylibs, words, prefix));
-  // CMake would otherwise drop the second of two equal words.
-  if (!run_paths.empty()) add("INTERFACE_LINK_OPTIONS", cmake_list({"SHELL:" + base::shell_line(run_paths)}));
-  return text + "  )\n";
+  add("INTERFACE_LINK_LIBRARIES", cmake_libraries(library.dylibs, library.link_args, prefix));
+  text += "  )\n";
+  // CMake does not escape such an item for Ninja, which would take $ORIGIN for a variable.
+  Words for_ninja;
+  for (const std::string& word : library.link_args)
+    for_ninja.push_back(word.starts_with('/') ? word : base::replace_all(word, "$", "$$"));
+  if (for_ninja == library.link_args) return text;
+  return text + fmt::format(
+                    "  if(CMAKE_GENERATOR MATCHES Ninja)\n"
+                    "    set_property(TARGET {} PROPERTY INTERFACE_LINK_LIBRARIES \"{}\")\n  endif()\n",
+                    name, cmake_libraries(library.dylibs, for_ninja, prefix));
 }
 
 std::string cmake_file(const Shipment& shipment, const InstalledLibrary* shared) {
