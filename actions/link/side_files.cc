@@ -102,16 +102,13 @@ SideFiles redirect_side_files(LinkLine& line, Format format,
     const std::string name = request.name.empty() ? "" : rename(request.name);
     std::string output = request.option == "out-implib" ? line.import_library : "";
     if (request.is_map()) output = format == Format::Pe ? line.sections_map() : line.map();
-    std::string place = output_path(output);
-    if (!output.empty()) {
-      if (!name.empty()) files.copies[name] = output;
-    } else if (line.purpose == LinkLine::Purpose::Product) {
-      place = output_path(base::join(side_files_folder, name));
-      files.fills_folder = true;
-    } else {
-      place = base::join(sandbox::temp_folder, name);
+    if (output.empty()) {
+      // With an ending of its own, the audit cannot take it for a map.
+      output = files.written[name] = name + ".side";
+    } else if (!name.empty()) {
+      files.copies[name] = output;
     }
-    line.flags[request.path.word].replace(request.path.start, request.path.size, place);
+    line.flags[request.path.word].replace(request.path.start, request.path.size, output_path(output));
     // Otherwise the binary and its PDB would name the step's folder.
     if (request.option == "pdb") {
       base::append(line.flags,

@@ -11,12 +11,10 @@
 
 namespace actions {
 
-// In the output folder.
-inline constexpr std::string_view side_files_folder = "@side";
-
+// Each maps the name that a file gets to its name in the output folder.
 struct SideFiles {
-  bool fills_folder = false;
-  // A linker writes each kind of file once. These are outputs of the link anyway, by the names asked for.
+  std::map<std::string, std::string> written;
+  // A linker writes each kind of file once, and these are outputs of the link anyway.
   std::map<std::string, std::string> copies;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actions/paths.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
@@ -53,12 +54,12 @@ SideFiles::SideFiles(const Component& main, actions::LinkLine& line, std::string
       })) {}
 
 void SideFiles::add_output(engine::Action& link) const {
-  if (!files_.fills_folder) return;
-  link.outputs.push_back({.name = std::string(actions::side_files_folder),
-                          .is_folder = true,
-                          .publish = folder_,
-                          .copies_files = true});
-  link.policy.prepares_folders = true;
+  if (link.outputs.empty()) return;  // a check keeps nothing
+  for (const auto& [name, output] : files_.written) {
+    link.outputs.push_back({.name = output, .publish = base::join(folder_, name)});
+    // A linker leaves out a file that would have nothing to say.
+    link.inputs.push_back({actions::output_path(output), engine::Literal{}});
+  }
 }
 
 void SideFiles::add_copies(engine::ActionId link, const Context& context, Plan& plan) const {
