@@ -8,7 +8,7 @@ namespace {
 
 Samples samples() {
   return {"--- a/x.c\t2020-01-01\n+++ b/x.c\n@@ -1,2 +1,2 @@\n-one\n+1\n two\n@@ -4 +4,2 @@\n four\n+five\n",
-          "--- x\r\n+++ x\r\n@@ -2,0 +3 @@\r\n+more\r\n\\ No newline at end of file\r\n",
+          "--- x\r\n+++ x\r\n@@ -4,0 +5 @@\r\n+more\r\n\\ No newline at end of file\r\n",
           "From 1 Mon\n---\ndiff --git \"a/\\303\\251\" \"b/\\303\\251\"\nnew file mode 120000\nindex 0..1\n"
           "--- /dev/null\n+++ \"b/\\303\\251\"\n@@ -0,0 +1 @@\n+x\n-- \n",
           "diff --git a/a b b/c\nold mode 100644\nnew mode 100755\nsimilarity index 100%\nrename from a b\n"
