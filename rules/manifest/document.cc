@@ -8,11 +8,11 @@
 #include <cmath>
 
 #include "base/json.h"
+#include "rules/size_limits.h"
 
 namespace rules {
 namespace {
 
-constexpr size_t largest_file = size_t{16} << 20;
 constexpr size_t most_key_parts = 32;
 
 const toml::node& as_node(const void* node) { return *static_cast<const toml::node*>(node); }
@@ -177,10 +177,7 @@ std::string toml_key(std::string_view name) {
 }
 
 Table parse_document(std::string_view text, const std::string& file) {
-  if (text.size() > largest_file) {
-    throw base::Error("PKG0001", fmt::format("'{}' is larger than {} MiB", file, largest_file >> 20),
-                      "name sources by patterns");
-  }
+  toml_limit.check(file, text.size());
   refuse_deep_keys(text, file);
   try {
     const auto document = std::make_shared<const toml::table>(toml::parse(text, file));

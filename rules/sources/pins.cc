@@ -7,6 +7,7 @@
 #include "actions/fetch/fetch.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "rules/size_limits.h"
 
 namespace rules {
 namespace {
@@ -26,7 +27,8 @@ constexpr const char* relock_help = "run `tenon fetch` without --locked, and com
 }  // namespace
 
 Pins::Pins(engine::Engine& engine, const FetchOptions& options) : engine_(engine), options_(options) {
-  const std::optional<std::string> text = engine.reads().text(base::join(engine.root(), lock_name));
+  const std::optional<std::string> text =
+      engine.reads().text(base::join(engine.root(), lock_name), toml_limit);
   if (!text) return;
   pinned_ = before_ = parse_lock(*text);
   has_crlf_ = base::contains(*text, "\r\n");
