@@ -130,6 +130,7 @@ TEST(Sources, GlobsSkipWhatIsNotPartOfThePackage) {
   Project project;
   project.manifest("exclude = ['assets/**']\n[bin.app]\nsources = ['**/*.c']");
   project.write("nested/tenon.toml", "[package]\nname = 'nested'\n");
+  ASSERT_EQ(project.tenon({"fetch"}).status, 0);  // which takes out/
   for (const char* name : {".hidden.c", ".git/a.c", "out/b.c", "nested/c.c", "assets/d.c"}) {
     project.write(name, "#error not of this package\n");
   }
