@@ -32,10 +32,12 @@ bool has_entry(const std::string& folder) {
   });
 }
 
-// What a store without entries may hold, and what a new file system does.
+// What a store without entries may hold, and what git or a new file system needs.
 bool is_leftover(const std::string& folder, const base::FolderEntry& entry) {
   const std::string path = base::join(folder, entry.name);
-  if (entry.name == "lost+found") return true;
+  constexpr std::string_view placeholders[] = {".gitignore", ".gitkeep", ".keep", "CACHEDIR.TAG",
+                                               "lost+found"};
+  if (std::ranges::count(placeholders, entry.name) > 0) return true;
   if (entry.name == "claims")
     return base::stamp_of(path.c_str()).size == 0 && entry.type == base::FileType::File;
   // A count of bytes, of which the highest is zero, as no text's is.

@@ -34,6 +34,11 @@ std::set<std::string> recorded_in(const engine::Folders& folders, const std::str
           engine::Journal::newest(folders.on_disk(base::join(folder, actions::audit_folder)))) {
     for (const auto& [path, entry] : journal->products) paths.insert(path);
     for (const auto& [path, build] : journal->older) paths.insert(path);
+    // The libraries that lie beside tests are inputs of their runs.
+    for (uint32_t number = 0; number < journal->fact_count(); ++number) {
+      const engine::Fact& fact = journal->fact(number);
+      if (fact.type == FileType::File && base::below(folder, fact.path)) paths.emplace(fact.path);
+    }
   }
   return paths;
 }
@@ -53,7 +58,9 @@ void adopt_outputs(const engine::Folders& folders, engine::OutputList& list) {
       const bool is_made = recorded.contains(path) || inner.starts_with(".audit/maps/") ||
                            inner.starts_with("gen/") || inner.starts_with("include/") ||
                            inner.starts_with("bindings/");
-      if (is_made || (inner != ".state" && !base::below(actions::audit_folder, inner)))
+      const bool may_be_made = type == FileType::Link || inner == "lcov.info" || inner.ends_with(".a") ||
+                               base::stamp_of(folders.on_disk(path).c_str()).executable;
+      if (is_made || may_be_made)
         list.adopt(path, {is_made ? "" : std::string(unknown_maker), type == FileType::Link});
     });
   }

@@ -7,8 +7,8 @@
 
 namespace rules {
 
-// The maker of a file in out/PROFILE/TRIPLE that no record tells from one of the user's. Only `clean`
-// removes such a file.
+// The maker of a program or a library in out/PROFILE/TRIPLE that no record names. It may be the user's, so
+// no build removes it, and only `clean` does.
 inline constexpr std::string_view unknown_maker = "unknown";
 
 void adopt_outputs(const engine::Folders& folders, engine::OutputList& list);
