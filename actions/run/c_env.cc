@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "actions/compile/profile_flags.h"
+#include "actions/path_flags.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -106,6 +109,23 @@ Words instrumented_environment(Instrumentation instrumentation) {
   return {"LLVM_PROFILE_FILE=" + counts + "/%m.profraw", "GCOV_PREFIX=" + counts};
 }
 
+// A profile's paths start at the root, and a library's build runs elsewhere.
+Words from_any_folder(Words flags) {
+  // A run spells a path for its sandbox only if it leads through out/.
+  const std::string root = fmt::format("{}/{}/../", sandbox::work_folder, out_folder);
+  const std::vector<FlagPath> paths = paths_in_flags(flags, FlagsOf::Compile);
+  bool includes_header = false;
+  for (const FlagPath& path : paths | std::views::reverse) {
+    if (path.in(flags).starts_with('/')) continue;
+    includes_header |= path.use == PathUse::Header;
+    if (path.is_folder() || path.use == PathUse::Input || path.use == PathUse::ResponseFile)
+      flags[path.word].insert(path.start, root);
+  }
+  // Such a header may lie in the root or in an include folder.
+  if (includes_header) flags.push_back("-idirafter" + root);
+  return flags;
+}
+
 }  // namespace
 
 std::string c_env_folder(bool cxx) { return base::join(inputs_folder, cxx ? "tools-c++" : "tools-c"); }
@@ -115,7 +135,7 @@ std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOp
   Words flags = portable_profile_flags(profile);
   flags.emplace_back("-fPIC");
   for (const std::string& define : profile.defines) flags.push_back("-D" + define);
-  base::append(flags, profile.flags);
+  base::append(flags, from_any_folder(profile.flags));
   const std::string line = base::shell_line(flags);
   return {
       {"CC", folder + "cc"}, {"CXX", folder + "c++"}, {"AR", folder + "ar"}, {"RANLIB", folder + "ranlib"},

@@ -107,6 +107,18 @@ TEST_P(ForeignProfile, LtoInlinesTheLibraryWithZig) {
             std::get<0>(GetParam()) == "zig");
 }
 
+TEST_P(ForeignProfile, PathsInItsFlagsStartAtTheRoot) {
+  write_library("#include <tens.h>\nint foo(int n) { return TENS + ONES; }\n");
+  project_.write("foo/Makefile.in",
+                 "CC := '$(CC)' $(CFLAGS)\nlibfoo.a:\n\t$(CC) -c '$(source)/foo.c'\n\t'$(AR)' rcs $@ foo.o\n"
+                 "install:\n\tinstall -D libfoo.a '$(DESTDIR)/nonexistent/lib/libfoo.a'\n");
+  project_.write("config/tens.h", "#define TENS 40\n");
+  project_.write("ones.h", "#define ONES 2\n");
+  project_.extend_manifest("[profile.debug]\nflags = ['-Iconfig', '-include', 'ones.h']");
+  project_.use_sandbox(std::get<1>(GetParam()) == "cmake" ? "landlock" : "namespaces");
+  EXPECT_EQ(project_.test_report().tests(), Words{"unit passed"});
+}
+
 TEST(CheckProfile, ChecksSeeTheSanitizer) {
   for (const char* toolchain : {"host", "zig"}) {
     Project project;
