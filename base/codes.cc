@@ -85,8 +85,10 @@ constexpr Code table[] = {
      "reason. Nothing partial was kept, so the next build is right once the cause is gone."},
     {"ENV0004", 0, "steps cannot be observed",
      "Tenon learns what a step reads through seccomp notifications, which a process can have only once:\n"
-     "not inside another observer, nor under WSL2's mirrored networking. Everything that a step could see\n"
-     "then counts as read, and a step that sees this machine's system folders runs at every build."},
+     "not inside another observer, nor under WSL2's mirrored networking. It reads each path from the step's\n"
+     "memory, and uses ptrace on a step that handles signals; Yama's ptrace_scope and old containers can\n"
+     "refuse both. Everything that a step could see then counts as read, and a step that sees this\n"
+     "machine's system folders runs at every build."},
     {"ENV0005", 0, "compile_commands.json belongs to something else",
      "Tenon keeps a link named compile_commands.json beside the manifest, where clangd finds it. Another\n"
      "file has that name, and was left alone. Remove it, or point your editor at out/compile_commands.json."},

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "rules/manifest/parse.h"
+#include "sandbox/noexec.h"
 #include "sandbox/sandbox.h"
 
 namespace cli {
@@ -34,7 +35,9 @@ std::optional<sandbox::Backend> check_sandboxes(Console& console, cache::Store& 
   for (const sandbox::Backend backend : {sandbox::Backend::Namespaces, sandbox::Backend::Landlock}) {
     const auto [greeting, remedy] = sandbox::probe(backend, store);
     const bool works = greeting.error.empty();
-    say(console, name_of(backend), works, works ? greeting.detail : greeting.error, remedy);
+    const std::string version =
+        greeting.landlock_version > 0 ? fmt::format("version {}", greeting.landlock_version) : "";
+    say(console, name_of(backend), works, works ? version : greeting.error, remedy);
     if (!works || best) continue;
     best = backend;
     unobserved = greeting.observer_error;
@@ -64,6 +67,18 @@ void check_toolchains(Console& console) {
   }
   say(console, "host toolchain", all, base::join_words(tools, ", "),
       "install gcc or clang and binutils, or set $CC, $CXX and $AR");
+}
+
+// Whether programs can run from it.
+bool check_cache(Console& console, cache::Store& store) {
+  try {
+    sandbox::refuse_noexec(store.scratch());
+  } catch (const base::Error& error) {
+    say(console, "cache", false, store.settings().folder + ": " + error.what(), error.diagnostic().help);
+    return false;
+  }
+  say(console, "cache", true, store.settings().folder);
+  return true;
 }
 
 // Whether every server that is named answers.
@@ -104,7 +119,7 @@ int doctor(const Options& options, Console& console) {
   }
   const std::optional<sandbox::Backend> backend = check_sandboxes(console, store);
   check_toolchains(console);
-  say(console, "cache", true, store.settings().folder);
+  const bool executes = check_cache(console, store);
   const bool connects = check_remote(options, console, store);
   if (!backend)
     throw base::Error("ENV0001", "no sandbox works here",
@@ -114,7 +129,7 @@ int doctor(const Options& options, Console& console) {
   } else {
     Console::answer(fmt::format("builds use: {}\n", name_of(*backend)));
   }
-  return connects ? 0 : 2;
+  return connects && executes ? 0 : 2;
 }
 
 }  // namespace cli

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "sandbox/open_files.h"
 
 namespace cli {
 namespace {
@@ -22,7 +23,7 @@ engine::Options settings_for(const Options& options, const rules::Workspace& wor
           duties.is_second_build ? engine::Folders{workspace.second_root()} : workspace.folders(),
           duties.journals,
           options.backend,
-          options.jobs > 0 ? options.jobs : processors(),
+          std::min(options.jobs > 0 ? options.jobs : processors(), sandbox::most_jobs()),
           options.keep_going,
           duties.is_second_build};
 }

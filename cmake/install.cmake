@@ -4,6 +4,7 @@ get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
 install(TARGETS tenon RUNTIME DESTINATION bin)
 install(TARGETS ${helpers} RUNTIME DESTINATION libexec/tenon)
 install(DIRECTORY rules/standard/ DESTINATION libexec/tenon/rules)
+install(FILES cmake/debian/apparmor-profile DESTINATION share/tenon/apparmor RENAME tenon)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/tenon)
 install(DIRECTORY docs examples DESTINATION share/doc/tenon
   REGEX "/examples/(archives|[^/]+/(out|compile_commands.json))$" EXCLUDE)
@@ -23,6 +24,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Every step runs in a sandbox, and is cached by the content of what it read.\nThe zig toolchain is included.")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/cmake/debian/postinst" "${PROJECT_SOURCE_DIR}/cmake/debian/prerm")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, openssh-client, pkgconf")
 # xz would take ten minutes over the toolchain.

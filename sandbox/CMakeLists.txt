@@ -1,15 +1,23 @@
 tenon_layer(sandbox
   SOURCES
-    attributes.cc
+    file_broker.cc
     filter.cc
     interpreter.cc
+    interruption.cc
     keeper_process.cc
     layout.cc
+    noexec.cc
+    notifications.cc
     observer.cc
+    open_files.cc
+    processes.cc
     protocol.cc
     sandbox.cc
+    signal_guard.cc
     slot.cc
+    socket_broker.cc
     tracee.cc
+    tracer.cc
     travel/ignored.cc
     travel/journey.cc
     travel/parcel.cc

@@ -21,7 +21,7 @@ struct Command {
   bool is_program = false;               // a user's program, not a tool: it gets /proc and a loopback
   std::string input;                     // files for the standard streams, from `folder`
   std::string output;
-  bool is_compiler = false;  // its many calls of fstat need no observer, since none of them hides a path
+  bool is_compiler = false;  // or linker: its many calls of fstat hide no path, so they are not trapped
 };
 
 // Replaces the marks by `work`, and adds TMPDIR unless it is set.

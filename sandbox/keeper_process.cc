@@ -11,6 +11,8 @@
 #include "base/installation.h"
 #include "base/path.h"
 #include "base/spawn.h"
+#include "sandbox/open_files.h"
+#include "sandbox/tracee.h"
 
 namespace sandbox {
 
@@ -20,10 +22,10 @@ KeeperProcess::KeeperProcess(Backend backend, const std::string& slot) {
   socket_ = std::move(socket);
   control_ = std::move(control);
 
-  pid_ = base::spawn(
-      {.words = {base::join(base::libexec_folder(), "tenon-keeper"), std::string(name_of(backend)), slot},
-       .files = {{keeper_socket_fd, its_socket.get()}, {keeper_control_fd, its_control.get()}},
-       .own_session = true});
+  pid_ = base::spawn({.words = {base::join(base::libexec_folder(), "tenon-keeper"),
+                                std::string(name_of(backend)), slot, std::to_string(usual_open_file_limit())},
+                      .files = {{keeper_socket_fd, its_socket.get()}, {keeper_control_fd, its_control.get()}},
+                      .own_session = true});
 }
 
 KeeperProcess::~KeeperProcess() {
@@ -36,6 +38,8 @@ const Greeting& KeeperProcess::greeting() {
     const std::optional<Message> message = receive_message(socket_.get());
     greeting_ = message ? decode_greeting(message->bytes)
                         : Greeting{.error = "its helper was killed while it set up"};
+    if (greeting_->error.empty() && greeting_->observer_error.empty())
+      greeting_->observer_error = why_unreadable(pid_);
   }
   return *greeting_;
 }

@@ -21,6 +21,7 @@ class KeeperProcess {
   ~KeeperProcess();
 
   const Greeting& greeting();
+  pid_t id() const { return pid_; }
   int socket() const { return socket_.get(); }
   // Safe from any thread.
   void order(Control control) const;

@@ -1,15 +1,14 @@
 #include "sandbox/observer.h"
 
 #include <fcntl.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "base/path.h"
-#include "sandbox/attributes.h"
 #include "sandbox/interpreter.h"
+#include "sandbox/noexec.h"
 
 namespace sandbox {
 namespace {
@@ -24,94 +23,126 @@ bool is_number(std::string_view name) {
   return !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+bool is_temp_link(const Node& node) {
+  return node.role == Role::Frame && node.target.starts_with(work_folder);
+}
+
 }  // namespace
 
-Observer::Observer(View& view, const Command& command, Backend backend, std::string slot, base::Fd listener,
-                   base::Fd root, Observation& observation)
+Observer::Observer(View& view, const Command& command, Confinement confinement, Observation& observation)
     : view_(view),
       command_(command),
-      backend_(backend),
-      slot_(std::move(slot)),
+      backend_(confinement.backend),
+      slot_(std::move(confinement.slot)),
       stage_(slot_ + std::string(work_folder)),
-      listener_(std::move(listener)),
-      root_(std::move(root)),
-      observation_(observation) {
+      root_(std::move(confinement.root)),
+      moves_files_(confinement.landlock_version == 1),
+      observation_(observation),
+      notifications_(std::move(confinement.listener)),
+      tracer_(backend_, confinement.keeper),
+      signals_(notifications_, tracer_, confinement.keeper, observation_.obstacle),
+      files_({base::join(stage_, output_folder), base::join(stage_, temp_folder)}),
+      sockets_(notifications_, files_, confinement.keeper, observation_.refused) {
   observation_.complete = true;
-  // Linux 6.6: the caller hands its processor straight to the observer, and gets it straight back.
-  constexpr unsigned long set_flags = _IOW('!', 4, uint64_t);
-  constexpr uint64_t synchronous_wake_up = 1;
-  ioctl(listener_.get(), set_flags, synchronous_wake_up);
 }
 
 void Observer::serve() {
-  seccomp_notif notice{};
-  if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return;  // the caller was killed
-  const Tracee tracee(notice);
-  Answer given;
-  if (tracee.call_number() == SYS_socket) {
-    if (tracee.argument(0) == AF_INET || tracee.argument(0) == AF_INET6)
-      observation_.refused = {"a network socket"};
-    given = EACCES;
-  }
-  for (const Call& call : path_calls) {
-    if (call.number == tracee.call_number() && !given) given = answer(tracee, call);
-  }
-  seccomp_notif_resp response{.id = notice.id, .error = -given.value_or(0)};
-  if (!given) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-  ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
-}
-
-Observer::Answer Observer::answer(const Tracee& tracee, const Call& call) {
-  const bool guarded = backend_ == Backend::Landlock && call.sets_attributes();
-  const std::optional<std::string> path = tracee.path(call);
-  if (!path) {
-    if (errno == EFAULT || errno == ENAMETOOLONG || errno == ESRCH) return errno;
-    observation_.complete = false;
-    return guarded ? Answer(EPERM) : std::nullopt;
-  }
-  const uint64_t flags = tracee.argument(call.flags);
-  Access how{.use = call.use, .creates = call.use == Use::Create || call.use == Use::CreateLink};
-  if (call.use == Use::Open) {
-    how.creates = (flags & O_CREAT) != 0;
-    how.follow = (flags & O_NOFOLLOW) == 0 && (!how.creates || (flags & O_EXCL) == 0);
+  const std::optional<Tracee> tracee = notifications_.receive();
+  if (!tracee || signals_.serve(*tracee)) return;
+  if (std::ranges::count(socket_calls, tracee->call_number()) != 0) {
+    serve_socket(*tracee);
+  } else if (std::ranges::count(ipc_calls, tracee->call_number()) != 0) {
+    base::append_new(observation_.refused, std::array{"System V IPC or a message queue"});
+    notifications_.answer(*tracee, ENOSYS);
   } else {
-    how.follow = !how.creates && call.use != Use::LookLink && call.use != Use::ReadLink &&
-                 (flags & AT_SYMLINK_NOFOLLOW) == 0;
+    serve_paths(*tracee);
   }
-  made_links_ |= call.use == Use::CreateLink;
-
-  Answer given;
-  if (path->starts_with('/')) {
-    if (backend_ != Backend::Namespaces) {
-      if (leads_to_view(*path)) return guarded ? Answer(EROFS) : std::nullopt;
-      how.real = *path;
-    }
-    given = access(tracee, backend_ == Backend::Namespaces ? *path : to_view(*path), how, 0);
-  } else if (tracee.starts_at_cwd(call) && !changed_folder_ && !path->empty()) {
-    std::string from_work = base::join(command_.folder, *path);
-    if (backend_ != Backend::Namespaces) how.real = base::join(stage_, from_work);
-    given = access(tracee, from_work, how, 0);
-  } else if (!path->empty() || call.use == Use::List || call.use == Use::Execute) {
-    const std::string link = tracee.start_link(call);
-    if (const std::optional<std::string> folder = folder_behind(link)) {
-      how.real = base::join(link, *path);
-      std::string whole = base::join(*folder, *path);
-      // `mkdir -p` comes down to the stage one folder at a time.
-      if (backend_ != Backend::Namespaces && !path->empty() && leads_to_view(*folder)) {
-        if (leads_to_view(whole)) return guarded ? Answer(EROFS) : std::nullopt;
-        whole = to_view(std::move(whole));
-      }
-      given = access(tracee, whole, how, 0);
-    }
-  }
-  changed_folder_ |= call.use == Use::Enter;
-  if (given || !guarded) return given;
-  return set_attributes(tracee, call, *path,
-                        {base::join(stage_, output_folder), base::join(stage_, temp_folder)});
 }
 
-Observer::Answer Observer::access(const Tracee& tracee, const std::string& path, const Access& how,
-                                  int depth) {
+void Observer::serve_paths(const Tracee& tracee) {
+  std::vector<CallPath> paths;
+  std::vector<CallPath> redirected;
+  Answer given;
+  for (const Call& call : path_calls) {
+    if (call.number != tracee.call_number() || given) continue;
+    std::optional<std::string> path = tracee.path(call);
+    if (path) {
+      given = answer(tracee, call, *path);
+      if (!redirected_.empty()) redirected.push_back({&call, redirected_});
+      if (backend_ == Backend::Landlock) paths.push_back({&call, std::move(*path)});
+    } else if (errno == EFAULT || errno == ENAMETOOLONG || errno == ESRCH) {
+      given = errno;
+    } else {
+      observation_.complete = false;
+      observation_.obstacle = why_unreadable(tracee.thread());
+      if (backend_ == Backend::Landlock && call.sets_attributes()) given = EPERM;
+    }
+  }
+  if (!given && !redirected.empty()) {
+    // The call then comes again, with paths that the kernel can follow and Landlock can judge.
+    given = tracer_.replace_paths(tracee, redirected) ? restart_call : ENOENT;
+    if (given == ENOENT)
+      base::append_new(observation_.refused, std::array{"/tmp or /dev/shm where ptrace is refused"});
+  } else if (!given && paths.size() == 1 && paths.front().call->sets_attributes()) {
+    given = files_.set_attributes(tracee, paths.front());
+  } else if (!given && paths.size() == 2 && moves_files_) {
+    notifications_.answer_once(tracee, files_.rename_or_link(tracee, paths.front(), paths.back()));
+    return;
+  }
+  notifications_.answer(tracee, given);
+}
+
+void Observer::serve_socket(const Tracee& tracee) {
+  sockets_.serve(tracee, [&](std::string& path) {
+    const Call call{tracee.call_number(), tracee.call_number() == SYS_bind ? Use::Create : Use::Look};
+    const Answer given = answer(tracee, call, path);
+    path = redirected_.empty() ? tracee.real_path(call, path) : redirected_;
+    return given;
+  });
+}
+
+Answer Observer::answer(const Tracee& tracee, const Call& call, const std::string& path) {
+  redirected_.clear();
+  if (tracee.has_own_root()) {
+    observation_.complete = false;
+    return std::nullopt;
+  }
+  const uint64_t open_flags = call.use == Use::Open ? tracee.flags(call) : 0;
+  Access how{
+      .use = call.use,
+      .follow = tracee.follows(call),
+      .creates = call.use == Use::Create || call.use == Use::CreateLink || (open_flags & O_CREAT) != 0};
+  made_links_ |= call.use == Use::CreateLink;
+  const bool starts_in_own_folder = tracee.starts_at_cwd(call) && !changed_folder_;
+  changed_folder_ |= call.use == Use::Enter;
+
+  if (path.starts_with('/')) {
+    if (backend_ == Backend::Namespaces) return access(tracee, path, how, 0);
+    // The machine's /tmp may be above the stage, but tmpfile() means the step's own.
+    if (leads_to_view(path) && (open_flags & O_TMPFILE) != O_TMPFILE) return std::nullopt;
+    how.real = path;
+    return access(tracee, to_view(path), how, 0);
+  }
+  if (starts_in_own_folder && !path.empty()) {
+    const std::string from_work = base::join(command_.folder, path);
+    if (backend_ != Backend::Namespaces) how.real = base::join(stage_, from_work);
+    return access(tracee, from_work, how, 0);
+  }
+  if (path.empty() && call.use != Use::List && call.use != Use::Execute) return std::nullopt;
+  const std::string link = tracee.start_link(call);
+  const std::optional<std::string> folder = folder_behind(link);
+  if (!folder) return std::nullopt;
+  how.real = base::join(link, path);
+  std::string whole = base::join(*folder, path);
+  // `mkdir -p` comes down to the stage one folder at a time.
+  if (backend_ != Backend::Namespaces && !path.empty() && leads_to_view(*folder)) {
+    if (leads_to_view(whole)) return std::nullopt;
+    whole = to_view(std::move(whole));
+  }
+  return access(tracee, whole, how, 0);
+}
+
+Answer Observer::access(const Tracee& tracee, const std::string& path, const Access& how, int depth) {
   if (depth > deepest) return ELOOP;
   seen_.clear();
   const Walk walk = view_.walk(path, how.follow, seen_);
@@ -120,16 +151,14 @@ Observer::Answer Observer::access(const Tracee& tracee, const std::string& path,
     if (how.creates) created_.insert(&node);
     if (created_.contains(&node)) return std::nullopt;
   }
+  bool crosses_temp_link = false;
   for (const Node* seen : seen_) {
-    // /tmp leads to the temp folder only where there are mounts; here it is the machine's own.
-    if (backend_ == Backend::Landlock && seen->role == Role::Frame && seen->target.starts_with(work_folder)) {
-      observation_.hidden.push_back(seen->path);
-      return ENOENT;
-    }
+    crosses_temp_link |= is_temp_link(*seen);
     if (seen->role != Role::Mounted || !recorded_.insert(seen).second) continue;
     observation_.looked_at.push_back(seen);
     if (seen->in(Mount::Kind::Tree)) confirm_way(*seen);
   }
+  if (crosses_temp_link && backend_ == Backend::Landlock) return redirect(tracee, walk, how, depth);
   if (walk.error != 0) return refuse(walk, how);
   if (node.role == Role::Processes) return enter_processes(tracee, walk, how, depth);
   if (node.is_opaque()) return enter_scratch(tracee, walk, how, depth);
@@ -137,13 +166,25 @@ Observer::Answer Observer::access(const Tracee& tracee, const std::string& path,
   if (how.use == Use::ReadLink && node.type != FileType::Link) return EINVAL;
   if (node.role != Role::Mounted) return std::nullopt;
   if (node.type == FileType::File) confirm_file(node, how);
-  if (node.type == FileType::File && how.use == Use::Execute) execute(tracee, node.source, depth);
+  if (node.type == FileType::File && how.use == Use::Execute) {
+    if (node.in(Mount::Kind::Tree)) refuse_noexec(node.source);
+    execute(tracee, node.source, depth);
+  }
   if (node.type == FileType::Folder) confirm_folder(node, how);
   if (node.type == FileType::Folder && how.use == Use::List) confirm_listing(node, how.real);
   return std::nullopt;
 }
 
-Observer::Answer Observer::refuse(const Walk& walk, const Access& how) {
+// /tmp and /dev/shm lead to the temp folder only where there are mounts. Here they are the machine's own.
+Answer Observer::redirect(const Tracee& tracee, const Walk& walk, const Access& how, int depth) {
+  const Node& node = *walk.node;
+  const std::string path = (is_temp_link(node) ? node.target : node.absolute_path()) + walk.rest;
+  Access onward = how;
+  onward.real = redirected_ = base::below(work_folder, path) ? slot_ + path : path;
+  return access(tracee, path, onward, depth + 1);
+}
+
+Answer Observer::refuse(const Walk& walk, const Access& how) {
   constexpr size_t enough_to_explain = 200;
   const Node& node = *walk.node;
   if (node.role == Role::Frame && node.is_outside_work_folder() &&
@@ -154,8 +195,7 @@ Observer::Answer Observer::refuse(const Walk& walk, const Access& how) {
 }
 
 // What the action wrote, and its exact inputs, are no news. But a way may lead out of them again.
-Observer::Answer Observer::enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how,
-                                         int depth) {
+Answer Observer::enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how, int depth) {
   std::string place = walk.node->path;
   std::string_view rest = walk.rest;
   for (std::string_view name = base::pop_name(rest); !name.empty(); name = base::pop_name(rest)) {
@@ -178,8 +218,7 @@ Observer::Answer Observer::enter_scratch(const Tracee& tracee, const Walk& walk,
 }
 
 // The links cwd, root and fd/N lead back into the view.
-Observer::Answer Observer::enter_processes(const Tracee& tracee, const Walk& walk, const Access& how,
-                                           int depth) {
+Answer Observer::enter_processes(const Tracee& tracee, const Walk& walk, const Access& how, int depth) {
   std::string_view rest = walk.rest;
   const std::string_view process = base::pop_name(rest);
   const bool own = process == "self" || process == "thread-self";
@@ -202,14 +241,18 @@ Observer::Answer Observer::enter_processes(const Tracee& tracee, const Walk& wal
 }
 
 void Observer::execute(const Tracee& tracee, const std::string& file, int depth) {
+  // A script would take the refusal for an answer, such as that a feature is missing.
+  if (base::below(slot_, file)) refuse_noexec(slot_);
   const std::optional<std::string> interpreter = interpreter_of(file);
   if (!interpreter) return;
+  const std::string program = redirected_;  // the kernel finds the interpreter by itself
   if (interpreter->starts_with('/')) {
     access(tracee, *interpreter, {.use = Use::Execute, .real = *interpreter}, depth + 1);
   } else if (const std::optional<std::string> folder = folder_behind(tracee.proc_path("cwd"))) {
     access(tracee, base::join(*folder, *interpreter),
            {.use = Use::Execute, .real = tracee.proc_path("cwd/" + *interpreter)}, depth + 1);
   }
+  redirected_ = program;
 }
 
 // What the kernel is about to find for the command.

@@ -11,24 +11,31 @@
 
 #include "base/file.h"
 #include "sandbox/command.h"
+#include "sandbox/file_broker.h"
 #include "sandbox/protocol.h"
-#include "sandbox/tracee.h"
+#include "sandbox/signal_guard.h"
+#include "sandbox/socket_broker.h"
 
 namespace sandbox {
 
+// Where one command runs.
+struct Confinement {
+  Backend backend = Backend::Namespaces;
+  int landlock_version = 0;
+  std::string slot;  // without namespaces, the work folder is staged below it
+  pid_t keeper = 0;
+  base::Fd listener;
+  base::Fd root;  // the sandbox's, under namespaces
+};
+
 class Observer {
  public:
-  // `root` is the sandbox's root, under namespaces. Elsewhere the work folder is staged below `slot`.
-  Observer(View& view, const Command& command, Backend backend, std::string slot, base::Fd listener,
-           base::Fd root, Observation& observation);
+  Observer(View& view, const Command& command, Confinement confinement, Observation& observation);
 
   // Answers one waiting call.
   void serve();
 
  private:
-  // Nullopt lets the call go on; otherwise it returns at once with this `errno`, or with success for 0.
-  using Answer = std::optional<int>;
-
   struct Access {
     Call::Use use;
     bool follow = true;
@@ -36,8 +43,11 @@ class Observer {
     std::string real;  // the path as this process could open it, when the work folder is staged
   };
 
-  Answer answer(const Tracee& tracee, const Call& call);
+  void serve_paths(const Tracee& tracee);
+  void serve_socket(const Tracee& tracee);
+  Answer answer(const Tracee& tracee, const Call& call, const std::string& path);
   Answer access(const Tracee& tracee, const std::string& path, const Access& how, int depth);
+  Answer redirect(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
   Answer refuse(const Walk& walk, const Access& how);
   Answer enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
   Answer enter_processes(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
@@ -57,11 +67,18 @@ class Observer {
   Backend backend_;
   std::string slot_;
   std::string stage_;
-  base::Fd listener_;
   base::Fd root_;
+  bool moves_files_;
   Observation& observation_;
 
+  Notifications notifications_;
+  Tracer tracer_;
+  SignalGuard signals_;
+  FileBroker files_;
+  SocketBroker sockets_;
+
   std::vector<const Node*> seen_;
+  std::string redirected_;  // what the kernel must be given in place of the path that was just resolved
   std::unordered_set<const Node*> recorded_;
   std::unordered_set<const Node*> confirmed_;
   std::unordered_set<const Node*> created_;  // outside the scratch folders, with no sandbox

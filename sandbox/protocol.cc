@@ -29,12 +29,16 @@ std::string_view name_of(Backend backend) {
 }
 
 std::string encode(const Greeting& greeting) {
-  return base::Writer().text(greeting.error).text(greeting.observer_error).text(greeting.detail).bytes();
+  return base::Writer()
+      .text(greeting.error)
+      .text(greeting.observer_error)
+      .number(greeting.landlock_version)
+      .bytes();
 }
 
 Greeting decode_greeting(std::string_view bytes) {
   base::Reader reader(bytes);
-  return {std::string(reader.text()), std::string(reader.text()), std::string(reader.text())};
+  return {std::string(reader.text()), std::string(reader.text()), static_cast<int>(reader.number())};
 }
 
 std::string encode(const Request& request) {
@@ -49,7 +53,7 @@ std::string encode(const Request& request) {
       .text(request.folder)
       .text(request.input)
       .text(request.output);
-  return writer.flag(request.own_network).flag(request.observe).bytes();
+  return writer.flag(request.own_network).flag(request.observe).flag(request.is_compiler).bytes();
 }
 
 Request decode_request(std::string_view bytes) {
@@ -69,6 +73,7 @@ Request decode_request(std::string_view bytes) {
   request.output = reader.text();
   request.own_network = reader.flag();
   request.observe = reader.flag();
+  request.is_compiler = reader.flag();
   return request;
 }
 

@@ -31,7 +31,7 @@ struct Placement {
 struct Greeting {
   std::string error;
   std::string observer_error;  // why commands will run unobserved
-  std::string detail;
+  int landlock_version = 0;
 };
 
 struct Request {
@@ -45,6 +45,7 @@ struct Request {
   std::string output;
   bool own_network = false;
   bool observe = true;
+  bool is_compiler = false;
 };
 
 // The last message about a command. Before it comes an empty one with the observer's descriptor and,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "base/diagnostic.h"
 #include "base/path.h"
 
@@ -15,13 +17,20 @@ std::string remedy_for(Backend backend) {
   if (backend == Backend::Landlock)
     return "Landlock needs Linux 5.13, with `landlock` in the kernel's `lsm=` list";
   if (is_set("kernel.apparmor_restrict_unprivileged_userns", "1")) {
-    return "`sysctl kernel.apparmor_restrict_unprivileged_userns=0` allows them";
+    return "AppArmor allows them to Tenon's Debian package, whose profile is share/tenon/apparmor/tenon; "
+           "`sysctl kernel.apparmor_restrict_unprivileged_userns=0` allows them to all programs";
   }
   if (is_set("kernel.unprivileged_userns_clone", "0"))
     return "`sysctl kernel.unprivileged_userns_clone=1` allows them";
   if (is_set("user.max_user_namespaces", "0")) return "`sysctl user.max_user_namespaces=15000` allows them";
   return "they need Linux 5.12 and, in a container, profiles that allow `unshare` and `mount` and leave "
          "/proc unmasked";
+}
+
+// Short, since without namespaces it is part of TMPDIR, and a socket's path has at most 108 bytes.
+std::string new_slot_folder(cache::Store& store) {
+  static std::atomic<uint64_t> next = 0;
+  return base::join(store.scratch(), fmt::format("s{}", next++));
 }
 
 }  // namespace
@@ -45,7 +54,7 @@ void Sandbox::dismiss() {
 }
 
 std::unique_ptr<Slot> Sandbox::start(Backend backend) {
-  return std::make_unique<Slot>(backend, base::join(store_.scratch(), base::unique_name()));
+  return std::make_unique<Slot>(backend, new_slot_folder(store_));
 }
 
 std::unique_ptr<Slot> Sandbox::start_first() {
@@ -90,6 +99,20 @@ Slot& Sandbox::take() {
   return *slots_.emplace_back(std::move(slot));
 }
 
+std::optional<Backend> Sandbox::backend() {
+  {
+    const std::lock_guard lock(choice_mutex_);
+    if (backend_) return backend_;
+  }
+  std::optional<Backend> chosen;
+  try {
+    with_slot([&](Slot& slot) { chosen = slot.backend(); });
+  } catch (const base::Error&) {
+    // Whoever needs a slot meets it again.
+  }
+  return chosen;
+}
+
 void Sandbox::with_slot(const std::function<void(Slot&)>& work) {
   if (early_.valid()) early_.wait();
   Slot& slot = take();
@@ -111,7 +134,7 @@ void Sandbox::order(Control control) {
 }
 
 Support probe(Backend backend, cache::Store& store) {
-  KeeperProcess keeper(backend, base::join(store.scratch(), base::unique_name()));
+  KeeperProcess keeper(backend, new_slot_folder(store));
   const Greeting& greeting = keeper.greeting();
   return {greeting, greeting.error.empty() ? "" : remedy_for(backend)};
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cache/store.h"
+#include "sandbox/open_files.h"
 #include "sandbox/slot.h"
 
 namespace sandbox {
@@ -21,6 +22,9 @@ class Sandbox {
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
+
+  // The one that steps get, which may take starting a slot. Nullopt when none works.
+  std::optional<Backend> backend();
 
   // Gives the slot to `work`, which has it alone. Throws ENV0001 when no back end works.
   void with_slot(const std::function<void(Slot&)>& work);
@@ -38,6 +42,7 @@ class Sandbox {
   std::unique_ptr<Slot> start_first();
   Slot& take();
 
+  RaisedOpenFileLimit open_files_;
   std::optional<Backend> backend_;
   cache::Store& store_;
   std::mutex choice_mutex_;

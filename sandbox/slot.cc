@@ -14,6 +14,7 @@
 
 #include "base/diagnostic.h"
 #include "base/path.h"
+#include "sandbox/noexec.h"
 #include "sandbox/observer.h"
 
 namespace sandbox {
@@ -138,9 +139,15 @@ Request Slot::request_for(const Command& command, const Layout& layout, bool obs
                   .input = command.input,
                   .output = command.output,
                   .own_network = command.is_program,
-                  .observe = observe};
+                  .observe = observe && observes(),
+                  .is_compiler = command.is_compiler};
   place_work_folder(request.arguments, request.environment,
                     backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk(""));
+  // The observer leads /dev/shm to the same folder, and that leaves a test room for a socket's name.
+  constexpr size_t longest_temp_folder = 72;
+  if (backend_ == Backend::Landlock && command.is_program && request.observe &&
+      on_disk(temp_folder).size() > longest_temp_folder)
+    std::ranges::replace(request.environment, "TMPDIR=" + on_disk(temp_folder), "TMPDIR=/dev/shm");
   if (kept_layouts_.contains(layout.id)) return request;
   // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
   request.forget_layouts = kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
@@ -183,12 +190,20 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, bool
     if (!message) throw_broken("its helper was killed");
     if (message->fds.empty()) {
       outcome.log = log.finish();
-      apply(decode_ending(message->bytes), command, outcome);
+      const Ending ending = decode_ending(message->bytes);
+      if (ending.exec_error == EACCES) refuse_noexec(folder_);
+      apply(ending, command, outcome);
       return outcome;
     }
     message->fds.resize(2);
     listener = message->fds[0].get();
-    observer.emplace(view, command, backend_, folder_, std::move(message->fds[0]), std::move(message->fds[1]),
+    observer.emplace(view, command,
+                     Confinement{.backend = backend_,
+                                 .landlock_version = keeper_.greeting().landlock_version,
+                                 .slot = folder_,
+                                 .keeper = keeper_.id(),
+                                 .listener = std::move(message->fds[0]),
+                                 .root = std::move(message->fds[1])},
                      outcome.observation);
   }
 }

@@ -40,8 +40,10 @@ add_executable(tenon_e2e
   e2e/engine_test.cc
   e2e/examples_test.cc
   e2e/junit_test.cc
+  e2e/machine_test.cc
   e2e/manifest_test.cc
   e2e/names_test.cc
+  e2e/observer_test.cc
   e2e/packages_test.cc
   e2e/pch_test.cc
   e2e/rebuild_test.cc

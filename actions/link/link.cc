@@ -23,6 +23,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
     action.policy.may_fail = line.purpose == LinkLine::Purpose::BindingCheck;
   }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
+  action.policy.is_compiler = true;
   action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
   base::append(action.inputs, command.inputs);
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});

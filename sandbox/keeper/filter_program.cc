@@ -5,6 +5,7 @@
 #include <linux/fs.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -66,8 +67,10 @@ void add_observation(Rules& rules, const FilterPolicy& policy) {
     } else if (policy.backend == Backend::Landlock && call.sets_attributes()) {
       rules[call.number] = {refuse(EPERM)};
     }
-    if (!policy.observe || (call.number != SYS_newfstatat && call.number != SYS_statx)) continue;
-    // This is how libc spells fstat, on a file that was seen being opened.
+    if (!policy.observe || !policy.is_compiler) continue;
+    if (call.number != SYS_newfstatat && call.number != SYS_statx) continue;
+    // This is how libc spells fstat, on a file that was seen being opened. A filter cannot tell it from the
+    // same call with a path, which no compiler makes.
     rules[call.number] = {load_argument(call.flags),
                           jump(BPF_JSET, AT_EMPTY_PATH, 0, 3),
                           load_argument(0),
@@ -75,17 +78,44 @@ void add_observation(Rules& rules, const FilterPolicy& policy) {
                           allow,
                           notify};
   }
-  // Programs fall back from these to calls that the observer knows.
-  constexpr int fchmodat2 = 452;
-  for (const int number :
-       {SYS_io_uring_setup, SYS_openat2, fchmodat2, SYS_utime, SYS_utimes, SYS_futimesat}) {
-    rules[number] = {refuse(ENOSYS)};
-  }
+  // It opens files without a system call. Many machines turn it off, so programs can do without.
+  rules[SYS_io_uring_setup] = {refuse(ENOSYS)};
   for (const int number :
        {SYS_chroot, SYS_pivot_root, SYS_mount, SYS_open_tree, SYS_move_mount, SYS_fsopen, SYS_fspick,
         SYS_setns, SYS_name_to_handle_at, SYS_open_by_handle_at, SYS_fanotify_init, SYS_uselib}) {
     rules[number] = {refuse(EPERM)};
   }
+}
+
+// Gives `if_rare` when the argument is one of `rare_signals`, else `otherwise`.
+FilterProgram by_signal(int argument, sock_filter if_rare, sock_filter otherwise) {
+  constexpr sock_filter move_to_index{BPF_MISC | BPF_TAX, 0, 0, 0};
+  constexpr sock_filter load_one{BPF_LD | BPF_IMM, 0, 0, 1};
+  constexpr sock_filter shift_by_index{BPF_ALU | BPF_LSH | BPF_X, 0, 0, 0};
+  return {load_argument(argument),
+          jump(BPF_JGE, 32, 5, 0),
+          move_to_index,
+          load_one,
+          shift_by_index,
+          jump(BPF_JSET, rare_signals, 0, 1),
+          if_rare,
+          otherwise};
+}
+
+void add_signals(Rules& rules) {
+  for (const SendCall& call : send_calls) rules[call.number] = by_signal(call.signal, notify, allow);
+  // With a null pointer, it only asks what the handler is.
+  const sock_filter load_high_half = load(load_argument(1).k + sizeof(uint32_t));
+  rules[SYS_rt_sigaction] = {load_argument(1), jump(BPF_JEQ, 0, 0, 3), load_high_half, jump(BPF_JEQ, 0, 0, 1),
+                             allow};
+  base::append(rules[SYS_rt_sigaction], by_signal(0, allow, notify));
+  rules[SYS_timer_create] = {notify};
+  rules[SYS_ptrace] = {load_argument(0),
+                       jump(BPF_JEQ, PTRACE_TRACEME, 3, 0),
+                       jump(BPF_JEQ, PTRACE_ATTACH, 2, 0),
+                       jump(BPF_JEQ, PTRACE_SEIZE, 1, 0),
+                       allow,
+                       notify};
 }
 
 void add_isolation(Rules& rules, const FilterPolicy& policy) {
@@ -101,20 +131,23 @@ void add_isolation(Rules& rules, const FilterPolicy& policy) {
     rules[SYS_socket] = {load_argument(0), jump(BPF_JEQ, AF_VSOCK, 0, 1), refuse(EAFNOSUPPORT), allow};
     if (policy.own_network) return;
   }
-  for (const int number :
-       {SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_msgget,
-        SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink}) {
-    rules[number] = {refuse(ENOSYS)};
-  }
+  // The observer refuses them too, and can then say why a test failed.
+  const bool explains = policy.observe && policy.backend == Backend::Landlock;
+  for (const int number : ipc_calls) rules[number] = {explains ? notify : refuse(ENOSYS)};
 }
 
 void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
-  // The observer refuses it too, and can then say why a test failed.
-  rules[SYS_socket] = {policy.observe ? notify : refuse(EACCES)};
+  rules[SYS_socket] = {refuse(EACCES)};
+  if (policy.observe) {
+    for (const int number : socket_calls) rules[number] = {notify};
+  }
   // One of a pair of datagram sockets can send to any other socket.
-  rules[SYS_socketpair] = {
-      load_argument(1), mask(0xf), jump(BPF_JEQ, SOCK_STREAM, 2, 0), jump(BPF_JEQ, SOCK_SEQPACKET, 1, 0),
-      refuse(EACCES),   allow};
+  rules[SYS_socketpair] = {load_argument(1),
+                           mask(0xf),
+                           jump(BPF_JEQ, SOCK_STREAM, 2, 0),
+                           jump(BPF_JEQ, SOCK_SEQPACKET, 1, 0),
+                           policy.observe ? notify : refuse(EACCES),
+                           allow};
   rules[SYS_ioctl] = {load_argument(1), jump(BPF_JEQ, FS_IOC_SETFLAGS, 2, 0),
                       jump(BPF_JEQ, FS_IOC_FSSETXATTR, 1, 0), allow, refuse(EPERM)};
   if (policy.landlock_version >= 3) return;
@@ -126,6 +159,7 @@ void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
                           jump(BPF_JEQ, O_TRUNC, 2, 0),    jump(BPF_JEQ, O_ACCMODE | O_TRUNC, 1, 0),
                           policy.observe ? notify : allow, refuse(EACCES)};
   }
+  rules[SYS_openat2] = {refuse(ENOSYS)};  // its flags are out of a filter's sight
 }
 
 }  // namespace
@@ -133,6 +167,7 @@ void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
 FilterProgram filter_program(const FilterPolicy& policy) {
   Rules rules;
   add_observation(rules, policy);
+  if (policy.observe) add_signals(rules);
   if (policy.backend != Backend::None) add_isolation(rules, policy);
   if (policy.backend == Backend::Landlock) add_what_landlock_lacks(rules, policy);
   // Other ABIs have other numbers, and a newer call may take a path.
@@ -153,7 +188,8 @@ int install_filter(const FilterProgram& program, bool observe) {
         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &code));
   };
   if (!observe) return install(0);
-  constexpr unsigned long wait_killable = 1UL << 5;  // Linux 5.19: a handled signal does not fail the call
+  // Linux 5.19: once the observer has received a call, only a fatal signal interrupts it.
+  constexpr unsigned long wait_killable = 1UL << 5;
   const int listener = install(SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable);
   return listener < 0 && errno == EINVAL ? install(SECCOMP_FILTER_FLAG_NEW_LISTENER) : listener;
 }

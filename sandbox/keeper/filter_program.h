@@ -14,7 +14,10 @@ struct FilterPolicy {
   Backend backend = Backend::None;
   bool observe = false;
   bool own_network = false;
+  bool is_compiler = false;  // see Command
   int landlock_version = 0;
+
+  auto operator<=>(const FilterPolicy&) const = default;
 };
 
 using FilterProgram = std::vector<sock_filter>;

@@ -65,10 +65,10 @@ const char* isolate(const Launch& plan) {
   if (!set_descriptors(plan.output_fd)) return "open /dev/null";
   if (plan.backend == Backend::Landlock && !enter_ruleset(plan.layout_fd)) return "apply the ruleset";
   if (plan.backend != Backend::None && !drop_capabilities()) return "drop capabilities";
-  if (plan.backend == Backend::None && !plan.observe) return nullptr;
-  const int listener = install_filter(plan.filter, plan.observe);
+  if (plan.backend == Backend::None && !plan.request.observe) return nullptr;
+  const int listener = install_filter(plan.filter, plan.request.observe);
   if (listener < 0) return "install the seccomp filter";
-  if (!plan.observe) return nullptr;
+  if (!plan.request.observe) return nullptr;
   if (!send_message(keeper_socket_fd, {}, listener, namespaces ? plan.layout_fd : -1)) return "reach Tenon";
   close(listener);  // or the exec would wait for ever, should Tenon be gone
   return nullptr;

@@ -14,7 +14,6 @@ struct Launch {
   const Request& request;
   const FilterProgram& filter;
   Backend backend;
-  bool observe;
   int layout_fd;  // a root, or a ruleset
   int output_fd;
   std::string folder;

@@ -1,4 +1,4 @@
-// tenon-keeper BACKEND SLOT: stands behind one job slot. See sandbox/protocol.h.
+// tenon-keeper BACKEND SLOT OPEN_FILES: stands behind one job slot. See sandbox/protocol.h.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
@@ -18,6 +18,7 @@
 #include "sandbox/keeper/landlock.h"
 #include "sandbox/keeper/launch.h"
 #include "sandbox/keeper/namespaces.h"
+#include "sandbox/open_files.h"
 #include "sandbox/view.h"
 
 namespace sandbox {
@@ -34,19 +35,16 @@ class Keeper {
     } else {
       become_watched_subreaper();
     }
-    if (backend_ == Backend::Landlock) {
-      landlock_version_ = landlock_version();
-      greeting.detail = "version " + std::to_string(landlock_version_);
-    }
+    if (backend_ == Backend::Landlock) greeting.landlock_version = landlock_version_ = landlock_version();
     sigset_t children;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &children, nullptr);
     child_ended_ = base::Fd(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK));
     if (!child_ended_) base::throw_system_error("watch", "child processes");
-    greeting.observer_error = try_filter(filter(true, false), true);
-    observes_ = greeting.observer_error.empty();
-    if (!observes_ && backend_ != Backend::None) greeting.error = try_filter(filter(false, false), false);
+    greeting.observer_error = try_filter(filter({.observe = true}), true);
+    if (!greeting.observer_error.empty() && backend_ != Backend::None)
+      greeting.error = try_filter(filter({.observe = false}), false);
     return greeting;
   }
 
@@ -64,9 +62,11 @@ class Keeper {
   }
 
  private:
-  const FilterProgram& filter(bool observe, bool own_network) {
-    FilterProgram& program = filters_[{observe, own_network}];
-    if (program.empty()) program = filter_program({backend_, observe, own_network, landlock_version_});
+  const FilterProgram& filter(const Request& request) {
+    const FilterPolicy policy{backend_, request.observe, request.own_network, request.is_compiler,
+                              landlock_version_};
+    FilterProgram& program = filters_[policy];
+    if (program.empty()) program = filter_program(policy);
     return program;
   }
 
@@ -85,15 +85,10 @@ class Keeper {
   }
 
   void run(const Request& request, base::Fd output, Ending& ending) {
-    const bool observe = observes_ && request.observe;
     const std::string folder = base::join(work_folder, request.folder);
-    const Launch plan{request,
-                      filter(observe, request.own_network),
-                      backend_,
-                      observe,
-                      layout_fd(request),
-                      output.get(),
-                      backend_ == Backend::Namespaces ? folder : slot_ + folder};
+    const Launch plan{request,      filter(request),
+                      backend_,     layout_fd(request),
+                      output.get(), backend_ == Backend::Namespaces ? folder : slot_ + folder};
     const pid_t command = launch(plan, ending);
     output = base::Fd();
     while (!reap(command, ending)) {
@@ -129,9 +124,8 @@ class Keeper {
   Backend backend_;
   std::string slot_;
   int landlock_version_ = 0;
-  bool observes_ = false;
   base::Fd child_ended_;
-  std::map<std::pair<bool, bool>, FilterProgram> filters_;
+  std::map<FilterPolicy, FilterProgram> filters_;
   std::map<uint64_t, base::Fd> layouts_;
 };
 
@@ -144,6 +138,7 @@ void keep(const std::vector<std::string>& arguments) {
   umask(022);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+  set_open_file_limit(std::stoull(arguments.at(2)));
 
   Keeper keeper(backend, arguments.at(1));
   Greeting greeting;

@@ -2,7 +2,6 @@
 // It is static, since it knows nothing of that machine. Tenon resolves the paths in its own view afterwards.
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -18,7 +17,7 @@
 #include "base/path.h"
 #include "sandbox/keeper/descendants.h"
 #include "sandbox/keeper/filter_program.h"
-#include "sandbox/tracee.h"
+#include "sandbox/signal_guard.h"
 #include "sandbox/travel/journey.h"
 
 namespace sandbox {
@@ -28,28 +27,51 @@ using Use = Call::Use;
 
 class Watcher {
  public:
-  explicit Watcher(std::string root) : root_(std::move(root)) {}
+  Watcher(std::string root, base::Fd listener)
+      : root_(std::move(root)),
+        notifications_(std::move(listener)),
+        tracer_(Backend::None, getpid()),
+        signals_(notifications_, tracer_, getpid(), obstacle_) {}
 
-  void serve(int listener) {
-    seccomp_notif notice{};
-    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return;
-    const Tracee tracee(notice);
+  void serve() {
+    const std::optional<Tracee> tracee = notifications_.receive();
+    if (!tracee || signals_.serve(*tracee)) return;
     bool allowed = true;
-    for (const Call& call : path_calls)
-      allowed = (call.number != tracee.call_number() || note(tracee, call)) && allowed;
-    seccomp_notif_resp response{.id = notice.id, .error = allowed ? 0 : -ENOENT};
-    if (allowed) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-    ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+    std::vector<CallPath> redirected;
+    for (const Call& call : path_calls) {
+      if (call.number != tracee->call_number()) continue;
+      if (const std::optional<std::string> own = in_own_temp_folder(tracee->path(call).value_or(""))) {
+        redirected.push_back({&call, *own});
+      } else {
+        allowed = note(*tracee, call) && allowed;
+      }
+    }
+    Answer given = allowed ? std::nullopt : Answer(ENOENT);
+    if (allowed && !redirected.empty())
+      given = tracer_.replace_paths(*tracee, redirected) ? restart_call : ENOENT;
+    notifications_.answer(*tracee, given);
   }
 
+  // Whether being observed may have changed what the command did.
+  bool interfered() const { return !obstacle_.empty(); }
   LogBook book() const { return {complete_, {sights_.begin(), sights_.end()}}; }
 
  private:
+  // Where the sandbox would have led a path in /tmp. The working folder may itself lie there.
+  std::optional<std::string> in_own_temp_folder(const std::string& path) const {
+    if (base::below(root_, path) || base::below(path, root_)) return std::nullopt;
+    for (const std::string_view folder : {"/tmp", "/dev/shm"}) {
+      if (base::below(folder, path)) return base::join(root_, temp_folder) + path.substr(folder.size());
+    }
+    return std::nullopt;
+  }
+
   // False for what the sandbox would have hidden: all of this machine but what runs a program.
   bool note(const Tracee& tracee, const Call& call) {
     std::optional<std::string> path = tracee.path(call);
     // A link that the command makes is in no view, and may lead anywhere.
-    complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH) && call.use != Use::CreateLink;
+    complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH) && call.use != Use::CreateLink &&
+                !tracee.has_own_root();
     if (!path || (path->empty() && call.use != Use::List && call.use != Use::Execute)) return true;
     std::string start = path->starts_with('/') ? "" : tracee.start_link(call);
     if (const auto inner = base::below("/proc/self/cwd", *path)) {
@@ -60,11 +82,7 @@ class Watcher {
     complete_ = complete_ && (folder || errno == ENOENT);
     const std::string whole = base::join(folder.value_or(""), *path);
     if (const auto inner = base::below(root_, whole)) {
-      const uint64_t flags = tracee.argument(call.flags);
-      const bool stops = call.use == Use::Open ? (flags & O_NOFOLLOW) != 0
-                                               : call.use == Use::LookLink || call.use == Use::ReadLink ||
-                                                     (flags & AT_SYMLINK_NOFOLLOW) != 0;
-      sights_.insert({std::string(*inner), !stops, call.use == Use::List});
+      sights_.insert({std::string(*inner), tracee.follows(call), call.use == Use::List});
       return true;
     }
     complete_ = complete_ && !(whole.starts_with("/proc/") &&
@@ -77,6 +95,10 @@ class Watcher {
   std::string root_;
   bool complete_ = true;
   std::set<Sight> sights_;
+  std::string obstacle_;
+  Notifications notifications_;
+  Tracer tracer_;
+  SignalGuard signals_;
 };
 
 void unpack(const Journey& journey) {
@@ -109,6 +131,22 @@ void unpack(const Journey& journey) {
   _exit(127);
 }
 
+int exit_status(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+// The command is a grandchild, since the kernel would give its parent the stops that are for the tracer.
+pid_t start(const Command& command, base::Fd socket) {
+  const pid_t child = fork();
+  if (child < 0) base::throw_system_error("start", "a process");
+  if (child > 0) return child;
+  const pid_t grandchild = fork();
+  if (grandchild == 0) become(command, socket.get());
+  socket = base::Fd();
+  int status = 0;
+  _exit(grandchild > 0 && waitpid(grandchild, &status, 0) == grandchild ? exit_status(status) : 127);
+}
+
 int travel() {
   umask(022);
   Journey journey = Journey::decode(base::read_file(std::string(journey_path)).value());
@@ -119,25 +157,24 @@ int travel() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     base::throw_system_error("create", "a socket");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t child = fork();
-  if (child < 0) base::throw_system_error("start", "a process");
-  if (child == 0) become(journey.command, ends[1]);
-  close(ends[1]);
-  const std::vector<base::Fd> listener = receive_message(ends[0]).value_or(Message()).fds;
+  const pid_t child = start(journey.command, base::Fd(ends[1]));
+  std::vector<base::Fd> listener = receive_message(ends[0]).value_or(Message()).fds;
+  listener.resize(1);
+  pollfd event{listener[0].get(), POLLIN, 0};
 
   // Not every executor keeps to a timeout.
   const auto deadline = std::chrono::steady_clock::now() + journey.command.timeout;
-  Watcher watcher(root);
+  Watcher watcher(root, std::move(listener[0]));
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    pollfd event{listener.empty() ? -1 : listener[0].get(), POLLIN, 0};
-    if (poll(&event, 1, 5) > 0 && (event.revents & POLLIN) != 0) watcher.serve(event.fd);
+    if (poll(&event, 1, 5) > 0 && (event.revents & POLLIN) != 0) watcher.serve();
     if (journey.command.timeout.count() > 0 && std::chrono::steady_clock::now() > deadline)
       kill(child, SIGKILL);
   }
   end_descendants();
-  base::write_file(std::string(log_book_path), (listener.empty() ? LogBook() : watcher.book()).encode());
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  base::write_file(std::string(log_book_path), (event.fd < 0 ? LogBook() : watcher.book()).encode());
+  // Tenon runs a step that failed here on its own machine.
+  return watcher.interfered() ? 1 : exit_status(status);
 }
 
 }  // namespace

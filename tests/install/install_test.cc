@@ -28,9 +28,9 @@ TEST(Installation, IsWholeAndOpenToAllAndWorksWhereverItIsMoved) {
       project.execute({"find", prefix, "-lname", "/*", "-o", "!", "-perm", "-o=r", "-o", "-name", "older"})
           .out,
       "");
-  for (const char* file :
-       {"man/man1/tenon.1", "bash-completion/completions/tenon", "zsh/site-functions/_tenon",
-        "fish/vendor_completions.d/tenon.fish", "tenon/tenon.schema.json", "doc/tenon/docs/manifest.md"})
+  for (const char* file : {"man/man1/tenon.1", "bash-completion/completions/tenon",
+                           "zsh/site-functions/_tenon", "fish/vendor_completions.d/tenon.fish",
+                           "tenon/tenon.schema.json", "tenon/apparmor/tenon", "doc/tenon/docs/manifest.md"})
     EXPECT_TRUE(contains(read_file(prefix / "share" / file), "tenon")) << file;
 
   project.set_env("PATH", prefix / "bin");
@@ -41,6 +41,31 @@ def build(ctx):
   EXPECT_EQ(project.execute({"/bin/sh", "-c", "cd ../hello && tenon init && tenon run"}).out,
             "Hello, world!\n");
   EXPECT_EQ(fs::read_symlink(project.path("../hello/out/toolchain")), prefix / "libexec/tenon/toolchain");
+}
+
+TEST(DebianPackage, TurnsItsAppArmorProfileOnOnlyWhereItIsUnderstoodAndKeepsTheAdministrators) {
+  Project machine;
+  machine.set_env("DPKG_ROOT", machine.root());
+  const auto script = [&](const std::string& name, const std::string& action) {
+    EXPECT_EQ(machine.execute({checkout() / "cmake/debian" / name, action}).status, 0);
+  };
+  const Path profile = machine.path("etc/apparmor.d/tenon");
+  machine.write("etc/apparmor.d/abi/3.0", "");
+  script("postinst", "configure");
+  EXPECT_FALSE(fs::is_symlink(profile));
+
+  machine.write("etc/apparmor.d/abi/4.0", "");
+  script("postinst", "configure");
+  script("prerm", "upgrade");
+  EXPECT_EQ(fs::read_symlink(profile), "/usr/share/tenon/apparmor/tenon");
+  script("postinst", "configure");
+  script("prerm", "remove");
+  EXPECT_FALSE(fs::is_symlink(profile));
+
+  write_file(profile, "mine");
+  script("postinst", "configure");
+  script("prerm", "remove");
+  EXPECT_EQ(read_file(profile), "mine");
 }
 
 }  // namespace

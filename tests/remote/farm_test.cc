@@ -20,6 +20,22 @@ TEST(Farm, AProgramIsCompiledAndLinkedOnBazelsWorker) {
   EXPECT_EQ(project.execute({project.output()}).out, "1\n");
 }
 
+// A test that fails there would run again here.
+TEST(Farm, TestsThatHandleSignalsOrUseTmpPassOnBazelsWorker) {
+  const RemoteServer server{"bazel"};
+  Project project{"calls"};
+  project.use_toolchain("zig");
+  for (const auto& [program, name] : {std::pair("signals", "timer"),
+                                      {"signals", "sent_by_parent"},
+                                      {"signals", "real_waits"},
+                                      {"files", "shared_memory"}}) {
+    project.extend_manifest(std::string("[test.") + name + "]\nsources = ['" + program + ".c']\nargs = ['" +
+                            name + "']\nenv = { MARK = '" + unique_word() + "' }\ntimeout = 60\n");
+  }
+  ASSERT_EQ(project.build({"timer", "sent_by_parent", "real_waits", "shared_memory"}).status, 0);
+  EXPECT_EQ(steps(project.test_report(executing(server)), "remote-ran", "test"), 4);
+}
+
 TEST(Farm, AStepThatNeedsThisMachineStaysAndSaysWhy) {
   const RemoteServer server{"grpc"};
   Project project;

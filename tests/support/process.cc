@@ -77,6 +77,9 @@ std::vector<sock_filter> filter_for(Limit limit) {
   if (limit == Limit::NoIsolation) {
     refuse(SYS_landlock_create_ruleset, ENOSYS);
   }
+  if (limit == Limit::NoPtrace || limit == Limit::NoReadingMemory) {
+    refuse(limit == Limit::NoPtrace ? SYS_ptrace : SYS_process_vm_readv, EPERM);
+  }
   filter.push_back({BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW});
   return filter;
 }
@@ -291,6 +294,6 @@ bool is_alive(pid_t process) {
   return state != 'X' && state != 'Z';
 }
 
-bool is_paused(pid_t process) { return state_of(process) == 'T'; }
+bool is_paused(pid_t process) { return std::toupper(state_of(process)) == 'T'; }  // 't' if it is traced
 
 }  // namespace tenon::test

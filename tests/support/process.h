@@ -23,6 +23,8 @@ enum class Limit : std::uint8_t {
   NoMounts,         // makes namespaces but mounts nothing in them, like Ubuntu 24.04
   NoIsolation,      // has neither mounts nor Landlock
   AlreadyObserved,  // runs under a seccomp listener, so that there can be no second one
+  NoPtrace,
+  NoReadingMemory,  // of other processes, like containers before 2023
 };
 
 struct Command {
