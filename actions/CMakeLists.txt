@@ -7,6 +7,7 @@ tenon_layer(actions
     compile/messages.cc
     compile/precompile.cc
     compile/profile_flags.cc
+    compile/side_files.cc
     coverage/coverage.cc
     d/ldc.cc
     fetch/fetch.cc

@@ -20,5 +20,6 @@ tenon_layer(engine
     shared_cache.cc
     source_tree.cc
     state.cc
+    unreachable.cc
     views.cc
   USES sandbox)

@@ -8,6 +8,7 @@
 #include "engine/action_cache.h"
 #include "engine/attempt.h"
 #include "engine/outputs.h"
+#include "engine/unreachable.h"
 
 namespace engine {
 
@@ -51,8 +52,9 @@ bool Executor::publish(const Action& action, const Result& result) {
     // Whoever reads a tree needs its entries, and has no turn to wait for them.
     if (output.is_folder && !store_.pin_tree(file.digest)) return false;
     if (output.publish.empty()) continue;
-    if (!(output.is_folder ? publisher_.folder(output.publish, file.digest)
-                           : publisher_.file(output.publish, file))) {
+    if (!(output.copies_files ? publisher_.files(output.publish, file.digest)
+          : output.is_folder  ? publisher_.folder(output.publish, file.digest)
+                              : publisher_.file(output.publish, file))) {
       return false;
     }
   }
@@ -179,6 +181,8 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
     for (const sandbox::Node* node : made.observation.looked_at) {
       if (node->type == base::FileType::Absent) made.result.failure->missing.push_back(node->path);
     }
+  } else if (auto fault = find_unreachable(action, view, made.observation)) {
+    made.result.failure = Failure{.fault = std::move(fault)};
   } else {
     try {
       made.result.outputs = collect_outputs(action, slot, store_);

@@ -2,6 +2,7 @@
 #include "base/url.h"
 #include "engine/action_cache.h"
 #include "engine/attempt.h"
+#include "engine/unreachable.h"
 
 namespace engine {
 
@@ -66,7 +67,7 @@ std::optional<Finished> Executor::send(ActionId id) {
   require_inputs_here(keyed);
   const auto began = std::chrono::steady_clock::now();
   std::optional<Delivery> delivery = line_->courier.run(action, *keyed.prepared, keyed.inputs);
-  if (!delivery) {
+  if (!delivery || find_unreachable(action, keyed.prepared->view(), delivery->observation)) {
     listener_({.kind = Event::Kind::StaysHere, .id = id, .text = "it did not succeed on the executor"});
     return std::nullopt;
   }

@@ -166,6 +166,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
   for (const std::string& path : action.reads)
     describe(path, prepared.view().find(path), prepared.view(), key.text(path));
   if (action.policy.may_fail) key.text("may fail");
+  if (action.policy.searches) key.text("searches");
   return base::Digest::of(key.bytes());
 }
 

@@ -59,6 +59,8 @@ std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slo
     } else {
       const base::Stamp stamp = base::stamp_of(path.c_str());
       files.push_back({store.take_blob(path), output.executable || stamp.executable, stamp.size});
+      // It is still there if the store had it, and must not become part of a later output that is a folder.
+      base::remove_tree(path);
     }
   }
   return files;

@@ -93,6 +93,23 @@ bool Publisher::folder(const std::string& path, const base::Digest& tree, std::s
   return true;
 }
 
+bool Publisher::files(const std::string& folder, const base::Digest& tree) {
+  const std::shared_ptr<const cache::Tree> pinned = store_.pin_tree(tree);
+  if (!pinned) return false;
+  const auto is_missing = [&](const cache::TreeEntry& entry) {
+    return entry.type == base::FileType::File &&
+           !is_there(base::join(folder, entry.path), entry.digest, entry.executable);
+  };
+  std::vector<cache::TreeEntry> missing;
+  std::ranges::copy_if(pinned->entries(), std::back_inserter(missing), is_missing);
+  if (!missing.empty() && !store_.check_tree(tree)) return false;
+  for (const cache::TreeEntry& entry : missing) {
+    copy(base::join(folder, entry.path), base::join(store_.tree_path(tree), entry.path), entry.digest,
+         entry.executable, [] { return true; });
+  }
+  return true;
+}
+
 void Publisher::text(const std::string& path, std::string_view text, bool executable) {
   const std::string full = folders_.on_disk(path);
   const base::Digest digest = base::Digest::of(text);

@@ -22,6 +22,8 @@ class Publisher {
   // Both are false when the store no longer has it.
   bool file(const std::string& path, const OutputFile& output);
   bool folder(const std::string& path, const base::Digest& tree, std::string_view inner = {});
+  // Copies the files of a tree into a folder, which may hold others too. False likewise.
+  bool files(const std::string& folder, const base::Digest& tree);
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);

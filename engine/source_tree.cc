@@ -64,13 +64,13 @@ std::vector<base::FolderEntry> SourceTree::list(std::string_view folder) {
 // several names is found by the one with the fewest links.
 class SourceTree::Search {
  public:
-  Search(SourceTree& tree, std::string_view pattern)
-      : tree_(tree), pattern_(pattern), takes_once_(base::contains(pattern, "**")) {}
+  Search(SourceTree& tree, std::string_view pattern, const Unwanted& unwanted)
+      : tree_(tree), pattern_(pattern), unwanted_(unwanted), takes_once_(base::contains(pattern, "**")) {}
 
   void start_at(const Node& start, const std::string& path) {
     collect(start, path);
     if (links_.empty()) return;
-    for (const base::FolderEntry& match : matches) taken_.insert(tree_.find(match.name).path);
+    for (const base::FolderEntry& match : matches) take(match.name);
     for (follows_link_ = true; !links_.empty(); links_.pop_front())
       collect(*links_.front().first, links_.front().second);
   }
@@ -102,11 +102,15 @@ class SourceTree::Search {
         if (leads_on && entry.type == FileType::Link && !loops) links_.emplace_back(target, inner);
       } else if (leads_on && is_folder_out_of_reach(*target, base::join(folder.source, entry.name))) {
         unsearched.push_back(std::move(inner));
-      } else if (matching &&
-                 (!follows_link_ || !takes_once_ || taken_.insert(tree_.find(inner).path).second)) {
+      } else if (matching && (!follows_link_ || !takes_once_ || take(inner))) {
         matches.push_back({std::move(inner), is_linked ? FileType::Link : entry.type});
       }
     }
+  }
+
+  // False if the file has been found by another name.
+  bool take(const std::string& path) {
+    return (unwanted_ && unwanted_(path)) || taken_.insert(tree_.find(path).path).second;
   }
 
   bool is_folder_out_of_reach(const Node& target, const std::string& link) const {
@@ -126,6 +130,7 @@ class SourceTree::Search {
 
   SourceTree& tree_;
   std::string_view pattern_;
+  const Unwanted& unwanted_;
   bool takes_once_;
   bool follows_link_ = false;
   std::deque<std::pair<const Node*, std::string>> links_;
@@ -134,7 +139,8 @@ class SourceTree::Search {
 };
 
 std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern,
-                                                std::vector<std::string>* unsearched) {
+                                                std::vector<std::string>* unsearched,
+                                                const Unwanted& unwanted) {
   if (!base::has_wildcard(pattern)) {
     const Found found = find(pattern);
     if (found.type != FileType::File) return {};
@@ -143,7 +149,7 @@ std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern,
   const std::string start(base::parent(pattern.substr(0, pattern.find_first_of("*?") + 1)));
   const Node& folder = resolve(start);
   if (folder.type != FileType::Folder || folder.role != Node::Role::Mounted) return {};
-  Search search(*this, pattern);
+  Search search(*this, pattern, unwanted);
   search.start_at(folder, start);
   if (unsearched != nullptr) base::append(*unsearched, search.unsearched);
   std::ranges::sort(search.matches, {}, &base::FolderEntry::name);

@@ -2,6 +2,7 @@
 // their views will, and what is learnt from it goes to the state file.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -31,9 +32,11 @@ class SourceTree {
   // has the type of one. As in a shell, a wildcard does not match a dot at the start of a name. `**` follows
   // links to folders, but to no file that it has found already.
   // `unsearched` gets the folders that might hold more, and are unreadable or behind a link that leads out of
-  // the tree or to a hidden name.
+  // the tree or to a hidden name. A file that the caller will drop as `unwanted` does not count as found.
+  using Unwanted = std::function<bool(const std::string& path)>;
   std::vector<base::FolderEntry> glob(std::string_view pattern,
-                                      std::vector<std::string>* unsearched = nullptr);
+                                      std::vector<std::string>* unsearched = nullptr,
+                                      const Unwanted& unwanted = {});
 
  private:
   class Search;

@@ -23,8 +23,6 @@ engine::Action compiler_action(Toolchain& toolchain, engine::Reads& reads, const
       words.push_back("-frandom-seed=" + counts_name(source, flags));
   }
   base::append(words, flags);
-  // Only the object is kept, so its debug data stays in it.
-  std::erase_if(words, [](const std::string& word) { return word.starts_with("-gsplit-dwarf"); });
   // gcc writes $PWD into debug data if it leads to the working folder, which this one does for gdb too.
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
   action.salt = processor_salt(words, reads);

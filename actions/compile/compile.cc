@@ -8,6 +8,27 @@
 #include "base/bytes.h"
 
 namespace actions {
+namespace {
+
+// gcc passes the output's name on to programs that may take it for an option, so this is the usual one.
+constexpr std::string_view plain_object = "unit.o";
+
+// The compiler names its other files after this.
+std::string object_name(std::string_view source) {
+  const std::string_view name = base::basename(source);
+  if (name.find_first_of("-@.") == 0) return std::string(plain_object);
+  return std::string(name.substr(0, name.size() - base::extension(name).size())) + ".o";
+}
+
+// These have the program write its counts to `name`.gcda in its working folder.
+Words coverage_flags(const std::string& name, const std::optional<SideFolder>& side) {
+  // With an absolute name, gcc puts no folder of this machine before it.
+  if (!side) return {"-dumpbase", "/proc/self/cwd/" + name};
+  return {"-dumpbase", base::join(side->path(), name), "-fprofile-dir=/proc/self/cwd",
+          "-fprofile-prefix-path=/proc/self/cwd/" + side->path()};
+}
+
+}  // namespace
 
 std::string counts_name(const std::string& source, const Words& flags) {
   return base::Digest::of(base::Writer().text(source).texts(flags).bytes()).hex().substr(0, 32);
@@ -39,20 +60,29 @@ std::string processor_salt(const Words& command, engine::Reads& reads) {
 
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
                               const Language& language, const Words& flags,
-                              std::shared_ptr<const engine::ViewSpec> view) {
-  // Always the same, since gcc passes the output's name on to programs that may take it for an option.
-  constexpr std::string_view object = "unit.o";
+                              std::shared_ptr<const engine::ViewSpec> view,
+                              const std::optional<SideFolder>& side) {
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
   engine::Action action = compiler_action(toolchain, reads, source, language, flags, std::move(view));
   action.kind = "compile";
-  action.outputs = {{std::string(object)}};
+  const std::string object = side ? base::join(side->inner, object_name(source)) : std::string(plain_object);
+  action.outputs = {{object}};
   action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
   Words& words = action.arguments;
-  if (!compiler.is_clang && has_flag(flags, "--coverage")) {
-    // With an absolute name, gcc puts no folder of this machine before it.
+  if (side) redirect_side_files(words, side->path());
+  if (!compiler.is_clang && has_flag(flags, "--coverage") && (!side || side->measures_coverage)) {
     action.outputs.push_back({"unit.gcno"});
-    words.insert(words.end(), {"-fprofile-note=" + output_path("unit.gcno"), "-dumpbase",
-                               "/proc/self/cwd/" + counts_name(source, flags)});
+    words.push_back("-fprofile-note=" + output_path("unit.gcno"));
+    base::append(words, coverage_flags(counts_name(source, flags), side));
+  }
+  if (side) {
+    const Words counters = compiler.is_clang ? Words() : counter_flags(flags, *side);
+    words.insert(words.begin() + std::ssize(compiler.command), counters.begin(), counters.end());
+    action.outputs.push_back(
+        {.name = side->inner, .is_folder = true, .publish = side->path(), .copies_files = true});
+    action.policy.prepares_folders = true;
+    // An executor may refuse an output that lies within another.
+    action.policy.travel = engine::Policy::Travel::Never;
   }
   if (compiler.is_clang && base::basename(source).starts_with('@')) {
     // clang hands the bare name to itself, and there reads it as a response file.
@@ -62,7 +92,7 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   } else {
     words.insert(words.end(), {"-c", as_argument(source)});
   }
-  words.insert(words.end(), {"-o", output_path(object)});
+  words.insert(words.end(), {"-o", side ? base::join(side->objects, object) : output_path(object)});
   return action;
 }
 

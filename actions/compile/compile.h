@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "actions/compile/language.h"
+#include "actions/compile/side_files.h"
 #include "actions/toolchain/toolchain.h"
 
 namespace actions {
@@ -33,9 +35,10 @@ std::string processor_salt(const Words& command, engine::Reads& reads);
 std::string counts_name(const std::string& source, const Words& flags);
 
 // The action's first output is the object. The caller names it. Under gcc's coverage the second is the
-// notes, and the program writes its counts to `counts_name`.gcda.
+// notes, and the program writes its counts to `counts_name`.gcda. With `side`, the last is that folder.
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
                               const Language& language, const Words& flags,
-                              std::shared_ptr<const engine::ViewSpec> view);
+                              std::shared_ptr<const engine::ViewSpec> view,
+                              const std::optional<SideFolder>& side = {});
 
 }  // namespace actions

@@ -32,6 +32,9 @@ engine::Action precompile_action(Toolchain& toolchain, engine::Reads& reads, con
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
   Words own{"-include", as_argument(header)};
   base::append(own, without_forced_includes(flags));
+  // Nothing but the header is kept, and with this flag a compiler would precompile the preprocessor's output.
+  std::erase_if(own, [](const std::string& flag) { return base::contains(flag, "-save-temps"); });
+  redirect_side_files(own, std::string(output_folder));
   engine::Action action = compiler_action(toolchain, reads, header, language, own, std::move(view));
   action.kind = "precompile";
   action.outputs = {{std::string(output)}};

@@ -61,7 +61,8 @@ class Line {
       } else if (flag == "-mwindows" || flag == "-mconsole") {
         add({"--subsystem", flag.substr(2)});
       } else if (flag != "-Xlinker" && flag != "-pthread" && flag != "-pie" &&
-                 !flag.starts_with("-fuse-ld=") && !flag.starts_with("-flto") && !own) {
+                 !flag.starts_with("-fuse-ld=") && !flag.starts_with("-flto") &&
+                 !flag.starts_with("-fprofile-") && !own) {
         add({flag});
       }
     }
@@ -84,7 +85,11 @@ class Line {
   void add_instrumentation() {
     const std::string start = fmt::format("{}/lib/clang/20/lib/linux/libclang_rt.", toolchain_folder);
     const auto piece = [&](const std::string& name) { return start + name + "-x86_64.a"; };
-    if (line_.instrumentation == Instrumentation::Coverage)
+    const auto counts = [](const std::string& flag) {
+      return flag.starts_with("-fprofile-generate") || flag.starts_with("-fprofile-instr-generate");
+    };
+    if (line_.instrumentation == Instrumentation::Coverage ||
+        (target_.is_host() && std::ranges::any_of(line_.flags, counts)))
       add({"-u__llvm_profile_runtime", piece("profile")});
     if (line_.instrumentation == Instrumentation::Address)
       add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
