@@ -4,6 +4,7 @@ tenon_layer(rules
     compile_commands.cc
     component.cc
     coverage.cc
+    flags.cc
     generated.cc
     include_help.cc
     install.cc
@@ -25,6 +26,7 @@ tenon_layer(rules
     manifest/schema.cc
     manifest/source.cc
     manifest/toml_library.cc
+    own_names.cc
     package.cc
     package_files.cc
     packages.cc
@@ -36,12 +38,14 @@ tenon_layer(rules
     script/keys.cc
     script/run.cc
     script/script.cc
+    search_folders.cc
     sources/distdir.cc
     sources/lock.cc
     sources/pins.cc
     sources/sources.cc
     stale_outputs.cc
     steps.cc
+    system_headers.cc
     trees.cc
     units.cc
     unlisted_outputs.cc

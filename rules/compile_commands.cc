@@ -1,5 +1,8 @@
 #include "rules/compile_commands.h"
 
+#include <ranges>
+
+#include "actions/path_flags.h"
 #include "actions/paths.h"
 #include "base/json.h"
 #include "rules/precompiled.h"
@@ -12,15 +15,21 @@ namespace {
 std::string start_of_entry(const Component& component, const Unit& unit, const Context& context) {
   base::TextMap<std::string> on_disk;
   for (const Place& folder : component.include_path)
-    on_disk["-I" + actions::as_argument(folder.path())] = "-I" + folder.disk();
+    on_disk[actions::as_argument(folder.path())] = folder.disk();
   std::string text = "{\"directory\":" + base::json_string(context.engine().root()) + ",\"arguments\":[" +
                      base::json_string(context.toolchain.compiler(unit.language->is_cxx).ide_name);
   if (const Text* header = header_before(component, unit))
     text += R"(,"-include",)" + base::json_string(component.files->parse(*header).disk());
-  for (const std::string& flag : component.flag_sets[unit.flags]) {
-    const auto moved = on_disk.find(flag);
-    text += "," + base::json_string(moved == on_disk.end() ? flag : moved->second);
+  const auto forwarding = component.forwarding.find(unit.flags);
+  actions::Words flags = forwarding == component.forwarding.end() ? component.flag_sets[unit.flags]
+                                                                  : forwarding->second.editor_flags;
+  const std::vector<actions::FlagPath> paths = actions::paths_in_flags(flags, actions::FlagsOf::Compile);
+  for (const actions::FlagPath& path : paths | std::views::reverse) {
+    const auto moved = on_disk.find(path.in(flags));
+    if (path.is_folder() && moved != on_disk.end())
+      flags[path.word].replace(path.start, path.size, moved->second);
   }
+  for (const std::string& flag : flags) text += "," + base::json_string(flag);
   return text + ",\"-c\",";
 }
 

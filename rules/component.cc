@@ -33,6 +33,11 @@ bool Component::has_cxx() const {
   return std::ranges::any_of(units, [](const Unit& unit) { return unit.language->is_cxx; });
 }
 
+const Component& Context::root_library() const {
+  return std::ranges::find_if(libraries, [](const auto& library) { return library.first->is_root(); })
+      ->second;
+}
+
 void Context::keep_maps(engine::Action& link) const {
   const std::string maps = base::join(base::join(folder, actions::audit_folder), "maps");
   const std::string_view place = base::parent(base::below(folder, link.outputs.front().publish).value_or(""));

@@ -25,6 +25,12 @@ struct Unit {
   size_t flags = 0;        // which of the component's sets
 };
 
+// See `mark_system_headers`.
+struct Forwarding {
+  std::vector<engine::Input> headers;
+  actions::Words editor_flags;  // which find the same headers without those
+};
+
 struct SharedLibrary {
   Place file;
   Place linked;      // the same, or its import library
@@ -59,8 +65,9 @@ struct Component {
   std::vector<Place> include_path;
   std::vector<Unit> units;
   std::vector<actions::Words> flag_sets;
-  std::vector<Place> pascal_sources;  // which are no units, since fpc builds them all at once
-  std::vector<Place> import_path;     // where the patterns of its D and Pascal sources start
+  std::map<size_t, Forwarding> forwarding;  // of the sets that need any
+  std::vector<Place> pascal_sources;        // which are no units, since fpc builds them all at once
+  std::vector<Place> import_path;           // where the patterns of its D and Pascal sources start
   bool needs_d_runtime = false;
 
   // From `add_bindings`.
@@ -96,6 +103,7 @@ struct Context {
   std::map<const Package*, Component>& libraries;
 
   engine::Engine& engine() const { return steps.engine(); }
+  const Component& root_library() const;
   std::string bindings_folder() const { return folder + "/bindings"; }
   // Has a link action put the linker's maps where the audit finds them.
   void keep_maps(engine::Action& link) const;

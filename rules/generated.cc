@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/glob.h"
+#include "rules/flags.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
 #include "rules/manifest/keys.h"
 #include "rules/script/run.h"
+#include "rules/search_folders.h"
 #include "rules/units.h"
 
 namespace rules {
@@ -207,7 +209,18 @@ engine::ActionId Generated::add_tool(const Program& tool) {
     }
   }
   const auto in_gen = [](const Text& folder) { return tree_named_by(folder.value) == "gen"; };
-  if (std::ranges::any_of(native.include, in_gen) || std::ranges::any_of(native.private_include, in_gen)) {
+  bool searches_gen =
+      std::ranges::any_of(native.include, in_gen) || std::ranges::any_of(native.private_include, in_gen);
+  for (const auto& [flags, reader] : flag_lists(native)) {
+    for (const Text& path : tree_paths_in(*flags, reader)) {
+      if (!in_gen(path)) continue;
+      const auto* output = named_by(library_.files->parse(path).inner);
+      if (output != nullptr) named.push_back(output);
+      // A generated header may include others.
+      searches_gen |= output == nullptr || reader == actions::FlagsOf::Compile;
+    }
+  }
+  if (searches_gen) {
     for (const auto& entry : outputs_) {
       if (entry.second.maker->order <= tool.order) named.push_back(&entry);
     }
@@ -220,6 +233,7 @@ engine::ActionId Generated::add_tool(const Program& tool) {
   ask_pkg_config({&component}, context);
   find_prebuilt(component, context);
   plan_units(component, context);
+  base::append(warnings_, check_search_folders(component, context));
   add_compiles(component, context);
   return add_link({&component}, {.output = tool.name.value},
                   fmt::format("{}/{}/tools", context.objects_folder(), library_.package().name()), context);

@@ -22,6 +22,8 @@ class Generated {
   std::vector<engine::ActionId> folder_makers() const;
   // Then: makes it the package's @gen.
   void open();
+  // About the keys of its tools.
+  const std::vector<base::Diagnostic>& warnings() const { return warnings_; }
 
  private:
   struct Maker {
@@ -61,6 +63,7 @@ class Generated {
   std::map<const Program*, Maker*> tool_makers_;
   std::vector<const Maker*> making_;
   std::deque<Component> tools_;
+  std::vector<base::Diagnostic> warnings_;
 };
 
 }  // namespace rules

@@ -10,7 +10,9 @@
 #include "rules/link/pascal.h"
 #include "rules/link/prebuilt.h"
 #include "rules/manifest/keys.h"
+#include "rules/own_names.h"
 #include "rules/script/script.h"
+#include "rules/search_folders.h"
 #include "rules/units.h"
 #include "rules/workspace.h"
 
@@ -117,11 +119,13 @@ void Lowering::make_components() {
   const Package& root = packages_.root();
   PackageList with_scripts;
   for (const Package& package : packages_.all()) {
+    check_own_names(*library_of(package).files);
     if (has_script(*library_of(package).files)) with_scripts.push_back(&package);
   }
   require_trust(root, with_scripts);
   for (const Package* package : with_scripts)
     run_script(library_of(*package), {steps_, sources_, request_, profile_, libraries_});
+  library_of(root).script.trees.merge(trees_named_by(profile_));
   for (auto& [package, library] : libraries_)
     library.sees_host = target_.is_host() && asks_for_host(library.native);
   for (const Program& program : root.manifest.programs) {
@@ -317,7 +321,11 @@ Plan Lowering::plan() {
   prepare(wanted);
   Plan plan{.notes = packages_.warnings(),
             .shipment = {root.name(), root.manifest.version.value_or(Text{"0"}).value}};
-  for (const Component* component : wanted) base::append(plan.notes, component->script.warnings);
+  for (const Generated& generated : generated_) base::append(plan.notes, generated.warnings());
+  for (const Component* component : wanted) {
+    base::append(plan.notes, component->script.warnings);
+    base::append(plan.notes, check_search_folders(*component, *context_));
+  }
   Components for_editors(wanted.begin(), wanted.end());
   add_for_editors(for_editors);
   if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));

@@ -1,8 +1,10 @@
 #include "rules/package_files.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "actions/paths.h"
 #include "base/glob.h"
@@ -99,6 +101,13 @@ bool Patterns::match(const Place& file) const {
          std::ranges::any_of(wild_, [&](const Place& pattern) { return pattern.matches(file); });
 }
 
+void require_readable(const Place& folder, const Text& text) {
+  if (access(folder.disk().c_str(), R_OK | X_OK) == 0 || errno != EACCES) return;
+  throw base::Error("PKG0002",
+                    fmt::format("the folder '{}' cannot be read: permission denied", folder.label()),
+                    "change its permissions", text.span);
+}
+
 std::string read_text(engine::Engine& engine, const Place& file) {
   const engine::Input::Content content = PackageFiles::content(file);
   if (const auto* local = std::get_if<engine::LocalFile>(&content))
@@ -188,16 +197,43 @@ Place PackageFiles::file(const Text& text) const {
   return glob(text).at(0);
 }
 
-std::vector<Place> PackageFiles::glob(const Text& pattern) const {
-  const Place place = parse(pattern);
-  std::vector<Place> files;
-  if (!place.root->tree) return files;
-  for (base::FolderEntry& match : place.root->tree->glob(place.inner)) {
-    Place file{place.root, std::move(match.name)};
-    if (match.type == FileType::File || require_reachable(file, pattern).type == FileType::File)
-      files.push_back(std::move(file));
+void PackageFiles::refuse_unsearched(const Place& folder, const Text& pattern) const {
+  try {
+    require_reachable(folder, {folder.spelling(), pattern.span});
+    require_readable(folder, pattern);
+  } catch (const base::Error& error) {
+    base::Diagnostic diagnostic = error.diagnostic();
+    diagnostic.notes.push_back(fmt::format("'{}' might match files in it", pattern.value));
+    if (folder.root->name.empty()) {
+      diagnostic.help +=
+          fmt::format("; to do without it, add \"{}\" to `exclude` under [package]", folder.inner);
+    }
+    throw base::Error(diagnostic);
   }
-  if (!files.empty()) return files;
+}
+
+std::vector<Place> PackageFiles::glob(const Text& pattern) const {
+  std::vector<Place> files;
+  for (auto& [file, type] : matches(pattern, Patterns({}))) files.push_back(std::move(file));
+  return files;
+}
+
+std::vector<std::pair<Place, FileType>> PackageFiles::matches(const Text& pattern,
+                                                              const Patterns& excluded) const {
+  const Place place = parse(pattern);
+  std::vector<std::pair<Place, FileType>> files;
+  if (!place.root->tree) return files;
+  std::vector<std::string> unsearched;
+  const auto is_excluded = [&](const std::string& path) { return excluded.match({place.root, path}); };
+  bool matches_any = false;
+  for (base::FolderEntry& match : place.root->tree->glob(place.inner, &unsearched, is_excluded)) {
+    Place file{place.root, std::move(match.name)};
+    if (match.type != FileType::File && require_reachable(file, pattern).type != FileType::File) continue;
+    matches_any = true;
+    if (!excluded.match(file)) files.emplace_back(std::move(file), match.type);
+  }
+  for (const std::string& folder : unsearched) refuse_unsearched({place.root, folder}, pattern);
+  if (matches_any) return files;
 
   const size_t wildcard = place.inner.find_first_of("*?");
   const bool literal = wildcard == std::string::npos;
@@ -216,24 +252,6 @@ std::vector<Place> PackageFiles::glob(const Text& pattern) const {
   refuse(pattern, "matches no file", help);
 }
 
-std::vector<std::string> PackageFiles::flags(const Texts& texts) const {
-  std::vector<std::string> words = values_of(texts);
-  const Root& own = roots_.at("");
-  for (std::string& word : words) {
-    if (own.path.empty() || word.starts_with("-D")) continue;
-    const bool is_folder = word.starts_with("-I") || word.starts_with("-L");
-    const size_t start = is_folder || word.starts_with("-T") ? 2
-                         : word.starts_with('-')             ? word.find_last_of(",=") + 1
-                                                             : 0;
-    const std::optional<base::RelativePath> path = base::RelativePath::parse(word.substr(start));
-    if (start < word.size() && !word.substr(start).starts_with('-') && path &&
-        own.tree->find(path->str()).type == (is_folder ? FileType::Folder : FileType::File)) {
-      word.insert(start, own.path + "/");
-    }
-  }
-  return words;
-}
-
 engine::Input::Content PackageFiles::content(const Place& file) {
   const std::string inner = file.root->tree->find(file.inner).path;
   const engine::TreeSource& source = file.root->source;
@@ -249,14 +267,14 @@ engine::Input::Content PackageFiles::content(const Place& file) {
       ->second;
 }
 
-void PackageFiles::mount(const Place& folder, engine::ViewSpec& mounts) {
-  if (!folder.root->tree) return;
-  const Found found = folder.root->tree->find(folder.inner);
-  if (found.type != FileType::Folder) return;
-  const engine::TreeSource source = part_of(folder.root->source, found);
-  mounts.push_back({folder.path(), source});
+void PackageFiles::mount(const Place& place, engine::ViewSpec& mounts) {
+  if (!place.root->tree) return;
+  const Found found = place.root->tree->find(place.inner);
+  if (found.type == FileType::Absent) return;
+  const engine::TreeSource source = part_of(place.root->source, found);
+  mounts.push_back({place.path(), source});
   // If it is a link, and a folder above it is mounted too, the link must lead somewhere.
-  if (found.path != folder.inner) mounts.push_back({base::join(folder.root->path, found.path), source});
+  if (found.path != place.inner) mounts.push_back({base::join(place.root->path, found.path), source});
 }
 
 base::Diagnostic PackageFiles::why_hidden(const std::string& hidden, const std::string& wanted) const {

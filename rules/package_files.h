@@ -50,6 +50,9 @@ class Patterns {
   std::vector<Place> wild_;
 };
 
+// Throws PKG0002, at the text's place, for a folder that the user may not list or enter.
+void require_readable(const Place& folder, const Text& text);
+
 std::string read_text(engine::Engine& engine, const Place& file);
 
 // The tree that a path starts in: "zlib" for "@zlib/a.c", and nothing for a path in the package.
@@ -71,21 +74,22 @@ class PackageFiles {
   Place file(const Text& text) const;
   // The files that match, which must be some. A tree that is not known yet gives none.
   std::vector<Place> glob(const Text& pattern) const;
-
-  // A flag that names a file of the package does so from the package's folder, wherever commands start.
-  std::vector<std::string> flags(const Texts& texts) const;
+  // The same, with the type of a link for those that are reached through one, and without `excluded`.
+  std::vector<std::pair<Place, base::FileType>> matches(const Text& pattern, const Patterns& excluded) const;
+  // Throws if it is hidden, or a link leads out of its root.
+  engine::SourceTree::Found require_reachable(const Place& place, const Text& text) const;
+  // Throws for a folder that `SourceTree::glob` could not search.
+  void refuse_unsearched(const Place& folder, const Text& pattern) const;
 
   // The bytes of a file, as an exact input.
   static engine::Input::Content content(const Place& file);
-  // Shows one folder, and nothing else of its root.
-  static void mount(const Place& folder, engine::ViewSpec& mounts);
+  // Shows one folder or file, and nothing else of its root.
+  static void mount(const Place& place, engine::ViewSpec& mounts);
 
   // Why the package lacks a path that is on disk, and which line of the manifest says so, if one does.
   base::Diagnostic why_hidden(const std::string& hidden, const std::string& wanted) const;
 
  private:
-  engine::SourceTree::Found require_reachable(const Place& place, const Text& text) const;
-
   const Package& package_;
   std::map<std::string, Root, std::less<>> roots_;
 };

@@ -49,6 +49,8 @@ engine::ActionId PrecompiledHeaders::add(const Place& header, const engine::Acti
   action.name = fmt::format("precompile {} {} {} {}", context_.folder, component_.package().name(),
                             component_.table(), made_.size());
   action.label = header.label();
+  action.inputs = compile.inputs;  // forwarding headers
+  action.policy.searches = true;
   action.policy.weight = before_compiles;
   context_.steps.show_as(std::string(actions::precompiled_root), ".");
   return context_.steps.add(

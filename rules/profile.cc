@@ -70,7 +70,8 @@ Profile resolve(const Manifest& root, const std::string& name, size_t depth) {
   profile.strip = table->strip.value_or(profile.strip);
   base::append(compile.flags, values_of(table->flags));
   base::append(compile.defines, values_of(table->defines));
-  base::append(profile.link_flags, values_of(table->link_flags));
+  base::append(profile.flags, table->flags);
+  base::append(profile.link_flags, table->link_flags);
   return profile;
 }
 

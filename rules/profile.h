@@ -10,7 +10,9 @@ namespace rules {
 
 struct Profile {
   actions::CompileOptions compile;
-  actions::Words link_flags;
+  // As the root's manifest has them, so their paths start at the root.
+  Texts flags;
+  Texts link_flags;
   bool strip = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/paths.h"
+#include "rules/flags.h"
 #include "rules/manifest/keys.h"
 
 namespace rules {
@@ -41,6 +42,14 @@ TreeNames trees_named_by(const Native& native) {
   for (const Dylib& dylib : native.dylibs)
     add_names({dylib.file, dylib.import_library.value_or(dylib.file)}, names);
   for (const FileRule& rule : native.files) add_names(rule.match, names);
+  for (const auto& [flags, tool] : flag_lists(native)) add_names(tree_paths_in(*flags, tool), names);
+  return names;
+}
+
+TreeNames trees_named_by(const Profile& profile) {
+  TreeNames names;
+  add_names(tree_paths_in(profile.flags, actions::FlagsOf::Compile), names);
+  add_names(tree_paths_in(profile.link_flags, actions::FlagsOf::Link), names);
   return names;
 }
 

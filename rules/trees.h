@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rules/package_files.h"
+#include "rules/profile.h"
 #include "rules/sources/sources.h"
 
 namespace rules {
@@ -14,6 +15,7 @@ using TreeNames = std::set<std::string, std::less<>>;
 
 // The trees that these keys name. A tree that no table of this target names is never touched.
 TreeNames trees_named_by(const Native& native);
+TreeNames trees_named_by(const Profile& profile);
 TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Target& target);
 
 using TreeRequest = std::pair<PackageFiles*, TreeNames>;

@@ -7,8 +7,10 @@
 
 #include "actions/d/ldc.h"
 #include "actions/paths.h"
+#include "rules/flags.h"
 #include "rules/include_help.h"
 #include "rules/precompiled.h"
+#include "rules/system_headers.h"
 #include "rules/trees.h"
 
 namespace rules {
@@ -40,15 +42,44 @@ void add_folder(Place folder, std::vector<Place>& path) {
   if (std::ranges::none_of(path, same)) path.push_back(std::move(folder));
 }
 
-std::vector<Unit> units_of(Component& component, const Native& native, std::string_view group) {
-  const PackageFiles& files = *component.files;
+// The same file by the name that has no link in it.
+Place without_links(const Place& file) { return {file.root, file.root->tree->find(file.inner).path}; }
+
+// The files of each pattern, each file once. What `**` reaches through a link gives way to any other name of
+// it.
+std::vector<std::vector<Place>> sources_of(const PackageFiles& files, const Native& native) {
   const Patterns excluded = checked_patterns(files, native.exclude);
+  std::vector<std::vector<Place>> sources(native.sources.size());
+  std::vector<std::pair<size_t, Place>> linked;
   std::unordered_set<std::string> seen;
   const bool may_repeat = native.sources.size() > 1;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    for (auto& [source, type] : files.matches(native.sources[i], excluded)) {
+      if (type == base::FileType::Link && base::contains(native.sources[i].value, "**")) {
+        linked.emplace_back(i, std::move(source));
+      } else if (!may_repeat || seen.insert(source.path()).second) {
+        sources[i].push_back(std::move(source));
+      }
+    }
+  }
+  if (linked.empty()) return sources;
+  for (const std::vector<Place>& some : sources) {
+    for (const Place& source : some) seen.insert(without_links(source).path());
+  }
+  for (auto& [i, source] : linked) {
+    if (seen.insert(without_links(source).path()).second) sources[i].push_back(std::move(source));
+  }
+  for (std::vector<Place>& some : sources) std::ranges::sort(some, {}, &Place::inner);
+  return sources;
+}
+
+std::vector<Unit> units_of(Component& component, const Native& native, std::string_view group) {
+  const PackageFiles& files = *component.files;
+  std::vector<std::vector<Place>> sources = sources_of(files, native);
   std::vector<Unit> units;
-  for (const Text& pattern : native.sources) {
-    for (Place& source : files.glob(pattern)) {
-      if (excluded.match(source) || (may_repeat && !seen.insert(source.path()).second)) continue;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Text& pattern = native.sources[i];
+    for (Place& source : sources[i]) {
       const actions::Language& language = language_of(source, pattern);
       if (language.family != actions::Family::C) {
         const std::string inner = files.parse(pattern).inner;
@@ -70,14 +101,55 @@ void add_folders(const PackageFiles& files, const Texts& folders, std::vector<Pl
   for (const Text& text : folders) add_folder(files.folder(text), path);
 }
 
-// Where a later command finds a unit's object. Two roots never share a name here.
-std::string object_path(const Component& component, const Unit& unit, const Context& context) {
+// Its place below the folder of objects. Two roots never share a name here.
+std::string unit_path(const Component& component, const Unit& unit) {
   const Place& source = unit.source;
   const std::string root =
       source.root->name.empty() ? (source.inner.starts_with('@') ? "@" : "") : "@" + source.root->name + "/";
-  return fmt::format("{}/{}/{}/{}{}.o", context.objects_folder(), component.package().name(),
+  return fmt::format("{}/{}/{}{}", component.package().name(),
                      unit.group.empty() ? component.table() : fmt::format("library.{}", unit.group), root,
                      source.inner);
+}
+
+actions::Words flags_of(const Component& component, const Texts& flags, actions::FlagsOf tool,
+                        const Context& context) {
+  return resolve_flags(*component.files, flags, tool, context.engine()).words;
+}
+
+ResolvedFlags profile_flags(const Context& context) {
+  if (context.profile.flags.empty()) return {};
+  return resolve_flags(*context.root_library().files, context.profile.flags, actions::FlagsOf::Compile,
+                       context.engine());
+}
+
+bool measures_coverage(const Context& context) {
+  return context.profile.compile.instrumentation == actions::Instrumentation::Coverage;
+}
+
+// The root's files that the profile's flags name, which the compiles of every package must see.
+void show_profile_files(const Context& context, engine::ViewSpec& mounts) {
+  for (const PathInFlag& path : profile_flags(context).paths) {
+    if (!path.place) continue;
+    // A header may include its neighbours.
+    const bool is_header = path.found.use == actions::PathUse::Header;
+    const std::string& inner = path.place->inner;
+    PackageFiles::mount({path.place->root, is_header ? std::string(base::parent(inner)) : inner}, mounts);
+  }
+}
+
+// For each set of flags, whether its units need a folder for the files that the flags make.
+std::vector<bool> needs_side_folders(const Component& component, const Context& context) {
+  std::vector<std::optional<bool>> known(component.flag_sets.size());
+  for (const Unit& unit : component.units) {
+    if (known[unit.flags] || unit.language->family != actions::Family::C) continue;
+    known[unit.flags] = actions::needs_side_folder(component.flag_sets[unit.flags],
+                                                   context.toolchain.compiler(unit.language->is_cxx),
+                                                   measures_coverage(context));
+  }
+  std::vector<bool> needs;
+  needs.reserve(known.size());
+  for (const std::optional<bool>& answer : known) needs.push_back(answer.value_or(false));
+  return needs;
 }
 
 void add_units(Component& component, const Native& native, std::string_view group, const Context& context) {
@@ -103,7 +175,7 @@ void add_units(Component& component, const Native& native, std::string_view grou
     options.deny_warnings &= !unit.source.root->foreign;
     if (unit.language->family == actions::Family::D) {
       options.includes = import_folders(component, context);
-      options.flags = component.files->flags(native.d_flags);
+      options.flags = flags_of(component, native.d_flags, actions::FlagsOf::D, context);
       component.needs_d_runtime |= !native.better_c.value_or(false);
       if (component.needs_d_runtime && !context.target.is_host()) {
         throw base::Error(
@@ -122,9 +194,14 @@ void add_units(Component& component, const Native& native, std::string_view grou
     options.standard = standard ? standard->value : unit.language->is_cxx ? "gnu++17" : "gnu17";
     for (const size_t i : rules) {
       base::append(options.defines, values_of(native.files[i].defines));
-      base::append(options.flags, component.files->flags(native.files[i].flags));
+      base::append(options.flags,
+                   flags_of(component, native.files[i].flags, actions::FlagsOf::Compile, context));
     }
-    component.flag_sets.push_back(actions::compile_flags(context.toolchain, *unit.language, options));
+    actions::Words& flags =
+        component.flag_sets.emplace_back(actions::compile_flags(context.toolchain, *unit.language, options));
+    if (unit.source.root->foreign) continue;
+    Forwarding forwarding = mark_system_headers(flags, component, context, unit.language->is_cxx);
+    if (!forwarding.headers.empty()) component.forwarding.emplace(unit.flags, std::move(forwarding));
   }
   component.units.insert(component.units.end(), std::make_move_iterator(units.begin()),
                          std::make_move_iterator(units.end()));
@@ -135,6 +212,7 @@ void add_units(Component& component, const Native& native, std::string_view grou
 actions::CompileOptions common_options(const Component& component, const Native& native,
                                        const Context& context) {
   actions::CompileOptions options = context.profile.compile;
+  options.flags = profile_flags(context).words;
   options.sees_host = component.sees_host;
   std::vector<Place> own;
   if (&native != &component.native) {
@@ -148,7 +226,7 @@ actions::CompileOptions common_options(const Component& component, const Native&
   base::append(options.defines, values_of(component.native.public_defines));
   base::append(options.defines, values_of(native.defines));
   base::append(options.flags, component.pkg_cflags);
-  base::append(options.flags, component.files->flags(native.flags));
+  base::append(options.flags, flags_of(component, native.flags, actions::FlagsOf::Compile, context));
   return options;
 }
 
@@ -216,6 +294,7 @@ engine::ViewSpec sources_seen_by(const Component& component, const Context& cont
     for (const Text& folder : library->native.include)
       PackageFiles::mount(library->files->parse(folder), others);
   }
+  if (!component.package().is_root()) show_profile_files(context, others);
   // With slashes added, a folder sorts right before all that it holds. What is in the root package's
   // folder and not in its out/ is in the package.
   std::ranges::sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
@@ -223,8 +302,8 @@ engine::ViewSpec sources_seen_by(const Component& component, const Context& cont
       std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
   const size_t first_other = own.size();
   for (engine::ViewMount& mount : others) {
-    const bool nested =
-        own.size() > first_other && !own.back().path.empty() && base::below(own.back().path, mount.path);
+    const bool nested = own.size() > first_other && (!own.back().path.empty() || mount.path.empty()) &&
+                        base::below(own.back().path, mount.path);
     const bool in_root = sees_root && !mount.path.empty() && !base::below("out", mount.path);
     if (!nested && !in_root) own.push_back(std::move(mount));
   }
@@ -244,7 +323,11 @@ void add_compiles(Component& component, const Context& context) {
     d_view = std::make_shared<const engine::ViewSpec>(std::move(d_mounts));
   }
   base::append(mounts, context.toolchain.mounts(component.sees_host, component.host_folders));
-  if (precompiles(component)) mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  if (precompiles(component) || !component.forwarding.empty())
+    mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  const std::vector<bool> needs_side_folder = needs_side_folders(component, context);
+  if (std::ranges::count(needs_side_folder, true) > 0)
+    mounts.push_back(actions::side_folder_mount(context.objects_folder()));
   const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   const auto explainer =
       std::make_shared<const Explainer>([&component, &context](Explanation& explanation, std::string_view log,
@@ -254,13 +337,19 @@ void add_compiles(Component& component, const Context& context) {
       });
   PrecompiledHeaders headers(component, context, explainer);
   for (const Unit& unit : component.units) {
+    const std::string path = unit_path(component, unit);
+    std::optional<actions::SideFolder> side;
+    if (needs_side_folder[unit.flags]) side = {context.objects_folder(), path, measures_coverage(context)};
     engine::Action action =
         unit.language->family == actions::Family::D
             ? ldc->compile(unit.source.path(), component.flag_sets[unit.flags], d_view)
             : actions::compile_action(context.toolchain, context.engine().reads(), unit.source.path(),
-                                      *unit.language, component.flag_sets[unit.flags], view);
+                                      *unit.language, component.flag_sets[unit.flags], view, side);
+    action.policy.searches = true;
+    if (const auto found = component.forwarding.find(unit.flags); found != component.forwarding.end())
+      base::append(action.inputs, found->second.headers);
     headers.give_to(action, unit);
-    std::string object = object_path(component, unit, context);
+    std::string object = fmt::format("{}/{}.o", context.objects_folder(), path);
     action.name = object;
     action.label = unit.source.label();
     const engine::ActionId id = context.steps.add(

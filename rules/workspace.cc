@@ -11,6 +11,7 @@
 #include "actions/paths.h"
 #include "base/stamp.h"
 #include "rules/manifest/parse.h"
+#include "rules/own_names.h"
 #include "rules/unlisted_outputs.h"
 #include "sandbox/out_mark.h"
 
@@ -73,6 +74,7 @@ std::string find_root(const std::string& start) {
   }
   for (std::string folder = *real;; folder = std::string(base::parent(folder))) {
     if (base::type_of(base::join(folder, manifest_name)) != base::FileType::Absent) return folder;
+    refuse_other_case(folder, manifest_name);
     if (folder == "/") break;
   }
   throw base::Error("CLI0001", fmt::format("there is no {} in '{}' or above it", manifest_name, *real),

@@ -7,6 +7,7 @@
 #include "actions/d/ldc.h"
 #include "actions/link/link.h"
 #include "actions/paths.h"
+#include "rules/flags.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
 #include "rules/link/side_files.h"
@@ -21,8 +22,13 @@ engine::ViewSpec roots_seen_by(const Components& parts, const Context& context) 
   for (const Component* part : parts) {
     const bool has_flags = !part->native.link_flags.empty() || part->native.version_script ||
                            (part->package().is_root() && !context.profile.link_flags.empty());
-    TreeNames names = has_flags ? trees_named_by(part->native) : TreeNames();
-    if (has_flags) names.insert({"", "gen"});
+    TreeNames names;
+    if (has_flags) {
+      names = trees_named_by(part->native);
+      names.insert({"", "gen"});
+      names.insert(part->script.trees.begin(), part->script.trees.end());
+      if (part->package().is_root()) names.merge(trees_named_by(context.profile));
+    }
     for (const Place& archive : part->archives) names.insert(archive.root->name);
     for (const Place& folder : part->library_folders) names.insert(folder.root->name);
     for (const SharedLibrary& dylib : part->dylibs) names.insert(dylib.linked.root->name);
@@ -54,9 +60,17 @@ __attribute__((weak, visibility("hidden"))) _Bool is_lock_free(__SIZE_TYPE__ siz
 
 }  // namespace
 
+actions::Words profile_link_flags(const Context& context) {
+  return resolve_flags(*context.root_library().files, context.profile.link_flags, actions::FlagsOf::Link,
+                       context.engine())
+      .words;
+}
+
 void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context) {
   for (const Component* part : parts) {
-    base::append(line.flags, part->files->flags(part->native.link_flags));
+    base::append(
+        line.flags,
+        resolve_flags(*part->files, part->native.link_flags, actions::FlagsOf::Link, context.engine()).words);
     base::append_new(line.host_folders, part->host_folders);
     line.has_cxx |= part->has_cxx();
     line.sees_host |= part->sees_host;
@@ -83,7 +97,7 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   const actions::CompileOptions& options = context.profile.compile;
   line.scratch =
       fmt::format("{}/{}/{}/@@link", context.objects_folder(), main.package().name(), main.table());
-  line.flags = context.profile.link_flags;
+  line.flags = profile_link_flags(context);
   line.instrumentation = options.instrumentation;
   line.optimisation = options.optimisation;
   line.lto = options.lto;
@@ -135,6 +149,7 @@ engine::ActionId add_link(const Components& parts, actions::LinkLine line, const
   action.name = action.kind + " " + base::join(folder, line.output);
   action.label = line.output;
   action.policy.weight = before_compiles;
+  action.policy.searches = true;
   const auto explain = [parts, shared = line.shared, &context](Explanation& explanation, std::string_view log,
                                                                const engine::Failure& failure) {
     explain_link({parts, shared, failure, context}, log, explanation);

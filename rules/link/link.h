@@ -8,6 +8,9 @@
 
 namespace rules {
 
+// With their paths resolved.
+actions::Words profile_link_flags(const Context& context);
+
 // The flags and libraries that the parts name, for a link of ours or of the user's. The parts come each
 // after its dependencies.
 void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context);

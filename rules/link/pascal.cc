@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/pascal/fpc.h"
+#include "rules/flags.h"
 #include "rules/link/link.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
@@ -89,10 +90,11 @@ std::optional<engine::ActionId> add_pascal_link(const Components& parts, actions
   }
   actions::PascalBuild build{source->path(), context.profile.compile, std::move(line)};
   build.options.includes = import_folders(own, context);
-  build.options.flags = own.files->flags(own.native.pascal_flags);
+  build.options.flags =
+      resolve_flags(*own.files, own.native.pascal_flags, actions::FlagsOf::Pascal, context.engine()).words;
   build.starts_d = std::ranges::any_of(parts, &Component::needs_d_runtime);
   build.line.strip = context.profile.strip;
-  build.line.flags = linker_flags_among(context.profile.link_flags);
+  build.line.flags = linker_flags_among(profile_link_flags(context));
   add_link_needs(parts, build.line, context);
   const SideFiles side_files(own, build.line, folder, context);
   for (const Component* part : parts) {

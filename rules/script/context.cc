@@ -81,6 +81,7 @@ std::string ScriptContext::generated_name(const Call& call, const std::string& t
 Native ScriptContext::keys(const Call& call) {
   Native native = read_keys(call, span_of(call));
   for (Text* text : paths_in(native)) *text = path(call, text->value);
+  declared_.trees.merge(trees_named_by(native));
   return native;
 }
 
@@ -135,11 +136,19 @@ starlark::Value ScriptContext::glob(const Call& call) {
   for (const Value& pattern : include.as_sequence().value_or(std::span(&include, 1))) {
     if (!pattern.as_string()) call.fail("a pattern is a string");
     const Place place = opened(call, std::string(*pattern.as_string()));
-    for (const base::FolderEntry& match : place.root->tree->glob(place.inner)) {
+    const Text text{place.spelling(), span_of(call)};
+    std::vector<std::string> unsearched;
+    const auto is_unwanted = [&](const std::string& path) { return unwanted.match({place.root, path}); };
+    for (const base::FolderEntry& match : place.root->tree->glob(place.inner, &unsearched, is_unwanted)) {
       const Place file{place.root, match.name};
       call.charge(100);
-      if (!unwanted.match(file) && place.root->tree->find(match.name).type == base::FileType::File)
-        found.insert(file.spelling());
+      if (unwanted.match(file)) continue;
+      const engine::SourceTree::Found target = place.root->tree->find(match.name);
+      if (target.escapes) files_.require_reachable(file, text);
+      if (target.type == base::FileType::File) found.insert(file.spelling());
+    }
+    for (const std::string& folder : unsearched) {
+      if (!is_unwanted(folder)) files_.refuse_unsearched({place.root, folder}, text);
     }
   }
   return call.interpreter().strings({found.begin(), found.end()});

@@ -28,6 +28,7 @@ void prepare(Project& project, const std::string& compiler,
   }
   project.manifest("[bin.app]\nsources = ['src/*.c*']\ninclude = ['first', 'second']\npch = 'src/all.h'\n" +
                    ("flags = [" + flags + "]"));
+  std::filesystem::create_directories(project.path("first"));
   project.write("second/value.h", "#define VALUE 1\n");
   project.write("src/all.h", header("VALUE"));
   project.write("src/main.c", "int main(void) { printf(\"%d\\n\", value()); }\n");

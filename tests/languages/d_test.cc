@@ -91,15 +91,15 @@ void main() {
   EXPECT_EQ(project.run().out, "10 9\n");
 }
 
-TEST_P(DSources, ImportFromOutsideThePackageIsNotFound) {
+TEST_P(DSources, ImportFolderOutsideThePackageIsRefused) {
   Project project;
   use_setup(project, GetParam());
   make_program(project, "dFlags = [\"-I=" + project.path("../outside").string() + "\"]");
   project.write("../outside/secret.d", "enum secret = 1;\n");
   project.write("src/answer.d", "import secret;\nextern (C) int answer() { return 1; }\n");
   const Result result = project.build();
-  EXPECT_TRUE(failed_with(result, "BLD0001"));
-  EXPECT_TRUE(contains(result.err, "secret"));
+  EXPECT_TRUE(refused(result, "PKG0002"));
+  EXPECT_TRUE(contains(result.err, "outside"));
 }
 
 TEST_P(DSources, AsanPassesSoundCodeAndReportsAUseAfterFree) {

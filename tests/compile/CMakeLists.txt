@@ -1,0 +1,7 @@
+add_executable(tenon_compile_tests
+  flag_paths_test.cc
+  side_files_test.cc
+  skipped_test.cc
+  system_headers_test.cc)
+target_link_libraries(tenon_compile_tests PRIVATE tenon_test_support GTest::gtest_main)
+end_to_end_tests(tenon_compile_tests)
