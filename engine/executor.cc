@@ -35,8 +35,10 @@ Executor::Keyed Executor::key(const Action& action) {
   Keyed keyed{views_.of(action), resolve_inputs(action.inputs, graph_, store_, snapshot_)};
   keyed.first = first_key(action, *keyed.prepared, keyed.inputs);
   // A program may do under one back end what another refuses.
-  if (action.policy.is_program)
-    keyed.first = base::Digest::of(keyed.first.hex() + location_.substr(0, location_.find(':')));
+  if (action.policy.is_program && !action.policy.unconfined) {
+    const std::optional<Backend> backend = sandbox_.backend();
+    keyed.first = base::Digest::of(fmt::format("{}{}", keyed.first.hex(), backend ? name_of(*backend) : ""));
+  }
   for (const ResolvedInput& input : keyed.inputs) {
     if (input.sighting == nullptr) continue;
     const std::lock_guard lock(mutex_);
@@ -139,21 +141,22 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
   return std::nullopt;
 }
 
-// Nullopt when an input changed before the command could start.
-std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot) {
+// Nullopt when an input changed before the command could start. With an `obstacle`, it runs unobserved.
+std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot,
+                                                   std::string obstacle) {
   sandbox::View& view = keyed.prepared->view();
   const sandbox::Layout& layout = keyed.prepared->layout();
   // Without mounts the observer is needed all the same, to hide things and to change modes.
   const bool needless = action.policy.reads_no_view && slot.backend() == Backend::Namespaces;
-  const bool observe = !action.policy.unconfined && !action.policy.network && !needless;
+  bool observe = !action.policy.unconfined && !action.policy.network && !needless;
   std::optional<sandbox::Observation> everything;
   if (needless) everything = observe_everything(view);
   if (everything) everything->assumed = false;
   if (action.policy.network) everything = {.complete = true};
-  if (observe && !slot.observes()) {
-    std::call_once(said_unobserved_, [&] {
-      listener_({.kind = Event::Kind::Unobserved, .text = slot.keeper().greeting().observer_error});
-    });
+  if (obstacle.empty()) obstacle = slot.keeper().greeting().observer_error;
+  if (observe && !obstacle.empty()) {
+    std::call_once(said_unobserved_, [&] { listener_({.kind = Event::Kind::Unobserved, .text = obstacle}); });
+    observe = false;
     everything = observe_everything(view);
     keyed.prepared->check_trees();
   }
@@ -164,8 +167,14 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
     base::make_folders(slot.on_disk(
         base::join(sandbox::output_folder, output.is_folder ? output.name : base::parent(output.name))));
   }
-  sandbox::Command command{action.arguments,         action.environment, action.folder, action.policy.timeout,
-                           action.policy.is_program, action.input,       action.output};
+  sandbox::Command command{.arguments = action.arguments,
+                           .environment = action.environment,
+                           .folder = action.folder,
+                           .timeout = action.policy.timeout,
+                           .is_program = action.policy.is_program,
+                           .input = action.input,
+                           .output = action.output,
+                           .is_compiler = action.policy.is_compiler};
   base::append(command.environment, action.unkeyed_environment);
   const auto began = std::chrono::steady_clock::now();
   sandbox::Outcome outcome = slot.run(command, view, layout, observe);
@@ -261,14 +270,20 @@ Finished Executor::run(ActionId id) {
   };
   std::string unsteady = "its inputs";
   bool disturbed_before = false;
+  std::string obstacle;
   for (int tries = 0; tries < most_tries; ++tries) {
     Keyed keyed = key(action);
     require_inputs_here(keyed);
     keyed.prepared->layout();
     std::optional<Attempt> made;
     (action.policy.unconfined || action.policy.network ? no_sandbox_ : sandbox_)
-        .with_slot([&](sandbox::Slot& slot) { made = attempt(action, keyed, slot); });
+        .with_slot([&](sandbox::Slot& slot) { made = attempt(action, keyed, slot, obstacle); });
     if (!made) continue;
+    // The observer could not do its work, and may have changed what the step did.
+    if (!made->observation.obstacle.empty() && !killed_) {
+      obstacle = made->observation.obstacle;
+      continue;
+    }
     const bool killed = made->result.failure && made->result.failure->exit.signal != 0;
     if (const base::Sighting* changed = first_changed(*made); changed != nullptr && !killed) {
       unsteady = "'" + changed->path + "'";

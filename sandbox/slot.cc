@@ -139,7 +139,7 @@ Request Slot::request_for(const Command& command, const Layout& layout, bool obs
                   .input = command.input,
                   .output = command.output,
                   .own_network = command.is_program,
-                  .observe = observe && observes(),
+                  .observe = observe,
                   .is_compiler = command.is_compiler};
   place_work_folder(request.arguments, request.environment,
                     backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk(""));

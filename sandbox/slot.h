@@ -22,7 +22,6 @@ class Slot {
 
   Backend backend() const { return backend_; }
   KeeperProcess& keeper() { return keeper_; }
-  bool observes() { return keeper_.greeting().observer_error.empty(); }
 
   // Removes all that the last command had, and makes ready for one with this layout.
   void prepare(const Layout& layout);

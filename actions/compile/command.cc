@@ -7,6 +7,7 @@ engine::Action compiler_action(Toolchain& toolchain, engine::Reads& reads, const
                                std::shared_ptr<const engine::ViewSpec> view) {
   const Compiler& compiler = toolchain.compiler(language.is_cxx);
   engine::Action action{.environment = toolchain.environment(), .view = std::move(view), .reads = {source}};
+  action.policy.is_compiler = true;
   Words& words = action.arguments;
   words.reserve(compiler.command.size() + flags.size() + 10);
   words = compiler.command;

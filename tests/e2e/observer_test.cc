@@ -159,6 +159,18 @@ TEST(Observer, LeavesAShellAloneWithoutASandboxToo) {
   EXPECT_EQ(project.run({"--sandbox", "none"}).out, "200\n");
 }
 
+TEST(Observer, GivesWayToAShellWherePtraceIsRefused) {
+  need_sandbox("namespaces");
+  Project project;
+  count_files_in_background_jobs(project);
+  project.command().limit = Limit::NoPtrace;
+  const Result result = project.run();
+  EXPECT_EQ(result.out, "200\n");
+  EXPECT_TRUE(contains(line_with(result.err, "warning[ENV0004]"), "ptrace"));
+  project.write("in/another", "");
+  EXPECT_EQ(project.run().out, "201\n");
+}
+
 TEST(Observer, SaysWhenItMayNotReadMemory) {
   Project project;
   project.command().limit = Limit::NoReadingMemory;
@@ -202,6 +214,17 @@ int main(void) { return (shmget(IPC_PRIVATE, 1, 0600) < 0) + (socket(AF_UNIX, SO
   EXPECT_TRUE(contains(line_with(result.err, "help:"), "namespaces"));
   project.use_sandbox("namespaces");
   EXPECT_EQ(project.test().status, 0);
+}
+
+TEST(Landlock, PassUnderNamespacesDoesNotServeAMachineThatFallsBackToIt) {
+  need_sandbox("namespaces");
+  need_sandbox("landlock");
+  Project project{"probe"};
+  project.manifest("[test.probe]\nsources = ['probe.c']\nargs = ['serve', '0']\n");
+  EXPECT_EQ(project.test().status, 0);
+  EXPECT_EQ(project.test_report({"--sandbox", "namespaces"}).ran(), Words{});
+  project.command().limit = Limit::NoMounts;
+  EXPECT_TRUE(failed_with(project.test(), "TST0001"));
 }
 
 }  // namespace
