@@ -101,6 +101,10 @@ constexpr Code table[] = {
      "`tenon doctor` tests the connection. A cache that only the manifest names is not used either, since\n"
      "it could choose your outputs. To agree, name it with `--remote-cache`, in TENON_REMOTE_CACHE, or\n"
      "as `cache` under [remote] in ~/.config/tenon/config.toml."},
+    {"ENV0008", 2, "a folder is not Tenon's",
+     "Tenon deletes and overwrites files in out/ and in its cache, so it takes only a folder that is new,\n"
+     "empty or its own, and one out/ serves one project. Nothing in the folder was changed. Move it away,\n"
+     "or name another: with `--out DIR` or TENON_OUT_DIR for out/, and with TENON_CACHE_DIR for the cache."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"

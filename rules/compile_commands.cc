@@ -1,5 +1,7 @@
 #include "rules/compile_commands.h"
 
+#include <unistd.h>
+
 #include <ranges>
 
 #include "actions/path_flags.h"
@@ -29,14 +31,14 @@ std::string start_of_entry(const Component& component, const Unit& unit, const C
     if (path.is_folder() && moved != on_disk.end())
       flags[path.word].replace(path.start, path.size, moved->second);
   }
-  for (const std::string& flag : flags) text += "," + base::json_string(flag);
+  for (const std::string& flag : flags)
+    text += "," + base::json_string(with_real_out(context.engine().folders(), flag));
   return text + ",\"-c\",";
 }
 
 }  // namespace
 
-std::optional<base::Diagnostic> write_compile_commands(const std::vector<const Component*>& components,
-                                                       const Context& context) {
+void write_compile_commands(const std::vector<const Component*>& components, const Context& context) {
   std::string text = "[";
   for (const Component* component : components) {
     std::vector<std::string> starts(component->flag_sets.size());
@@ -55,12 +57,17 @@ std::optional<base::Diagnostic> write_compile_commands(const std::vector<const C
   }
   text += "\n]\n";
 
-  engine::Engine& engine = context.engine();
-  const std::string path = base::join(actions::out_folder, compile_commands_name);
-  engine.publisher().text(path, text);
+  context.engine().publisher().text(base::join(actions::out_folder, compile_commands_name), text);
+}
+
+std::optional<base::Diagnostic> link_compile_commands(engine::Engine& engine) {
   const std::string link = base::join(engine.root(), compile_commands_name);
-  if (base::type_of(link) == base::FileType::Absent || base::read_link(link) == path) {
-    engine.publisher().link(std::string(compile_commands_name), path);
+  if (base::type_of(link) == base::FileType::Absent || has_own_compile_commands(engine.root())) {
+    try {
+      engine.publisher().link(std::string(compile_commands_name), compile_commands_target(engine.folders()));
+    } catch (const base::Error&) {
+      if (access(engine.root().c_str(), W_OK) == 0) throw;
+    }
     return std::nullopt;
   }
   engine.reads().stamp(link);

@@ -8,8 +8,11 @@
 
 namespace rules {
 
-// The file is in out/, with a link to it beside the manifest. A warning if something else has that name.
-std::optional<base::Diagnostic> write_compile_commands(const std::vector<const Component*>& components,
-                                                       const Context& context);
+// The file is in out/.
+void write_compile_commands(const std::vector<const Component*>& components, const Context& context);
+
+// Puts a link to it beside the manifest, if that folder can be written. A note if something else has the
+// name.
+std::optional<base::Diagnostic> link_compile_commands(engine::Engine& engine);
 
 }  // namespace rules

@@ -303,10 +303,7 @@ Plan Lowering::plan() {
   const Package& root = packages_.root();
   selected_ = select_programs(root.manifest, request_);
   // Before the root's folder is listed, which would otherwise change under this very build.
-  if (base::type_of(base::join(engine_.root(), compile_commands_name)) == base::FileType::Absent) {
-    engine_.publisher().link(std::string(compile_commands_name),
-                             base::join(actions::out_folder, compile_commands_name));
-  }
+  const std::optional<base::Diagnostic> no_link = link_compile_commands(engine_);
   // A module must never be newer than the library that it loads.
   const bool implies_library = request_.library == Library::None && !target_.is_static() &&
                                loads_own_library(for_target(root.manifest.library, target_));
@@ -328,7 +325,8 @@ Plan Lowering::plan() {
   }
   Components for_editors(wanted.begin(), wanted.end());
   add_for_editors(for_editors);
-  if (auto note = write_compile_commands(for_editors, *context_)) plan.notes.push_back(std::move(*note));
+  write_compile_commands(for_editors, *context_);
+  if (no_link) plan.notes.push_back(*no_link);
 
   add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
   add_d_modules(wanted, [this](const Component& component) { return linked_into(component); }, *context_);

@@ -8,6 +8,7 @@
 
 #include "actions/paths.h"
 #include "base/glob.h"
+#include "rules/size_limits.h"
 
 namespace rules {
 namespace {
@@ -46,7 +47,7 @@ std::vector<std::string> patterns_in(const Manifest& manifest) {
   return patterns;
 }
 
-engine::TreeSource files_of(const Package& package, const std::string& cache_folder) {
+engine::TreeSource files_of(const Package& package, const engine::Engine& engine) {
   sandbox::Filter filter{.hides_dot_names = true,
                          .marker = std::string(manifest_name),
                          .exclude = values_of(package.manifest.exclude),
@@ -57,7 +58,9 @@ engine::TreeSource files_of(const Package& package, const std::string& cache_fol
     filter.root = fetched->from.inner;
     return engine::ProducedTree{fetched->from, std::make_shared<const sandbox::Filter>(std::move(filter))};
   }
-  if (const auto inside = base::below(package.folder, cache_folder)) filter.holes.emplace_back(*inside);
+  for (const std::string& own : {engine.cache_folder(), engine.folders().out}) {
+    if (const auto inside = base::below(package.folder, own)) filter.holes.emplace_back(*inside);
+  }
   return engine::LocalTree{package.folder, std::make_shared<const sandbox::Filter>(std::move(filter))};
 }
 
@@ -111,9 +114,9 @@ void require_readable(const Place& folder, const Text& text) {
 std::string read_text(engine::Engine& engine, const Place& file) {
   const engine::Input::Content content = PackageFiles::content(file);
   if (const auto* local = std::get_if<engine::LocalFile>(&content))
-    return engine.reads().text(local->path).value_or("");
+    return engine.reads().text(local->path, text_limit).value_or("");
   engine.require({std::get<engine::Produced>(content).action});
-  return engine.read(std::get<engine::Produced>(content));
+  return engine.read(std::get<engine::Produced>(content), text_limit);
 }
 
 std::string_view tree_named_by(std::string_view path) {
@@ -126,12 +129,11 @@ PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const
   own = {.path = package.is_root() ? "" : base::join(actions::packages_folder, package.name()),
          .label = package.shown,
          .disk = package.folder,
-         .source = files_of(package, engine.cache_folder()),
+         .source = files_of(package, engine),
          .foreign = package.is_fetched()};
   own.tree = engine.open(own.source);
   const auto add = [&](const std::string& name, const std::string& path, bool foreign) {
-    roots_[name] = {name,   path, "@" + name, base::join(engine.root(), path), engine::AssembledTree{},
-                    foreign};
+    roots_[name] = {name, path, "@" + name, engine.folders().on_disk(path), engine::AssembledTree{}, foreign};
   };
   add("gen", gen_path, package.is_fetched());
   for (const VendorTree& tree : package.manifest.trees) {

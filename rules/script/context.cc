@@ -121,6 +121,7 @@ starlark::Value ScriptContext::env(const Call& call) {
   if (name.empty() || base::contains(without_nul(call, name), "="))
     call.fail(fmt::format("'{}' is no name of a variable", name));
   const std::optional<std::string> value = engine_.reads().variable(name);
+  if (value) engine_.conceal(name, *value);
   return value ? call.interpreter().string(*value) : otherwise;
 }
 

@@ -1,8 +1,10 @@
 #include "rules/script/script.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "rules/script/context.h"
+#include "rules/size_limits.h"
 
 namespace rules {
 namespace {
@@ -30,6 +32,7 @@ class Loader {
 
   starlark::Source read(const PackageFiles& files, const std::string& path) const {
     const Place file = files.file({"./" + path});
+    script_limit.check(file.label(), base::stamp_at(AT_FDCWD, file.disk().c_str(), true).size);
     return {files.package().name() + "//" + path, file.label(), read_text(setting_.steps.engine(), file)};
   }
 
