@@ -58,8 +58,9 @@ constexpr Code table[] = {
      "A result is kept only if nothing that the step read changed while it ran; otherwise the step runs\n"
      "again. That happened too many times in a row. Stop whatever writes the file, and build again."},
     {"BLD0009", 1, "a template cannot be filled",
-     "A [generate] template holds an @NAME@ for which `vars` has no value. Give it one; \"\" leaves it "
-     "empty."},
+     "A [generate] template holds an @NAME@ or a ${NAME} for which `vars` has no value, or is no text.\n"
+     "Give the name a value; \"\" leaves it empty. If the ${...} belongs to the output, as in a shell\n"
+     "script, write style = \"cmake-at-only\", which is CMake's @ONLY."},
     {"BLD0010", 0, "a tool gave a warning",
      "A compiler or linker ended well but had something to say. Your own warnings appear at every build\n"
      "until they are mended; those of source trees only with `-v`. `denyWarnings` in a profile makes\n"
@@ -146,7 +147,8 @@ constexpr Code table[] = {
     {"PKG0008", 1, "content differs from its hash or from the lock",
      "An archive does not have the SHA-256 that `hash` gives, a commit does not hold what tenon.lock\n"
      "says, or a locked commit is gone. Nothing of it was used. Change `hash`, or run `tenon update\n"
-     "NAME`, only if you trust the new content."},
+     "NAME`, only if you trust the new content. If the error names an archive in the distdir, the lock is\n"
+     "right: replace or remove that archive."},
     {"PKG0009", 1, "the lock is from a newer Tenon",
      "tenon.lock has a format that this Tenon does not know. It was left untouched. Upgrade Tenon."},
     {"PKG0010", 1, "dependencies form a cycle",
