@@ -92,7 +92,7 @@ std::string Tracee::proc_path(std::string_view name) const {
 // The kernel checks the right before the address.
 std::string why_unreadable(pid_t process) {
   char byte = 0;
-  const bool readable = Tracee({.pid = static_cast<uint32_t>(process)}).read(0, &byte, 1) || errno == EFAULT;
+  const bool readable = Tracee({.pid = static_cast<uint32_t>(process)}).read(0, &byte, 1) || errno == EFAULT || errno == ESRCH;
   return readable ? ""
                   : "reading a step's memory is refused (process_vm_readv: " +
                         std::generic_category().message(errno) + ")";
