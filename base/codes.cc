@@ -71,6 +71,10 @@ constexpr Code table[] = {
     {"BLD0012", 1, "two steps make one file",
      "Each file in @gen has one maker: a [generate] table, `ctx.write` or `ctx.run`. Nothing else may\n"
      "lie in a folder of `output_dirs`."},
+    {"BLD0013", 1, "a tool looked for a file that is out of its reach",
+     "A compiler or linker followed a link to a file that it may not see, or looked in a folder that you\n"
+     "may not read. It would go on, and take another file of that name. Put the file in the package, or\n"
+     "name its folder under [native.vendor]. Of a dependency, a compile sees only the `include` folders."},
     {"CLI0001", 2, "wrong usage",
      "The command line, or a variable that stands for an option, cannot be understood.\n"
      "`tenon --help` and `tenon COMMAND --help` list what there is."},
@@ -168,6 +172,10 @@ constexpr Code table[] = {
      "their context must match exactly."},
     {"PKG0015", 0, "an override has no effect",
      "[override] names a package that nothing depends on. Check its spelling, or remove it."},
+    {"PKG0016", 0, "a folder to search does not exist",
+     "`include`, `privateInclude` or a flag such as -I or -L names a folder that is not there, so a header\n"
+     "or library of another folder may be taken in place of the one that was meant. Check its spelling,\n"
+     "make the folder, or remove the entry."},
     {"RES0016", 1, "a bound module also exists as a source",
      "A module comes from `bindings` or from a file, never from both, and no two bindings of a build\n"
      "give one file. Remove one, or change `module`."},

@@ -59,6 +59,7 @@ end_to_end_tests(tenon_e2e)
 add_subdirectory(link)
 include(unit.cmake)
 
+add_subdirectory(compile)
 add_subdirectory(fetch)
 add_subdirectory(fuzz)
 add_subdirectory(install)

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
@@ -69,6 +70,23 @@ TEST(FlagPath, AssemblerOfADependencyFindsItsFolder) {
       "__asm__(\".data\\nblob: .incbin \\\"seven\\\"\\n.text\");\nextern char blob;\n#define VALUE blob");
   project.write("../lib/blobs/seven", "\7");
   EXPECT_EQ(project.run().out, "7\n");
+}
+
+TEST(FlagPath, FoldersOfDAndPascalInADependencyAreFound) {
+  need_program("ldc2");
+  need_program("fpc");
+  Project project;
+  use_library(project, "");
+  project.neighbour("lib", "[native]\nsources = ['lib.d']\nbetterC = true\ndFlags = ['-I', 'more']");
+  project.write("../lib/lib.d", "import seven;\nextern (C) int value() { return number; }\n");
+  project.write("../lib/more/seven.d", "enum number = 7;\n");
+  EXPECT_EQ(project.run().out, "7\n");
+  project.neighbour("lib", "[native]\nsources = ['lib.pas']\npascalFlags = ['-Fimore']");
+  project.write("../lib/lib.pas",
+                "library lib;\nfunction value: longint; cdecl;\nbegin value := {$I eight.inc} end;\n"
+                "exports value;\nend.\n");
+  project.write("../lib/more/eight.inc", "8");
+  EXPECT_EQ(project.run().out, "8\n");
 }
 
 TEST(FlagPath, MayStartAtATreeOrAtGenThatNothingElseNames) {

@@ -132,15 +132,15 @@ TEST_P(Pascal, PluginIsLoadedByC) {
   EXPECT_EQ(project.run().out, "42\n");
 }
 
-TEST_P(Pascal, UnitFromOutsideThePackageIsNotFound) {
+TEST_P(Pascal, UnitFolderOutsideThePackageIsRefused) {
   Project project;
   use_setup(project, GetParam());
   make_program(project, "uses limits;\nbegin end.",
                "pascalFlags = [\"-Fu" + project.path("../outside").string() + "\"]");
   project.write("../outside/limits.pas", unit_with("1"));
   const Result result = project.build();
-  EXPECT_TRUE(failed_with(result, "BLD0001"));
-  EXPECT_TRUE(contains(result.err, "limits"));
+  EXPECT_TRUE(refused(result, "PKG0002"));
+  EXPECT_TRUE(contains(result.err, "outside"));
 }
 
 TEST(PascalBuild, WithoutDebugDataGivesTheSameBytesInAnyFolderAndSandbox) {
