@@ -49,7 +49,7 @@ engine::Action template_action(engine::Input::Content source, const std::string&
   for (const auto& [key, value] : variables) table.text(key).text(raw_text(value)).text(c_text(value));
   const std::string input = base::join(inputs_folder, "template");
   const std::string values = base::join(inputs_folder, "variables");
-  engine::Action action = helper_action({"tenon-generate", 2}, {input, values, output_path("file"), name});
+  engine::Action action = helper_action({"tenon-generate", 3}, {input, values, output_path("file"), name});
   if (!style.empty()) action.arguments.emplace_back(style);
   action.kind = "generate";
   action.inputs = {{input, std::move(source)}, {values, engine::Literal{table.bytes()}}};

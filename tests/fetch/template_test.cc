@@ -205,5 +205,19 @@ TEST_F(Templates, WithoutVarsAnyFileIsCopied) {
   EXPECT_EQ(filled("#cmakedefine A", "style = 'copy'"), "#cmakedefine A");
 }
 
+TEST_F(Templates, BracesOfANameThatTheTemplateSetsStayHoweverItIsSet) {
+  for (const std::string start :
+       {"top = ", "export top=", "\t top=", "top := ", "top ?= ", "declare -x top="})
+    EXPECT_EQ(filled(start + "@top@\nbin = ${top}/bin\n", "vars.top = '/usr'"),
+              start + "/usr\nbin = ${top}/bin\n");
+  EXPECT_EQ(filled("V = \"${V}\"\n", "vars.V = 1"), "V = \"1\"\n");
+}
+
+TEST_F(Templates, DoubtfulGuessIsWarnedOf) {
+  EXPECT_TRUE(contains(generate({"@A@ ${A}"}, "vars.A = 1").err, "warning: ${A} is filled in"));
+  EXPECT_TRUE(contains(generate({"@A@"}, "").err, "warning: @A@ is not filled in"));
+  EXPECT_EQ(filled("@A@", "style = 'copy'"), "@A@");
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -42,13 +42,32 @@ void note_references(Names& names, const TemplateLine& line, std::string_view op
   }
 }
 
+// The name that the line sets, as `prefix=`, `export prefix=` and `  prefix ?=` do; or nothing.
+std::string_view assigned_name(std::string_view text) {
+  constexpr std::string_view keywords[] = {"export", "local", "readonly", "override", "declare", "typeset"};
+  constexpr std::string_view operators[] = {"=", ":=", "::=", "?=", "+=", "!="};
+  text = base::trimmed(text);
+  std::string_view name = pop_identifier(text);
+  while (std::ranges::count(keywords, name) > 0 && !text.starts_with('=')) {
+    text = base::trimmed(text);
+    if (text.starts_with('-')) pop_cmake_name(text);  // as in `declare -x`
+    text = base::trimmed(text);
+    name = pop_identifier(text);
+  }
+  text = base::trimmed(text);
+  if (std::ranges::none_of(operators, [&](std::string_view sign) { return text.starts_with(sign); }))
+    return {};
+  // `VERSION = "${VERSION}"` has no value unless the braces are filled.
+  const bool needs_filling =
+      base::contains(text, fmt::format("${{{}}}", name)) && !base::contains(text, fmt::format("@{}@", name));
+  return needs_filling ? std::string_view() : name;
+}
+
 void survey_line(const TemplateLine& line, const Variables& variables, Survey& survey) {
   note_references(survey.at_references, line, "@", '@');
   note_references(survey.brace_references, line, "${", '}');
   if (line.number == 1) survey.is_from_autoheader = base::contains(line.text, " by autoheader");
-  std::string_view rest = line.text;
-  if (const std::string_view name = pop_identifier(rest); rest.starts_with('='))
-    note(survey.assignments, name, line);
+  note(survey.assignments, assigned_name(line.text), line);
 
   const std::optional<Directive> directive = leading_directive(line.text);
   if (!directive) return;
@@ -114,14 +133,27 @@ Dialect as_autoconf(const Template& source, const Survey& survey) {
   return dialect;
 }
 
+Dialect as_copy(const Template& source, const Survey& survey) {
+  const auto is_identifier = [](std::string_view name) {
+    return !pop_identifier(name).empty() && name.empty();
+  };
+  if (const auto* open = find_name(survey.at_references, is_identifier)) {
+    source.warn(open->second,
+                fmt::format("@{}@ is not filled in, since there are no `vars`; give it a value, or "
+                            "write style = \"copy\" if it is meant to stay",
+                            open->first));
+  }
+  return dialect_of(template_style::copy);
+}
+
 }  // namespace
 
 Dialect guess_dialect(const Template& source) {
   Survey survey;
   const bool is_text =
       source.read_lines([&](const TemplateLine& line) { survey_line(line, source.variables, survey); });
-  if (source.variables.empty() && (!is_text || survey.cmake_defines.empty()))
-    return dialect_of(template_style::copy);
+  if (source.variables.empty() && !is_text) return dialect_of(template_style::copy);
+  if (source.variables.empty() && survey.cmake_defines.empty()) return as_copy(source, survey);
   if (!is_text) return dialect_of(template_style::autoconf);  // which refuses it
   if (!survey.cmake_defines.empty()) return as_cmake(source, survey);
   if (survey.is_from_autoheader) return dialect_of(template_style::autoheader);
@@ -133,9 +165,18 @@ Dialect guess_dialect(const Template& source) {
   };
   const bool has_only_braces =
       !survey.brace_references.empty() && survey.at_references.empty() && survey.undefs.empty();
-  return has_only_braces || find_name(survey.brace_references, is_ours) != nullptr
-             ? as_cmake(source, survey)
-             : as_autoconf(source, survey);
+  const auto* ours = find_name(survey.brace_references, is_ours);
+  if (ours == nullptr) return has_only_braces ? as_cmake(source, survey) : as_autoconf(source, survey);
+  const auto is_only_in_braces = [&](const std::string& name) {
+    return is_ours(name) && !survey.at_references.contains(name);
+  };
+  if (find_name(survey.brace_references, is_only_in_braces) == nullptr) {
+    source.warn(ours->second,
+                fmt::format("${{{0}}} is filled in, as @{0}@ is; write style = \"cmake\" if that is "
+                            "meant, or style = \"autoconf\" to keep it",
+                            ours->first));
+  }
+  return as_cmake(source, survey);
 }
 
 }  // namespace actions
