@@ -106,6 +106,13 @@ TEST_F(Patch, MailsFromGitGiveTheTreeThatGitHas) {
   }
 }
 
+TEST_F(Patch, CommitMessageMayHoldLinesOfADiff) {
+  const std::string message = "Subject: [PATCH] Two\n\nBinary files a and b differ\n@@ -1 +1 @@\n---\n";
+  const std::string mail = message + "diff --git a/src/value.h b/src/value.h\n" + change_value(1, 2);
+  EXPECT_EQ(output_with({mail}), "2\n");
+  expect_refused({mail + message + "diff --git a/a b/a\nBinary files a/a and b/a differ\n"}, "binary file");
+}
+
 TEST_F(Patch, RecursiveDiffGivesTheTreeThatItWasMadeFrom) {
   for (const std::string& side : Words{"lib.orig", "lib"}) project_.write("../" + side + "/main.c", main_);
   project_.write("../lib.orig/src/value.h", value_header);

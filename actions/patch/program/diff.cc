@@ -97,16 +97,23 @@ class Parser {
   std::vector<FileDiff> parse() {
     std::vector<FileDiff> diffs;
     bool opens_commit = true;
+    bool in_message = false;
     while (!at_.at_end()) {
       const std::optional<NameLines> names = name_lines_at(at_);
       if (at_.line().starts_with("diff --git ") ||
           (names && names->after.past_blanks().line().starts_with("@@ "))) {
         diffs.push_back(file_diff());
         diffs.back().opens_commit = std::exchange(opens_commit, false);
+        in_message = false;
         continue;
       }
-      refuse_other_diffs();
-      if (at_.line().starts_with("@@ -")) malformed("a hunk has no file names above it");
+      // A commit's message, which may say anything, reaches from the subject to git's first diff.
+      if (at_.line().starts_with("Subject: ")) in_message = base::contains(at_.rest, "\ndiff --git ");
+      if (at_.line().starts_with("diff -")) in_message = false;
+      if (!in_message) {
+        refuse_other_diffs();
+        if (at_.line().starts_with("@@ -")) malformed("a hunk has no file names above it");
+      }
       opens_commit = opens_commit || at_.line().starts_with("From ") || at_.line().starts_with("commit ");
       at_ = at_.next();
     }
