@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "rules/manifest/parse.h"
+#include "rules/size_limits.h"
 #include "sandbox/noexec.h"
 #include "sandbox/sandbox.h"
 
@@ -86,7 +87,7 @@ bool check_remote(const Options& options, Console& console, cache::Store& store)
   rules::Manifest manifest;
   try {
     const std::string path = base::join(rules::find_root(options.folder), rules::manifest_name);
-    manifest = rules::parse_manifest(base::read_file(path).value_or(""), path);
+    manifest = rules::parse_manifest(base::read_file(path, rules::toml_limit).value_or(""), path);
   } catch (const base::Error&) {
     // There is no project here, or a build will say what is wrong with it.
   }

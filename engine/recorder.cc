@@ -1,6 +1,7 @@
 #include "engine/recorder.h"
 
 #include <algorithm>
+#include <cctype>
 #include <ctime>
 #include <set>
 
@@ -31,6 +32,31 @@ std::vector<std::string> without_secrets(std::vector<std::string> environment) {
   return environment;
 }
 
+// Anything shorter, such as "1" or "debug", is inside too many words, and counts only between separators.
+constexpr size_t shortest_secret = 6;
+constexpr std::string_view part_ending = ":part}";
+
+// Such a path is recorded anyway when it is read.
+bool is_existing_path(const std::string& text) {
+  return text.starts_with('/') && base::type_of(text) != base::FileType::Absent;
+}
+
+bool is_separator(unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0; }
+
+bool stands_at(std::string_view word, size_t at, std::string_view secret) {
+  if (!word.substr(at).starts_with(secret)) return false;
+  const size_t end = at + secret.size();
+  return secret.size() >= shortest_secret ||
+         ((at == 0 || is_separator(word[at - 1])) && (end == word.size() || is_separator(word[end])));
+}
+
+bool stands_in(std::string_view word, std::string_view secret) {
+  for (size_t at = 0; (at = word.find(secret, at)) != std::string_view::npos; ++at) {
+    if (stands_at(word, at, secret)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Recorder::Recorder(Publisher& publisher, std::string folder)
@@ -46,19 +72,44 @@ Recorder::Recorder(Publisher& publisher, std::string folder)
 }
 
 void Recorder::conceal(const std::string& name, const std::string& value) {
-  // A short value, such as "1" or "debug", is part of too many words, and a path is recorded when it is read.
-  constexpr size_t shortest = 6;
-  const bool is_path = value.starts_with('/') && base::type_of(value) != base::FileType::Absent;
-  if (value.size() >= shortest && !is_path) secrets_[value] = "${" + name + ":" + short_hash(value) + "}";
+  constexpr std::string_view blanks = " \t\n\v\f\r";
+  const size_t start = value.find_first_not_of(blanks);
+  if (start == std::string::npos) return;
+  const std::string trimmed = value.substr(start, value.find_last_not_of(blanks) + 1 - start);
+  if (is_existing_path(trimmed)) return;
+  const std::string shown = "${" + name + ":" + short_hash(value);
+  secrets_[value] = secrets_[trimmed] = shown + "}";
+  // A part gets the hash of the whole, since its own would be easier to guess.
+  for (const std::string& piece : base::split(trimmed, ":")) {
+    if (is_existing_path(piece)) continue;
+    std::string spaced = piece;
+    std::ranges::replace_if(spaced, is_separator, ' ');
+    for (const std::string& part : base::split(spaced, " "))
+      secrets_.try_emplace(part, shown + std::string(part_ending));
+  }
 }
 
 std::vector<std::string> Recorder::concealed(std::vector<std::string> words, const Action& action) const {
-  for (const auto& [value, shown] : secrets_) {
-    // Then it is a part of the step's paths, such as the name of the profile.
-    if (base::contains(action.name, value)) continue;
-    for (std::string& word : words) {
-      if (base::contains(word, value)) word = base::replace_all(word, value, shown);
+  std::vector<std::pair<std::string_view, std::string_view>> found;
+  for (std::string& word : words) {
+    found.clear();
+    for (const auto& [secret, shown] : secrets_) {
+      // In the step's name, it is a part of the step's paths, such as the name of the profile.
+      if (!base::contains(word, secret) || stands_in(action.name, secret)) continue;
+      // Tenon's own flags, which audits read, may hold a part or a short value by chance.
+      const bool is_whole = secret.size() >= shortest_secret && !shown.ends_with(part_ending);
+      if (is_whole || word.starts_with("-D") || (action.kind == "run" && !is_existing_path(word)))
+        found.emplace_back(secret, shown);
     }
+    if (found.empty()) continue;
+    std::string result;
+    for (size_t at = 0; at < word.size();) {
+      const auto match =
+          std::ranges::find_if(found, [&](const auto& each) { return stands_at(word, at, each.first); });
+      result += match == found.end() ? std::string_view(word).substr(at, 1) : match->second;
+      at += match == found.end() ? 1 : match->first.size();
+    }
+    word = std::move(result);
   }
   return words;
 }

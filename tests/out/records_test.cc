@@ -22,6 +22,19 @@ TEST(Records, HoldNoValueThatAScriptReadFromTheEnvironment) {
   EXPECT_TRUE(contains(project.tenon({"why"}).out, "--token=${TOKEN:"));
 }
 
+TEST(Records, HoldNoTrimmedValueNoPartOfOneAndNoShortOne) {
+  Project project;
+  project.write("build.star", R"(def build(ctx):
+    login = ctx.env("LOGIN")
+    words = [login.strip(), "--user=" + login.strip().split("@")[0], "--pin=" + ctx.env("PIN")]
+    ctx.run([ctx.host_tool("true")] + words, stdout = "a.h")
+)");
+  project.set_env("LOGIN", " hunter2secret@vault.example\n");
+  project.set_env("PIN", "zq7xj");
+  ASSERT_EQ(project.build().status, 0);
+  EXPECT_EQ(project.execute({"grep", "-rlE", "hunter2|vault|zq7xj", "out", project.cache()}).out, "");
+}
+
 TEST(Records, OfTestsThatRanOneByOneShareTheirBytesAndStillAnswer) {
   constexpr int tests = 8;
   Project project;
@@ -69,6 +82,12 @@ TEST(LargeFiles, AreCopiedAndInstalledWithoutBeingHeldInMemory) {
   ASSERT_EQ(result.status, 0);
   EXPECT_LT(std::stoi(result.out), kibibytes);
   EXPECT_EQ(fs::file_size(project.path("../prefix/bin/data")), fs::file_size(project.path("data")));
+}
+
+TEST(LargeFiles, AreNotReadByDoctor) {
+  Project project;
+  ASSERT_EQ(project.execute({"truncate", "--size", "64G", "tenon.toml"}).status, 0);
+  EXPECT_TRUE(contains(project.tenon({"doctor"}).out, "builds use"));
 }
 
 }  // namespace
