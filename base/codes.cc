@@ -110,6 +110,9 @@ constexpr Code table[] = {
      "Tenon deletes and overwrites files in out/ and in its cache, so it takes only a folder that is new,\n"
      "empty or its own, and one out/ serves one project. Nothing in the folder was changed. Move it away,\n"
      "or name another: with `--out DIR` or TENON_OUT_DIR for out/, and with TENON_CACHE_DIR for the cache."},
+    {"ENV0009", 0, "a shared library of unknown origin lies beside the programs",
+     "A program can load it, although the manifest does not make it. No record shows that Tenon made the\n"
+     "file, so neither a build nor `clean` removes it. Remove it yourself, unless you put it there."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"

@@ -94,16 +94,25 @@ std::optional<engine::Journal> work_on(const std::vector<std::string>& paths, co
   return std::nullopt;
 }
 
+// Where nothing was built, a lock would make a folder that nobody asked for, or fail among read-only sources.
+std::optional<rules::Workspace> lock_if_built(const Options& options, const engine::Folders& folders,
+                                              Console& console) {
+  console.set_folders(folders);
+  if (rules::output_folders(folders).empty() && !rules::is_foreign_out(folders)) return std::nullopt;
+  return open_workspace(options, console);
+}
+
 }  // namespace
 
 int audit_output(const Options& options, Console& console) {
   require_one_target(options);
-  const rules::Workspace workspace = open_workspace(options, console);
-  const audit::Subject subject = audit::find_subject(
-      workspace.folders(), rules::output_folder(options.request.profile, options.targets.front()),
-      path_given(options, "."), options.word);
+  const engine::Folders folders = find_folders(options);
+  const std::optional<rules::Workspace> lock = lock_if_built(options, folders, console);
+  const audit::Subject subject =
+      audit::find_subject(folders, rules::output_folder(options.request.profile, options.targets.front()),
+                          path_given(options, "."), options.word);
   const audit::Findings findings = audit::inspect(subject, options.audit.all, options.audit.symbol);
-  Console::answer(answer(options, workspace.folders(), findings));
+  Console::answer(answer(options, folders, findings));
   // Standard output holds one document, and nothing else.
   Options in_words = options;
   in_words.json = false;
@@ -119,18 +128,19 @@ int audit_output(const Options& options, Console& console) {
 
 int why(const Options& options, Console& console) {
   require_one_target(options);
-  const rules::Workspace workspace = open_workspace(options, console);
+  const engine::Folders folders = find_folders(options);
+  const std::optional<rules::Workspace> lock = lock_if_built(options, folders, console);
   std::string folder;
-  std::optional<engine::Journal> journal = last_work(options, workspace.folders(), folder);
+  std::optional<engine::Journal> journal = last_work(options, folders, folder);
   if (!journal)
     throw base::Error("AUD0001", "no build has left a record",
                       "build first, with the same --profile and --target");
   std::optional<std::vector<audit::Reason>> reasons = audit::reasons_of(*journal);
   std::string_view which = "with work to do";
   if (!options.word.empty()) {
-    const std::vector<std::string> paths = readings_of(options, workspace.folders(), options.word);
+    const std::vector<std::string> paths = readings_of(options, folders, options.word);
     reasons = audit::reasons_about(*journal, std::move(*reasons), paths);
-    if (auto earlier = reasons ? std::nullopt : work_on(paths, workspace.folders(), folder)) {
+    if (auto earlier = reasons ? std::nullopt : work_on(paths, folders, folder)) {
       journal = std::move(earlier);
       reasons = audit::reasons_about(*journal, audit::reasons_of(*journal), paths);
       which = "of that output";
@@ -145,11 +155,11 @@ int why(const Options& options, Console& console) {
     Console::answer(audit::write_reasons_json(*journal, *reasons));
     return 0;
   }
-  Console::answer(
-      fmt::format("The last build {} was in {}, at {:%F %T}.\n\n", which,
-                  rules::with_real_out(workspace.folders(), folder), fmt::localtime(journal->time)) +
-      (reasons->empty() ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
-                        : audit::write_reasons(*journal, *reasons, options.verbose)));
+  Console::answer(fmt::format("The last build {} was in {}, at {:%F %T}.\n\n", which,
+                              rules::with_real_out(folders, folder), fmt::localtime(journal->time)) +
+                  (reasons->empty()
+                       ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
+                       : audit::write_reasons(*journal, *reasons, options.verbose)));
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "rules/lowering.h"
+#include "rules/unlisted_outputs.h"
 
 namespace cli {
 
@@ -20,7 +21,7 @@ Builder::Builder(const Options& options, Console& console)
       workspace_(open_workspace(options, console)) {
   if (!options.junit.empty()) junit_.emplace(options, "--junit", options.junit, "<testsuite");
   if (!options.trace.empty()) trace_.emplace(options, "--trace", options.trace, "\"traceEvents\"");
-  if (junit_ && options.junit == options.trace)
+  if (junit_ && trace_ && junit_->is_same_file(*trace_))
     throw base::Error("CLI0001", "--junit and --trace name one file", "give each its own");
 }
 
@@ -58,7 +59,12 @@ int Builder::build(const actions::Target& target, rules::Library library) {
 
 int Builder::build_all() {
   // Now, so that a bad path costs no build, and an interrupted run leaves no earlier run's report.
-  if (junit_) junit_->write("");
+  if (junit_) {
+    // The report may lie in out/, which must have its mark by then.
+    workspace_.prepare(
+        workspace_.state_path(rules::output_folder(options_.request.profile, options_.targets.front())));
+    junit_->write("");
+  }
   int status = 0;
   for (const actions::Target& target : options_.targets) {
     if (status != 0 && !options_.keep_going) break;
@@ -113,6 +119,10 @@ bool Builder::carry_out(const rules::Request& request, Session& session) {
   // A test that failed is worth running by hand.
   if (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built)))
     lowering.complete(plan);
+  // These do not last, since no state file watches the libraries.
+  for (const base::Diagnostic& warning : rules::unknown_libraries(
+           folders(), engine.publisher().list(), rules::output_folder(request.profile, request.target)))
+    report_.notice(warning);
   for (const rules::Artifact& artifact : plan.artifacts) {
     if (!is_built(artifact)) continue;
     report_.artifact(artifact, folders());

@@ -124,7 +124,7 @@ void StaleOutputs::declare(const Plan& plan) const {
 
 // Those that the manifest has, and that this build was not asked for.
 std::set<std::string> StaleOutputs::unplanned_makers(const Plan& plan) const {
-  std::set<std::string> makers{std::string(unknown_maker), "journal"};
+  std::set<std::string> makers{std::string(unrecorded_maker), "journal"};
   for (const Component* program : programs_) {
     if (!is_planned(*program)) makers.insert(maker_of(*program));
   }
@@ -230,7 +230,7 @@ void StaleOutputs::remove(const Plan& plan) const {
   declare(plan);  // by now, the files in folders are known
   engine::OutputList& list = context_.engine().publisher().list();
   const engine::Folders& folders = context_.engine().folders();
-  std::vector<std::string> dropped_profiles = output_folders(folders);
+  std::vector<std::string> dropped_profiles = own_output_folders(folders, list);
   std::erase_if(dropped_profiles, [&](const std::string& folder) {
     return has_profile(root_.package().manifest, std::string(base::basename(base::parent(folder))));
   });
@@ -240,7 +240,7 @@ void StaleOutputs::remove(const Plan& plan) const {
     if (!inner) {
       const auto holds_it = [&](const std::string& folder) { return base::below(folder, path).has_value(); };
       return is_dropped_source(path) ||
-             (listed != unknown_maker && std::ranges::any_of(dropped_profiles, holds_it));
+             (listed != unrecorded_maker && std::ranges::any_of(dropped_profiles, holds_it));
     }
     if (list.has_maker(path)) return false;
     const std::string maker = listed.empty() ? maker_by_name(*inner) : listed;
@@ -249,9 +249,9 @@ void StaleOutputs::remove(const Plan& plan) const {
   };
   std::vector<std::string> stale;
   for (const auto& [path, item] : list.items()) {
-    if (is_stale(path, item.maker)) stale.push_back(path);
+    if (item.maker != unknown_maker && is_stale(path, item.maker)) stale.push_back(path);
   }
-  list.remove(stale);
+  remove_outputs(folders, list, stale);
   for (const std::string& folder : dropped_profiles) remove_records(folders, folder);
   if (!stale.empty()) list.save();
 }

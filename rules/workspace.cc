@@ -24,6 +24,7 @@ std::vector<base::FolderEntry> folders_in(const std::string& path) {
   return entries;
 }
 
+constexpr std::string_view ignore_file = "out/.gitignore";
 constexpr std::string_view ignore_all = "*\n";
 
 // Only Tenon spells a link so, which tells it from one to another tool's folder, even after that has gone.
@@ -48,10 +49,22 @@ bool is_placeholder(const base::FolderEntry& entry) {
   return std::ranges::count(names, entry.name) > 0;
 }
 
+// Whether it is marked, or holds nothing but such folders, as out/ does after `--out out/ci`.
+bool is_other_out(const std::string& folder) {
+  if (base::type_of(folder) != base::FileType::Folder) return false;
+  if (base::type_of(base::join(folder, sandbox::out_mark)) == base::FileType::File) return true;
+  const auto entries = base::list_folder(folder);
+  return entries && !entries->empty() && std::ranges::all_of(*entries, [&](const base::FolderEntry& entry) {
+           return is_other_out(base::join(folder, entry.name));
+         });
+}
+
 std::optional<std::string> first_content(const std::string& folder) {
   const std::vector<base::FolderEntry> entries =
       base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
-  const auto found = std::ranges::find_if_not(entries, is_placeholder);
+  const auto found = std::ranges::find_if_not(entries, [&](const base::FolderEntry& entry) {
+    return is_placeholder(entry) || is_other_out(base::join(folder, entry.name));
+  });
   return found == entries.end() ? std::nullopt : std::optional(found->name);
 }
 
@@ -62,6 +75,13 @@ bool is_marked(const engine::Folders& folders) {
 // The mark's text. It is relative, so that a project and its folder can move together.
 std::string way_to_project(const engine::Folders& folders) {
   return base::relative_to(base::real_path(folders.out).value_or(folders.out), folders.root) + "\n";
+}
+
+// For an out/ without a list. Every build leaves the staging folder and a .gitignore.
+void adopt_all(const engine::Folders& folders, engine::OutputList& list) {
+  adopt_outputs(folders, list);
+  if (base::type_of(folders.on_disk(engine::staging_folder)) == base::FileType::Folder)
+    list.adopt(std::string(ignore_file), {});
 }
 
 }  // namespace
@@ -218,14 +238,16 @@ void Workspace::prepare(const std::string& state_path) const {
   mark();
   if (base::type_of(folders_.on_disk(engine::OutputList::path)) == base::FileType::Absent) {
     engine::OutputList list(folders_);
-    adopt_outputs(folders_, list);
+    adopt_all(folders_, list);
     list.save();
   }
   // It also makes its folder one of `output_folders`.
   if (base::type_of(state_path) == base::FileType::Absent) base::write_file(state_path, "");
   base::make_folders(folders_.on_disk(actions::output_folder));
-  if (base::type_of(in_out(".gitignore")) == base::FileType::Absent)
-    base::write_file(in_out(".gitignore"), ignore_all);
+  if (base::type_of(folders_.on_disk(ignore_file)) == base::FileType::Absent) {
+    engine::OutputList(folders_).add(std::string(ignore_file), false);
+    base::write_file(folders_.on_disk(ignore_file), ignore_all);
+  }
 }
 
 void Workspace::clean() const {
@@ -235,14 +257,15 @@ void Workspace::clean() const {
 
   engine::OutputList list(folders_);
   const std::string list_file = folders_.on_disk(engine::OutputList::path);
-  if (base::type_of(list_file) == base::FileType::Absent) adopt_outputs(folders_, list);
+  if (base::type_of(list_file) == base::FileType::Absent) adopt_all(folders_, list);
   std::vector<std::string> outputs;
   for (const auto& [path, item] : list.items()) outputs.push_back(path);
-  list.remove(outputs);
-  for (const std::string& folder : output_folders(folders_)) remove_records(folders_, folder);
+  if (base::read_file(folders_.on_disk(ignore_file)) != ignore_all) std::erase(outputs, ignore_file);
+  const std::vector<std::string> own = own_output_folders(folders_, list);
+  remove_outputs(folders_, list, std::move(outputs));
+  for (const std::string& folder : own) remove_records(folders_, folder);
   unlink(folders_.on_disk(actions::output_path("unit.o")).c_str());  // of a command run by hand
   for (const std::string_view folder : actions::fixed_folders) rmdir(folders_.on_disk(folder).c_str());
-  if (base::read_file(in_out(".gitignore")) == ignore_all) base::remove_tree(in_out(".gitignore"));
   for (const std::string& path : {list_file, folders_.on_disk(engine::staging_folder), second_root(),
                                   in_out(compile_commands_name), in_out(".state"), in_out(sandbox::out_mark)})
     base::remove_tree(path);

@@ -1,5 +1,9 @@
 // Options that would lose something, and the files and streams that commands write for the user.
 
+#include <regex>
+#include <set>
+
+#include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
@@ -94,6 +98,44 @@ TEST(UsersFiles, InstallKeepsAModeAndALinkWithinThePrefixAndWritesNothingOutside
   EXPECT_EQ(project.execute({project.path("../prefix/stow/app")}).out, "1\n");
   EXPECT_EQ(fs::status(project.path("../prefix/bin/app")).permissions(), fs::perms::owner_all);
   EXPECT_EQ(project.read("../outside"), "mine");
+}
+
+TEST(Reports, ArriveWholeThroughAFifoAndARedirectedStream) {
+  Project project;
+  project.extend_manifest("[test.unit]\nsources = ['main.c']");
+  project.command().words = {"sh", "-c", "mkfifo ../fifo; cat ../fifo & timeout 120 \"$@\"; wait", "sh"};
+  EXPECT_TRUE(contains(project.test({"--junit", "../fifo"}).out, "</testsuites>"));
+  project.command().words = {"sh", "-c", "exec \"$@\" >../log 2>&1", "sh"};
+  ASSERT_EQ(project.test({"--junit", "/dev/stdout"}).status, 0);
+  for (const char* text : {"<?xml", "<testsuites>", "</testsuites>", "Finished"})
+    EXPECT_TRUE(contains(project.read("../log"), text));
+}
+
+TEST(Reports, ThatCannotBeWrittenAreRefusedInTheirOwnWords) {
+  Project project;
+  project.use_ordinary_user();
+  EXPECT_TRUE(refused(project.test({"--junit", "r.x", "--trace", "./r.x"}), "CLI0001", 2));
+  ASSERT_EQ(project.execute({"sh", "-c", "mkdir shut && touch shut/open.xml && chmod a-w shut"}).status, 0);
+  const Result result = project.test({"--junit", "shut/r.xml"});
+  EXPECT_TRUE(refused(result, "ENV0003", 2));
+  EXPECT_TRUE(contains(line_with(result.err, "help:"), "--junit"));
+  EXPECT_EQ(project.test({"--junit", "shut/open.xml"}).status, 0);
+}
+
+TEST(Explain, KnowsEveryCodeThatTheSourceUses) {
+  const std::regex code{"\"([A-Z]{3}[0-9]{4})\""};
+  std::set<std::string> codes;
+  for (const char* folder : {"actions", "audit", "base", "cache", "cli", "engine", "rules", "sandbox"}) {
+    for (const Path& file : files_below(checkout() / folder)) {
+      if (file.extension() != ".cc" && file.extension() != ".h") continue;
+      const std::string text = read_file(file);
+      for (std::sregex_iterator match{text.begin(), text.end(), code}, end; match != end; ++match)
+        codes.insert(match->str(1));
+    }
+  }
+  EXPECT_TRUE(codes.contains("ENV0008"));
+  Project project;
+  for (const std::string& name : codes) EXPECT_EQ(project.tenon({"explain", name}).status, 0) << name;
 }
 
 }  // namespace

@@ -151,5 +151,25 @@ TEST(CacheFolder, EvictionSparesWhatTheUserPutThereLater) {
   for (const std::string& file : files) EXPECT_TRUE(project.has(file));
 }
 
+TEST(OutFolder, IsNotRefusedForWhatTenonItselfPutThere) {
+  Project project;
+  EXPECT_TRUE(refused(project.test({"--junit", "out/j.xml", "--profile", "no/pe"}), "CLI0001", 2));
+  ASSERT_EQ(project.build({"--out", "out/ci"}).status, 0);
+  EXPECT_EQ(project.run().out, "1\n");
+  project.clean();
+  EXPECT_TRUE(fs::exists(project.path("out/ci") / program));
+}
+
+TEST(OutFolder, IsNotMadeByAQuestion) {
+  Project project;
+  project.use_ordinary_user();
+  ASSERT_EQ(project.execute({"chmod", "a-w", "."}).status, 0);
+  for (const char* command : {"audit", "why"}) {
+    EXPECT_TRUE(refused(project.tenon({command}), "AUD0001"));
+    EXPECT_TRUE(refused(project.tenon({command, "--out", "../moved"}), "AUD0001"));
+  }
+  EXPECT_FALSE(project.has("../moved"));
+}
+
 }  // namespace
 }  // namespace tenon::test
