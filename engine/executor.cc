@@ -13,6 +13,7 @@
 namespace engine {
 
 using sandbox::Backend;
+using sandbox::Observing;
 
 Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
                    Recorder& recorder, Records records, std::optional<Backend> backend, std::string root,
@@ -141,22 +142,26 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
   return std::nullopt;
 }
 
-// Nullopt when an input changed before the command could start. With an `obstacle`, it runs unobserved.
+void Executor::say_unobserved(const std::string& obstacle) {
+  std::call_once(said_unobserved_, [&] { listener_({.kind = Event::Kind::Unobserved, .text = obstacle}); });
+}
+
+// Nullopt when an input changed before the command could start.
 std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot,
-                                                   std::string obstacle) {
+                                                   sandbox::Observing observing) {
   sandbox::View& view = keyed.prepared->view();
   const sandbox::Layout& layout = keyed.prepared->layout();
   // Without mounts the observer is needed all the same, to hide things and to change modes.
   const bool needless = action.policy.reads_no_view && slot.backend() == Backend::Namespaces;
-  bool observe = !action.policy.unconfined && !action.policy.network && !needless;
+  const bool observe = !action.policy.unconfined && !action.policy.network && !needless;
   std::optional<sandbox::Observation> everything;
   if (needless) everything = observe_everything(view);
   if (everything) everything->assumed = false;
   if (action.policy.network) everything = {.complete = true};
-  if (obstacle.empty()) obstacle = slot.keeper().greeting().observer_error;
-  if (observe && !obstacle.empty()) {
-    std::call_once(said_unobserved_, [&] { listener_({.kind = Event::Kind::Unobserved, .text = obstacle}); });
-    observe = false;
+  const std::string& obstacle = slot.keeper().greeting().observer_error;
+  if (observe && !obstacle.empty()) say_unobserved(obstacle);
+  if (!observe || !obstacle.empty()) observing = Observing::Not;
+  if (observe && observing == Observing::Not) {
     everything = observe_everything(view);
     keyed.prepared->check_trees();
   }
@@ -177,7 +182,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
                            .is_compiler = action.policy.is_compiler};
   base::append(command.environment, action.unkeyed_environment);
   const auto began = std::chrono::steady_clock::now();
-  sandbox::Outcome outcome = slot.run(command, view, layout, observe);
+  sandbox::Outcome outcome = slot.run(command, view, layout, observing);
   require_room(store_, outcome);
   Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation),
                .began = began};
@@ -270,18 +275,19 @@ Finished Executor::run(ActionId id) {
   };
   std::string unsteady = "its inputs";
   bool disturbed_before = false;
-  std::string obstacle;
+  Observing observing = Observing::WithTracer;
   for (int tries = 0; tries < most_tries; ++tries) {
     Keyed keyed = key(action);
     require_inputs_here(keyed);
     keyed.prepared->layout();
     std::optional<Attempt> made;
     (action.policy.unconfined || action.policy.network ? no_sandbox_ : sandbox_)
-        .with_slot([&](sandbox::Slot& slot) { made = attempt(action, keyed, slot, obstacle); });
+        .with_slot([&](sandbox::Slot& slot) { made = attempt(action, keyed, slot, observing); });
     if (!made) continue;
     // The observer could not do its work, and may have changed what the step did.
     if (!made->observation.obstacle.empty() && !killed_) {
-      obstacle = made->observation.obstacle;
+      observing = observing == Observing::WithTracer ? Observing::WithoutTracer : Observing::Not;
+      if (observing == Observing::Not) say_unobserved(made->observation.obstacle);
       continue;
     }
     const bool killed = made->result.failure && made->result.failure->exit.signal != 0;

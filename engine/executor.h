@@ -85,7 +85,8 @@ class Executor {
   void note(const Action& action, const Keyed& keyed, const base::Digest& key, const Grounds& grounds,
             const Ending& ending);
   std::optional<Attempt> attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot,
-                                 std::string obstacle);
+                                 sandbox::Observing observing);
+  void say_unobserved(const std::string& obstacle);
   const base::Sighting* first_changed(const Attempt& attempt);
   bool publish(const Action& action, const Result& result);
   void record(const Action& action, const Keyed& keyed, std::shared_ptr<const Result> result,

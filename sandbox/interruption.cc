@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +55,31 @@ bool is_real_wait(const Tracee& interrupted, Backend backend, pid_t keeper) {
                       : std::ranges::count(send_calls, number, &SendCall::number) +
                                 std::ranges::count(other_signal_calls, number) ==
                             0;
+}
+
+bool may_be_cut_short(const Tracee& call, int64_t result) {
+  if (result <= 0) return false;
+  const bool is_short = static_cast<uint64_t>(result) < call.argument(2);
+  switch (call.call_number()) {
+    case SYS_write:
+    case SYS_sendto:
+      return is_short;
+    case SYS_recvfrom:
+      return is_short && (call.argument(3) & MSG_WAITALL) != 0;
+    case SYS_recvmsg:
+      return (call.argument(2) & MSG_WAITALL) != 0;
+    case SYS_writev:
+    case SYS_sendmsg:
+    case SYS_sendfile:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool waits_without_limit(const Tracee& call) {
+  const bool is_epoll = call.call_number() == SYS_epoll_wait || call.call_number() == SYS_epoll_pwait;
+  return is_epoll && static_cast<int>(call.argument(3)) < 0;
 }
 
 }  // namespace sandbox

@@ -19,11 +19,10 @@ Notifications::Notifications(base::Fd listener) : listener_(std::move(listener))
 std::optional<Tracee> Notifications::receive() {
   seccomp_notif notice{};
   if (ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return std::nullopt;
+  if (std::exchange(next_id_, notice.id + 1).value_or(notice.id) != notice.id) missed_any_ = true;
   const Tracee tracee(notice);
   const auto earlier = undelivered_.find(tracee.thread());
-  if (earlier == undelivered_.end() || earlier->second.call.nr != notice.data.nr ||
-      !std::ranges::equal(earlier->second.call.args, notice.data.args))
-    return tracee;
+  if (earlier == undelivered_.end() || !tracee.makes(earlier->second.call)) return tracee;
   if (answer(tracee, earlier->second.error)) undelivered_.erase(earlier);
   return std::nullopt;
 }
@@ -31,7 +30,13 @@ std::optional<Tracee> Notifications::receive() {
 bool Notifications::answer(const Tracee& tracee, Answer given) const {
   seccomp_notif_resp response{.id = tracee.notice().id, .error = -given.value_or(0)};
   if (!given) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-  return TEMP_FAILURE_RETRY(ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response)) == 0;
+  return send(response);
+}
+
+bool Notifications::send(seccomp_notif_resp response) const {
+  const bool sent = TEMP_FAILURE_RETRY(ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response)) == 0;
+  if (!sent) missed_any_ = true;
+  return sent;
 }
 
 void Notifications::answer_once(const Tracee& tracee, Answer given) {
@@ -43,8 +48,7 @@ void Notifications::answer_with_file(const Tracee& tracee, int fd, bool close_on
                                  .srcfd = static_cast<uint32_t>(fd),
                                  .newfd_flags = close_on_exec ? uint32_t{O_CLOEXEC} : 0};
   const int added = ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ADDFD, &file);
-  seccomp_notif_resp response{.id = file.id, .val = std::max(added, 0), .error = added < 0 ? -errno : 0};
-  ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
+  send({.id = file.id, .val = std::max(added, 0), .error = added < 0 ? -errno : 0});
 }
 
 }  // namespace sandbox

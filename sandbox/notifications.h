@@ -1,6 +1,7 @@
 // The observer's end of a seccomp filter: it receives trapped calls, and answers them.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 
@@ -22,6 +23,9 @@ class Notifications {
   // Nullopt if the call is over: its thread was killed or interrupted, or it had been answered before.
   std::optional<Tracee> receive();
 
+  // Whether a call was over before it could be answered. It shows once a later call has been received.
+  bool missed_any() const { return missed_any_; }
+
   // From any thread. False if the call is over.
   bool answer(const Tracee& tracee, Answer given) const;
   // For a call that the observer carried out and cannot repeat. Before Linux 5.19 a signal can restart a call
@@ -36,7 +40,11 @@ class Notifications {
     int error;
   };
 
+  bool send(seccomp_notif_resp response) const;
+
   base::Fd listener_;
+  std::optional<uint64_t> next_id_;  // the kernel numbers a filter's calls in a row
+  mutable std::atomic<bool> missed_any_ = false;
   std::map<pid_t, Undelivered> undelivered_;
 };
 

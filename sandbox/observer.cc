@@ -36,11 +36,12 @@ Observer::Observer(View& view, const Command& command, Confinement confinement, 
       slot_(std::move(confinement.slot)),
       stage_(slot_ + std::string(work_folder)),
       root_(std::move(confinement.root)),
+      observing_(confinement.observing),
       moves_files_(confinement.landlock_version == 1),
       observation_(observation),
       notifications_(std::move(confinement.listener)),
       tracer_(backend_, confinement.keeper),
-      signals_(notifications_, tracer_, confinement.keeper, observation_.obstacle),
+      signals_(notifications_, tracer_, confinement.keeper),
       files_({base::join(stage_, output_folder), base::join(stage_, temp_folder)}),
       sockets_(notifications_, files_, confinement.keeper, observation_.refused) {
   observation_.complete = true;
@@ -57,6 +58,13 @@ void Observer::serve() {
   } else {
     serve_paths(*tracee);
   }
+}
+
+void Observer::finish() {
+  if (signals_.has_failed()) observation_.obstacle = "the tracer could not leave a step as it is";
+  if (observing_ == Observing::WithoutTracer && notifications_.missed_any())
+    observation_.obstacle =
+        "signals interrupted a step's calls, and ptrace is refused, in use or would disturb the step";
 }
 
 void Observer::serve_paths(const Tracee& tracee) {
@@ -118,8 +126,12 @@ Answer Observer::answer(const Tracee& tracee, const Call& call, const std::strin
 
   if (path.starts_with('/')) {
     if (backend_ == Backend::Namespaces) return access(tracee, path, how, 0);
-    // The machine's /tmp may be above the stage, but tmpfile() means the step's own.
-    if (leads_to_view(path) && (open_flags & O_TMPFILE) != O_TMPFILE) return std::nullopt;
+    // The machine's /tmp may be above the stage. `mkdir -p` opens it on its way down, but a test means its
+    // own.
+    const bool opens_temp = call.use == Use::Open &&
+                            (command_.is_program || (open_flags & O_TMPFILE) == O_TMPFILE) &&
+                            (base::below("/tmp", path) == "" || base::below("/dev/shm", path) == "");
+    if (!opens_temp && leads_to_view(path)) return std::nullopt;
     how.real = path;
     return access(tracee, to_view(path), how, 0);
   }

@@ -21,6 +21,7 @@ namespace sandbox {
 // Where one command runs.
 struct Confinement {
   Backend backend = Backend::Namespaces;
+  Observing observing = Observing::WithTracer;
   int landlock_version = 0;
   std::string slot;  // without namespaces, the work folder is staged below it
   pid_t keeper = 0;
@@ -34,6 +35,8 @@ class Observer {
 
   // Answers one waiting call.
   void serve();
+  // When the command has ended.
+  void finish();
 
  private:
   struct Access {
@@ -68,6 +71,7 @@ class Observer {
   std::string slot_;
   std::string stage_;
   base::Fd root_;
+  Observing observing_;
   bool moves_files_;
   Observation& observation_;
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
+#include <map>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -27,11 +28,10 @@ std::string read_about(pid_t thread, const std::string& name) {
   return text;
 }
 
-std::vector<std::string> list_about(pid_t thread, const std::string& name) {
+std::vector<std::string> names_in(const std::string& folder) {
   std::vector<std::string> names;
   std::error_code ended;
-  for (std::filesystem::directory_iterator entry(proc_path(thread, name), ended), end; entry != end;
-       entry.increment(ended))
+  for (std::filesystem::directory_iterator entry(folder, ended), end; entry != end; entry.increment(ended))
     names.push_back(entry->path().filename());
   return names;
 }
@@ -43,6 +43,24 @@ uint64_t last_number(std::string_view line, int radix) {
   return number;
 }
 
+std::vector<pid_t> children_of(pid_t process) {
+  std::vector<pid_t> children;
+  for (const pid_t thread : threads_of(process)) {
+    const std::string listed = read_about(thread, "task/" + std::to_string(thread) + "/children");
+    for (const std::string& child : base::split(listed, " \n")) children.push_back(std::stoi(child));
+  }
+  return children;
+}
+
+std::multimap<pid_t, pid_t> children_by_parent() {
+  std::multimap<pid_t, pid_t> children;
+  for (const std::string& name : names_in("/proc")) {
+    const auto process = static_cast<pid_t>(last_number(name, 10));
+    if (process > 0) children.emplace(status_of(process).parent, process);
+  }
+  return children;
+}
+
 }  // namespace
 
 ThreadStatus status_of(pid_t thread) {
@@ -52,6 +70,7 @@ ThreadStatus status_of(pid_t thread) {
     const std::string_view line = base::pop_line(rest);
     if (line.starts_with("State:"))
       status.lives = !base::contains(line, "\tZ") && !base::contains(line, "\tX");
+    if (line.starts_with("PPid:")) status.parent = static_cast<pid_t>(last_number(line, 10));
     if (line.starts_with("TracerPid:")) status.tracer = static_cast<pid_t>(last_number(line, 10));
     if (line.starts_with("Pid:") || line.starts_with("NSpid:"))
       status.inner_id = static_cast<pid_t>(last_number(line, 10));
@@ -65,17 +84,20 @@ ThreadStatus status_of(pid_t thread) {
 
 std::vector<pid_t> threads_of(pid_t thread) {
   std::vector<pid_t> threads;
-  for (const std::string& name : list_about(thread, "task")) threads.push_back(std::stoi(name));
+  for (const std::string& name : names_in(proc_path(thread, "task"))) threads.push_back(std::stoi(name));
   return threads;
 }
 
 std::vector<pid_t> descendants_of(pid_t process) {
+  // Not every kernel lists a thread's children, which saves reading of every process of the machine.
+  static const bool lists_children = access("/proc/thread-self/children", R_OK) == 0;
+  const std::multimap<pid_t, pid_t> all =
+      lists_children ? std::multimap<pid_t, pid_t>() : children_by_parent();
   std::vector<pid_t> found{process};
   for (size_t next = 0; next < found.size(); ++next) {
-    for (const pid_t thread : threads_of(found[next])) {
-      const std::string children = read_about(thread, "task/" + std::to_string(thread) + "/children");
-      for (const std::string& child : base::split(children, " \n")) found.push_back(std::stoi(child));
-    }
+    if (lists_children) base::append(found, children_of(found[next]));
+    for (auto [child, last] = all.equal_range(found[next]); child != last; ++child)
+      found.push_back(child->second);
   }
   found.erase(found.begin());
   return found;
@@ -84,7 +106,7 @@ std::vector<pid_t> descendants_of(pid_t process) {
 std::vector<std::string> open_files_below(pid_t process) {
   std::vector<std::string> links;
   for (const pid_t descendant : descendants_of(process)) {
-    for (const std::string& name : list_about(descendant, "fd"))
+    for (const std::string& name : names_in(proc_path(descendant, "fd")))
       links.push_back(proc_path(descendant, "fd/" + name));
   }
   return links;

@@ -12,6 +12,7 @@ namespace sandbox {
 struct ThreadStatus {
   bool lives = false;
   pid_t inner_id = 0;  // as the step sees it
+  pid_t parent = 0;
   pid_t tracer = 0;
   // A bit for each signal, from signal 1.
   uint64_t handled = 0;

@@ -53,7 +53,7 @@ std::string encode(const Request& request) {
       .text(request.folder)
       .text(request.input)
       .text(request.output);
-  return writer.flag(request.own_network).flag(request.observe).flag(request.is_compiler).bytes();
+  return writer.flag(request.own_network).choice(request.observing).flag(request.is_compiler).bytes();
 }
 
 Request decode_request(std::string_view bytes) {
@@ -72,7 +72,7 @@ Request decode_request(std::string_view bytes) {
   request.input = reader.text();
   request.output = reader.text();
   request.own_network = reader.flag();
-  request.observe = reader.flag();
+  request.observing = reader.choice(Observing::Not);
   request.is_compiler = reader.flag();
   return request;
 }

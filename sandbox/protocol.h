@@ -19,6 +19,13 @@ enum class Backend : uint8_t { Namespaces, Landlock, None };
 
 std::string_view name_of(Backend backend);
 
+// Each is what remains when the one before cannot do its work without changing what the step does.
+enum class Observing : uint8_t {
+  WithTracer,     // see sandbox/signal_guard.h
+  WithoutTracer,  // the run counts only if no signal interrupted a trapped call
+  Not,
+};
+
 // One step of making a view appear. A folder comes before what it holds.
 struct Placement {
   enum class Kind : uint8_t { Folder, Link, ReadFile, ReadFolder, Device, Writable, Inputs, Processes };
@@ -44,7 +51,7 @@ struct Request {
   std::string input;
   std::string output;
   bool own_network = false;
-  bool observe = true;
+  Observing observing = Observing::Not;
   bool is_compiler = false;
 };
 

@@ -56,10 +56,7 @@ bool SignalGuard::serve(const Tracee& tracee) {
   return true;
 }
 
-void SignalGuard::guard(pid_t thread) {
-  if (!tracer_.guard(thread))
-    obstacle_ = "a step that handles signals needs ptrace, which is refused or in use";
-}
+void SignalGuard::guard(pid_t thread) { was_refused_ |= !tracer_.guard(thread); }
 
 void SignalGuard::guard_receivers(const Tracee& tracee, const SendCall& call) {
   const auto named = static_cast<pid_t>(tracee.argument(call.process));  // a group, unless it is positive

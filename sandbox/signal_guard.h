@@ -12,7 +12,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 
 #include "sandbox/notifications.h"
 #include "sandbox/tracer.h"
@@ -21,9 +20,11 @@ namespace sandbox {
 
 class SignalGuard {
  public:
-  // `obstacle` is set if a process could not be guarded. Then nothing that the step did can be trusted.
-  SignalGuard(Notifications& notifications, Tracer& tracer, pid_t keeper, std::string& obstacle)
-      : notifications_(notifications), tracer_(tracer), keeper_(keeper), obstacle_(obstacle) {}
+  SignalGuard(Notifications& notifications, Tracer& tracer, pid_t keeper)
+      : notifications_(notifications), tracer_(tracer), keeper_(keeper) {}
+
+  // Whether a process could not be traced, or being traced changed it. Then nothing that the step did counts.
+  bool has_failed() const { return was_refused_ || tracer_.has_disturbed(); }
 
   // For every trapped call. True if the call is about signals or ptrace, and is taken care of.
   bool serve(const Tracee& tracee);
@@ -36,7 +37,7 @@ class SignalGuard {
   Notifications& notifications_;
   Tracer& tracer_;
   pid_t keeper_;
-  std::string& obstacle_;
+  bool was_refused_ = false;
   std::map<pid_t, pid_t> debuggers_;  // of the threads that were released
 };
 

@@ -131,7 +131,7 @@ void Slot::stage(const Layout& layout) {
   }
 }
 
-Request Slot::request_for(const Command& command, const Layout& layout, bool observe) {
+Request Slot::request_for(const Command& command, const Layout& layout, Observing observing) {
   Request request{.layout_id = layout.id,
                   .arguments = command.arguments,
                   .environment = command.environment,
@@ -139,15 +139,10 @@ Request Slot::request_for(const Command& command, const Layout& layout, bool obs
                   .input = command.input,
                   .output = command.output,
                   .own_network = command.is_program,
-                  .observe = observe,
+                  .observing = observing,
                   .is_compiler = command.is_compiler};
   place_work_folder(request.arguments, request.environment,
                     backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk(""));
-  // The observer leads /dev/shm to the same folder, and that leaves a test room for a socket's name.
-  constexpr size_t longest_temp_folder = 72;
-  if (backend_ == Backend::Landlock && command.is_program && request.observe &&
-      on_disk(temp_folder).size() > longest_temp_folder)
-    std::ranges::replace(request.environment, "TMPDIR=" + on_disk(temp_folder), "TMPDIR=/dev/shm");
   if (kept_layouts_.contains(layout.id)) return request;
   // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
   request.forget_layouts = kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
@@ -161,10 +156,10 @@ Request Slot::request_for(const Command& command, const Layout& layout, bool obs
   return request;
 }
 
-Outcome Slot::run(const Command& command, View& view, const Layout& layout, bool observe) {
+Outcome Slot::run(const Command& command, View& view, const Layout& layout, Observing observing) {
   Outcome outcome;
   Log log;
-  if (!send_message(keeper_.socket(), encode(request_for(command, layout, observe)),
+  if (!send_message(keeper_.socket(), encode(request_for(command, layout, observing)),
                     log.take_writing_end().get())) {
     throw_broken("its helper was killed");
   }
@@ -189,6 +184,7 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, bool
     std::optional<Message> message = receive_message(keeper_.socket());
     if (!message) throw_broken("its helper was killed");
     if (message->fds.empty()) {
+      if (observer) observer->finish();
       outcome.log = log.finish();
       const Ending ending = decode_ending(message->bytes);
       if (ending.exec_error == EACCES) refuse_noexec(folder_);
@@ -199,6 +195,7 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, bool
     listener = message->fds[0].get();
     observer.emplace(view, command,
                      Confinement{.backend = backend_,
+                                 .observing = observing,
                                  .landlock_version = keeper_.greeting().landlock_version,
                                  .slot = folder_,
                                  .keeper = keeper_.id(),

@@ -28,11 +28,11 @@ class Slot {
   // Where a path below the work folder lies on disk: for inputs before `run`, and outputs after it.
   std::string on_disk(std::string_view path) const;
   // Returns when the last of the command's processes has ended.
-  Outcome run(const Command& command, View& view, const Layout& layout, bool observe);
+  Outcome run(const Command& command, View& view, const Layout& layout, Observing observing);
 
  private:
   void stage(const Layout& layout);
-  Request request_for(const Command& command, const Layout& layout, bool observe);
+  Request request_for(const Command& command, const Layout& layout, Observing observing);
 
   Backend backend_;
   std::string folder_;

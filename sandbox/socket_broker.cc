@@ -151,6 +151,8 @@ Answer SocketBroker::bind(const Tracee& tracee, Socket& socket, const Resolver& 
   if (name->empty()) name = '\0' + std::to_string(10000 + abstract_names_.size());  // it asks for any name
   int error = 0;
   if (is_abstract(*name)) {
+    if (abstract_names_.contains(*name))
+      forget_closed();  // or one that the step has closed would keep the name
     error = bind_to(socket.fd.get(), abstract_name(*name));
   } else {
     std::string path = *name;

@@ -14,6 +14,10 @@
 
 namespace sandbox {
 
+bool Tracee::makes(const seccomp_data& call) const {
+  return call.nr == notice_.data.nr && std::ranges::equal(call.args, notice_.data.args);
+}
+
 bool Tracee::read(uint64_t address, void* into, size_t size) const {
   const iovec local{into, size};
   const iovec remote{reinterpret_cast<void*>(address), size};  // NOLINT(performance-no-int-to-ptr)
@@ -92,7 +96,8 @@ std::string Tracee::proc_path(std::string_view name) const {
 // The kernel checks the right before the address.
 std::string why_unreadable(pid_t process) {
   char byte = 0;
-  const bool readable = Tracee({.pid = static_cast<uint32_t>(process)}).read(0, &byte, 1) || errno == EFAULT || errno == ESRCH;
+  const bool readable =
+      Tracee({.pid = static_cast<uint32_t>(process)}).read(0, &byte, 1) || errno == EFAULT || errno == ESRCH;
   return readable ? ""
                   : "reading a step's memory is refused (process_vm_readv: " +
                         std::generic_category().message(errno) + ")";

@@ -25,6 +25,8 @@ class Tracee {
   pid_t thread() const { return static_cast<pid_t>(notice_.pid); }
   int call_number() const { return notice_.data.nr; }
   uint64_t argument(int index) const { return index == Call::none ? 0 : notice_.data.args[index]; }
+  // Whether it is the same call, with the same arguments.
+  bool makes(const seccomp_data& call) const;
   bool read(uint64_t address, void* into, size_t size) const;
   bool write(uint64_t address, const void* from, size_t size) const;
 

@@ -164,7 +164,9 @@ bool Tracer::replace_paths(const Tracee& tracee, const std::vector<CallPath>& pa
     const pid_t id = tracee.thread();
     stops = seize(id, false) && threads_.contains(id) && !threads_[id].before &&
             ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr) == 0;
-    if (stops) threads_[id].paths = paths;
+    if (!stops) return;
+    threads_[id].call = tracee.notice().data;
+    threads_[id].paths = paths;
   });
   return stops;
 }
@@ -202,8 +204,11 @@ void Tracer::on_stop(pid_t id, int status) {
 void Tracer::on_call(pid_t id, Thread& thread) {
   const user_regs_struct registers = registers_of(id);
   if (!thread.before) {
+    const std::vector<CallPath> paths = std::exchange(thread.paths, {});
+    // Before Linux 5.19 a handler may have begun to run before the thread was traced.
+    if (!call_in(id, registers).makes(thread.call)) return;
     thread.before = registers;
-    pass_paths(id, registers, std::exchange(thread.paths, {}));
+    pass_paths(id, registers, paths);
     return;
   }
   thread.was_waiting =
@@ -220,11 +225,17 @@ void Tracer::on_signal(pid_t id, Thread& thread, int signal) {
   if (ended_with(registers, restart_if_asked)) {
     if (was_waiting || is_real_wait(call_in(id, registers), backend_, keeper_)) return;
     registers.rax = -restart_call;
-  } else if (ended_with(registers, EINTR) && !is_stop_signal(signal) && !status_of(id).handles(signal)) {
-    // A signal that is ignored wakes a thread only because it is traced.
-    registers.rax = -restart_if_unhandled;
   } else {
-    return;
+    const Tracee call = call_in(id, registers);
+    const bool failed = ended_with(registers, EINTR);
+    if (!failed && !may_be_cut_short(call, static_cast<int64_t>(registers.rax))) return;
+    if (is_stop_signal(signal) || status_of(id).handles(signal)) return;
+    // The signal is ignored, and woke the thread only because it is traced.
+    if (!failed || !waits_without_limit(call)) {
+      disturbed_ = true;
+      return;
+    }
+    registers.rax = -restart_if_unhandled;
   }
   ptrace(PTRACE_SETREGS, id, nullptr, &registers);
 }

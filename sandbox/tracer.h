@@ -8,6 +8,7 @@
 
 #include <sys/user.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <map>
@@ -33,6 +34,9 @@ class Tracer {
   // each executes a program. False if ptrace is refused.
   bool guard(pid_t thread);
 
+  // Whether a call was cut short by a signal that its process ignores, and gets only because it is traced.
+  bool has_disturbed() const { return disturbed_; }
+
   // Stops tracing the thread that the step knows as `inner_id`, and then calls `released` on the tracer's
   // thread. Returns the thread, or nullopt if it is not being traced.
   std::optional<pid_t> release(pid_t inner_id, std::function<void()> released);
@@ -44,7 +48,8 @@ class Tracer {
  private:
   struct Thread {
     bool guarded = true;
-    std::vector<CallPath> paths;             // for the call that is about to restart
+    seccomp_data call{};                     // that is about to restart
+    std::vector<CallPath> paths;             // for that call
     std::optional<user_regs_struct> before;  // the registers of the call that now runs with those paths
     bool was_waiting = false;                // that call was interrupted in a real wait
     std::function<void()> released;
@@ -62,6 +67,7 @@ class Tracer {
   pid_t keeper_;
   std::map<pid_t, Thread> threads_;  // used on the tracer's thread alone
   bool ends_ = false;
+  std::atomic<bool> disturbed_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;

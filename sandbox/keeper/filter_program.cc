@@ -62,12 +62,12 @@ FilterProgram search(std::span<const Rules::value_type> rules) {
 
 void add_observation(Rules& rules, const FilterPolicy& policy) {
   for (const Call& call : path_calls) {
-    if (policy.observe) {
+    if (policy.observes()) {
       rules[call.number] = {notify};
     } else if (policy.backend == Backend::Landlock && call.sets_attributes()) {
       rules[call.number] = {refuse(EPERM)};
     }
-    if (!policy.observe || !policy.is_compiler) continue;
+    if (!policy.observes() || !policy.is_compiler) continue;
     if (call.number != SYS_newfstatat && call.number != SYS_statx) continue;
     // This is how libc spells fstat, on a file that was seen being opened. A filter cannot tell it from the
     // same call with a path, which no compiler makes.
@@ -132,13 +132,13 @@ void add_isolation(Rules& rules, const FilterPolicy& policy) {
     if (policy.own_network) return;
   }
   // The observer refuses them too, and can then say why a test failed.
-  const bool explains = policy.observe && policy.backend == Backend::Landlock;
+  const bool explains = policy.observes() && policy.backend == Backend::Landlock;
   for (const int number : ipc_calls) rules[number] = {explains ? notify : refuse(ENOSYS)};
 }
 
 void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
   rules[SYS_socket] = {refuse(EACCES)};
-  if (policy.observe) {
+  if (policy.observes()) {
     for (const int number : socket_calls) rules[number] = {notify};
   }
   // One of a pair of datagram sockets can send to any other socket.
@@ -146,7 +146,7 @@ void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
                            mask(0xf),
                            jump(BPF_JEQ, SOCK_STREAM, 2, 0),
                            jump(BPF_JEQ, SOCK_SEQPACKET, 1, 0),
-                           policy.observe ? notify : refuse(EACCES),
+                           policy.observes() ? notify : refuse(EACCES),
                            allow};
   rules[SYS_ioctl] = {load_argument(1), jump(BPF_JEQ, FS_IOC_SETFLAGS, 2, 0),
                       jump(BPF_JEQ, FS_IOC_FSSETXATTR, 1, 0), allow, refuse(EPERM)};
@@ -155,9 +155,9 @@ void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
   rules[SYS_truncate] = {refuse(EPERM)};
   for (const Call& call : path_calls) {
     if (call.use != Call::Use::Open) continue;
-    rules[call.number] = {load_argument(call.flags),       mask(O_ACCMODE | O_TRUNC),
-                          jump(BPF_JEQ, O_TRUNC, 2, 0),    jump(BPF_JEQ, O_ACCMODE | O_TRUNC, 1, 0),
-                          policy.observe ? notify : allow, refuse(EACCES)};
+    rules[call.number] = {load_argument(call.flags),          mask(O_ACCMODE | O_TRUNC),
+                          jump(BPF_JEQ, O_TRUNC, 2, 0),       jump(BPF_JEQ, O_ACCMODE | O_TRUNC, 1, 0),
+                          policy.observes() ? notify : allow, refuse(EACCES)};
   }
   rules[SYS_openat2] = {refuse(ENOSYS)};  // its flags are out of a filter's sight
 }
@@ -167,7 +167,9 @@ void add_what_landlock_lacks(Rules& rules, const FilterPolicy& policy) {
 FilterProgram filter_program(const FilterPolicy& policy) {
   Rules rules;
   add_observation(rules, policy);
-  if (policy.observe) add_signals(rules);
+  if (policy.observing == Observing::WithTracer) add_signals(rules);
+  // An interruption shows only at the next trapped call, so there must be one more.
+  if (policy.observing == Observing::WithoutTracer) rules[SYS_exit_group] = rules[SYS_exit] = {notify};
   if (policy.backend != Backend::None) add_isolation(rules, policy);
   if (policy.backend == Backend::Landlock) add_what_landlock_lacks(rules, policy);
   // Other ABIs have other numbers, and a newer call may take a path.

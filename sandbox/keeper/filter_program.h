@@ -12,11 +12,12 @@ namespace sandbox {
 
 struct FilterPolicy {
   Backend backend = Backend::None;
-  bool observe = false;
+  Observing observing = Observing::Not;
   bool own_network = false;
   bool is_compiler = false;  // see Command
   int landlock_version = 0;
 
+  bool observes() const { return observing != Observing::Not; }
   auto operator<=>(const FilterPolicy&) const = default;
 };
 

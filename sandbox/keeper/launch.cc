@@ -55,6 +55,7 @@ bool set_descriptors(int output_fd) {
 // Returns what failed, or null.
 const char* isolate(const Launch& plan) {
   const bool namespaces = plan.backend == Backend::Namespaces;
+  const bool observe = plan.request.observing != Observing::Not;
   sigset_t no_signals;
   sigemptyset(&no_signals);
   pthread_sigmask(SIG_SETMASK, &no_signals, nullptr);
@@ -65,13 +66,13 @@ const char* isolate(const Launch& plan) {
   if (!set_descriptors(plan.output_fd)) return "open /dev/null";
   if (plan.backend == Backend::Landlock && !enter_ruleset(plan.layout_fd)) return "apply the ruleset";
   if (plan.backend != Backend::None && !drop_capabilities()) return "drop capabilities";
-  if (plan.backend == Backend::None && !plan.request.observe) return nullptr;
-  const int listener = install_filter(plan.filter, plan.request.observe);
+  if (plan.backend == Backend::None && !observe) return nullptr;
+  const int listener = install_filter(plan.filter, observe);
   if (listener < 0) return "install the seccomp filter";
-  if (!plan.request.observe) return nullptr;
-  if (!send_message(keeper_socket_fd, {}, listener, namespaces ? plan.layout_fd : -1)) return "reach Tenon";
-  close(listener);  // or the exec would wait for ever, should Tenon be gone
-  return nullptr;
+  if (!observe) return nullptr;
+  const bool sent = send_message(keeper_socket_fd, {}, listener, namespaces ? plan.layout_fd : -1);
+  close(listener);  // or the next trapped call would wait for ever, should Tenon be gone
+  return sent ? nullptr : "reach Tenon";
 }
 
 // Under the observer, which must see the file being opened.

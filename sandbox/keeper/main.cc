@@ -42,9 +42,9 @@ class Keeper {
     pthread_sigmask(SIG_BLOCK, &children, nullptr);
     child_ended_ = base::Fd(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK));
     if (!child_ended_) base::throw_system_error("watch", "child processes");
-    greeting.observer_error = try_filter(filter({.observe = true}), true);
+    greeting.observer_error = try_filter(filter({.observing = Observing::WithTracer}), true);
     if (!greeting.observer_error.empty() && backend_ != Backend::None)
-      greeting.error = try_filter(filter({.observe = false}), false);
+      greeting.error = try_filter(filter({.observing = Observing::Not}), false);
     return greeting;
   }
 
@@ -63,7 +63,7 @@ class Keeper {
 
  private:
   const FilterProgram& filter(const Request& request) {
-    const FilterPolicy policy{backend_, request.observe, request.own_network, request.is_compiler,
+    const FilterPolicy policy{backend_, request.observing, request.own_network, request.is_compiler,
                               landlock_version_};
     FilterProgram& program = filters_[policy];
     if (program.empty()) program = filter_program(policy);

@@ -31,7 +31,7 @@ class Watcher {
       : root_(std::move(root)),
         notifications_(std::move(listener)),
         tracer_(Backend::None, getpid()),
-        signals_(notifications_, tracer_, getpid(), obstacle_) {}
+        signals_(notifications_, tracer_, getpid()) {}
 
   void serve() {
     const std::optional<Tracee> tracee = notifications_.receive();
@@ -53,7 +53,7 @@ class Watcher {
   }
 
   // Whether being observed may have changed what the command did.
-  bool interfered() const { return !obstacle_.empty(); }
+  bool interfered() const { return signals_.has_failed(); }
   LogBook book() const { return {complete_, {sights_.begin(), sights_.end()}}; }
 
  private:
@@ -95,7 +95,6 @@ class Watcher {
   std::string root_;
   bool complete_ = true;
   std::set<Sight> sights_;
-  std::string obstacle_;
   Notifications notifications_;
   Tracer tracer_;
   SignalGuard signals_;
@@ -121,7 +120,7 @@ void unpack(const Journey& journey) {
   };
   const bool entered = command.folder.empty() || chdir(command.folder.c_str()) == 0;
   // Where the executor refuses it, the command runs all the same.
-  const base::Fd listener(install_filter(filter_program({Backend::None, true}), true));
+  const base::Fd listener(install_filter(filter_program({Backend::None, Observing::WithTracer}), true));
   send_message(socket, {}, listener.get());
   if (entered && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0 && redirect(command.input, O_RDONLY, STDIN_FILENO) &&
       redirect(command.output, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO)) {

@@ -38,7 +38,7 @@ static void temp_files(void) {
   CHECK(stat(in_folder("d"), &about) == 0 && about.st_size == 17 && about.st_nlink == 2);
   CHECK(system(in_folder("d")) == 0);
   CHECK(access(realpath(in_folder("sub/../d"), NULL), X_OK) == 0);
-  CHECK(readdir(opendir(folder)) != NULL);
+  CHECK(readdir(opendir(folder)) != NULL && opendir("/tmp") != NULL);
   CHECK(chdir(folder) == 0 && unlink("d") == 0 && unlink("c") == 0 && unlink(in_folder("sub/b")) == 0);
   CHECK(rmdir(in_folder("sub")) == 0 && rmdir(folder) == 0);
 }
@@ -58,7 +58,11 @@ static void talk_through(const char* name, int clients) {
   strcpy(address.sun_path, name);
   socklen_t size = offsetof(struct sockaddr_un, sun_path) + strlen(name) + (*name != '@'),
             room = sizeof bound;
-  if (*name == '@') address.sun_path[0] = 0;
+  if (*name == '@') {
+    address.sun_path[0] = 0;
+    const int earlier = socket(AF_UNIX, SOCK_STREAM, 0);
+    CHECK(bind(earlier, (struct sockaddr*)&address, size) == 0 && close(earlier) == 0);
+  }
   const int server = socket(AF_UNIX, SOCK_STREAM, 0);
   CHECK(bind(server, (struct sockaddr*)&address, size) == 0 && listen(server, 1) == 0);
   CHECK(getsockname(server, (struct sockaddr*)&bound, &room) == 0);
@@ -92,7 +96,7 @@ static void unix_sockets(void) {
   talk_through("relative.socket", 1);
   CHECK(asprintf(&name, "@%s", folder) > 0);
   talk_through(name, 1);
-  CHECK(asprintf(&name, "%s/a-socket-with-32-bytes-of-a-name", getenv("TMPDIR")) > 0 && strlen(name) < 108);
+  CHECK(asprintf(&name, "%s/socket", getenv("TMPDIR")) > 0 && strlen(name) < 108);
   talk_through(name, 1);
   CHECK(rmdir(folder) == 0);
 }

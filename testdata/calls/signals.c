@@ -113,11 +113,42 @@ static void real_waits(void) {
   CHECK(unlink(absolute) == 0 && rmdir(folder) == 0);
 }
 
+// Each child's end is a SIGCHLD, which this process ignores.
+static void start_children(int count) {
+  for (int i = 1; i <= count; ++i) {
+    if (fork() == 0) _exit(usleep(20000 * i));
+  }
+}
+
 static void ignored_signal(void) {
+  int ends[2];
+  struct epoll_event event = {EPOLLIN};
+  const int poll = epoll_create1(0);
   handle(SIGALRM);
-  if (fork() == 0) _exit(usleep(50000));
+  CHECK(pipe(ends) == 0 && epoll_ctl(poll, EPOLL_CTL_ADD, ends[0], &event) == 0);
+  start_children(3);
+  if (fork() == 0) _exit(usleep(100000) || write(ends[1], "", 1) != 1);
+  CHECK(epoll_wait(poll, &event, 1, -1) == 1);
+}
+
+static void ignored_signal_and_timeout(void) {
+  handle(SIGALRM);
+  start_children(3);
   struct epoll_event event;
-  CHECK(epoll_wait(epoll_create1(0), &event, 1, 300) == 0);
+  CHECK(epoll_wait(epoll_create1(0), &event, 1, 200) == 0);
+}
+
+static void ignored_signal_and_long_write(void) {
+  static char bytes[1 << 20];
+  int ends[2];
+  handle(SIGALRM);
+  start_children(3);
+  CHECK(pipe(ends) == 0);
+  if (fork() == 0) {
+    for (close(ends[1]), usleep(150000); read(ends[0], bytes, sizeof bytes) > 0;) continue;
+    _exit(0);
+  }
+  CHECK(write(ends[1], bytes, sizeof bytes) == sizeof bytes);
 }
 
 static void stopped_and_continued(void) {
@@ -142,6 +173,14 @@ static void own_debugger(void) {
   CHECK(waitpid(child, &status, 0) == child && WIFSTOPPED(status) && kill(child, SIGKILL) == 0);
 }
 
+static void debugged_child_with_handler(void) {
+  const pid_t child = fork();
+  if (child > 0) return expect_success_of(child);
+  CHECK(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0);
+  handle(SIGCHLD);
+  CHECK(fchmod(creat("own", 0600), 0700) == 0);
+}
+
 // As a test framework does, which then asks whether a debugger is there.
 static void not_traced_for_nothing(void) {
   handle(SIGINT);
@@ -159,6 +198,9 @@ int main(int argc, char** argv) {
   CASE(timer_with_own_signal)
   CASE(real_waits)
   CASE(ignored_signal)
+  CASE(ignored_signal_and_timeout)
+  CASE(ignored_signal_and_long_write)
+  CASE(debugged_child_with_handler)
   CASE(stopped_and_continued)
   CASE(own_debugger)
   CASE(not_traced_for_nothing)

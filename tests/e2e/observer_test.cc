@@ -52,11 +52,12 @@ TEST_P(Observed, NoSignalFailsACallOnAFile) {
 }
 
 TEST_P(Observed, SignalsInterruptAndStopWhatTheyWouldAnyway) {
-  expect_cases_to_pass("signals", {"real_waits", "ignored_signal", "stopped_and_continued"});
+  expect_cases_to_pass("signals", {"real_waits", "ignored_signal", "ignored_signal_and_timeout",
+                                   "ignored_signal_and_long_write", "stopped_and_continued"});
 }
 
 TEST_P(Observed, TestCanBeItsOwnDebuggerAndSeesNoOther) {
-  expect_cases_to_pass("signals", {"own_debugger", "not_traced_for_nothing"});
+  expect_cases_to_pass("signals", {"own_debugger", "debugged_child_with_handler", "not_traced_for_nothing"});
 }
 
 TEST_P(Observed, TestHasTempFilesSharedMemoryAndUnixSockets) {
@@ -159,14 +160,22 @@ TEST(Observer, LeavesAShellAloneWithoutASandboxToo) {
   EXPECT_EQ(project.run({"--sandbox", "none"}).out, "200\n");
 }
 
-TEST(Observer, GivesWayToAShellWherePtraceIsRefused) {
+TEST(Observer, GivesWayWhereSignalsInterruptCallsAndPtraceIsRefused) {
   need_sandbox("namespaces");
+  Project project{"calls"};
+  project.extend_manifest("[test.timer]\nsources = ['signals.c']\nargs = ['timer']\n");
+  project.command().limit = Limit::NoPtrace;
+  const Result result = project.test();
+  EXPECT_EQ(result.status, 0);
+  EXPECT_TRUE(contains(line_with(result.err, "warning[ENV0004]"), "ptrace"));
+  EXPECT_EQ(project.test_report().ran(), Words{"timer"});
+}
+
+TEST(Observer, ShellSkipsNoFileWherePtraceIsRefused) {
   Project project;
   count_files_in_background_jobs(project);
   project.command().limit = Limit::NoPtrace;
-  const Result result = project.run();
-  EXPECT_EQ(result.out, "200\n");
-  EXPECT_TRUE(contains(line_with(result.err, "warning[ENV0004]"), "ptrace"));
+  EXPECT_EQ(project.run().out, "200\n");
   project.write("in/another", "");
   EXPECT_EQ(project.run().out, "201\n");
 }
