@@ -1,9 +1,12 @@
 #include "base/snapshot.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include <cerrno>
 #include <chrono>
+#include <csignal>
 #include <thread>
 
 #include "base/diagnostic.h"
@@ -35,6 +38,19 @@ std::pair<Stamp, bool> settled_stamp(const std::string& path) {
     if (time_to_settle_ns(stamp) <= 0) return {stamp, true};
   }
   return {stamp, false};
+}
+
+// The kernel gives no lease on such a file. It answers only the file's owner, and a network file system
+// refuses for reasons of its own.
+bool is_open_for_writing(int fd) {
+  fcntl(fd, F_SETSIG, SIGURG);  // a writer that comes during the lease would otherwise end us with SIGIO
+  if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0) {
+    fcntl(fd, F_SETLEASE, F_UNLCK);
+    return false;
+  }
+  struct statfs disk{};
+  return errno == EAGAIN && fstatfs(fd, &disk) == 0 && disk.f_type != NFS_SUPER_MAGIC &&
+         disk.f_type != CIFS_SUPER_MAGIC && disk.f_type != SMB2_SUPER_MAGIC;
 }
 
 }  // namespace
@@ -73,6 +89,7 @@ Digest Snapshot::digest(const Sighting& file) {
   if (!fd && errno != EACCES && holds(file)) throw_system_error("read", file.path);
   Digest digest;
   if (fd) {
+    if (is_open_for_writing(fd.get())) file.trusted_ = false;
     if (stamp_of_fd(fd.get()) == file.stamp) digest = Digest::of_file(fd.get(), file.path);
     if (stamp_of_fd(fd.get()) != file.stamp) outdate(file);
   }

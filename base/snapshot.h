@@ -2,7 +2,9 @@
 //
 // A sighting is a path with the stamp that it had. Whatever was learnt from a path holds for as long as
 // the stamp does, but only if a later write cannot leave the stamp as it was. So a file as young as the
-// clock's current tick is waited for, and one whose time lies in the future is not trusted.
+// clock's current tick is waited for, and one whose time lies in the future is not trusted. Nor is one that
+// is open for writing when it is hashed, since of the writes through a shared mapping only the first sets a
+// time.
 #pragma once
 
 #include <atomic>
@@ -22,18 +24,20 @@ namespace base {
 class Sighting {
  public:
   Sighting(std::string path, const Stamp& stamp, bool trusted, std::optional<Digest> digest)
-      : path(std::move(path)), stamp(stamp), trusted(trusted), digest_(digest) {}
+      : path(std::move(path)), stamp(stamp), trusted_(trusted), digest_(digest) {}
 
   const std::string path;
   const Stamp stamp;
-  const bool trusted;  // whether a later build may rely on the stamp
 
+  // Whether a later build may rely on the stamp.
+  bool trusted() const { return trusted_ && !outdated_; }
   // True once the path is known to have changed since.
   bool outdated() const { return outdated_; }
   std::optional<Digest> known_digest() const;
 
  private:
   friend class Snapshot;
+  mutable std::atomic<bool> trusted_;
   mutable std::atomic<bool> outdated_ = false;
   mutable std::mutex mutex_;
   mutable std::optional<Digest> digest_;

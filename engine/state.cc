@@ -63,8 +63,7 @@ class Tables {
     if (!added) return place->second;
     const std::optional<base::Digest> digest = sighting->known_digest();
     // With its terminator, the path can go to the kernel from where it was read.
-    entries_.text({sighting->path.c_str(), sighting->path.size() + 1})
-        .flag(sighting->trusted && !sighting->outdated());
+    entries_.text({sighting->path.c_str(), sighting->path.size() + 1}).flag(sighting->trusted());
     write_stamp(entries_, sighting->stamp);
     entries_.text(
         digest ? std::string_view(reinterpret_cast<const char*>(digest->bytes.data()), digest->bytes.size())

@@ -1,6 +1,8 @@
 // After any change, a build gives what a clean build would, and runs only what the change reaches.
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <filesystem>
 #include <string>
@@ -51,6 +53,21 @@ TEST(Rebuild, FileOfTheSameSizeAndTimeMovedOverASourceIsSeen) {
   EXPECT_EQ(project.run().out, "1\n");
   fs::rename(project.path("../next.c"), project.path("main.c"));
   EXPECT_EQ(project.run().out, "2\n");
+}
+
+TEST(Rebuild, WritesThroughOneSharedMappingAreEachSeen) {
+  Project project;
+  const std::string text = project.read("value.h");
+  void* mapping = [&] {
+    const Descriptor file{open(project.path("value.h").c_str(), O_RDWR | O_CLOEXEC), "open"};
+    return mmap(nullptr, text.size(), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  }();
+  ASSERT_NE(mapping, MAP_FAILED);
+  for (const std::string value : {"2", "3", "4"}) {
+    static_cast<char*>(mapping)[text.find('1')] = value.front();
+    EXPECT_EQ(project.run().out, value + "\n");
+  }
+  munmap(mapping, text.size());
 }
 
 TEST(Rebuild, EditInPlaceThatKeepsSizeAndTimeIsSeen) {
