@@ -149,6 +149,9 @@ void add_pascal_library(Component& library, const Components& parts, const Conte
   root.tree = context.engine().open(root.source);
   library.dylibs.push_back({{&root, file}, {&root, file}, file, library.native.sources.front().span});
   library.pascal_library = linked;
+  // Its C is inside it. A second copy in a program would have variables of its own.
+  library.archive.reset();
+  library.objects.clear();
 }
 
 }  // namespace rules

@@ -122,6 +122,25 @@ TEST_P(Pascal, LibraryIsLinkedByCAndExportsOnlyWhatItNames) {
   EXPECT_EQ(project.run().out, "43\n");
 }
 
+TEST_P(Pascal, CBesideALibraryIsInItAloneSoItsVariablesExistOnce) {
+  Project project;
+  use_setup(project, GetParam());
+  make_library(project);
+  edit(project, "tenon.toml", "\"answers.pas\"", "\"answers.pas\", \"count.c\"");
+  project.write("count.c", "int count(void) { static int calls; return ++calls; }\n");
+  project.write("answers.pas", R"(library answers;
+function count: longint; cdecl; external name 'count';
+function answer: longint; cdecl; begin answer := count; end;
+function next: longint; cdecl; begin next := count; end;
+exports answer, next;
+end.
+)");
+  project.write("main.c", program_printing("(answer(), next())", "int answer(void), next(void);"));
+  EXPECT_EQ(project.run().out, "2\n");
+  project.write("main.c", program_printing("(answer(), count())", "int answer(void), count(void);"));
+  EXPECT_TRUE(failed_with(project.build(), "LNK0001"));
+}
+
 TEST_P(Pascal, PluginIsLoadedByC) {
   Project project;
   use_setup(project, GetParam());
