@@ -92,11 +92,15 @@ Ending ending_of(const Project& project, const Result& result) {
   return ending;
 }
 
-const Ending& clean_ending(const Situation& situation, const std::string& sandbox) {
+// An include folder that is empty draws no warning, and one that is absent does.
+const Ending& clean_ending(const Situation& situation, const std::string& sandbox, const Words& folders) {
   static std::map<std::size_t, Ending> known;
   std::string description = sandbox + '\0' + situation.profile + '\0' + situation.level;
   for (const auto& [path, node] : situation.files) {
     description += '\0' + path + (node.is_link ? '\1' : '\2') + node.content;
+  }
+  for (const std::string& folder : folders) {
+    description += '\0' + folder;
   }
   Ending& ending = known[std::hash<std::string>{}(description)];
   if (ending.empty()) {
@@ -104,6 +108,9 @@ const Ending& clean_ending(const Situation& situation, const std::string& sandbo
     empty(project);
     for (const auto& [path, node] : situation.files) {
       put(project.path(path), node);
+    }
+    for (const std::string& folder : folders) {
+      fs::create_directories(project.path(folder));
     }
     Command command = command_for(project, situation);
     command.words.insert(command.words.end(), {"--sandbox", sandbox});
@@ -236,7 +243,9 @@ void Trial::wait_a_moment() {
 }
 
 testing::AssertionResult Trial::is_right(const Result& result) {
-  const Ending& clean = clean_ending(situation_, sandbox_for(plan_));
+  Words folders{"first", "second"};
+  std::erase_if(folders, [&](const std::string& folder) { return !project_.has(folder); });
+  const Ending& clean = clean_ending(situation_, sandbox_for(plan_), folders);
   if (choices_.at(breakage) == "none" && clean.at("the status") != "0") {
     return failure() << "A clean build fails, though nothing is broken.";
   }
