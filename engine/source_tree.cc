@@ -7,6 +7,7 @@
 #include <deque>
 #include <set>
 
+#include "base/diagnostic.h"
 #include "base/glob.h"
 #include "base/path.h"
 
@@ -54,18 +55,24 @@ SourceTree::Found SourceTree::find(std::string_view path) {
   return {node.type, std::string(base::below(mount_point, node.path).value_or(path)), node.visibility};
 }
 
-std::vector<base::FolderEntry> SourceTree::list(std::string_view folder) {
-  const Node& node = resolve(folder);
-  if (node.type != FileType::Folder || node.role != Node::Role::Mounted) return {};
-  return view_.list(node, reads_.sightings()).entries;
+const std::vector<base::FolderEntry>& SourceTree::list(std::string_view folder) {
+  const auto [listing, added] = listings_.try_emplace(std::string(folder));
+  if (!added) return listing->second;
+  if (const Node& node = resolve(folder); node.type == FileType::Folder && node.role == Node::Role::Mounted)
+    listing->second = view_.list(node, reads_.sightings()).entries;
+  return listing->second;
 }
 
 // One pattern's way through the tree. Links to folders wait until all else is searched, so a file that has
 // several names is found by the one with the fewest links.
 class SourceTree::Search {
  public:
-  Search(SourceTree& tree, std::string_view pattern, const Unwanted& unwanted)
-      : tree_(tree), pattern_(pattern), unwanted_(unwanted), takes_once_(base::contains(pattern, "**")) {}
+  Search(SourceTree& tree, std::string_view pattern, const Unwanted& unwanted, Names names)
+      : tree_(tree),
+        pattern_(pattern),
+        unwanted_(unwanted),
+        is_deep_(base::contains(pattern, "**")),
+        takes_once_(is_deep_ && names == Names::One) {}
 
   void start_at(const Node& start, const std::string& path) {
     collect(start, path);
@@ -97,15 +104,33 @@ class SourceTree::Search {
       const Node* target = entry.type == FileType::File ? nullptr : &tree_.resolve(inner);
       if (target != nullptr && target->type == FileType::Folder && target->role == Node::Role::Mounted) {
         if (leads_on && entry.type == FileType::Folder) collect(*target, inner);
-        // A link to a folder above itself is a loop.
-        const bool loops = takes_once_ && base::below(target->path, folder.path);
-        if (leads_on && entry.type == FileType::Link && !loops) links_.emplace_back(target, inner);
+        if (leads_on && entry.type == FileType::Link && !(is_deep_ && loops(*target, folder, path)))
+          follow(*target, inner);
       } else if (leads_on && is_folder_out_of_reach(*target, base::join(folder.source, entry.name))) {
         unsearched.push_back(std::move(inner));
       } else if (matching && (!follows_link_ || !takes_once_ || take(inner))) {
         matches.push_back({std::move(inner), is_linked ? FileType::Link : entry.type});
       }
     }
+  }
+
+  // Whether a link in `folder` leads above itself, or to a folder on the way by which `path` came there.
+  bool loops(const Node& target, const Node& folder, std::string_view path) {
+    for (; !takes_once_ && !path.empty(); path = base::parent(path)) {
+      if (&tree_.resolve(path) == &target) return true;
+    }
+    return base::below(target.path, folder.path).has_value();
+  }
+
+  // Folders that all link to each other have more names than can be listed.
+  void follow(const Node& target, const std::string& link) {
+    constexpr size_t most_links = 100'000;
+    if (++followed_ > most_links) {
+      throw base::Error("PKG0002",
+                        "'" + std::string(pattern_) + "' leads through more than 100,000 links to folders",
+                        "name the folders that are meant");
+    }
+    links_.emplace_back(&target, link);
   }
 
   // False if the file has been found by another name.
@@ -131,7 +156,9 @@ class SourceTree::Search {
   SourceTree& tree_;
   std::string_view pattern_;
   const Unwanted& unwanted_;
+  bool is_deep_;
   bool takes_once_;
+  size_t followed_ = 0;
   bool follows_link_ = false;
   std::deque<std::pair<const Node*, std::string>> links_;
   std::set<std::pair<const Node*, std::vector<bool>>> entered_;
@@ -140,7 +167,7 @@ class SourceTree::Search {
 
 std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern,
                                                 std::vector<std::string>* unsearched,
-                                                const Unwanted& unwanted) {
+                                                const Unwanted& unwanted, Names names) {
   if (!base::has_wildcard(pattern)) {
     const Found found = find(pattern);
     if (found.type != FileType::File) return {};
@@ -149,7 +176,7 @@ std::vector<base::FolderEntry> SourceTree::glob(std::string_view pattern,
   const std::string start(base::parent(pattern.substr(0, pattern.find_first_of("*?") + 1)));
   const Node& folder = resolve(start);
   if (folder.type != FileType::Folder || folder.role != Node::Role::Mounted) return {};
-  Search search(*this, pattern, unwanted);
+  Search search(*this, pattern, unwanted, names);
   search.start_at(folder, start);
   if (unsearched != nullptr) base::append(*unsearched, search.unsearched);
   std::ranges::sort(search.matches, {}, &base::FolderEntry::name);

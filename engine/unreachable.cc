@@ -26,7 +26,8 @@ std::optional<base::Diagnostic> check_link(const Action& action, sandbox::View& 
                   action.label, link.path, link.target),
       is_outside
           ? "replace the link with the file, or name the folder that it leads to under [native.vendor] "
-            "or among the package's `include` folders"
+            "or among the package's `include` folders; if the step does not need it, add it to `exclude` "
+            "under [package]"
           : "add what it leads to to `include` under [package]"};
 }
 

@@ -36,7 +36,8 @@ std::string pc_words(const Words& words, std::string_view before = {}) {
 
 std::string pkg_config_file(const Shipment& shipment, const InstalledLibrary* shared) {
   const InstalledLibrary& archive = *shipment.library;
-  const std::string needs = pc_words(archive.dylibs, "${prefix}/") + pc_words(archive.link_args);
+  const std::string needs = pc_words(archive.dylibs, "${prefix}/") +
+                            base::replace_all(pc_words(archive.link_args), prefix_mark, "${prefix}/");
   return fmt::format(
       "prefix=${{pcfiledir}}/../..\nincludedir=${{prefix}}/include\nlibdir=${{prefix}}/lib\n\n"
       "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags: -I${{includedir}}{2}\nLibs: -L${{libdir}} "
@@ -67,7 +68,8 @@ std::string cmake_libraries(const Words& dylibs, const Words& words, const std::
       std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
   Words items(words.begin(), flags);
   if (flags != words.end()) items.push_back(shell_fragment(Words(flags, words.end())));
-  return cmake_list(dylibs, prefix) + (dylibs.empty() || items.empty() ? "" : ";") + cmake_list(items);
+  return cmake_list(dylibs, prefix) + (dylibs.empty() || items.empty() ? "" : ";") +
+         base::replace_all(cmake_list(items), prefix_mark, prefix);
 }
 
 std::string cmake_target(const std::string& name, std::string_view kind, const InstalledLibrary& library) {

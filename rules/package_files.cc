@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "actions/compile/language.h"
 #include "actions/paths.h"
 #include "base/glob.h"
 #include "rules/size_limits.h"
@@ -173,7 +174,8 @@ Found PackageFiles::require_reachable(const Place& place, const Text& text) cons
   }
   if (found.visibility != sandbox::Visibility::Hidden) return found;
   if (base::type_of(base::join(package_.folder, found.path)) == FileType::Absent) return found;
-  const base::Diagnostic why = why_hidden(found.path, place.inner);
+  const base::Diagnostic why =
+      why_hidden(found.path, base::below(found.path, place.inner) ? place.inner : found.path);
   refuse(text, "is not part of the package: " + why.message, why.help);
 }
 
@@ -209,32 +211,43 @@ void PackageFiles::refuse_unsearched(const Place& folder, const Text& pattern) c
     if (folder.root->name.empty()) {
       diagnostic.help +=
           fmt::format("; to do without it, add \"{}\" to `exclude` under [package]", folder.inner);
+    } else {
+      diagnostic.help += fmt::format("; to do without its sources, add \"{}/**\" to `exclude` beside them",
+                                     folder.spelling());
     }
     throw base::Error(diagnostic);
   }
 }
 
-std::vector<Place> PackageFiles::glob(const Text& pattern) const {
+std::vector<Place> PackageFiles::glob(const Text& pattern, Names names) const {
   std::vector<Place> files;
-  for (auto& [file, type] : matches(pattern, Patterns({}))) files.push_back(std::move(file));
+  for (auto& [file, type] : matches(pattern, Patterns({}), names)) files.push_back(std::move(file));
   return files;
 }
 
-std::vector<std::pair<Place, FileType>> PackageFiles::matches(const Text& pattern,
-                                                              const Patterns& excluded) const {
+std::vector<std::pair<Place, FileType>> PackageFiles::matches(const Text& pattern, const Patterns& excluded,
+                                                              Names names) const {
   const Place place = parse(pattern);
   std::vector<std::pair<Place, FileType>> files;
   if (!place.root->tree) return files;
   std::vector<std::string> unsearched;
   const auto is_excluded = [&](const std::string& path) { return excluded.match({place.root, path}); };
   bool matches_any = false;
-  for (base::FolderEntry& match : place.root->tree->glob(place.inner, &unsearched, is_excluded)) {
+  for (base::FolderEntry& match : place.root->tree->glob(place.inner, &unsearched, is_excluded, names)) {
     Place file{place.root, std::move(match.name)};
-    if (match.type != FileType::File && require_reachable(file, pattern).type != FileType::File) continue;
+    const FileType type = match.type == FileType::File ? match.type : require_reachable(file, pattern).type;
+    if (type == FileType::Absent && actions::language_of(file.inner) != nullptr && !excluded.match(file)) {
+      throw base::Error("PKG0002", fmt::format("the source '{}' is a link to nothing", file.label()),
+                        "mend or remove the link, or add it to `exclude`", pattern.span);
+    }
+    if (type != FileType::File) continue;
     matches_any = true;
     if (!excluded.match(file)) files.emplace_back(std::move(file), match.type);
   }
-  for (const std::string& folder : unsearched) refuse_unsearched({place.root, folder}, pattern);
+  for (const std::string& folder : unsearched) {
+    if (!is_excluded(folder) && !is_excluded(base::join(folder, "**/*")))
+      refuse_unsearched({place.root, folder}, pattern);
+  }
   if (matches_any) return files;
 
   const size_t wildcard = place.inner.find_first_of("*?");

@@ -73,9 +73,11 @@ class PackageFiles {
   Place folder(const Text& text) const;
   Place file(const Text& text) const;
   // The files that match, which must be some. A tree that is not known yet gives none.
-  std::vector<Place> glob(const Text& pattern) const;
+  using Names = engine::SourceTree::Names;
+  std::vector<Place> glob(const Text& pattern, Names names = Names::One) const;
   // The same, with the type of a link for those that are reached through one, and without `excluded`.
-  std::vector<std::pair<Place, base::FileType>> matches(const Text& pattern, const Patterns& excluded) const;
+  std::vector<std::pair<Place, base::FileType>> matches(const Text& pattern, const Patterns& excluded,
+                                                        Names names = Names::One) const;
   // Throws if it is hidden, or a link leads out of its root.
   engine::SourceTree::Found require_reachable(const Place& place, const Text& text) const;
   // Throws for a folder that `SourceTree::glob` could not search.

@@ -26,6 +26,9 @@ struct Copy {
   std::string origin;
 };
 
+// In an installed library's `link_args`, the prefix and a slash. No text of a user's can hold this character.
+inline const std::string prefix_mark(1, '\0');
+
 // What the user of an installed library needs to know of it.
 struct InstalledLibrary {
   std::string file;  // these three from the prefix

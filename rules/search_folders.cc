@@ -129,6 +129,8 @@ std::vector<base::Diagnostic> check_search_folders(const Component& component, c
     check.flags(context.profile.flags, FlagsOf::Compile);
     check.flags(context.profile.link_flags, FlagsOf::Link);
   }
+  // Nobody here can mend a fetched package, and git keeps no empty folder.
+  if (component.package().is_fetched()) return {};
   return std::move(check.warnings);
 }
 

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <ranges>
+#include <unordered_map>
 
+#include "actions/compile/headers.h"
 #include "actions/path_flags.h"
 #include "actions/paths.h"
 
@@ -66,29 +69,41 @@ class Marker {
     return folders;
   }
 
-  // Adds the files that both folders have below `inner`.
-  void add_shared_names(const Folder& one, const Folder& other, const std::string& inner,
-                        std::set<std::string>& names) const {
-    constexpr int deepest = 16;  // links may go round
-    const std::vector<base::FolderEntry> others = list(other, inner);
-    for (const base::FolderEntry& entry : list(one, inner)) {
-      if (!std::ranges::binary_search(others, entry.name, {}, &base::FolderEntry::name)) continue;
-      const std::string name = base::join(inner, entry.name);
-      const FileType type = one.place->root->tree->find(base::join(one.place->inner, name)).type;
-      if (type == FileType::File) names.insert(name);
-      if (type == FileType::Folder && std::ranges::count(name, '/') < deepest)
-        add_shared_names(one, other, name, names);
+  // From now on it counts as searched after the folders that are asked about.
+  void add_later(const Folder& folder) { unindexed_.push_back(&folder); }
+
+  // The files that a later folder has too.
+  std::set<std::string> shared_names(const Folder& folder) {
+    for (const Folder* later : std::exchange(unindexed_, {})) {
+      for (const base::FolderEntry& entry : list(*later, "")) later_with_[entry.name].push_back(later);
     }
+    std::set<std::string> names;
+    if (later_with_.empty()) return names;
+    for (const base::FolderEntry& entry : list(folder, "")) {
+      const auto found = later_with_.find(entry.name);
+      if (found == later_with_.end()) continue;
+      for (const Folder* later : found->second) add_shared(folder, *later, entry.name, names);
+    }
+    return names;
   }
 
-  // #include_next would come back to the forwarding header, and never reach the next.
-  bool can_forward(const Folder& folder, const std::set<std::string>& names) const {
-    constexpr size_t most_names = 256;  // each is written for each compile
-    return names.size() <= most_names && std::ranges::none_of(names, [&](const std::string& name) {
-             const Place file{folder.place->root, base::join(folder.place->inner, name)};
-             return file.path().find_first_of("\"\n") != std::string::npos ||
-                    base::contains(read_text(context_.engine(), file), "include_next");
-           });
+  // What goes at `path`, so that the folder's file is found there. Nullopt if nothing can stand in for it.
+  std::optional<engine::Input::Content> stand_in(const Folder& folder, const std::string& name,
+                                                 const std::string& path) const {
+    const Place file{folder.place->root, base::join(folder.place->inner, name)};
+    const std::string_view ending = base::extension(name);
+    // The assembler's .include takes these too, and would not follow an #include.
+    if (ending == ".inc" || ending == ".s" || ending == ".S") return std::nullopt;
+    const bool is_code = actions::is_header(name) || actions::language_of(name) != nullptr;
+    const std::string text = is_code || ending.empty() ? read_text(context_.engine(), file) : "";
+    // Anything else is for .incbin or #embed, which take its bytes.
+    if (!is_code && !base::contains(text, "#include") && !base::contains(text, "#pragma"))
+      return PackageFiles::content(file);
+    // #include_next would come back to the forwarding header, and never reach the next.
+    if (file.path().find_first_of("\"\n") != std::string::npos || base::contains(text, "include_next"))
+      return std::nullopt;
+    return engine::Literal{fmt::format("#pragma GCC system_header\n#include \"{}\"\n",
+                                       base::relative_to(base::parent(path), file.path()))};
   }
 
  private:
@@ -105,15 +120,48 @@ class Marker {
     return true;
   }
 
-  std::vector<base::FolderEntry> list(const Folder& folder, const std::string& inner) const {
-    if (!folder.place) return context_.engine().reads().list(base::join(folder.path, inner));
-    return folder.place->root->tree->list(base::join(folder.place->inner, inner));
+  // Both folders have something of this name.
+  void add_shared(const Folder& one, const Folder& other, const std::string& name,
+                  std::set<std::string>& names) {
+    constexpr int deepest = 16;  // links may go round
+    const FileType type = one.place->root->tree->find(base::join(one.place->inner, name)).type;
+    if (type == FileType::File) names.insert(name);
+    if (type != FileType::Folder || std::ranges::count(name, '/') >= deepest) return;
+    const std::vector<base::FolderEntry>& others = list(other, name);
+    for (const base::FolderEntry& entry : list(one, name)) {
+      if (std::ranges::binary_search(others, entry.name, {}, &base::FolderEntry::name))
+        add_shared(one, other, base::join(name, entry.name), names);
+    }
+  }
+
+  const std::vector<base::FolderEntry>& list(const Folder& folder, const std::string& inner) {
+    if (folder.place) return folder.place->root->tree->list(base::join(folder.place->inner, inner));
+    return machine_listings_.emplace_back(context_.engine().reads().list(base::join(folder.path, inner)));
   }
 
   const Context& context_;
   bool keeps_own_trees_;
   std::map<std::string, std::pair<const Root*, const Component*>, std::less<>> roots_;
+  std::vector<const Folder*> unindexed_;
+  std::unordered_map<std::string_view, std::vector<const Folder*>> later_with_;  // by the names at their tops
+  std::deque<std::vector<base::FolderEntry>> machine_listings_;
 };
+
+// For the names that the folder shares with later ones. Nullopt if it must keep its place.
+std::optional<std::vector<engine::Input>> stand_ins(Marker& marker, const Folder& folder,
+                                                    const std::string& place) {
+  constexpr size_t most_names = 256;  // each is written for each compile
+  const std::set<std::string> names = marker.shared_names(folder);
+  if (names.size() > most_names) return std::nullopt;
+  std::vector<engine::Input> files;
+  for (const std::string& name : names) {
+    const std::string path = base::join(place, name);
+    std::optional<engine::Input::Content> content = marker.stand_in(folder, name, path);
+    if (!content) return std::nullopt;
+    files.push_back({path, std::move(*content)});
+  }
+  return files;
+}
 
 bool may_name_foreign_folder(const actions::Words& flags) {
   return std::ranges::any_of(flags, [](const std::string& flag) {
@@ -136,36 +184,24 @@ void put_first(const actions::Words& system_folders, actions::Words& flags) {
 Forwarding mark_system_headers(actions::Words& flags, const Component& component, const Context& context,
                                bool is_cxx) {
   if (!may_name_foreign_folder(flags)) return {};
-  const Marker marker(component, context, is_cxx);
+  Marker marker(component, context, is_cxx);
   const std::vector<Folder> folders = marker.folders_in(flags);
   Forwarding forwarding{.editor_flags = flags};
   actions::Words system_folders;
   actions::Words for_editors;
-  std::vector<const Folder*> later;
   for (const Folder& folder : folders | std::views::reverse) {
-    std::set<std::string> shared;
-    if (folder.is_foreign) {
-      for (const Folder* other : later) marker.add_shared_names(folder, *other, "", shared);
-    }
-    if (!folder.is_foreign || !marker.can_forward(folder, shared)) {
-      later.push_back(&folder);
-      continue;
-    }
-    system_folders.push_back(folder.path);
-    if (shared.empty()) {
+    const std::string place = fmt::format("{}/forward/{}", actions::inputs_folder, system_folders.size() + 1);
+    const std::optional<std::vector<engine::Input>> files =
+        folder.is_foreign ? stand_ins(marker, folder, place) : std::nullopt;
+    if (files) system_folders.push_back(folder.path);
+    if (files && files->empty()) {
       for_editors.push_back(folder.path);
       continue;
     }
-    const std::string stand_in = fmt::format("{}/forward/{}", actions::inputs_folder, system_folders.size());
-    flags.insert(flags.begin() + std::ptrdiff_t(folder.word), "-I" + stand_in);
-    for (const std::string& name : shared) {
-      const std::string path = base::join(stand_in, name);
-      forwarding.headers.push_back(
-          {path, engine::Literal{fmt::format(
-                     "#pragma GCC system_header\n#include \"{}\"\n",
-                     base::relative_to(base::parent(path), base::join(folder.place->path(), name)))}});
-    }
-    later.push_back(&folder);  // as it is for an editor
+    marker.add_later(folder);  // as it is for an editor, even with stand-ins
+    if (!files) continue;
+    flags.insert(flags.begin() + std::ptrdiff_t(folder.word), "-I" + place);
+    base::append(forwarding.headers, *files);
   }
   put_first(system_folders, flags);
   if (forwarding.headers.empty()) return {};

@@ -2,7 +2,8 @@
 // nothing, and keeps which header wins.
 //
 // A compiler searches all -I folders before any system folder. So where a later -I folder has a header of the
-// same name, a header that only includes the earlier one stands in the earlier folder's place.
+// same name, a header that only includes the earlier one stands in the earlier folder's place, or for data a
+// copy.
 #pragma once
 
 #include "rules/component.h"

@@ -20,8 +20,10 @@ namespace {
 Patterns checked_patterns(const PackageFiles& files, const Texts& patterns) {
   std::vector<Place> places;
   for (const Text& pattern : patterns) {
-    files.glob(pattern);
-    places.push_back(files.parse(pattern));
+    const Place& place = places.emplace_back(files.parse(pattern));
+    // What lies behind a link that leads out cannot be checked, and is just what needs excluding.
+    const std::string fixed = place.inner.substr(0, place.inner.find_first_of("*?"));
+    if (!place.root->tree || !place.root->tree->find(fixed).escapes) files.glob(pattern);
   }
   return Patterns(places);
 }
@@ -126,8 +128,23 @@ bool measures_coverage(const Context& context) {
   return context.profile.compile.instrumentation == actions::Instrumentation::Coverage;
 }
 
-// The root's files that the profile's flags name, which the compiles of every package must see.
-void show_profile_files(const Context& context, engine::ViewSpec& mounts) {
+// Adds what other packages show, each folder once.
+void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
+  // With slashes added, a folder sorts right before all that it holds. What is in the root package's
+  // folder and not in its out/ is in the package.
+  std::ranges::sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
+  const bool sees_root =
+      std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
+  const size_t first_other = own.size();
+  for (engine::ViewMount& mount : others) {
+    const bool nested = own.size() > first_other && (!own.back().path.empty() || mount.path.empty()) &&
+                        base::below(own.back().path, mount.path);
+    const bool in_root = sees_root && !mount.path.empty() && !base::below("out", mount.path);
+    if (!nested && !in_root) own.push_back(std::move(mount));
+  }
+}
+
+void add_profile_files(const Context& context, engine::ViewSpec& mounts) {
   for (const PathInFlag& path : profile_flags(context).paths) {
     if (!path.place) continue;
     // A header may include its neighbours.
@@ -294,20 +311,15 @@ engine::ViewSpec sources_seen_by(const Component& component, const Context& cont
     for (const Text& folder : library->native.include)
       PackageFiles::mount(library->files->parse(folder), others);
   }
-  if (!component.package().is_root()) show_profile_files(context, others);
-  // With slashes added, a folder sorts right before all that it holds. What is in the root package's
-  // folder and not in its out/ is in the package.
-  std::ranges::sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
-  const bool sees_root =
-      std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
-  const size_t first_other = own.size();
-  for (engine::ViewMount& mount : others) {
-    const bool nested = own.size() > first_other && (!own.back().path.empty() || mount.path.empty()) &&
-                        base::below(own.back().path, mount.path);
-    const bool in_root = sees_root && !mount.path.empty() && !base::below("out", mount.path);
-    if (!nested && !in_root) own.push_back(std::move(mount));
-  }
+  if (!component.package().is_root()) add_profile_files(context, others);
+  add_mounts(std::move(others), own);
   return own;
+}
+
+void show_profile_files(const Context& context, engine::ViewSpec& mounts) {
+  engine::ViewSpec files;
+  add_profile_files(context, files);
+  add_mounts(std::move(files), mounts);
 }
 
 void add_compiles(Component& component, const Context& context) {

@@ -29,6 +29,9 @@ TreeNames trees_read_by(const Component& component, const actions::Target& targe
 // Its package, the trees that it or the library names, @gen, and the include folders that others show it.
 engine::ViewSpec sources_seen_by(const Component& component, const Context& context);
 
+// Adds the root's files that the profile's flags name, which the compiles of every other package must see.
+void show_profile_files(const Context& context, engine::ViewSpec& mounts);
+
 void add_compiles(Component& component, const Context& context);
 
 }  // namespace rules

@@ -14,6 +14,24 @@ std::string absolute(const std::string& folder, engine::Reads& reads) {
                                  : base::join(reads.variable(engine::folder_variable).value_or(""), folder);
 }
 
+// glibc keeps empty archives for the libraries that have become part of libc.
+bool is_searched_library(const std::string& flag) {
+  return flag.starts_with("-l") && !is_toolchain_library(flag.substr(2));
+}
+
+// The file that a linker with these flags takes for -lNAME, or nothing.
+std::string find_library(const std::string& flag, const Words& flags, engine::Reads& reads) {
+  Words folders;
+  for (const FlagPath& path : paths_in_flags(flags, FlagsOf::Link)) {
+    if (path.use == PathUse::LibraryFolder && path.in(flags).starts_with('/'))
+      folders.emplace_back(path.in(flags));
+  }
+  for (const std::string& file : library_candidates(flag.substr(2), folders)) {
+    if (reads.stamp(file).type == base::FileType::File) return file;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<engine::Action> pkg_config_action(engine::Reads& reads, HostFiles host,
@@ -78,19 +96,20 @@ PkgConfigAnswer read_pkg_config_answer(std::string_view text, FlagsOf tool, engi
 }
 
 bool links_an_archive(const Words& flags, engine::Reads& reads) {
-  Words folders;
-  for (const FlagPath& path : paths_in_flags(flags, FlagsOf::Link)) {
-    if (path.use == PathUse::Input && path.in(flags).ends_with(".a")) return true;
-    if (path.use == PathUse::LibraryFolder && path.in(flags).starts_with('/'))
-      folders.emplace_back(path.in(flags));
-  }
-  return std::ranges::any_of(flags, [&](const std::string& flag) {
-    // glibc keeps empty archives for the libraries that have become part of libc.
-    if (!flag.starts_with("-l") || is_toolchain_library(flag.substr(2))) return false;
-    const Words files = library_candidates(flag.substr(2), folders);
-    const auto found = std::ranges::find_if(
-        files, [&](const std::string& file) { return reads.stamp(file).type == base::FileType::File; });
-    return found != files.end() && found->ends_with(".a");
+  const auto is_archive = [&](const FlagPath& path) {
+    return path.use == PathUse::Input && path.in(flags).ends_with(".a");
+  };
+  return std::ranges::any_of(paths_in_flags(flags, FlagsOf::Link), is_archive) ||
+         std::ranges::any_of(flags, [&](const std::string& flag) {
+           return is_searched_library(flag) && find_library(flag, flags, reads).ends_with(".a");
+         });
+}
+
+void drop_absent_private_libraries(Words& flags, const Words& public_flags, engine::Reads& reads) {
+  const Words all = flags;
+  std::erase_if(flags, [&](const std::string& flag) {
+    return is_searched_library(flag) && std::ranges::count(public_flags, flag) == 0 &&
+           find_library(flag, all, reads).empty();
   });
 }
 

@@ -23,4 +23,8 @@ PkgConfigAnswer read_pkg_config_answer(std::string_view text, FlagsOf tool, engi
 // Whether the linker will take an archive for one of the libraries, which then needs its `Libs.private`.
 bool links_an_archive(const Words& flags, engine::Reads& reads);
 
+// `--static` also gives the private libraries of the shared ones that an archive requires, which need not be
+// installed.
+void drop_absent_private_libraries(Words& flags, const Words& public_flags, engine::Reads& reads);
+
 }  // namespace actions

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "actions/archive/archive.h"
+#include "actions/compile/headers.h"
 #include "actions/d/ldc.h"
+#include "rules/flags.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
 #include "rules/units.h"
@@ -12,12 +16,6 @@ namespace rules {
 namespace {
 
 using actions::Format;
-
-bool is_header(std::string_view path) {
-  constexpr std::string_view endings[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".H",
-                                          ".inc", ".inl", ".ipp", ".tcc", ".def"};
-  return std::ranges::find(endings, base::extension(path)) != std::end(endings);
-}
 
 // A linker's map knows a member only by its name. Every object's ends in ".o", and none of these does.
 std::vector<engine::Input> with_distinct_names(std::vector<engine::Input> objects) {
@@ -55,6 +53,39 @@ engine::Input::Content archive_to_merge(const Place& archive, const Context& con
   return content;
 }
 
+// The flags as they work from any folder. With `plan`, the files that they name are installed too.
+actions::Words flags_for_users(actions::Words flags, const Components& parts, const Context& context,
+                               Plan* plan) {
+  std::map<std::string, std::pair<const Component*, Place>, std::less<>> places;
+  for (const Component* part : parts) {
+    for (const PathInFlag& path :
+         resolve_flags(*part->files, part->native.link_flags, actions::FlagsOf::Link, context.engine())
+             .paths) {
+      if (path.place) places.emplace(path.place->path(), std::pair(part, *path.place));
+    }
+  }
+  const std::vector<actions::FlagPath> paths = actions::paths_in_flags(flags, actions::FlagsOf::Link);
+  for (const actions::FlagPath& path : paths | std::views::reverse) {
+    const auto found =
+        places.find(base::RelativePath::parse(path.in(flags)).value_or(base::RelativePath()).str());
+    if (found == places.end() || path.in(flags).starts_with('/') || path.use == actions::PathUse::Output)
+      continue;
+    const auto& [part, place] = found->second;
+    std::string spelt = place.disk();
+    if (plan != nullptr && place.root->tree &&
+        place.root->tree->find(place.inner).type == base::FileType::File) {
+      const std::string name = base::join(part->package().name(), place.spelling());
+      const std::string installed = fmt::format("lib/{}/{}", parts.back()->package().name(), name);
+      const std::string copy = fmt::format("{}/@@needs/{}", context.objects_folder(), name);
+      plan->copies[copy] = {PackageFiles::content(place)};
+      plan->shipment.files[installed] = copy;
+      spelt = prefix_mark + installed;
+    }
+    flags[path.word].replace(path.start, path.size, spelt);
+  }
+  return flags;
+}
+
 void add_static(const Components& parts, const Context& context, Plan& plan) {
   const std::string& name = parts.back()->package().name();
   actions::LinkLine needs;
@@ -87,7 +118,6 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
   InstalledLibrary& installed = *plan.shipment.library;
   installed.file = installed_path(file);
   plan.shipment.files[installed.file] = artifact.path;
-  installed.link_args = needs.flags;
   for (const Component* part : parts) {
     for (const Place& folder : part->library_folders) installed.link_args.push_back("-L" + folder.disk());
   }
@@ -102,7 +132,10 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
     plan.shipment.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
     artifact.link_args.push_back(context.engine().folders().on_disk(path));
   }
+  base::append(artifact.link_args, flags_for_users(needs.flags, parts, context, nullptr));
   base::append(artifact.link_args, installed.link_args);
+  const actions::Words flags = flags_for_users(needs.flags, parts, context, &plan);
+  installed.link_args.insert(installed.link_args.begin(), flags.begin(), flags.end());
 }
 
 // The file, the name that programs find it by, and the name that links find it by.
@@ -177,15 +210,17 @@ std::map<std::string, Place> public_headers(const Component& library) {
   for (const Text& text : library.native.include) {
     const Place& folder = folders.emplace_back(library.files->folder(text));
     if (!library.native.headers.empty()) continue;
-    for (const base::FolderEntry& file : folder.root->tree->glob(base::join(folder.inner, "**"))) {
+    for (const base::FolderEntry& file :
+         folder.root->tree->glob(base::join(folder.inner, "**"), nullptr, {}, PackageFiles::Names::All)) {
       // C++ headers may have no ending, which says nothing in a folder that is not for headers alone.
       const bool is_bare = base::extension(file.name).empty() && base::basename(folder.inner) == "include";
-      if ((is_header(file.name) || is_bare) &&
+      if ((actions::is_header(file.name) || is_bare) &&
           folder.root->tree->find(file.name).type == base::FileType::File)
         files.push_back({folder.root, file.name});
     }
   }
-  for (const Text& pattern : library.native.headers) base::append(files, library.files->glob(pattern));
+  for (const Text& pattern : library.native.headers)
+    base::append(files, library.files->glob(pattern, PackageFiles::Names::All));
   // As the compiler would find them: the first folder wins.
   std::map<std::string, Place> headers;
   for (const Place& folder : folders) {

@@ -154,8 +154,11 @@ void ask_pkg_config(const std::vector<Component*>& components, const Context& co
     for (size_t i = 0; i < asking.size(); ++i) {
       actions::PkgConfigAnswer answer =
           read_answer(goals[i], links ? actions::FlagsOf::Link : actions::FlagsOf::Compile, context);
-      if (links && actions::links_an_archive(answer.flags, engine.reads()))
-        answer = with_private_libraries(*asking[i], context);
+      if (links && actions::links_an_archive(answer.flags, engine.reads())) {
+        const actions::Words public_flags =
+            std::exchange(answer, with_private_libraries(*asking[i], context)).flags;
+        actions::drop_absent_private_libraries(answer.flags, public_flags, engine.reads());
+      }
       (links ? asking[i]->pkg_libs : asking[i]->pkg_cflags) = std::move(answer.flags);
       base::append_new(asking[i]->host_folders, answer.folders);
     }

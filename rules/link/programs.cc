@@ -20,7 +20,7 @@ std::vector<engine::Input> data_of(const Component& program) {
   std::vector<engine::Input> data;
   base::TextMap<Place> taken;
   for (const Text& pattern : program.native.data) {
-    for (const Place& file : program.files->glob(pattern)) {
+    for (const Place& file : program.files->glob(pattern, PackageFiles::Names::All)) {
       const auto [other, added] = taken.emplace(file.inner, file);
       if (added) data.push_back({file.inner, PackageFiles::content(file)});
       if (other->second.root == file.root) continue;

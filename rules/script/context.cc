@@ -1,4 +1,5 @@
 #include "rules/script/context.h"
+#include "rules/flags.h"
 
 #include <fmt/core.h>
 
@@ -198,7 +199,21 @@ starlark::Value ScriptContext::absolute(const Call& call) {
 starlark::Value ScriptContext::c_env(const Call& call) {
   bool cxx = false;
   call.unpack({optional("cxx", cxx)});
-  return call.interpreter().string_dict(actions::c_env_variables(setting_.profile.compile, cxx));
+  const auto root =
+      std::ranges::find_if(setting_.libraries, [](const auto& named) { return named.first->is_root(); });
+  ResolvedFlags flags =
+      resolve_flags(*root->second.files, setting_.profile.flags, actions::FlagsOf::Compile, engine_);
+  for (const PathInFlag& path : flags.paths) {
+    if (!path.place || path.place->root->name != "gen") continue;
+    throw base::Error("PKG0002",
+                      fmt::format("the profile names '{}', and a library's own build, which gets its flags, "
+                                  "may run before that is made",
+                                  path.text.value),
+                      "move the flag to the tables that need it", path.text.span);
+  }
+  actions::CompileOptions options = setting_.profile.compile;
+  options.flags = std::move(flags.words);
+  return call.interpreter().string_dict(actions::c_env_variables(options, cxx));
 }
 
 starlark::Value ScriptContext::native(const Call& call) {

@@ -166,14 +166,16 @@ class RunLowering {
         mounts.push_back({root.path, root.source});
       }
     }
+    bool compiles = false;
     for (const bool cxx : {false, true}) {
       const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, actions::c_env_folder(cxx));
       if (std::ranges::none_of(texts_in(run_),
                                [&](const std::string& text) { return base::contains(text, folder); }))
         continue;
       actions::add_c_env(context_.toolchain, context_.profile.compile, cxx, action_, mounts);
-      sees_host_ = true;
+      sees_host_ = compiles = true;
     }
+    if (compiles && !library_.package().is_root()) show_profile_files(context_, mounts);
     const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };
     if (!sees_host_ && context_.toolchain.is_bundled() && std::ranges::none_of(needs_.tools, asks))
       action_.policy.travel = engine::Policy::Travel::WithAnyLibc;

@@ -143,6 +143,43 @@ TEST_F(Matching, FolderLinkedOutOfThePackageIsRefusedUntilItIsExcluded) {
   EXPECT_EQ(project_.run().out, "0\n");
 }
 
+TEST_F(Matching, FolderLinkedOutOfATreeIsRefusedUntilItIsExcluded) {
+  add_source("../tree/a.c");
+  add_source("../outside/b.c");
+  link("../tree/build", "../outside");
+  const std::string tree = "\n[native.vendor]\ntree = { path = '../tree' }";
+  use_sources("['src/*.c', '@tree/**/*.c']" + tree);
+  EXPECT_TRUE(contains(project_.build().err, "\"@tree/build/**\""));
+  use_sources("['src/*.c', '@tree/**/*.c']\nexclude = ['@tree/build/**']" + tree);
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_F(Matching, SourceThatLinksToNothingIsRefused) {
+  link("src/plug.c", "../gone/plug.c");
+  EXPECT_TRUE(contains(line_with(project_.build().err, "PKG0002"), "src/plug.c"));
+}
+
+TEST_F(Matching, LinkToAHiddenFolderNamesTheFolderToTakeIn) {
+  add_source(".more/a.c");
+  link("src/more", "../.more");
+  EXPECT_TRUE(contains(project_.build().err, "include = [\".more\"]"));
+}
+
+TEST_F(Matching, DataAndPublicHeadersComeUnderEachOfTheirNames) {
+  project_.write("include/v2/a.h", "");
+  project_.write("include/other/b.h", "");
+  link("include/current", "v2");
+  link("include/v2/there", "../other");
+  link("include/other/back", "../v2");
+  project_.write("t.c",
+                 "#include <unistd.h>\nint main(void) { return access(\"include/current/a.h\", R_OK); }\n");
+  project_.manifest("[native]\ninclude = ['include']\n[test.t]\nsources = ['t.c']\ndata = ['include/**']");
+  EXPECT_EQ(project_.test().status, 0);
+  ASSERT_EQ(project_.build({"--lib"}).status, 0);
+  EXPECT_TRUE(project_.has(project_.output("include/current/a.h")));
+  EXPECT_TRUE(project_.has(project_.output("include/v2/a.h")));
+}
+
 TEST_F(Matching, UnreadableFolderIsRefusedInAManifestAndInAScript) {
   project_.use_ordinary_user();
   add_source("src/locked/a.c");

@@ -72,6 +72,16 @@ TEST_P(SystemHeader, StillWinsOverALaterFolderWhoseOwnWarningsStay) {
   EXPECT_TRUE(contains(run_with_tree("include = ['@tree', 'own']").err, "mine"));
 }
 
+TEST_P(SystemHeader, DataThatALaterFolderHasTooKeepsItsBytes) {
+  project_.write("../tree/sub/noisy.h", noisy);
+  project_.write("../tree/data.txt", "7");
+  project_.write("own/data.txt", "1");
+  project_.write("main.c", program_printing("data[0] - '0' + noisy(0)", R"(#include <sub/noisy.h>
+extern const char data[];
+__asm__(".pushsection .rodata\ndata: .incbin \"data.txt\"\n.popsection");)"));
+  EXPECT_EQ(run_with_tree("include = ['@tree', 'own']").out, "14\n");
+}
+
 TEST_P(SystemHeader, StillWinsOverTheToolchainsAndReachesTheNext) {
   project_.write("../tree/sub/noisy.h", "#include_next <sub/noisy.h>\n#include <error.h>\n");
   project_.write("../tree/error.h", "#define SEVEN 7\n");

@@ -265,6 +265,33 @@ target_link_libraries(user app::app)
   }
 }
 
+TEST(Prefix, FilesThatTheLinkFlagsNameComeAlong) {
+  Project project;
+  write_plain_library(project);
+  project.write("lib.c", "int dep(void);\nint answer(void) { return dep(); }\n");
+  project.write("pre/dep.c", "int real(void) { return 42; }\n");
+  project.write("pre/alias.ld", "dep = real;\n");
+  must(project.execute({"cc", "-c", "pre/dep.c", "-o", "pre/dep.o"}));
+  project.extend_manifest("linkFlags = ['pre/dep.o', '-Wl,./pre/alias.ld']");
+  const Path prefix = install_and_move(project, {"--static"});
+  project.remove("pre");
+  project.write("../user/main.c", program_printing("answer()", "#include <app/app.h>"));
+  project.write("../user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
+project(user C)
+find_package(app REQUIRED)
+add_executable(user main.c)
+target_link_libraries(user app::app)
+)");
+  project.set_env("CMAKE_PREFIX_PATH", prefix);
+  project.set_env("PKG_CONFIG_PATH", prefix / "lib/pkgconfig");
+  EXPECT_EQ(
+      project.execute({"sh", "-c", "cd ../user && cc main.c $(pkg-config --cflags --libs app) && ./a.out"})
+          .out,
+      "42\n");
+  EXPECT_EQ(project.execute({"sh", "-c", "cd ../user && (cmake -B b && make -C b) >&2 && b/user"}).out,
+            "42\n");
+}
+
 TEST(Prefix, WindowsArchiveDllAndImportLibraryAreThreeFilesAndEachLinks) {
   Project project;
   prepare_to_run(project, windows);

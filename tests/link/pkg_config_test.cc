@@ -52,6 +52,9 @@ TEST_P(PcFile, ArchiveGetsItsPrivateLibrariesAndASharedLibraryDoesNot) {
   project_.extend_manifest("pkgConfig = ['two', 'outer']");
   project_.write("main.c", program_printing("outer() + two()", "int outer(void), two(void);"));
   EXPECT_EQ(printed(project_.run()), "42\n");
+  describe("both", "Requires: outer two");
+  project_.manifest("[bin.app]\nsources = ['main.c']\npkgConfig = ['both']");
+  EXPECT_EQ(printed(project_.run()), "42\n");
 }
 
 TEST_P(PcFile, SysrootGoesBeforeItsFolders) {

@@ -119,6 +119,28 @@ TEST_P(ForeignProfile, PathsInItsFlagsStartAtTheRoot) {
   EXPECT_EQ(project_.test_report().tests(), Words{"unit passed"});
 }
 
+TEST(DependencysOwnBuild, SeesTheFilesAndTreesThatTheProfileNames) {
+  Project project;
+  project.write("config/tens.h", "#define TENS 40\n");
+  project.write("../sdk/ones.h", "#define ONES 2\n");
+  project.neighbour("lib", "");
+  project.write("../lib/lib.c",
+                "#include <ones.h>\n#include <tens.h>\nint answer(void) { return TENS + ONES; }\n");
+  project.write("../lib/build.star", R"(def build(ctx):
+    ctx.run([ctx.host_tool("sh"), "-c", 'lib=$PWD/$0; cd "$TMPDIR" && "$CC" $CFLAGS -E "$lib"', "lib.c"],
+            env = ctx.c_env(), stdout = "whole.c")
+    ctx.native(sources = ["@gen/whole.c"])
+)");
+  project.write("main.c", program_printing("answer()", "int answer(void);"));
+  const std::string tables =
+      "[bin.app]\nsources = ['main.c']\n[dependencies]\nlib = { path = '../lib' }\n"
+      "[trust]\nbuild-scripts = ['lib']\n[native.vendor]\nsdk = { path = '../sdk' }\n[profile.debug]\n";
+  project.manifest(tables + "flags = ['-Iconfig', '-isystem', '@sdk']");
+  EXPECT_EQ(project.run().out, "42\n");
+  project.manifest(tables + "flags = ['-I@gen']");
+  EXPECT_TRUE(contains(line_with(project.build().err, "PKG0002"), "@gen"));
+}
+
 TEST(CheckProfile, ChecksSeeTheSanitizer) {
   for (const char* toolchain : {"host", "zig"}) {
     Project project;
