@@ -100,7 +100,7 @@ class Resolver {
       if (is_searched || use == PathUse::UnknownArgument) return std::nullopt;
       return files_.parse(text);
     }
-    const Place place = files_.parse({path.starts_with('@') ? "./" + path : path, text.span});
+    Place place = files_.parse({path.starts_with('@') ? "./" + path : path, text.span});
     const bool is_plain_word = path.find_first_of("./") == std::string::npos;
     if (use == PathUse::UnknownArgument &&
         (is_plain_word || own_.tree->find(place.inner).type != FileType::File))
@@ -120,7 +120,7 @@ class Resolver {
     const actions::Words words = values_of(flags);
     for (FlagPath path : paths_in(words)) {
       if (path.use != PathUse::ResponseFile) continue;
-      const Text name{std::string(path.in(words)), flags[path.word].span};
+      Text name{std::string(path.in(words)), flags[path.word].span};
       const std::optional<Place> place = place_of(name, path.use);
       if (!place || !place->root->tree) continue;
       const Place file = files_.file({place->spelling(), name.span});

@@ -109,18 +109,18 @@ std::string output_folder(const std::string& profile, const actions::Target& tar
   return fmt::format("{}/{}/{}", actions::out_folder, profile, target.name());
 }
 
-std::vector<std::string> output_folders(const engine::Folders& all) {
-  std::vector<std::string> folders;
-  for (const base::FolderEntry& profile : folders_in(all.out)) {
+std::vector<std::string> output_folders(const engine::Folders& folders) {
+  std::vector<std::string> found;
+  for (const base::FolderEntry& profile : folders_in(folders.out)) {
     const std::string above = base::join(actions::out_folder, profile.name);
-    for (const base::FolderEntry& triple : folders_in(all.on_disk(above))) {
+    for (const base::FolderEntry& triple : folders_in(folders.on_disk(above))) {
       std::string folder = base::join(above, triple.name);
       if (starts_with_target(triple.name) &&
-          base::type_of(all.on_disk(folder + "/.state")) == base::FileType::File)
-        folders.push_back(std::move(folder));
+          base::type_of(folders.on_disk(folder + "/.state")) == base::FileType::File)
+        found.push_back(std::move(folder));
     }
   }
-  return folders;
+  return found;
 }
 
 void remove_records(const engine::Folders& folders, const std::string& output_folder) {
