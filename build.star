@@ -24,7 +24,7 @@ def build(ctx):
     ctx.write("common.h", "".join(["#include <{}>\n".format(name) for name in _COMMON_HEADERS]))
 
     ctx.run(
-        [ctx.host_tool("protoc"), "--cpp_out=" + ctx.gen_dir + "/reapi", "-Icache/remote/program", "reapi.proto"],
+        [ctx.host_tool("protoc"), "--cpp_out=" + ctx.gen_dir + "/reapi", "-Iremote/program", "reapi.proto"],
         outputs = ["reapi/reapi.pb.cc", "reapi/reapi.pb.h"],
     )
     for name, files in _EMBEDDED.items():

@@ -16,7 +16,7 @@ Lineage::Lineage(const Subject& subject, Audit& audit)
       audit_(audit),
       places_(journal_),
       steps_(journal_.entries.size()),
-      files_(journal_.fact_count()) {
+      files_(journal_.file_info_count()) {
   origin(0);
   step(subject.entry);
   for (Index next = 0; next < entries_.size(); ++next) fill(next, entries_[next]);
@@ -26,17 +26,17 @@ Lineage::Lineage(const Subject& subject, Audit& audit)
 void Lineage::add_fetch_record(const Home& home, Origin& origin) {
   for (std::optional<uint32_t> at = home.maker; at && !journal_.entries[*at].links.empty();) {
     const Journal::Entry& entry = journal_.entries[*at];
-    const Journal::Account account = journal_.account(entry.account);
+    const Journal::Invocation invocation = journal_.invocation(entry.invocation);
     const Journal::Links links = journal_.links(*at);
     const uint32_t here = *std::exchange(at, std::nullopt);
     if (entry.kind == "patch") {
       for (size_t i = 0; i < origin.patches.size(); ++i)
-        origin.patches[i].digest = journal_.fact(account.inputs.at(i)).digest;
+        origin.patches[i].digest = journal_.file_info(invocation.inputs.at(i)).digest;
       for (const Journal::Place& place : journal_.views[links.view]) {
         if (place.source.maker && *place.source.maker < here) at = place.source.maker;
       }
     } else if (!links.inputs.empty() && origin.git.empty() && home.inner.empty()) {
-      origin.digest = journal_.fact(account.inputs.at(0)).digest;
+      origin.digest = journal_.file_info(invocation.inputs.at(0)).digest;
       const Journal::Source& archive = links.inputs.front();
       if (archive.path.empty()) at = archive.maker;
       if (!archive.path.empty() && origin.url.empty() && !origin.path.starts_with('/'))
@@ -80,12 +80,13 @@ std::optional<base::Digest> Lineage::sealed_digest(const Located& located) {
   return *has_same_toolchain_ && bytes ? std::optional(base::Digest::of(*bytes)) : std::nullopt;
 }
 
-Index Lineage::file(const Located& located, const engine::Fact& fact) {
+Index Lineage::file(const Located& located, const engine::FileInfo& file_info) {
   const auto [place, added] = by_path_and_digest_.try_emplace(
-      base::Writer().digest(fact.digest).bytes() + located.path, audit_.files.size());
+      base::Writer().digest(file_info.digest).bytes() + located.path, audit_.files.size());
   if (!added) return place->second;
-  File made{located.path, fact.digest, origin(located.home), places_.is_tool(located, fact.executable)};
-  if (fact.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(located);
+  File made{located.path, file_info.digest, origin(located.home),
+            places_.is_tool(located, file_info.executable)};
+  if (file_info.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(located);
   // How a package or a tree was fetched is told by its origin.
   if (located.maker && places_.homes()[located.home].maker != located.maker)
     made.maker = step(*located.maker);
@@ -95,16 +96,16 @@ Index Lineage::file(const Located& located, const engine::Fact& fact) {
 
 void Lineage::fill(Index step, uint32_t entry) {
   const Journal::Entry& action = journal_.entries[entry];
-  const Journal::Account account = journal_.account(action.account);
+  const Journal::Invocation invocation = journal_.invocation(action.invocation);
   const Journal::Links links = journal_.links(entry);
-  if (links.inputs.size() != account.inputs.size()) throw base::Malformed();
+  if (links.inputs.size() != invocation.inputs.size()) throw base::Malformed();
   Step made{std::string(action.kind),
             std::string(action.label),
-            {account.arguments.begin(), account.arguments.end()},
-            {account.environment.begin(), account.environment.end()},
-            account.kept ? std::optional(action.key) : std::nullopt,
+            {invocation.arguments.begin(), invocation.arguments.end()},
+            {invocation.environment.begin(), invocation.environment.end()},
+            invocation.kept ? std::optional(action.key) : std::nullopt,
             std::string(engine::outcome_of(action.outcome)),
-            account.observed};
+            invocation.observed};
   for (std::vector<std::string>* words : {&made.command, &made.environment}) {
     for (std::string& word : *words) {
       if (base::contains(word, sandbox::work_folder_mark))
@@ -112,29 +113,31 @@ void Lineage::fill(Index step, uint32_t entry) {
     }
   }
   std::vector<Use> inputs;
-  for (size_t i = 0; i < account.inputs.size(); ++i) {
-    const engine::Fact& fact = journal_.fact(account.inputs[i]);
+  for (size_t i = 0; i < invocation.inputs.size(); ++i) {
+    const engine::FileInfo& file_info = journal_.file_info(invocation.inputs[i]);
     const Journal::Source& source = links.inputs[i];
     const bool is_output = source.maker && source.path.empty();
-    inputs.push_back({fact.path, file(places_.of_input(fact.path, source), fact),
+    inputs.push_back({file_info.path, file(places_.of_input(file_info.path, source), file_info),
                       is_output ? journal_.links(*source.maker).outputs.at(source.output).size : 0});
     made.reads.push_back(inputs.back().file);
   }
   if (step == 0) uses_ = inputs;
   std::optional<Index> source;
-  for (const uint32_t number : account.reads) {
-    const engine::Fact& fact = journal_.fact(number);
-    if (step == 0 && fact.type == base::FileType::Link) crossed_.emplace(fact.path, fact.target);
-    if (fact.type != base::FileType::File) continue;
-    if (!files_[number]) files_[number] = file(places_.of_read(fact.path, links.view), fact);
+  for (const uint32_t number : invocation.reads) {
+    const engine::FileInfo& file_info = journal_.file_info(number);
+    if (step == 0 && file_info.type == base::FileType::Link)
+      crossed_.emplace(file_info.path, file_info.target);
+    if (file_info.type != base::FileType::File) continue;
+    if (!files_[number]) files_[number] = file(places_.of_read(file_info.path, links.view), file_info);
     made.reads.push_back(*files_[number]);
-    if (step == 0) uses_.push_back({fact.path, made.reads.back()});
-    if (!account.sources.empty() && fact.path == account.sources.front()) source = made.reads.back();
+    if (step == 0) uses_.push_back({file_info.path, made.reads.back()});
+    if (!invocation.sources.empty() && file_info.path == invocation.sources.front())
+      source = made.reads.back();
   }
   for (const Use& use : step == 0 ? std::span(uses_) : std::span<Use>()) used_.emplace(use.name, use.file);
   if (!made.observed) {
     audit_.notes.push_back(fmt::format("The {} step for '{}' was not observed: {}.", made.kind, made.label,
-                                       account.kept
+                                       invocation.kept
                                            ? "all that it could see is listed as read, but for the toolchain"
                                            : "it may have read more than is listed"));
   }

@@ -42,7 +42,7 @@ class Lineage {
  private:
   Index step(uint32_t entry);
   void fill(Index step, uint32_t entry);
-  Index file(const Located& located, const engine::Fact& fact);
+  Index file(const Located& located, const engine::FileInfo& file_info);
   std::optional<base::Digest> sealed_digest(const Located& located);
   void add_fetch_record(const Home& home, Origin& origin);
 
@@ -53,7 +53,7 @@ class Lineage {
   std::map<size_t, Index> origins_;
   std::vector<uint32_t> entries_;            // of each step
   std::vector<std::optional<Index>> steps_;  // of each entry
-  std::vector<std::optional<Index>> files_;  // of each fact that was read
+  std::vector<std::optional<Index>> files_;  // of each file info that was read
   base::TextMap<Index> by_path_and_digest_;
   std::vector<std::vector<Use>> inputs_;
   std::vector<std::optional<Index>> sources_;

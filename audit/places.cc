@@ -67,13 +67,13 @@ size_t Places::home_of_action(uint32_t entry) {
   if (const auto known = action_homes_.find(entry); known != action_homes_.end()) return known->second;
   const engine::Journal::Entry& action = journal_.entries[entry];
   if (action.links.empty()) return generated_;
-  const engine::Journal::Account account = journal_.account(action.account);
+  const engine::Journal::Invocation invocation = journal_.invocation(action.invocation);
   size_t home = generated_;
   if (action.kind == "runtime" || action.kind == "import") {
     home = in_home(actions::toolchain_folder).home;
-  } else if (action.kind != "generate" && !account.sources.empty()) {
-    home = in_home(account.sources.front()).home;
-  } else if (action.kind == "archive" && !account.inputs.empty()) {
+  } else if (action.kind != "generate" && !invocation.sources.empty()) {
+    home = in_home(invocation.sources.front()).home;
+  } else if (action.kind == "archive" && !invocation.inputs.empty()) {
     home = of_input({}, journal_.links(entry).inputs.at(0)).home;
   }
   return action_homes_[entry] = home;

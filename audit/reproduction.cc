@@ -101,7 +101,7 @@ std::optional<base::Diagnostic> first_difference(const Journal& first, const Jou
         std::ranges::any_of(second.views[after.view], is_other, &Journal::Place::source)) {
       if (difference.before->key != difference.after->key) continue;
     }
-    difference.is_located = second.account(difference.after->account).located;
+    difference.is_located = second.invocation(difference.after->invocation).depends_on_location;
     roots.push_back(difference);
   }
   if (roots.empty()) return std::nullopt;

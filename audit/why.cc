@@ -15,10 +15,10 @@ namespace audit {
 namespace {
 
 using base::FileType;
-using engine::Fact;
+using engine::FileInfo;
 using engine::Journal;
 
-std::string how_changed(const Fact& before, const Fact& after) {
+std::string how_changed(const FileInfo& before, const FileInfo& after) {
   if (before.type == FileType::Absent) return "appeared";
   if (after.type == FileType::Absent) return "was removed";
   if (before.type != after.type) return "is another kind of file";
@@ -33,12 +33,12 @@ class Comparison {
       : journal_(journal),
         places_(places),
         entry_(journal.entries[entry]),
-        after_(journal.account(entry_.account)),
+        after_(journal.invocation(entry_.invocation)),
         links_(journal.links(entry)) {}
 
   std::vector<Cause> run() && {
     if (entry_.before.empty()) return {{"new", "", "no earlier build here had the step"}};
-    before_ = journal_.account(entry_.before);
+    before_ = journal_.invocation(entry_.before);
     // Then all else differs too.
     if (!before_.arguments.empty() && !after_.arguments.empty() &&
         before_.arguments[0] != after_.arguments[0])
@@ -57,8 +57,8 @@ class Comparison {
   }
 
  private:
-  void add_file(const Located& file, const Fact& fact, const std::string& how) {
-    const bool is_tool = fact.type != FileType::Absent && places_.is_tool(file, fact.executable);
+  void add_file(const Located& file, const FileInfo& file_info, const std::string& how) {
+    const bool is_tool = file_info.type != FileType::Absent && places_.is_tool(file, file_info.executable);
     const bool follows = file.maker && journal_.entries[*file.maker].changed == journal_.build;
     causes_.push_back(
         {is_tool ? "tool" : "file", file.path,
@@ -67,11 +67,12 @@ class Comparison {
   }
 
   void compare_inputs() {
-    std::map<std::string_view, const Fact*> gone;
-    for (const uint32_t number : before_.inputs) gone[journal_.fact(number).path] = &journal_.fact(number);
+    std::map<std::string_view, const FileInfo*> gone;
+    for (const uint32_t number : before_.inputs)
+      gone[journal_.file_info(number).path] = &journal_.file_info(number);
     std::vector<std::string_view> written;
     for (size_t i = 0; i < after_.inputs.size(); ++i) {
-      const Fact& now = journal_.fact(after_.inputs[i]);
+      const FileInfo& now = journal_.file_info(after_.inputs[i]);
       const Journal::Source& source = links_.inputs.at(i);
       const auto then = gone.extract(now.path);
       if (then && *then.mapped() == now) continue;
@@ -83,7 +84,7 @@ class Comparison {
                  then ? how_changed(*then.mapped(), now) : "is a new input");
       }
     }
-    for (const auto& [path, fact] : gone) {
+    for (const auto& [path, file_info] : gone) {
       named_.emplace(path);
       const std::string known(places_.label_of(path));
       causes_.push_back({"file", known, known + " is no longer an input"});
@@ -97,11 +98,12 @@ class Comparison {
 
   // A run first parts from the one before at a path that both looked at. All else follows from that.
   void compare_reads() {
-    std::map<std::pair<std::string_view, bool>, const Fact*> before;
+    std::map<std::pair<std::string_view, bool>, const FileInfo*> before;
     for (const uint32_t number : before_.reads)
-      before[{journal_.fact(number).path, journal_.fact(number).listed}] = &journal_.fact(number);
+      before[{journal_.file_info(number).path, journal_.file_info(number).listed}] =
+          &journal_.file_info(number);
     for (const uint32_t number : after_.reads) {
-      const Fact& now = journal_.fact(number);
+      const FileInfo& now = journal_.file_info(number);
       const auto then = before.find({now.path, now.listed});
       if (then != before.end() && *then->second != now)
         add_file(places_.of_read(now.path, links_.view), now, how_changed(*then->second, now));
@@ -117,10 +119,10 @@ class Comparison {
 
   void compare_settings() {
     std::map<std::string_view, std::pair<std::string_view, std::string_view>> settings;
-    for (const Journal::Account* account : {&before_, &after_}) {
-      for (const std::string_view setting : account->settings) {
+    for (const Journal::Invocation* invocation : {&before_, &after_}) {
+      for (const std::string_view setting : invocation->settings) {
         auto& [before, after] = settings[setting.substr(0, setting.find('='))];
-        (account == &before_ ? before : after) = setting.substr(setting.find('=') + 1);
+        (invocation == &before_ ? before : after) = setting.substr(setting.find('=') + 1);
       }
     }
     for (const auto& [name, values] : settings) {
@@ -142,8 +144,8 @@ class Comparison {
   const Journal& journal_;
   Places& places_;
   const Journal::Entry& entry_;
-  Journal::Account before_;
-  Journal::Account after_;
+  Journal::Invocation before_;
+  Journal::Invocation after_;
   Journal::Links links_;
   std::set<std::string_view> named_;  // inputs that came or went, which the command names too
   std::vector<Cause> causes_;
@@ -195,15 +197,15 @@ std::optional<std::vector<Reason>> reasons_about(const Journal& journal, std::ve
   Places places(journal);
   std::set<uint32_t> wanted;
   bool is_known = false;
-  std::vector<bool> seen(journal.fact_count());
+  std::vector<bool> seen(journal.file_info_count());
   for (uint32_t entry = 0; entry < journal.entries.size(); ++entry) {
     const Journal::Entry& action = journal.entries[entry];
     if (action.links.empty()) continue;
     const Journal::Links links = journal.links(entry);
     if (is_asked(action.label) || std::ranges::any_of(links.outputs, is_asked, &Journal::Made::published))
       wanted.insert(entry);
-    for (const uint32_t read : journal.account(action.account).reads) {
-      if (!seen[read]) is_known |= is_asked(places.of_read(journal.fact(read).path, links.view).path);
+    for (const uint32_t read : journal.invocation(action.invocation).reads) {
+      if (!seen[read]) is_known |= is_asked(places.of_read(journal.file_info(read).path, links.view).path);
       seen[read] = true;
     }
   }

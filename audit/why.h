@@ -1,4 +1,4 @@
-// Why each action of a build was not up to date: how its account differs from the one that it replaced.
+// Why each action of a build was not up to date: how its invocation differs from the one that it replaced.
 #pragma once
 
 #include <optional>

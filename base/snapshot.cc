@@ -55,12 +55,12 @@ bool is_open_for_writing(int fd) {
 
 }  // namespace
 
-std::optional<Digest> Sighting::known_digest() const {
+std::optional<Digest> FileState::known_digest() const {
   const std::lock_guard lock(mutex_);
   return digest_;
 }
 
-const Sighting& Snapshot::look(std::string_view path) {
+const FileState& Snapshot::look(std::string_view path) {
   {
     const std::lock_guard lock(mutex_);
     if (const auto found = by_path_.find(path); found != by_path_.end()) return *found->second;
@@ -68,13 +68,13 @@ const Sighting& Snapshot::look(std::string_view path) {
   std::string name(path);
   const auto [stamp, trusted] = settled_stamp(name);
   const std::lock_guard lock(mutex_);
-  const Sighting& made = sightings_.emplace_back(std::move(name), stamp, trusted, std::nullopt);
+  const FileState& made = file_states_.emplace_back(std::move(name), stamp, trusted, std::nullopt);
   return *by_path_.emplace(made.path, &made).first->second;
 }
 
-const Sighting& Snapshot::adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest) {
+const FileState& Snapshot::adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest) {
   const std::lock_guard lock(mutex_);
-  const Sighting& made = sightings_.emplace_back(std::move(path), stamp, true, digest);
+  const FileState& made = file_states_.emplace_back(std::move(path), stamp, true, digest);
   const auto [place, added] = by_path_.emplace(made.path, &made);
   if (added) return made;
   if (!digest && place->second->stamp == stamp) return *place->second;
@@ -82,7 +82,7 @@ const Sighting& Snapshot::adopt(std::string path, const Stamp& stamp, std::optio
   return made;
 }
 
-Digest Snapshot::digest(const Sighting& file) {
+Digest Snapshot::digest(const FileState& file) {
   const std::lock_guard lock(file.mutex_);
   if (file.digest_) return *file.digest_;
   const Fd fd = try_open(file.path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
@@ -97,21 +97,21 @@ Digest Snapshot::digest(const Sighting& file) {
   return digest;
 }
 
-const std::vector<FolderEntry>& Snapshot::entries(const Sighting& folder) {
+const std::vector<FolderEntry>& Snapshot::entries(const FileState& folder) {
   const std::lock_guard lock(folder.mutex_);
   if (!folder.entries_) folder.entries_ = list_folder(folder.path).value_or(std::vector<FolderEntry>());
   return *folder.entries_;
 }
 
-bool Snapshot::holds(const Sighting& sighting) {
-  if (!sighting.outdated() && stamp_of(sighting.path.c_str()) != sighting.stamp) outdate(sighting);
-  return !sighting.outdated();
+bool Snapshot::holds(const FileState& file_state) {
+  if (!file_state.outdated() && stamp_of(file_state.path.c_str()) != file_state.stamp) outdate(file_state);
+  return !file_state.outdated();
 }
 
-void Snapshot::outdate(const Sighting& sighting) {
+void Snapshot::outdate(const FileState& file_state) {
   const std::lock_guard lock(mutex_);
-  if (sighting.outdated_.exchange(true)) return;
-  by_path_.erase(sighting.path);
+  if (file_state.outdated_.exchange(true)) return;
+  by_path_.erase(file_state.path);
   ++generation_;
 }
 

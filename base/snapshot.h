@@ -1,6 +1,6 @@
 // One build's picture of the disk: each path is looked at once, and each file hashed once.
 //
-// A sighting is a path with the stamp that it had. Whatever was learnt from a path holds for as long as
+// A file state is a path with the stamp that it had. Whatever was learnt from a path holds for as long as
 // the stamp does, but only if a later write cannot leave the stamp as it was. So a file as young as the
 // clock's current tick is waited for, and one whose time lies in the future is not trusted. Nor is one that
 // is open for writing when it is hashed, since of the writes through a shared mapping only the first sets a
@@ -21,9 +21,9 @@
 
 namespace base {
 
-class Sighting {
+class FileState {
  public:
-  Sighting(std::string path, const Stamp& stamp, bool trusted, std::optional<Digest> digest)
+  FileState(std::string path, const Stamp& stamp, bool trusted, std::optional<Digest> digest)
       : path(std::move(path)), stamp(stamp), trusted_(trusted), digest_(digest) {}
 
   const std::string path;
@@ -44,31 +44,31 @@ class Sighting {
   mutable std::optional<std::vector<FolderEntry>> entries_;
 };
 
-using Sightings = std::vector<const Sighting*>;
+using FileStates = std::vector<const FileState*>;
 
-// Safe for several threads. Sightings live as long as the snapshot.
+// Safe for several threads. File states live as long as the snapshot.
 class Snapshot {
  public:
-  // A final link is not followed. "folder/" gives the sighting that `entries` takes.
-  const Sighting& look(std::string_view path);
+  // A final link is not followed. "folder/" gives the file state that `entries` takes.
+  const FileState& look(std::string_view path);
   // Takes a stamp that the caller vouches for, in place of any earlier one.
-  const Sighting& adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest);
+  const FileState& adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest);
 
   // Of a regular file. One that may not be read has the digest of all zeros.
-  Digest digest(const Sighting& file);
-  const std::vector<FolderEntry>& entries(const Sighting& folder);
+  Digest digest(const FileState& file);
+  const std::vector<FolderEntry>& entries(const FileState& folder);
 
-  // Looks again, and says whether the sighting still holds. If not, the next `look` makes a new one.
-  bool holds(const Sighting& sighting);
-  // Grows whenever a sighting is found to be outdated.
+  // Looks again, and says whether the file state still holds. If not, the next `look` makes a new one.
+  bool holds(const FileState& file_state);
+  // Grows whenever a file state is found to be outdated.
   uint64_t generation() const { return generation_; }
 
  private:
-  void outdate(const Sighting& sighting);
+  void outdate(const FileState& file_state);
 
   std::mutex mutex_;
-  std::deque<Sighting> sightings_;
-  std::unordered_map<std::string_view, const Sighting*> by_path_;
+  std::deque<FileState> file_states_;
+  std::unordered_map<std::string_view, const FileState*> by_path_;
   std::atomic<uint64_t> generation_ = 0;
 };
 

@@ -7,4 +7,3 @@ tenon_layer(cache
     upkeep.cc
   USES base)
 
-add_subdirectory(remote)

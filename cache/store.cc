@@ -237,7 +237,7 @@ std::optional<base::Fd> Store::claim(const Digest& key) const {
   return file;
 }
 
-bool Store::account() {
+bool Store::update_estimate() {
   const uint64_t added = added_.exchange(0);
   if (added == 0) return false;
   const base::Fd file = base::try_open(base::join(settings_.folder, "size"), O_RDWR | O_CREAT, 0666);

@@ -77,7 +77,7 @@ class Store {
   std::optional<base::Fd> claim(const base::Digest& key) const;
 
   // Adds what this process stored to the estimate, and says whether that is now over the limit.
-  bool account();
+  bool update_estimate();
   void set_estimate(uint64_t bytes) const;
   // Takes a checkout out of the store at once, however long its files take to remove.
   void discard_tree(const base::Digest& digest);

@@ -40,19 +40,18 @@ int Builder::build(const actions::Target& target, rules::Library library) {
   report_.begin_build();
   // What was built before may not have gone up yet.
   const RemoteOptions& remote = options_.remote;
-  const bool uploads =
-      remote.uploads || remote.replaces ||
-      (remote.headers.empty() && sharing_for(remote, {}).value_or(engine::Sharing()).uploads);
+  const bool uploads = remote.uploads || remote.replaces ||
+                       (remote.headers.empty() && sharing_for(remote, {}).value_or(remote::Config()).uploads);
   if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
     report_.replay(*answer, folders());
     return 0;
   }
   if (options_.targets.size() > 1) console_.status("Building", "for " + target.name());
-  Duties duties{audit::journals_in(folder)};
+  SessionOptions session_options{audit::journals_in(folder)};
   timeline_.begin_build();
-  if (trace_) duties.listener = std::bind_front(&audit::Timeline::on, &timeline_);
+  if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
   // Tests are looked at again each time, since their outcomes are not part of the answer.
-  Session session(options_, workspace_, state, console_, report_, duties);
+  Session session(options_, workspace_, state, console_, report_, session_options);
   return session.run(request.goal == Goal::Build || request.goal == Goal::Run,
                      [&] { return carry_out(request, session); });
 }
@@ -97,7 +96,7 @@ std::string Builder::describe(const rules::Request& request) const {
 bool Builder::carry_out(const rules::Request& request, Session& session) {
   engine::Engine& engine = session.engine();
   rules::Lowering lowering(session.steps(), request);
-  if (const std::optional<engine::Sharing> sharing = sharing_for(options_.remote, lowering.manifest())) {
+  if (const std::optional<remote::Config> sharing = sharing_for(options_.remote, lowering.manifest())) {
     engine.share(*sharing);
   } else {
     const std::string records = audit::journals_in(rules::output_folder(request.profile, request.target));

@@ -34,14 +34,14 @@ std::optional<sandbox::Backend> check_sandboxes(Console& console, cache::Store& 
   std::optional<sandbox::Backend> best;
   std::string unobserved = "no sandbox works";
   for (const sandbox::Backend backend : {sandbox::Backend::Namespaces, sandbox::Backend::Landlock}) {
-    const auto [greeting, remedy] = sandbox::probe(backend, store);
-    const bool works = greeting.error.empty();
+    const auto [handshake, remedy] = sandbox::probe(backend, store);
+    const bool works = handshake.error.empty();
     const std::string version =
-        greeting.landlock_version > 0 ? fmt::format("version {}", greeting.landlock_version) : "";
-    say(console, name_of(backend), works, works ? version : greeting.error, remedy);
+        handshake.landlock_version > 0 ? fmt::format("version {}", handshake.landlock_version) : "";
+    say(console, name_of(backend), works, works ? version : handshake.error, remedy);
     if (!works || best) continue;
     best = backend;
-    unobserved = greeting.observer_error;
+    unobserved = handshake.observer_error;
   }
   say(console, "observer", unobserved.empty(), unobserved,
       "without it builds stay right, but more of them runs again; see `tenon explain ENV0004`");
@@ -91,15 +91,15 @@ bool check_remote(const Options& options, Console& console, cache::Store& store)
   } catch (const base::Error&) {
     // There is no project here, or a build will say what is wrong with it.
   }
-  const std::optional<engine::Sharing> sharing = sharing_for(options.remote, manifest);
+  const std::optional<remote::Config> sharing = sharing_for(options.remote, manifest);
   if (!sharing && !manifest.remote_cache.empty()) {
     const base::Diagnostic unused = unused_cache_warning(manifest);
     say(console, "remote", false, printable(unused.message), printable(unused.help));
   }
   if (!sharing) return true;
   bool all = true;
-  for (const cache::RemoteCheck& check :
-       cache::Remote(sharing->remote, store, [](const std::string&) {}).check()) {
+  for (const remote::RemoteCheck& check :
+       remote::Client(sharing->servers, store, [](const std::string&) {}).check()) {
     say(console, "remote", check.works,
         printable(check.url + (check.detail.empty() ? "" : ": " + check.detail)),
         "check the URL, the server and your credentials");

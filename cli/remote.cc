@@ -31,8 +31,8 @@ Pairs read_pairs(const rules::Value* value) {
   return pairs;
 }
 
-void read_remote(rules::Table table, const std::string& folder, engine::Sharing& config) {
-  cache::RemoteSettings& remote = config.remote;
+void read_remote(rules::Table table, const std::string& folder, remote::Config& config) {
+  remote::RemoteSettings& remote = config.servers;
   for (const auto& [key, into] :
        {std::pair("cache", &remote.cache_url), std::pair("exec", &remote.executor_url),
         std::pair("instance", &remote.instance)}) {
@@ -71,10 +71,10 @@ std::string config_path() {
   return own.value_or(base::environment_variable("HOME").value_or("") + "/.config") + "/tenon/config.toml";
 }
 
-engine::Sharing read_config() {
+remote::Config read_config() {
   const std::string path = config_path();
   const std::string folder(base::parent(path));
-  engine::Sharing config;
+  remote::Config config;
   const std::optional<std::string> text = base::read_file(path);
   if (!text) return config;
   try {
@@ -137,9 +137,9 @@ void mention_unused_cache(const rules::Manifest& manifest, const std::string& re
   base::write_file(mentioned, manifest.remote_cache);
 }
 
-std::optional<engine::Sharing> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest) {
-  engine::Sharing sharing = read_config();
-  cache::RemoteSettings& remote = sharing.remote;
+std::optional<remote::Config> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest) {
+  remote::Config sharing = read_config();
+  remote::RemoteSettings& remote = sharing.servers;
   const std::vector<std::string> configured{server_of(remote.cache_url), server_of(remote.executor_url)};
   const auto choose = [](std::string& setting, const std::string& other) {
     if (!other.empty()) setting = other;

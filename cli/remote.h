@@ -7,12 +7,12 @@
 #include "base/diagnostic.h"
 #include "cli/options.h"
 #include "cli/report.h"
-#include "engine/sharing.h"
+#include "remote/config.h"
 
 namespace cli {
 
 // Nullopt for none. Throws CLI0001, and PKG0001 to PKG0003 for the user's file.
-std::optional<engine::Sharing> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest);
+std::optional<remote::Config> sharing_for(const RemoteOptions& given, const rules::Manifest& manifest);
 
 // Says how to agree to the manifest's cache, for a user who has named no server.
 base::Diagnostic unused_cache_warning(const rules::Manifest& manifest);

@@ -33,7 +33,7 @@ class Report {
   void artifact(const rules::Artifact& artifact, const engine::Folders& folders);
   void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
-  void count_traffic(const cache::RemoteTraffic& more) {
+  void count_traffic(const remote::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
   }
   void critical_path(audit::CriticalPath path) { critical_path_ = std::move(path); }
@@ -57,7 +57,7 @@ class Report {
   size_t errors_ = 0;
   size_t warnings_ = 0;
   std::map<engine::Event::Kind, size_t> steps_;
-  cache::RemoteTraffic traffic_;
+  remote::RemoteTraffic traffic_;
   std::optional<audit::CriticalPath> critical_path_;
   Junit junit_;
   size_t passed_ = 0;

@@ -16,26 +16,26 @@ unsigned processors() {
 }
 
 engine::Options settings_for(const Options& options, const rules::Workspace& workspace,
-                             const engine::State& state, const Duties& duties) {
+                             const engine::State& state, const SessionOptions& session_options) {
   workspace.prepare(state.path());
   return {cache::Settings::from_environment(),
           workspace.folders(),
-          duties.is_second_build ? engine::Folders{workspace.second_root()} : workspace.folders(),
-          duties.journals,
+          session_options.is_second_build ? engine::Folders{workspace.second_root()} : workspace.folders(),
+          session_options.journals,
           options.backend,
           std::min(options.jobs > 0 ? options.jobs : processors(), sandbox::most_jobs()),
           options.keep_going,
-          duties.is_second_build};
+          session_options.is_second_build};
 }
 
 }  // namespace
 
 Session::Session(const Options& options, const rules::Workspace& workspace, engine::State& state,
-                 Console& console, Report& report, const Duties& duties)
+                 Console& console, Report& report, const SessionOptions& session_options)
     : report_(report),
       progress_(console, report),
-      engine_(state, settings_for(options, workspace, state, duties),
-              [this, listener = duties.listener](const engine::Event& event) {
+      engine_(state, settings_for(options, workspace, state, session_options),
+              [this, listener = session_options.listener](const engine::Event& event) {
                 progress_.on(event, steps_);
                 if (listener) listener(event, engine_.graph());
               }),

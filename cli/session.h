@@ -9,7 +9,7 @@
 namespace cli {
 
 // What a session does beyond running steps.
-struct Duties {
+struct SessionOptions {
   std::string journals;  // the folder that it keeps one in, from the project's root
   // It builds in the workspace's second root, and takes nothing from the cache but downloads.
   bool is_second_build = false;
@@ -19,7 +19,7 @@ struct Duties {
 class Session {
  public:
   Session(const Options& options, const rules::Workspace& workspace, engine::State& state, Console& console,
-          Report& report, const Duties& duties = {});
+          Report& report, const SessionOptions& session_options = {});
 
   rules::Steps& steps() { return steps_; }
   engine::Engine& engine() { return engine_; }

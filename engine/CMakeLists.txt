@@ -2,24 +2,24 @@ tenon_layer(engine
   SOURCES
     action.cc
     action_cache.cc
-    courier.cc
     engine.cc
     executor.cc
     executor_remote.cc
     inputs.cc
     journal.cc
     journal_pack.cc
+    journal_writer.cc
     keys.cc
     output_list.cc
     outputs.cc
     publisher.cc
     reads.cc
-    recorder.cc
+    remote_cache.cc
+    remote_runner.cc
     result.cc
     scheduler.cc
-    shared_cache.cc
     source_tree.cc
     state.cc
     unreachable.cc
     views.cc
-  USES sandbox)
+  USES remote)

@@ -106,8 +106,8 @@ struct Policy {
   bool may_fail = false;          // what it prints is its result, whatever its status
   bool shareable = true;          // through a remote cache; what is quicker to make than to download is not
   // On a remote executor, where the only files of this machine that it can do without are libc and /bin/sh.
-  enum class Travel : uint8_t { Never, WithoutHostFiles, WithAnyLibc };
-  Travel travel = Travel::Never;
+  enum class RemoteExecution : uint8_t { Never, WithoutHostFiles, WithAnyLibc };
+  RemoteExecution remote_execution = RemoteExecution::Never;
   bool compares_times = false;  // the tool takes files with equal text and time for one file
   bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
   bool searches = false;        // the tool passes over a file that it cannot reach, and may take another

@@ -17,11 +17,11 @@ struct Executor::Attempt {
   Result result;
   sandbox::Observation observation;
   PathSet paths;
-  Grounds grounds;
+  KeyInputs key_inputs;
   std::chrono::steady_clock::time_point began;
 
   Ending ending(Event::Kind how, bool kept) const {
-    return {how, paths.observed, paths.located, kept,
+    return {how, paths.observed, paths.depends_on_location, kept,
             std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began)};
   }
 };

@@ -13,21 +13,21 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
       store_(options.cache),
       reads_(snapshot_),
       publisher_(options.outputs, store_, snapshot_),
-      recorder_(publisher_, options.journals),
+      journal_writer_(publisher_, options.journals),
       listener_([this, listener](const Event& event) {
         const std::lock_guard lock(listener_mutex_);
         listener(event);
       }),
-      executor_(graph_, store_, snapshot_, publisher_, recorder_, state.restore(snapshot_), options.backend,
-                state.root(), listener_),
+      executor_(graph_, store_, snapshot_, publisher_, journal_writer_, state.restore(snapshot_),
+                options.backend, state.root(), listener_),
       scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {
   if (options.distrusts_cache) executor_.distrust_cache();
 }
 
-void Engine::share(const Sharing& sharing) {
+void Engine::share(const remote::Config& sharing) {
   constexpr unsigned look_ups = 64;
   executor_.share(sharing);
-  scheduler_.widen(look_ups, sharing.remote.executor_url.empty() ? 0 : sharing.jobs);
+  scheduler_.widen(look_ups, sharing.servers.executor_url.empty() ? 0 : sharing.jobs);
 }
 
 std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
@@ -57,7 +57,7 @@ std::string Engine::read(const Produced& file, const base::SizeLimit& limit) {
 void Engine::publish(const std::string& path, const Input::Content& file, bool executable) {
   if (const auto* local = std::get_if<LocalFile>(&file)) {
     reads_.stamp(local->path);
-    const base::Sighting& source = snapshot_.look(local->path);
+    const base::FileState& source = snapshot_.look(local->path);
     const base::Digest digest = snapshot_.digest(source);
     if (publisher_.is_there(path, digest, executable)) return;
     publisher_.copy(path, local->path, digest, executable, [&] { return snapshot_.holds(source); });
@@ -123,14 +123,14 @@ void Engine::annotate(std::string context, std::vector<Product> products) {
 
 void Engine::finish(std::optional<std::string> answer) {
   executor_.wind_down();
-  recorder_.save(graph_, std::move(context_), products_);
+  journal_writer_.save(graph_, std::move(context_), products_);
   if (!executor_.all_recorded()) answer.reset();
-  base::Sightings read = reads_.sightings();
-  base::append(read, publisher_.sightings());
-  base::append(read, executor_.input_sightings());
+  base::FileStates read = reads_.file_states();
+  base::append(read, publisher_.file_states());
+  base::append(read, executor_.input_file_states());
   state_.save(answer, reads_.variables(), read, executor_.records(), publisher_.staging());
   // Going below the limit makes room for many builds before the next walk over the store.
-  if (store_.account()) cache::evict(store_, store_.settings().limit / 10 * 8);
+  if (store_.update_estimate()) cache::evict(store_, store_.settings().limit / 10 * 8);
 }
 
 void Engine::interrupt() {

@@ -40,9 +40,9 @@ class Engine {
   const Graph& graph() const { return graph_; }
 
   // Between rounds, once: from now on, results are shared with other machines.
-  void share(const Sharing& sharing);
+  void share(const remote::Config& sharing);
   // Waits for the uploads, and says what was moved.
-  cache::RemoteTraffic finish_sharing() { return executor_.finish_sharing(); }
+  remote::RemoteTraffic finish_sharing() { return executor_.finish_sharing(); }
 
   ActionId add(Action action) { return graph_.add(std::move(action)); }
   // One round. See Scheduler::build.
@@ -67,7 +67,7 @@ class Engine {
   std::unique_ptr<SourceTree> open(const TreeSource& source);
 
   // Between rounds: keeps a variable's value, which may be a secret, out of the journal.
-  void conceal(const std::string& name, const std::string& value) { recorder_.conceal(name, value); }
+  void conceal(const std::string& name, const std::string& value) { journal_writer_.conceal(name, value); }
   // For the journal: what the caller wants kept, and the outputs that it will be asked about.
   void annotate(std::string context, std::vector<Product> products);
   // Writes the journal and the state file, and keeps the store within its limit. While nothing changes, the
@@ -91,7 +91,7 @@ class Engine {
   Graph graph_;
   Reads reads_;
   Publisher publisher_;
-  Recorder recorder_;
+  JournalWriter journal_writer_;
   std::string context_;
   std::vector<Product> products_;
   std::mutex listener_mutex_;

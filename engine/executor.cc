@@ -16,13 +16,13 @@ using sandbox::Backend;
 using sandbox::Observing;
 
 Executor::Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
-                   Recorder& recorder, Records records, std::optional<Backend> backend, std::string root,
+                   JournalWriter& journal, Records records, std::optional<Backend> backend, std::string root,
                    Listener listener)
     : graph_(graph),
       store_(store),
       snapshot_(snapshot),
       publisher_(publisher),
-      recorder_(recorder),
+      journal_writer_(journal),
       root_(std::move(root)),
       location_(fmt::format("{}:{}", backend ? name_of(*backend) : "auto", root_)),
       listener_(std::move(listener)),
@@ -41,9 +41,9 @@ Executor::Keyed Executor::key(const Action& action) {
     keyed.first = base::Digest::of(fmt::format("{}{}", keyed.first.hex(), backend ? name_of(*backend) : ""));
   }
   for (const ResolvedInput& input : keyed.inputs) {
-    if (input.sighting == nullptr) continue;
+    if (input.file_state == nullptr) continue;
     const std::lock_guard lock(mutex_);
-    input_sightings_.push_back(input.sighting);
+    input_file_states_.push_back(input.file_state);
   }
   return keyed;
 }
@@ -65,40 +65,40 @@ bool Executor::publish(const Action& action, const Result& result) {
 }
 
 void Executor::record(const Action& action, const Keyed& keyed, std::shared_ptr<const Result> result,
-                      Grounds grounds) {
+                      KeyInputs key_inputs) {
   Record made{keyed.first, keyed.prepared->origin(), std::move(result),
-              std::make_shared<const base::Sightings>(std::move(grounds.project)),
-              std::make_shared<const base::Sightings>(std::move(grounds.machine))};
+              std::make_shared<const base::FileStates>(std::move(key_inputs.project)),
+              std::make_shared<const base::FileStates>(std::move(key_inputs.machine))};
   const std::lock_guard lock(mutex_);
   records_.insert_or_assign(action.name, std::move(made));
 }
 
-void Executor::note(const Action& action, const Keyed& keyed, const base::Digest& key, const Grounds& grounds,
-                    const Ending& ending) {
-  recorder_.note(action, key, *keyed.prepared, keyed.inputs, grounds.facts, ending);
+void Executor::note(const Action& action, const Keyed& keyed, const base::Digest& key,
+                    const KeyInputs& key_inputs, const Ending& ending) {
+  journal_writer_.note(action, key, *keyed.prepared, keyed.inputs, key_inputs.file_infos, ending);
 }
 
 std::optional<Finished> Executor::look_in_store(const Action& action, const Keyed& keyed,
                                                 const Record& last) {
   if (last.still_holds() && last.first_key == keyed.first && last.origin == keyed.prepared->origin() &&
-      recorder_.has_account(action, last.result->key) && publish(action, *last.result)) {
+      journal_writer_.has_invocation(action, last.result->key) && publish(action, *last.result)) {
     return Finished{Event::Kind::UpToDate, last.result};
   }
   for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
     const std::optional<PathSet> paths = load_path_set(store_, digest);
     if (!paths) continue;
-    Grounds grounds;
+    KeyInputs key_inputs;
     const base::Digest second =
-        second_key(keyed.first, *paths, keyed.prepared->view(), action.policy, location_, grounds);
+        second_key(keyed.first, *paths, keyed.prepared->view(), action.policy, location_, key_inputs);
     std::optional<Result> found = load_result(store_, action, second);
     if (!found || !publish(action, *found)) continue;
     const auto result = std::make_shared<const Result>(std::move(*found));
     // A file that was only touched makes no news.
     const bool is_same = last.result && last.result->key == second;
     const Event::Kind how = is_same ? Event::Kind::UpToDate : Event::Kind::Cached;
-    if (!is_same || !recorder_.has_account(action, second))
-      note(action, keyed, second, grounds, {how, paths->observed, paths->located});
-    record(action, keyed, result, std::move(grounds));
+    if (!is_same || !journal_writer_.has_invocation(action, second))
+      note(action, keyed, second, key_inputs, {how, paths->observed, paths->depends_on_location});
+    record(action, keyed, result, std::move(key_inputs));
     return Finished{how, result};
   }
   return std::nullopt;
@@ -121,7 +121,7 @@ std::optional<Finished> Executor::look_up(ActionId id, bool distrust_record) {
   if (action.known_output && store_.has_blob(*action.known_output)) {
     const Keyed& keyed = keys.front();
     const PathSet nothing;
-    Grounds none;
+    KeyInputs none;
     const uint64_t size = base::stamp_of(store_.blob_path(*action.known_output).c_str()).size;
     store_result(
         store_, keyed.first,
@@ -158,7 +158,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   if (needless) everything = observe_everything(view);
   if (everything) everything->assumed = false;
   if (action.policy.network) everything = {.complete = true};
-  const std::string& obstacle = slot.keeper().greeting().observer_error;
+  const std::string& obstacle = slot.keeper().handshake().observer_error;
   if (observe && !obstacle.empty()) say_unobserved(obstacle);
   if (!observe || !obstacle.empty()) observing = Observing::Not;
   if (observe && observing == Observing::Not) {
@@ -187,7 +187,7 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
   Attempt made{.observation = everything ? std::move(*everything) : std::move(outcome.observation),
                .began = began};
   // Landlock hides nothing by itself, so the command may have learnt what else there is on this machine.
-  made.observation.located |= everything && slot.backend() == Backend::Landlock;
+  made.observation.depends_on_location |= everything && slot.backend() == Backend::Landlock;
   made.result.log = std::move(outcome.log);
   if (action.policy.may_fail) outcome.exit.code = 0;
   if (!outcome.exit.ok()) {
@@ -206,23 +206,24 @@ std::optional<Executor::Attempt> Executor::attempt(const Action& action, Keyed& 
     }
   }
   if (slot.backend() != Backend::Namespaces && !action.policy.network && !action.policy.reads_no_view) {
-    made.observation.located |=
+    made.observation.depends_on_location |=
         outputs_mention(action, made.result.outputs, store_, {store_.scratch(), root_ + "/"});
   }
   made.paths = PathSet::of(made.observation);
-  made.result.key = second_key(keyed.first, made.paths, view, action.policy, location_, made.grounds);
+  made.result.key = second_key(keyed.first, made.paths, view, action.policy, location_, made.key_inputs);
   return made;
 }
 
 // The key's digests were taken by now, so a file whose stamp still holds had that content throughout.
 // What is absent stayed so for the command, since the observer answered for it.
-const base::Sighting* Executor::first_changed(const Attempt& attempt) {
-  const base::Sighting* changed = nullptr;
-  for (const base::Sightings* list :
-       {&attempt.grounds.project, &attempt.grounds.machine, &attempt.observation.checkouts}) {
-    for (const base::Sighting* sighting : *list) {
-      const bool answered = sighting->stamp.type == base::FileType::Absent && !attempt.observation.disturbed;
-      if (answered ? sighting->outdated() : !snapshot_.holds(*sighting)) changed = sighting;
+const base::FileState* Executor::first_changed(const Attempt& attempt) {
+  const base::FileState* changed = nullptr;
+  for (const base::FileStates* list :
+       {&attempt.key_inputs.project, &attempt.key_inputs.machine, &attempt.observation.checkouts}) {
+    for (const base::FileState* file_state : *list) {
+      const bool answered =
+          file_state->stamp.type == base::FileType::Absent && !attempt.observation.contradicts_view;
+      if (answered ? file_state->outdated() : !snapshot_.holds(*file_state)) changed = file_state;
     }
   }
   return changed;
@@ -231,7 +232,8 @@ const base::Sighting* Executor::first_changed(const Attempt& attempt) {
 // Nullopt if the store lost an output at once.
 std::optional<Finished> Executor::keep(ActionId id, const Keyed& keyed, Attempt made, Event::Kind how) {
   const Action& action = graph_.action(id);
-  const bool has_key = action.policy.cacheable && made.observation.complete && !made.observation.disturbed;
+  const bool has_key =
+      action.policy.cacheable && made.observation.complete && !made.observation.contradicts_view;
   if (has_key && distrusts_cache_) {
     const std::optional<Result> stored = load_result(store_, action, made.result.key);
     if (stored && !std::ranges::equal(stored->outputs, made.result.outputs, {}, &OutputFile::digest,
@@ -244,9 +246,9 @@ std::optional<Finished> Executor::keep(ActionId id, const Keyed& keyed, Attempt 
   }
   const auto result = std::make_shared<const Result>(std::move(made.result));
   if (!publish(action, *result)) return std::nullopt;
-  note(action, keyed, result->key, made.grounds, made.ending(how, has_key));
+  note(action, keyed, result->key, made.key_inputs, made.ending(how, has_key));
   if (!has_key) all_recorded_ = false;
-  if (has_key) record(action, keyed, result, std::move(made.grounds));
+  if (has_key) record(action, keyed, result, std::move(made.key_inputs));
   if (has_key && is_shared(action) && line_->sharing.uploads)
     line_->cache.offer(action, keyed.first, result, true);
   return Finished{how, result};
@@ -264,17 +266,17 @@ Finished Executor::run(ActionId id) {
   }
   // A step that leaves no record still tells the state file what it looked at, for whoever watches.
   const auto remember = [&](const Keyed& keyed, const Attempt& made) {
-    base::Sightings seen = made.grounds.project;
-    base::append(seen, made.grounds.machine);
+    base::FileStates seen = made.key_inputs.project;
+    base::append(seen, made.key_inputs.machine);
     if (!made.observation.complete) {
       for (const sandbox::Node* node : observe_work_folder(keyed.prepared->view()).looked_at)
-        sandbox::View::add_sightings(*node, seen);
+        sandbox::View::add_file_states(*node, seen);
     }
     const std::lock_guard lock(mutex_);
-    base::append(input_sightings_, seen);
+    base::append(input_file_states_, seen);
   };
   std::string unsteady = "its inputs";
-  bool disturbed_before = false;
+  bool contradicted_before = false;
   Observing observing = Observing::WithTracer;
   for (int tries = 0; tries < most_tries; ++tries) {
     Keyed keyed = key(action);
@@ -291,24 +293,24 @@ Finished Executor::run(ActionId id) {
       continue;
     }
     const bool killed = made->result.failure && made->result.failure->exit.signal != 0;
-    if (const base::Sighting* changed = first_changed(*made); changed != nullptr && !killed) {
+    if (const base::FileState* changed = first_changed(*made); changed != nullptr && !killed) {
       unsteady = "'" + changed->path + "'";
       if (tries == most_tries - 1) remember(keyed, *made);
       continue;
     }
     // Nothing changed, yet the disk was not as the view says. If a fresh view does not cure that, it is
     // a difference of this back end: the result stands, but has no true key.
-    if (made->observation.disturbed && !killed && !std::exchange(disturbed_before, true)) {
+    if (made->observation.contradicts_view && !killed && !std::exchange(contradicted_before, true)) {
       views_.forget();
       keyed.prepared->check_trees();
       continue;
     }
     if (made->result.failure || !action.policy.cacheable || !made->observation.complete ||
-        made->observation.disturbed)
+        made->observation.contradicts_view)
       remember(keyed, *made);
     if (made->result.failure) {
       if (!killed_)
-        note(action, keyed, made->result.key, made->grounds, made->ending(Event::Kind::Failed, true));
+        note(action, keyed, made->result.key, made->key_inputs, made->ending(Event::Kind::Failed, true));
       return {Event::Kind::Failed, std::make_shared<const Result>(std::move(made->result))};
     }
 
@@ -331,7 +333,7 @@ uint64_t Executor::weight(ActionId id) {
     const std::shared_ptr<PreparedView> prepared = views_.of(action);
     const sandbox::Node* node = prepared->view().find(path);
     if (node != nullptr && node->entry != nullptr) bytes += node->entry->size;
-    if (node != nullptr && node->sighting != nullptr) bytes += node->sighting->stamp.size;
+    if (node != nullptr && node->file_state != nullptr) bytes += node->file_state->stamp.size;
   }
   return action.policy.weight + bytes * microseconds_per_byte;
 }
@@ -344,7 +346,7 @@ void Executor::warm_up() {
 
 void Executor::order(sandbox::Control control) {
   if (control == sandbox::Control::Kill) killed_ = true;
-  if (cache::Remote* remote = remote_; remote != nullptr && killed_) remote->interrupt();
+  if (remote::Client* remote = remote_; remote != nullptr && killed_) remote->interrupt();
   sandbox_.order(control);
   no_sandbox_.order(control);
 }

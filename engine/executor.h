@@ -6,11 +6,11 @@
 #include <mutex>
 #include <optional>
 
-#include "engine/courier.h"
 #include "engine/events.h"
+#include "engine/journal_writer.h"
 #include "engine/keys.h"
 #include "engine/publisher.h"
-#include "engine/recorder.h"
+#include "engine/remote_runner.h"
 #include "engine/state.h"
 #include "sandbox/sandbox.h"
 
@@ -25,15 +25,15 @@ struct Finished {
 class Executor {
  public:
   Executor(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, Publisher& publisher,
-           Recorder& recorder, Records records, std::optional<sandbox::Backend> backend, std::string root,
+           JournalWriter& journal, Records records, std::optional<sandbox::Backend> backend, std::string root,
            Listener listener);
 
   // Before the first round: all but downloads run again, and their results replace those in the store.
   void distrust_cache() { distrusts_cache_ = true; }
   // Between rounds, once.
-  void share(const Sharing& sharing);
+  void share(const remote::Config& sharing);
   // Waits for the uploads.
-  cache::RemoteTraffic finish_sharing();
+  remote::RemoteTraffic finish_sharing();
 
   // These throw Lost. `distrust_record` is for an action whose own output was lost.
   std::optional<Finished> look_up(ActionId id, bool distrust_record);
@@ -44,7 +44,7 @@ class Executor {
 
   // In microseconds: how long it last took, or else a guess from the size of its sources.
   uint64_t weight(ActionId id);
-  uint64_t last_duration(ActionId id) { return recorder_.last_duration(graph_.action(id)).count(); }
+  uint64_t last_duration(ActionId id) { return journal_writer_.last_duration(graph_.action(id)).count(); }
   void order(sandbox::Control control);
   // Before the first round and after the last.
   void warm_up();
@@ -53,7 +53,7 @@ class Executor {
 
   // When no thread is at work.
   const Records& records() const { return records_; }
-  const base::Sightings& input_sightings() const { return input_sightings_; }
+  const base::FileStates& input_file_states() const { return input_file_states_; }
   // Whether every result so far could be used again.
   bool all_recorded() const { return all_recorded_; }
 
@@ -63,16 +63,17 @@ class Executor {
 
   // A build's line to other machines.
   struct Line {
-    Line(const Sharing& sharing, cache::Store& store, const std::function<void(const std::string&)>& warn)
+    Line(const remote::Config& sharing, cache::Store& store,
+         const std::function<void(const std::string&)>& warn)
         : sharing(sharing),
-          remote(sharing.remote, store, warn),
+          remote(sharing.servers, store, warn),
           cache(remote, store),
-          courier(remote, cache, store) {}
+          runner(remote, cache, store) {}
 
-    Sharing sharing;
-    cache::Remote remote;
-    SharedCache cache;
-    Courier courier;
+    remote::Config sharing;
+    remote::Client remote;
+    RemoteCache cache;
+    RemoteRunner runner;
   };
 
   Keyed key(const Action& action);
@@ -82,21 +83,21 @@ class Executor {
   std::optional<Finished> look_in_remote(const Action& action, const Keyed& keyed, bool whole);
   void require_inputs_here(const Keyed& keyed);
   std::optional<Finished> keep(ActionId id, const Keyed& keyed, Attempt made, Event::Kind how);
-  void note(const Action& action, const Keyed& keyed, const base::Digest& key, const Grounds& grounds,
+  void note(const Action& action, const Keyed& keyed, const base::Digest& key, const KeyInputs& key_inputs,
             const Ending& ending);
   std::optional<Attempt> attempt(const Action& action, Keyed& keyed, sandbox::Slot& slot,
                                  sandbox::Observing observing);
   void say_unobserved(const std::string& obstacle);
-  const base::Sighting* first_changed(const Attempt& attempt);
+  const base::FileState* first_changed(const Attempt& attempt);
   bool publish(const Action& action, const Result& result);
   void record(const Action& action, const Keyed& keyed, std::shared_ptr<const Result> result,
-              Grounds grounds);
+              KeyInputs key_inputs);
 
   const Graph& graph_;
   cache::Store& store_;
   base::Snapshot& snapshot_;
   Publisher& publisher_;
-  Recorder& recorder_;
+  JournalWriter& journal_writer_;
   std::string root_;
   std::string location_;
   Listener listener_;
@@ -106,14 +107,14 @@ class Executor {
 
   std::mutex mutex_;
   Records records_;
-  base::Sightings input_sightings_;
+  base::FileStates input_file_states_;
   std::atomic<bool> all_recorded_ = true;
   std::atomic<bool> killed_ = false;
   std::once_flag said_unobserved_;
   bool unconfined_;
   bool distrusts_cache_ = false;
   std::unique_ptr<Line> line_;
-  std::atomic<cache::Remote*> remote_ = nullptr;  // for `order`, which comes from any thread at any time
+  std::atomic<remote::Client*> remote_ = nullptr;  // for `order`, which comes from any thread at any time
 };
 
 }  // namespace engine

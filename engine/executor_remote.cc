@@ -13,34 +13,34 @@ bool Executor::is_shared(const Action& action) const {
 
 // What ran with an executor's libc is not what would have run with ours, and has a first key of its own.
 std::optional<base::Digest> Executor::key_elsewhere(const Action& action, const Keyed& keyed) const {
-  if (!line_ || line_->sharing.remote.executor_url.empty() ||
-      action.policy.travel != Policy::Travel::WithAnyLibc)
+  if (!line_ || line_->sharing.servers.executor_url.empty() ||
+      action.policy.remote_execution != Policy::RemoteExecution::WithAnyLibc)
     return std::nullopt;
   base::Writer key;
   key.text("elsewhere")
       .digest(keyed.first)
-      .text(base::without_credentials(line_->sharing.remote.executor_url));
-  for (const auto& [name, value] : line_->sharing.remote.platform) key.text(name).text(value);
+      .text(base::without_credentials(line_->sharing.servers.executor_url));
+  for (const auto& [name, value] : line_->sharing.servers.platform) key.text(name).text(value);
   return base::Digest::of(key.bytes());
 }
 
 std::optional<Finished> Executor::look_in_remote(const Action& action, const Keyed& keyed, bool whole) {
-  Grounds grounds;
+  KeyInputs key_inputs;
   PathSet paths;
   std::optional<Result> found = line_->cache.find(action, keyed.first, whole, [&](const PathSet& tried) {
     paths = tried;
-    return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, grounds = {});
+    return second_key(keyed.first, paths, keyed.prepared->view(), action.policy, location_, key_inputs = {});
   });
   if (!found || !publish(action, *found)) return std::nullopt;
   store_result(store_, keyed.first, *found);
   const auto result = std::make_shared<const Result>(std::move(*found));
-  note(action, keyed, result->key, grounds, {Event::Kind::RemoteCached, paths.observed});
-  record(action, keyed, result, std::move(grounds));
+  note(action, keyed, result->key, key_inputs, {Event::Kind::RemoteCached, paths.observed});
+  record(action, keyed, result, std::move(key_inputs));
   return Finished{Event::Kind::RemoteCached, result};
 }
 
 void Executor::require_inputs_here(const Keyed& keyed) {
-  std::vector<cache::Blob> blobs;
+  std::vector<remote::Blob> blobs;
   for (const ResolvedInput& input : line_ ? keyed.inputs : std::vector<ResolvedInput>()) {
     const auto* produced = std::get_if<Produced>(&input.input->content);
     if (produced != nullptr && !input.tree) blobs.push_back({input.digest, graph_.output(*produced).size});
@@ -51,9 +51,9 @@ void Executor::require_inputs_here(const Keyed& keyed) {
 
 bool Executor::may_send(ActionId id) {
   const Action& action = graph_.action(id);
-  if (!line_ || line_->sharing.remote.executor_url.empty() || action.policy.network) return false;
+  if (!line_ || line_->sharing.servers.executor_url.empty() || action.policy.network) return false;
   const std::string objection =
-      action.policy.unconfined ? "it is not sandboxed" : line_->courier.objection(action, *views_.of(action));
+      action.policy.unconfined ? "it is not sandboxed" : line_->runner.objection(action, *views_.of(action));
   if (!objection.empty()) listener_({.kind = Event::Kind::StaysHere, .id = id, .text = objection});
   return objection.empty();
 }
@@ -63,10 +63,10 @@ std::optional<Finished> Executor::send(ActionId id) {
   Keyed keyed = key(action);
   keyed.first = key_elsewhere(action, keyed).value_or(keyed.first);
   // The view may have been made anew since it was last asked about.
-  if (!line_->courier.objection(action, *keyed.prepared).empty()) return std::nullopt;
+  if (!line_->runner.objection(action, *keyed.prepared).empty()) return std::nullopt;
   require_inputs_here(keyed);
   const auto began = std::chrono::steady_clock::now();
-  std::optional<Delivery> delivery = line_->courier.run(action, *keyed.prepared, keyed.inputs);
+  std::optional<Delivery> delivery = line_->runner.run(action, *keyed.prepared, keyed.inputs);
   if (!delivery || find_unreachable(action, keyed.prepared->view(), delivery->observation)) {
     listener_({.kind = Event::Kind::StaysHere, .id = id, .text = "it did not succeed on the executor"});
     return std::nullopt;
@@ -76,14 +76,14 @@ std::optional<Finished> Executor::send(ActionId id) {
   made.began = began;
   made.paths = PathSet::of(made.observation);
   made.result.key =
-      second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.grounds);
+      second_key(keyed.first, made.paths, keyed.prepared->view(), action.policy, location_, made.key_inputs);
   if (first_changed(made) == nullptr) return keep(id, keyed, std::move(made), Event::Kind::RemoteRan);
   listener_(
       {.kind = Event::Kind::StaysHere, .id = id, .text = "its files changed while it ran on the executor"});
   return std::nullopt;
 }
 
-void Executor::share(const Sharing& sharing) {
+void Executor::share(const remote::Config& sharing) {
   // What runs unconfined has keys of its own, which no other machine should ever see.
   if (unconfined_) return;
   line_ = std::make_unique<Line>(sharing, store_, [this](const std::string& why) {
@@ -92,7 +92,7 @@ void Executor::share(const Sharing& sharing) {
   remote_ = &line_->remote;
 }
 
-cache::RemoteTraffic Executor::finish_sharing() {
+remote::RemoteTraffic Executor::finish_sharing() {
   if (!line_) return {};
   line_->cache.finish();
   return line_->remote.traffic();

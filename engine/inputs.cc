@@ -53,10 +53,10 @@ std::vector<ResolvedInput> resolve_inputs(const std::vector<Input>& declared, co
       resolved.executable = literal->executable;
     } else {
       resolved.source = std::get<LocalFile>(input.content).path;
-      resolved.sighting = &snapshot.look(resolved.source);
-      if (resolved.sighting->stamp.type == base::FileType::File)
-        resolved.digest = snapshot.digest(*resolved.sighting);
-      resolved.executable = resolved.sighting->stamp.executable;
+      resolved.file_state = &snapshot.look(resolved.source);
+      if (resolved.file_state->stamp.type == base::FileType::File)
+        resolved.digest = snapshot.digest(*resolved.file_state);
+      resolved.executable = resolved.file_state->stamp.executable;
     }
   }
   return inputs;
@@ -89,14 +89,14 @@ bool stage_inputs(const std::vector<ResolvedInput>& inputs, const sandbox::Slot&
       continue;
     }
     // A link would change the ctime of a user's file, and let an action without a sandbox change a blob.
-    const bool may_link = resolved.sighting == nullptr && !resolved.tree &&
+    const bool may_link = resolved.file_state == nullptr && !resolved.tree &&
                           slot.backend() != sandbox::Backend::None &&
                           !base::below(sandbox::output_folder, resolved.input->path);
     if (may_link && hard_link(resolved.source, path)) continue;
     const base::Fd source = base::try_open(resolved.source, O_RDONLY | O_NONBLOCK);
     if (source)
       base::copy_data(source.get(), base::create_file(path, resolved.executable ? 0755 : 0644).get(), path);
-    if (resolved.sighting == nullptr ? !source : !snapshot.holds(*resolved.sighting)) return false;
+    if (resolved.file_state == nullptr ? !source : !snapshot.holds(*resolved.file_state)) return false;
     if (!source) base::open_file(resolved.source, O_RDONLY);  // to say why it cannot be read
   }
   return true;

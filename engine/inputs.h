@@ -14,9 +14,9 @@ struct ResolvedInput {
   const Input* input = nullptr;
   base::Digest digest;
   bool executable = false;
-  std::string source;                        // on disk, unless it is a literal
-  const base::Sighting* sighting = nullptr;  // of a local file
-  std::optional<base::Digest> tree;          // the checkout that it lies in
+  std::string source;                           // on disk, unless it is a literal
+  const base::FileState* file_state = nullptr;  // of a local file
+  std::optional<base::Digest> tree;             // the checkout that it lies in
 };
 
 // Throws Lost.

@@ -20,8 +20,8 @@ Journal::Source read_source(base::Reader& reader, size_t before) {
           reader.text()};
 }
 
-bool has_digest(const Fact& fact) {
-  return !fact.sealed && (fact.type == base::FileType::File || fact.listed);
+bool has_digest(const FileInfo& file_info) {
+  return !file_info.sealed && (file_info.type == base::FileType::File || file_info.listed);
 }
 
 std::optional<Journal> decoded(std::string bytes) {
@@ -53,51 +53,54 @@ uint32_t Journal::word(std::string_view text) {
     for (uint32_t i = 0; i < words_.size(); ++i) numbers_.emplace(words_[i], i);
   }
   if (const auto found = numbers_.find(text); found != numbers_.end()) return found->second;
-  numbers_.emplace(words_.emplace_back(keep(std::string(text))), last_facts_.size());
-  last_facts_.push_back(0);
+  numbers_.emplace(words_.emplace_back(keep(std::string(text))), last_file_infos_.size());
+  last_file_infos_.push_back(0);
   return words_.size() - 1;
 }
 
-uint32_t Journal::add(const Fact& fact) {
-  const uint32_t path = word(fact.path);
-  for (uint32_t at = last_facts_[path]; at != 0; at = facts_[at - 1].previous) {
-    if (facts_[at - 1].fact == fact) return at - 1;
+uint32_t Journal::add(const FileInfo& file_info) {
+  const uint32_t path = word(file_info.path);
+  for (uint32_t at = last_file_infos_[path]; at != 0; at = file_infos_[at - 1].previous) {
+    if (file_infos_[at - 1].file_info == file_info) return at - 1;
   }
-  Fact& added = facts_.emplace_back(fact, path, last_facts_[path]).fact;
+  FileInfo& added = file_infos_.emplace_back(file_info, path, last_file_infos_[path]).file_info;
   added.path = words_[path];
-  if (!fact.target.empty()) added.target = keep(std::string(fact.target));
-  last_facts_[path] = facts_.size();
-  return facts_.size() - 1;
+  if (!file_info.target.empty()) added.target = keep(std::string(file_info.target));
+  last_file_infos_[path] = file_infos_.size();
+  return file_infos_.size() - 1;
 }
 
-std::string_view Journal::add(const Account& account) {
+std::string_view Journal::add(const Invocation& invocation) {
   base::Writer writer;
-  for (const Texts* texts : {&account.arguments, &account.environment, &account.settings, &account.sources}) {
+  for (const Texts* texts :
+       {&invocation.arguments, &invocation.environment, &invocation.settings, &invocation.sources}) {
     writer.number(texts->size());
     for (const std::string_view text : *texts) writer.number(word(text));
   }
-  for (const std::vector<uint32_t>* facts : {&account.inputs, &account.reads}) {
-    writer.number(facts->size());
-    for (const uint32_t fact : *facts) writer.number(fact);
+  for (const std::vector<uint32_t>* file_infos : {&invocation.inputs, &invocation.reads}) {
+    writer.number(file_infos->size());
+    for (const uint32_t file_info : *file_infos) writer.number(file_info);
   }
-  return keep(writer.flag(account.observed).flag(account.located).flag(account.kept).bytes());
+  return keep(
+      writer.flag(invocation.observed).flag(invocation.depends_on_location).flag(invocation.kept).bytes());
 }
 
-Journal::Account Journal::account(std::string_view encoded) const {
+Journal::Invocation Journal::invocation(std::string_view encoded) const {
   base::Reader reader(encoded);
-  Account account;
-  for (Texts* texts : {&account.arguments, &account.environment, &account.settings, &account.sources}) {
+  Invocation invocation;
+  for (Texts* texts :
+       {&invocation.arguments, &invocation.environment, &invocation.settings, &invocation.sources}) {
     texts->resize(reader.count());
     for (std::string_view& text : *texts) text = words_[reader.index(words_.size())];
   }
-  for (std::vector<uint32_t>* facts : {&account.inputs, &account.reads}) {
-    facts->resize(reader.count());
-    for (uint32_t& fact : *facts) fact = reader.index(facts_.size());
+  for (std::vector<uint32_t>* file_infos : {&invocation.inputs, &invocation.reads}) {
+    file_infos->resize(reader.count());
+    for (uint32_t& file_info : *file_infos) file_info = reader.index(file_infos_.size());
   }
-  account.observed = reader.flag();
-  account.located = reader.flag();
-  account.kept = reader.flag();
-  return account;
+  invocation.observed = reader.flag();
+  invocation.depends_on_location = reader.flag();
+  invocation.kept = reader.flag();
+  return invocation;
 }
 
 std::string_view Journal::add(const Links& links) {
@@ -126,40 +129,44 @@ Journal::Links Journal::links(uint32_t entry) const {
 
 void Journal::compact() {
   constexpr size_t slack = 4096;
-  if (compact_size_ == 0) compact_size_ = words_.size() + facts_.size();
-  if (words_.size() + facts_.size() <= 2 * compact_size_ + slack) return;
+  if (compact_size_ == 0) compact_size_ = words_.size() + file_infos_.size();
+  if (words_.size() + file_infos_.size() <= 2 * compact_size_ + slack) return;
   Journal fresh;
   for (Entry& entry : entries) {
-    for (std::string_view* encoded : {&entry.account, &entry.before}) {
+    for (std::string_view* encoded : {&entry.invocation, &entry.before}) {
       if (encoded->empty()) continue;
-      Account moved = account(*encoded);
-      for (std::vector<uint32_t>* facts : {&moved.inputs, &moved.reads}) {
-        for (uint32_t& number : *facts) number = fresh.add(fact(number));
+      Invocation moved = invocation(*encoded);
+      for (std::vector<uint32_t>* file_infos : {&moved.inputs, &moved.reads}) {
+        for (uint32_t& number : *file_infos) number = fresh.add(file_info(number));
       }
       *encoded = keep(std::string(fresh.add(moved)));
     }
   }
   words_.clear();
   for (const std::string_view text : fresh.words_) words_.push_back(keep(std::string(text)));
-  facts_ = std::move(fresh.facts_);
-  for (KnownFact& known : facts_) {
-    known.fact.path = words_[known.word];
-    if (!known.fact.target.empty()) known.fact.target = keep(std::string(known.fact.target));
+  file_infos_ = std::move(fresh.file_infos_);
+  for (KnownFileInfo& known : file_infos_) {
+    known.file_info.path = words_[known.word];
+    if (!known.file_info.target.empty()) known.file_info.target = keep(std::string(known.file_info.target));
   }
-  last_facts_ = std::move(fresh.last_facts_);
+  last_file_infos_ = std::move(fresh.last_file_infos_);
   numbers_.clear();
-  compact_size_ = words_.size() + facts_.size();
+  compact_size_ = words_.size() + file_infos_.size();
 }
 
 std::string Journal::encode() const {
   base::Writer writer;
   writer.text(format).number(build).number(time).text(context).number(compact_size_).number(words_.size());
   for (const std::string_view text : words_) writer.text(text);
-  writer.number(facts_.size());
-  for (const auto& [fact, word, previous] : facts_) {
-    writer.number(word).choice(fact.type).flag(fact.executable).flag(fact.listed).flag(fact.sealed);
-    if (has_digest(fact)) writer.digest(fact.digest);
-    if (fact.type == base::FileType::Link) writer.text(fact.target);
+  writer.number(file_infos_.size());
+  for (const auto& [file_info, word, previous] : file_infos_) {
+    writer.number(word)
+        .choice(file_info.type)
+        .flag(file_info.executable)
+        .flag(file_info.listed)
+        .flag(file_info.sealed);
+    if (has_digest(file_info)) writer.digest(file_info.digest);
+    if (file_info.type == base::FileType::Link) writer.text(file_info.target);
   }
   writer.number(entries.size());
   for (const Entry& entry : entries) {
@@ -169,7 +176,7 @@ std::string Journal::encode() const {
         .number(entry.needed == build ? 0 : entry.needed)
         .number(entry.microseconds)
         .digest(entry.key);
-    writer.text(entry.account).text(entry.before).flag(entry.failed_before).text(entry.links);
+    writer.text(entry.invocation).text(entry.before).flag(entry.failed_before).text(entry.links);
   }
   writer.number(views.size());
   for (const std::vector<Place>& view : views) {
@@ -193,23 +200,23 @@ Journal Journal::decode(std::string bytes) {
   journal.compact_size_ = reader.number();
   journal.words_.resize(reader.count());
   for (std::string_view& text : journal.words_) text = reader.text();
-  journal.last_facts_.resize(journal.words_.size());
-  journal.facts_.resize(reader.count());
+  journal.last_file_infos_.resize(journal.words_.size());
+  journal.file_infos_.resize(reader.count());
   uint32_t count = 0;
-  for (auto& [fact, word, previous] : journal.facts_) {
+  for (auto& [file_info, word, previous] : journal.file_infos_) {
     word = reader.index(journal.words_.size());
-    fact = {journal.words_[word], reader.choice(base::FileType::Other), reader.flag(), reader.flag(),
-            reader.flag()};
-    if (has_digest(fact)) fact.digest = reader.digest();
-    if (fact.type == base::FileType::Link) fact.target = reader.text();
-    previous = std::exchange(journal.last_facts_[word], ++count);
+    file_info = {journal.words_[word], reader.choice(base::FileType::Other), reader.flag(), reader.flag(),
+                 reader.flag()};
+    if (has_digest(file_info)) file_info.digest = reader.digest();
+    if (file_info.type == base::FileType::Link) file_info.target = reader.text();
+    previous = std::exchange(journal.last_file_infos_[word], ++count);
   }
   journal.entries.resize(reader.count());
   for (Entry& entry : journal.entries) {
     entry = {reader.text(),   reader.text(),   reader.text(),   reader.choice(Event::Kind::Failed),
              reader.number(), reader.number(), reader.number(), reader.digest(),
              reader.text(),   reader.text(),   reader.flag(),   reader.text()};
-    if (entry.needed == 0 && !entry.account.empty()) entry.needed = journal.build;
+    if (entry.needed == 0 && !entry.invocation.empty()) entry.needed = journal.build;
   }
   journal.views.resize(reader.count());
   for (std::vector<Place>& view : journal.views) {

@@ -1,8 +1,8 @@
 // The record of one build: for each action, all that its key was made of, and what it gave.
 //
-// It is one checksummed file. Texts and facts that actions share are numbered in two tables that only grow,
-// so the next build carries an account over as bytes, without reading it. Nothing here decides a result:
-// the journal serves `audit`, `why` and `verify`, and orders work by how long it last took.
+// It is one checksummed file. Texts and file infos that actions share are numbered in two tables that only
+// grow, so the next build carries an invocation over as bytes, without reading it. Nothing here decides a
+// result: the journal serves `audit`, `why` and `verify`, and orders work by how long it last took.
 #pragma once
 
 #include <deque>
@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "engine/events.h"
-#include "engine/fact.h"
+#include "engine/file_info.h"
 
 namespace engine {
 
@@ -23,15 +23,15 @@ class Journal {
  public:
   using Texts = std::vector<std::string_view>;
 
-  struct Account {
+  struct Invocation {
     Texts arguments;
     Texts environment;
     Texts settings;                // what else is in the first key, each as "NAME=value"
     Texts sources;                 // the paths that it was sure to read
-    std::vector<uint32_t> inputs;  // facts
+    std::vector<uint32_t> inputs;  // file infos
     std::vector<uint32_t> reads;
     bool observed = true;  // otherwise `reads` is all that it could see, or is not whole
-    bool located = false;
+    bool depends_on_location = false;
     bool kept = true;  // whether its result could be used again
   };
 
@@ -74,8 +74,8 @@ class Journal {
     uint64_t needed = 0;                        // the last build that it was part of
     uint64_t microseconds = 0;                  // that it last ran for
     base::Digest key;
-    std::string_view account;  // empty if it was never looked at
-    std::string_view before;   // the account that this one replaced in this build
+    std::string_view invocation;  // empty if it was never looked at
+    std::string_view before;      // the invocation that this one replaced in this build
     bool failed_before = false;
     std::string_view links;  // empty unless it ended in this build
   };
@@ -98,16 +98,16 @@ class Journal {
   static std::optional<Journal> of_product(const std::string& folder, std::string_view product);
   static std::string newest_path(const std::string& folder) { return folder + "/last"; }
 
-  Account account(std::string_view encoded) const;
+  Invocation invocation(std::string_view encoded) const;
   Links links(uint32_t entry) const;
-  const Fact& fact(uint32_t number) const { return facts_[number].fact; }
-  size_t fact_count() const { return facts_.size(); }
+  const FileInfo& file_info(uint32_t number) const { return file_infos_[number].file_info; }
+  size_t file_info_count() const { return file_infos_.size(); }
 
-  uint32_t add(const Fact& fact);
-  std::string_view add(const Account& account);
+  uint32_t add(const FileInfo& file_info);
+  std::string_view add(const Invocation& invocation);
   std::string_view add(const Links& links);
   std::string_view keep(std::string text) { return storage_.emplace_back(std::move(text)); }
-  // Drops the texts and facts that no account names, once there are many.
+  // Drops the texts and file infos that no invocation names, once there are many.
   void compact();
 
   uint64_t build = 0;   // counts from 1
@@ -120,18 +120,18 @@ class Journal {
   std::map<std::string, uint64_t, std::less<>> older;     // the builds that vouch for other products
 
  private:
-  struct KnownFact {
-    Fact fact;
+  struct KnownFileInfo {
+    FileInfo file_info;
     uint32_t word = 0;
-    uint32_t previous = 0;  // one more than the number of the last fact about its path
+    uint32_t previous = 0;  // one more than the number of the last file info about its path
   };
 
   uint32_t word(std::string_view text);
 
   std::deque<std::string> storage_;
   Texts words_;
-  std::vector<KnownFact> facts_;
-  std::vector<uint32_t> last_facts_;                        // for each word, as `previous`
+  std::vector<KnownFileInfo> file_infos_;
+  std::vector<uint32_t> last_file_infos_;                   // for each word, as `previous`
   std::unordered_map<std::string_view, uint32_t> numbers_;  // made when it is first needed
   size_t compact_size_ = 0;
 };

@@ -14,26 +14,26 @@ using sandbox::Node;
 // Changes whenever the same action would be given another sandbox, or its key another meaning.
 constexpr std::string_view key_version = "tenon action 2";
 
-Fact describe(std::string_view path, const Node* node, sandbox::View& view, base::Writer& key) {
+FileInfo describe(std::string_view path, const Node* node, sandbox::View& view, base::Writer& key) {
   // A path below a link or a file is not absent: no run records one, so no result is found for it.
   key.flag(node != nullptr);
   if (node == nullptr) return {path};
   if (node->in(Mount::Kind::Sealed))
     return {.path = path, .type = FileType::File, .executable = node->executable, .sealed = true};
-  Fact fact{path, node->type};
-  key.choice(fact.type);
-  if (fact.type == FileType::Link) key.text(fact.target = node->target);
-  if (fact.type == FileType::File)
-    key.flag(fact.executable = node->executable).digest(fact.digest = view.digest(*node));
-  return fact;
+  FileInfo file_info{path, node->type};
+  key.choice(file_info.type);
+  if (file_info.type == FileType::Link) key.text(file_info.target = node->target);
+  if (file_info.type == FileType::File)
+    key.flag(file_info.executable = node->executable).digest(file_info.digest = view.digest(*node));
+  return file_info;
 }
 
-void describe_listing(const sandbox::Listing& listing, base::Writer& key, Fact& fact) {
+void describe_listing(const sandbox::Listing& listing, base::Writer& key, FileInfo& file_info) {
   const size_t start = key.bytes().size();
   key.number(listing.entries.size());
   for (const base::FolderEntry& entry : listing.entries) key.text(entry.name).choice(entry.type);
-  fact.listed = true;
-  fact.digest = base::Digest::of(std::string_view(key.bytes()).substr(start));
+  file_info.listed = true;
+  file_info.digest = base::Digest::of(std::string_view(key.bytes()).substr(start));
 }
 
 // Under `#pragma once`, gcc skips a file that has the text and the second of one that it has read.
@@ -43,14 +43,14 @@ void describe_twins(const std::vector<const Node*>& files, sandbox::View& view, 
   for (const Node* file : files) by_text.emplace_back(view.digest(*file), by_text.size());
   std::ranges::sort(by_text);
   const auto second_of = [&](size_t index) {
-    const base::Sighting* sighting = files[index]->sighting;
-    return sighting != nullptr ? sighting->stamp.modified_ns / 1'000'000'000 : cache::tree_file_time;
+    const base::FileState* file_state = files[index]->file_state;
+    return file_state != nullptr ? file_state->stamp.modified_ns / 1'000'000'000 : cache::tree_file_time;
   };
   for (auto first = by_text.begin(); first != by_text.end();) {
     const auto last =
         std::find_if(first, by_text.end(), [&](const auto& other) { return other.first != first->first; });
-    const auto local =
-        std::find_if(first, last, [&](const auto& twin) { return files[twin.second]->sighting != nullptr; });
+    const auto local = std::find_if(
+        first, last, [&](const auto& twin) { return files[twin.second]->file_state != nullptr; });
     const bool matters = last - first > 1 && local != last &&
                          base::contains(base::read_file(files[local->second]->source).value_or(""), "once");
     for (auto twin = first; matters && twin != last; ++twin) {
@@ -66,7 +66,7 @@ void observe_below(sandbox::View& view, const Node& node, sandbox::Observation& 
   if (node.role == Node::Role::Mounted) observation.looked_at.push_back(&node);
   if (node.type != FileType::Folder) return;
   if (node.role == Node::Role::Mounted) observation.listed.push_back(&node);
-  base::Sightings unused;
+  base::FileStates unused;
   for (const base::FolderEntry& entry : view.list(node, unused).entries) {
     observe_below(view, view.child(node, entry.name), observation);
   }
@@ -78,7 +78,8 @@ void observe_below(sandbox::View& view, const Node& node, sandbox::Observation& 
 }  // namespace
 
 PathSet PathSet::of(const sandbox::Observation& observation) {
-  PathSet set{.located = observation.located, .observed = observation.complete && !observation.assumed};
+  PathSet set{.depends_on_location = observation.depends_on_location,
+              .observed = observation.complete && !observation.assumed};
   for (const Node* node : observation.looked_at) {
     // Of a sealed tree only the files that were found matter, to an audit; what runs a tool does not.
     const bool sealed = node->in(Mount::Kind::Sealed);
@@ -95,7 +96,7 @@ PathSet PathSet::of(const sandbox::Observation& observation) {
 // Each path is written as what it shares with the one before, and the rest.
 std::string PathSet::encode() const {
   base::Writer writer;
-  writer.number((located ? 1 : 0) + (observed ? 0 : 2)).number(paths.size());
+  writer.number((depends_on_location ? 1 : 0) + (observed ? 0 : 2)).number(paths.size());
   std::string_view last;
   for (const PathUse& use : paths) {
     const auto shared = static_cast<size_t>(std::ranges::mismatch(last, use.path).in1 - last.begin());
@@ -109,7 +110,7 @@ PathSet PathSet::decode(std::string_view bytes) {
   constexpr size_t longest_path = 65536;
   base::Reader reader(bytes);
   const size_t marks = reader.index(4);
-  PathSet set{.located = marks % 2 == 1, .observed = marks < 2};
+  PathSet set{.depends_on_location = marks % 2 == 1, .observed = marks < 2};
   set.paths.resize(reader.count());
   std::string_view last;
   for (PathUse& use : set.paths) {
@@ -121,7 +122,7 @@ PathSet PathSet::decode(std::string_view bytes) {
   return set;
 }
 
-Fact fact_of(const ResolvedInput& input) {
+FileInfo file_info_of(const ResolvedInput& input) {
   return {.path = input.input->path,
           .type = FileType::File,
           .executable = input.executable,
@@ -171,26 +172,26 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
 }
 
 base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
-                        const Policy& policy, std::string_view location, Grounds& grounds) {
+                        const Policy& policy, std::string_view location, KeyInputs& key_inputs) {
   base::Writer key;
-  key.digest(first).text(paths.located ? location : "").number(paths.paths.size());
+  key.digest(first).text(paths.depends_on_location ? location : "").number(paths.paths.size());
   std::vector<const Node*> files;
-  grounds.facts.reserve(paths.paths.size());
+  key_inputs.file_infos.reserve(paths.paths.size());
   for (const PathUse& use : paths.paths) {
     const Node* node = view.find(use.path);
-    grounds.facts.push_back(describe(use.path, node, view, key.text(use.path).flag(use.listed)));
+    key_inputs.file_infos.push_back(describe(use.path, node, view, key.text(use.path).flag(use.listed)));
     if (node == nullptr || node->in(Mount::Kind::Sealed)) continue;
-    base::Sightings& sightings = node->is_outside_work_folder() ? grounds.machine : grounds.project;
-    sandbox::View::add_sightings(*node, sightings);
+    base::FileStates& file_states = node->is_outside_work_folder() ? key_inputs.machine : key_inputs.project;
+    sandbox::View::add_file_states(*node, file_states);
     if (node->type == FileType::File) files.push_back(node);
     if (use.listed && node->type == FileType::Folder)
-      describe_listing(view.list(*node, sightings), key, grounds.facts.back());
+      describe_listing(view.list(*node, file_states), key, key_inputs.file_infos.back());
   }
   if (policy.compares_times) describe_twins(files, view, key);
-  for (base::Sightings* sightings : {&grounds.project, &grounds.machine}) {
-    std::ranges::sort(*sightings);
-    sightings->erase(std::ranges::unique(*sightings).begin(), sightings->end());
-    sightings->shrink_to_fit();
+  for (base::FileStates* file_states : {&key_inputs.project, &key_inputs.machine}) {
+    std::ranges::sort(*file_states);
+    file_states->erase(std::ranges::unique(*file_states).begin(), file_states->end());
+    file_states->shrink_to_fit();
   }
   return base::Digest::of(key.bytes());
 }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/fact.h"
+#include "engine/file_info.h"
 #include "engine/inputs.h"
 #include "engine/views.h"
 
@@ -22,8 +22,8 @@ struct PathUse {
 };
 
 struct PathSet {
-  std::vector<PathUse> paths;  // sorted
-  bool located = false;        // the result depends on where the project lies
+  std::vector<PathUse> paths;        // sorted
+  bool depends_on_location = false;  // the result depends on where the project lies
   bool observed = true;
 
   static PathSet of(const sandbox::Observation& observation);
@@ -33,13 +33,13 @@ struct PathSet {
 };
 
 // What a key rests on in this build. Files outside the project are apart, since most actions share them.
-struct Grounds {
-  base::Sightings project;
-  base::Sightings machine;
-  std::vector<Fact> facts;  // whose texts lie in the path set and the view
+struct KeyInputs {
+  base::FileStates project;
+  base::FileStates machine;
+  std::vector<FileInfo> file_infos;  // whose texts lie in the path set and the view
 };
 
-Fact fact_of(const ResolvedInput& input);
+FileInfo file_info_of(const ResolvedInput& input);
 // What the first key covers beyond the command, the environment and the files, each as "NAME=value".
 std::vector<std::string> settings_of(const Action& action, const PreparedView& prepared);
 
@@ -48,7 +48,7 @@ base::Digest first_key(const Action& action, PreparedView& prepared,
 
 // `location` says where the project lies, for a path set that is located.
 base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
-                        const Policy& policy, std::string_view location, Grounds& grounds);
+                        const Policy& policy, std::string_view location, KeyInputs& key_inputs);
 
 // Everything below the work folder.
 sandbox::Observation observe_work_folder(sandbox::View& view);

@@ -18,18 +18,18 @@ Publisher::Publisher(Folders folders, cache::Store& store, base::Snapshot& snaps
   base::empty_folder(staging_);
 }
 
-void Publisher::watch(const base::Sighting& sighting) {
+void Publisher::watch(const base::FileState& file_state) {
   const std::lock_guard lock(mutex_);
-  sightings_.push_back(&sighting);
+  file_states_.push_back(&file_state);
 }
 
 bool Publisher::is_there(const std::string& path, const base::Digest& digest, bool executable) {
-  const base::Sighting& sighting = snapshot_.look(folders_.on_disk(path));
+  const base::FileState& file_state = snapshot_.look(folders_.on_disk(path));
   // A file that an earlier build did not vouch for is as quickly replaced as hashed.
-  const bool right = sighting.stamp.executable == executable && sighting.known_digest() == digest;
+  const bool right = file_state.stamp.executable == executable && file_state.known_digest() == digest;
   if (!right) return false;
   list_.add(path, false);
-  watch(sighting);
+  watch(file_state);
   return true;
 }
 

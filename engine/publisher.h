@@ -36,14 +36,14 @@ class Publisher {
   OutputList& list() { return list_; }
   const std::string& staging() const { return staging_; }
   // What must stay as it is for all that was published to stay so.
-  const base::Sightings& sightings() const { return sightings_; }
+  const base::FileStates& file_states() const { return file_states_; }
 
  private:
   // `fill` returns the digest of what it wrote, if that is known.
   void write(const std::string& path, bool executable,
              const std::function<std::optional<base::Digest>(int)>& fill);
   void clear_way_to(const std::string& path) const;
-  void watch(const base::Sighting& sighting);
+  void watch(const base::FileState& file_state);
 
   Folders folders_;
   std::string staging_;
@@ -51,7 +51,7 @@ class Publisher {
   cache::Store& store_;
   base::Snapshot& snapshot_;
   std::mutex mutex_;
-  base::Sightings sightings_;
+  base::FileStates file_states_;
 };
 
 }  // namespace engine

@@ -9,12 +9,12 @@ namespace engine {
 base::Stamp Reads::stamp(const std::string& path) {
   constexpr int most_links = 40;
   std::string place = path;
-  // A link to a folder on the way needs no sighting: if it moves, the end has another inode.
+  // A link to a folder on the way needs no file state: if it moves, the end has another inode.
   while (place.size() > 1 && place.ends_with('/')) place.pop_back();
   for (int links = 0; links < most_links; ++links) {
-    const base::Sighting& sighting = snapshot_.look(place == "/" ? "/." : place);
-    sightings_.push_back(&sighting);
-    if (sighting.stamp.type != base::FileType::Link) return sighting.stamp;
+    const base::FileState& file_state = snapshot_.look(place == "/" ? "/." : place);
+    file_states_.push_back(&file_state);
+    if (file_state.stamp.type != base::FileType::Link) return file_state.stamp;
     const std::string target = base::read_link(place).value_or("");
     place = target.starts_with('/') ? target : base::join(base::parent(place), target);
   }
@@ -40,8 +40,8 @@ std::optional<std::string> Reads::real_path(const std::string& path) {
 }
 
 std::vector<base::FolderEntry> Reads::list(const std::string& folder) {
-  sightings_.push_back(&snapshot_.look(folder.ends_with('/') ? folder : folder + "/"));
-  return snapshot_.entries(*sightings_.back());
+  file_states_.push_back(&snapshot_.look(folder.ends_with('/') ? folder : folder + "/"));
+  return snapshot_.entries(*file_states_.back());
 }
 
 std::optional<std::string> Reads::variable(std::string_view name) {

@@ -25,12 +25,12 @@ class Reads {
   std::optional<std::string> variable(std::string_view name);
 
   base::Snapshot& snapshot() const { return snapshot_; }
-  base::Sightings& sightings() { return sightings_; }
+  base::FileStates& file_states() { return file_states_; }
   const Variables& variables() const { return variables_; }
 
  private:
   base::Snapshot& snapshot_;
-  base::Sightings sightings_;
+  base::FileStates file_states_;
   Variables variables_;
 };
 

@@ -1,8 +1,8 @@
 // Brings goals up to date on several threads, each action after its producers.
 //
 // Looking up comes before running, so what must run is known early, and the longest paths start first. An
-// action's key holds the digests of its inputs, not the fact that they were made again, so work stops where
-// an output comes out the same.
+// action's key holds the digests of its inputs, not the file info that they were made again, so work stops
+// where an output comes out the same.
 #pragma once
 
 #include <condition_variable>

@@ -55,28 +55,28 @@ std::string digest_of_value(const std::optional<std::string>& value) {
   return value ? base::Writer().digest(base::Digest::of(*value)).bytes() : "";
 }
 
-// Gives each sighting, and each distinct list of them, a number.
+// Gives each file state, and each distinct list of them, a number.
 class Tables {
  public:
-  size_t number(const base::Sighting* sighting) {
-    const auto [place, added] = numbers_.try_emplace(sighting, numbers_.size());
+  size_t number(const base::FileState* file_state) {
+    const auto [place, added] = numbers_.try_emplace(file_state, numbers_.size());
     if (!added) return place->second;
-    const std::optional<base::Digest> digest = sighting->known_digest();
+    const std::optional<base::Digest> digest = file_state->known_digest();
     // With its terminator, the path can go to the kernel from where it was read.
-    entries_.text({sighting->path.c_str(), sighting->path.size() + 1}).flag(sighting->trusted());
-    write_stamp(entries_, sighting->stamp);
+    entries_.text({file_state->path.c_str(), file_state->path.size() + 1}).flag(file_state->trusted());
+    write_stamp(entries_, file_state->stamp);
     entries_.text(
         digest ? std::string_view(reinterpret_cast<const char*>(digest->bytes.data()), digest->bytes.size())
                : "");
     return place->second;
   }
 
-  size_t number(const base::Sightings& list) {
+  size_t number(const base::FileStates& list) {
     const std::string_view identity(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(void*));
     const auto [place, added] = list_numbers_.try_emplace(identity, list_numbers_.size());
     if (!added) return place->second;
     lists_.number(list.size());
-    for (const base::Sighting* sighting : list) lists_.number(number(sighting));
+    for (const base::FileState* file_state : list) lists_.number(number(file_state));
     return place->second;
   }
 
@@ -84,19 +84,20 @@ class Tables {
   std::string lists() const { return base::Writer().number(list_numbers_.size()).bytes() + lists_.bytes(); }
 
  private:
-  std::unordered_map<const base::Sighting*, size_t> numbers_;
+  std::unordered_map<const base::FileState*, size_t> numbers_;
   std::unordered_map<std::string_view, size_t> list_numbers_;
   base::Writer entries_;
   base::Writer lists_;
 };
 
-Records read_records(base::Reader reader, const base::Sightings& sightings) {
-  std::vector<std::shared_ptr<const base::Sightings>> lists(reader.count());
+Records read_records(base::Reader reader, const base::FileStates& file_states) {
+  std::vector<std::shared_ptr<const base::FileStates>> lists(reader.count());
   for (auto& shared : lists) {
-    base::Sightings list(reader.count());
-    for (const base::Sighting*& sighting : list) sighting = sightings[reader.index(sightings.size())];
+    base::FileStates list(reader.count());
+    for (const base::FileState*& file_state : list)
+      file_state = file_states[reader.index(file_states.size())];
     if (std::ranges::find(list, nullptr) == list.end())
-      shared = std::make_shared<const base::Sightings>(std::move(list));
+      shared = std::make_shared<const base::FileStates>(std::move(list));
   }
   Records records;
   for (bool more = reader.flag(); more; more = reader.flag()) {
@@ -225,33 +226,33 @@ bool State::look_at_entries() {
 
 Records State::restore(base::Snapshot& snapshot) {
   if (!file_) return {};
-  base::Sightings sightings;
-  sightings.reserve(entries_.size());
+  base::FileStates file_states;
+  file_states.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     std::optional<base::Digest> digest;
     if (entry.digest != nullptr)
       std::memcpy(digest.emplace().bytes.data(), entry.digest, sizeof(base::Digest));
-    sightings.push_back(entry.holds ? &snapshot.adopt(entry.path, entry.stamp, digest) : nullptr);
+    file_states.push_back(entry.holds ? &snapshot.adopt(entry.path, entry.stamp, digest) : nullptr);
   }
   // Of a path that is listed twice, the later entry counts.
   std::ranges::replace_if(
-      sightings, [](const base::Sighting* seen) { return seen != nullptr && seen->outdated(); }, nullptr);
+      file_states, [](const base::FileState* seen) { return seen != nullptr && seen->outdated(); }, nullptr);
   std::string tail;
   base::read_chunks(file_.get(), path_, [&](std::string_view chunk) { tail += chunk; });
   try {
     // The second part's numbers mean nothing beside another first part.
     base::Reader reader(base::unseal(tail).value_or(""));
     if (!head_.ends_with(reader.text())) return {};
-    return read_records(reader, sightings);
+    return read_records(reader, file_states);
   } catch (const base::Malformed&) {
     return {};
   }
 }
 
 void State::save(const std::optional<std::string>& answer, const Variables& variables,
-                 const base::Sightings& read, const Records& records, const std::string& staging) const {
+                 const base::FileStates& read, const Records& records, const std::string& staging) const {
   Tables tables;
-  for (const base::Sighting* sighting : read) tables.number(sighting);
+  for (const base::FileState* file_state : read) tables.number(file_state);
   base::Writer body;
   for (const auto& [name, record] : records) {
     if (!record.still_holds()) continue;

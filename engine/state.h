@@ -23,8 +23,8 @@ struct Record {
   base::Digest origin;  // of its view
   std::shared_ptr<const Result> result;
   // Null when one of the paths has changed since.
-  std::shared_ptr<const base::Sightings> project;
-  std::shared_ptr<const base::Sightings> machine;
+  std::shared_ptr<const base::FileStates> project;
+  std::shared_ptr<const base::FileStates> machine;
 
   bool still_holds() const { return project && machine; }
 };
@@ -54,8 +54,8 @@ class State {
   Records restore(base::Snapshot& snapshot);
 
   // `answer` is left out when the same request would have to do something again.
-  void save(const std::optional<std::string>& answer, const Variables& variables, const base::Sightings& read,
-            const Records& records, const std::string& staging) const;
+  void save(const std::optional<std::string>& answer, const Variables& variables,
+            const base::FileStates& read, const Records& records, const std::string& staging) const;
 
  private:
   struct Entry {

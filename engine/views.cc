@@ -104,9 +104,9 @@ const sandbox::Layout& PreparedView::layout() {
   return layout_.emplace(sandbox::lay_out(*view_, start_));
 }
 
-const sandbox::Parcel& PreparedView::parcel(sandbox::Packer& packer) {
+const remote::InputRoot& PreparedView::input_root(remote::InputRootBuilder& builder) {
   const std::lock_guard lock(mutex_);
-  return parcel_ ? *parcel_ : parcel_.emplace(packer.pack(*view_));
+  return input_root_ ? *input_root_ : input_root_.emplace(builder.pack(*view_));
 }
 
 void PreparedView::check_trees() {

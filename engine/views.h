@@ -8,8 +8,8 @@
 
 #include "cache/store.h"
 #include "engine/graph.h"
+#include "remote/input_root.h"
 #include "sandbox/layout.h"
-#include "sandbox/travel/parcel.h"
 
 namespace engine {
 
@@ -30,7 +30,7 @@ class PreparedView {
   // Puts on disk what a local run needs. Throws Lost.
   const sandbox::Layout& layout();
   // What an executor gets in its place.
-  const sandbox::Parcel& parcel(sandbox::Packer& packer);
+  const remote::InputRoot& input_root(remote::InputRootBuilder& builder);
   // Hashes the checkouts of tree objects and removes those that were changed. Throws Lost.
   void check_trees();
 
@@ -54,7 +54,7 @@ class PreparedView {
   std::vector<Checkout> checkouts_;
   std::mutex mutex_;
   std::optional<sandbox::Layout> layout_;
-  std::optional<sandbox::Parcel> parcel_;
+  std::optional<remote::InputRoot> input_root_;
 };
 
 // Safe for several threads.

@@ -50,13 +50,11 @@ tenon_layer(rules
     units.cc
     unlisted_outputs.cc
     workspace.cc
-  USES actions PRIVATE nlohmann_json::nlohmann_json)
+  USES actions starlark PRIVATE nlohmann_json::nlohmann_json)
 # It runs once, for a millisecond, and optimising its JSON would take a quarter of a minute.
 set_source_files_properties(manifest/schema.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(tenon_rules SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_compile_definitions(tenon_rules PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
-add_subdirectory(starlark)
-target_link_libraries(tenon_rules PUBLIC tenon_starlark)
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/tenon")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/standard" "${PROJECT_BINARY_DIR}/libexec/tenon/rules" SYMBOLIC)

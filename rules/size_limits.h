@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/size_limit.h"
-#include "rules/starlark/limits.h"
+#include "starlark/limits.h"
 
 namespace rules {
 

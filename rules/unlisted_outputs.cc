@@ -133,11 +133,11 @@ class Evidence {
       }
     }
     // Prebuilt libraries are inputs of links, and those that lie beside tests are inputs of their runs.
-    for (uint32_t number = 0; number < journal.fact_count(); ++number) {
-      const engine::Fact& fact = journal.fact(number);
-      if (fact.type != FileType::File) continue;
-      digests_.insert(fact.digest);
-      if (base::below(actions::out_folder, fact.path)) paths_.emplace(fact.path);
+    for (uint32_t number = 0; number < journal.file_info_count(); ++number) {
+      const engine::FileInfo& file_info = journal.file_info(number);
+      if (file_info.type != FileType::File) continue;
+      digests_.insert(file_info.digest);
+      if (base::below(actions::out_folder, file_info.path)) paths_.emplace(file_info.path);
     }
   }
 

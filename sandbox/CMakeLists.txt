@@ -18,9 +18,6 @@ tenon_layer(sandbox
     socket_broker.cc
     tracee.cc
     tracer.cc
-    travel/ignored.cc
-    travel/journey.cc
-    travel/parcel.cc
     view.cc
   USES cache)
 
@@ -33,6 +30,3 @@ tenon_helper(tenon-keeper
     keeper/main.cc
     keeper/namespaces.cc
   LINKS tenon_sandbox)
-
-tenon_helper(tenon-observe SOURCES keeper/descendants.cc keeper/filter_program.cc travel/main.cc LINKS tenon_sandbox)
-target_link_options(tenon-observe PRIVATE -static -s LINKER:--gc-sections)

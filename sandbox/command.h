@@ -41,12 +41,12 @@ inline void place_work_folder(std::vector<std::string>& arguments, std::vector<s
 struct Observation {
   std::vector<const Node*> looked_at;  // opened, executed or probed, found or not
   std::vector<const Node*> listed;
-  base::Sightings checkouts;  // the files of tree objects that were read
+  base::FileStates checkouts;  // the files of tree objects that were read
 
-  bool complete = false;   // otherwise it may have read more
-  bool assumed = false;    // nothing watched it, and these are all that it could see
-  bool disturbed = false;  // the kernel showed it something other than the view says
-  bool located = false;    // it used the real place of a file, which other machines do not share
+  bool complete = false;             // otherwise it may have read more
+  bool assumed = false;              // nothing watched it, and these are all that it could see
+  bool contradicts_view = false;     // the kernel showed it something other than the view says
+  bool depends_on_location = false;  // it used the real place of a file, which other machines do not share
 
   std::string obstacle;  // if it is not complete because the machine refused the observer something
 

@@ -33,15 +33,15 @@ KeeperProcess::~KeeperProcess() {
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 
-const Greeting& KeeperProcess::greeting() {
-  if (!greeting_) {
+const Handshake& KeeperProcess::handshake() {
+  if (!handshake_) {
     const std::optional<Message> message = receive_message(socket_.get());
-    greeting_ = message ? decode_greeting(message->bytes)
-                        : Greeting{.error = "its helper was killed while it set up"};
-    if (greeting_->error.empty() && greeting_->observer_error.empty())
-      greeting_->observer_error = why_unreadable(pid_);
+    handshake_ = message ? decode_greeting(message->bytes)
+                         : Handshake{.error = "its helper was killed while it set up"};
+    if (handshake_->error.empty() && handshake_->observer_error.empty())
+      handshake_->observer_error = why_unreadable(pid_);
   }
-  return *greeting_;
+  return *handshake_;
 }
 
 void KeeperProcess::order(Control control) const {

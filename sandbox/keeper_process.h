@@ -20,7 +20,7 @@ class KeeperProcess {
   // Waits for the keeper, and so for all that it started.
   ~KeeperProcess();
 
-  const Greeting& greeting();
+  const Handshake& handshake();
   pid_t id() const { return pid_; }
   int socket() const { return socket_.get(); }
   // Safe from any thread.
@@ -32,7 +32,7 @@ class KeeperProcess {
   pid_t pid_ = 0;
   base::Fd socket_;
   base::Fd control_;
-  std::optional<Greeting> greeting_;
+  std::optional<Handshake> handshake_;
 };
 
 }  // namespace sandbox

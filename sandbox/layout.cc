@@ -23,7 +23,7 @@ bool place_folder(View& view, const Node& folder, std::string_view start,
   const bool entered = !start.empty() && base::below(folder.path, start).has_value();
   if (!plain || !folder.fixed.empty() || entered) {
     placements.push_back({Kind::Folder, folder.absolute_path()});
-    base::Sightings unused;
+    base::FileStates unused;
     const Listing listing = view.list(folder, unused);
     bool whole = listing.whole && !entered && folder.role == Node::Role::Mounted;
     for (const base::FolderEntry& entry : listing.entries) {

@@ -279,40 +279,43 @@ void Observer::confirm_file(const Node& file, const Access& how) {
   if (file.in(Mount::Kind::Sealed)) return;
   const bool first = confirmed_.insert(&file).second;
   if (backend_ == Backend::Namespaces && !first) return;
-  const base::Sighting& sighting =
-      file.sighting != nullptr ? *file.sighting : view_.snapshot().look(file.source);
-  observation_.disturbed |= shown(file, how) != sighting.stamp;
+  const base::FileState& file_state =
+      file.file_state != nullptr ? *file.file_state : view_.snapshot().look(file.source);
+  observation_.contradicts_view |= shown(file, how) != file_state.stamp;
   if (file.entry == nullptr || !first) return;
-  observation_.checkouts.push_back(&sighting);
-  observation_.disturbed |= sighting.stamp.type != FileType::File ||
-                            sighting.stamp.executable != file.executable ||
-                            view_.snapshot().digest(sighting) != file.entry->digest;
+  observation_.checkouts.push_back(&file_state);
+  observation_.contradicts_view |= file_state.stamp.type != FileType::File ||
+                                   file_state.stamp.executable != file.executable ||
+                                   view_.snapshot().digest(file_state) != file.entry->digest;
 }
 
 // A compiler that finds an include folder missing never asks for a file in it. A folder's stamp has no
 // times, so it does not tell of one that was away for a while.
 void Observer::confirm_folder(const Node& folder, const Access& how) {
-  if (!folder.in(Mount::Kind::Sealed)) observation_.disturbed |= shown(folder, how).type != FileType::Folder;
+  if (!folder.in(Mount::Kind::Sealed))
+    observation_.contradicts_view |= shown(folder, how).type != FileType::Folder;
 }
 
-// A checkout may have lost a folder or a link too, and unlike the user's files these have no sighting.
+// A checkout may have lost a folder or a link too, and unlike the user's files these have no file state.
 void Observer::confirm_way(const Node& node) {
   if (node.type != FileType::Folder && node.type != FileType::Link) return;
-  const base::Sighting& sighting = view_.snapshot().look(node.source);
-  observation_.checkouts.push_back(&sighting);
-  observation_.disturbed |= sighting.stamp.type != node.type ||
-                            (node.type == FileType::Link && base::read_link(node.source) != node.target);
+  const base::FileState& file_state = view_.snapshot().look(node.source);
+  observation_.checkouts.push_back(&file_state);
+  observation_.contradicts_view |=
+      file_state.stamp.type != node.type ||
+      (node.type == FileType::Link && base::read_link(node.source) != node.target);
 }
 
 void Observer::confirm_listing(const Node& folder, const std::string& link) {
   if (!confirmed_.insert(&folder).second) return;
   observation_.listed.push_back(&folder);
   if (folder.in(Mount::Kind::Sealed)) return;
-  base::Sightings unused;
+  base::FileStates unused;
   const Listing expected = view_.list(folder, unused);
   const auto shown = base::list_folder(link);
-  observation_.disturbed |= !shown || !std::ranges::equal(*shown, expected.entries, {},
-                                                          &base::FolderEntry::name, &base::FolderEntry::name);
+  observation_.contradicts_view |=
+      !shown ||
+      !std::ranges::equal(*shown, expected.entries, {}, &base::FolderEntry::name, &base::FolderEntry::name);
 }
 
 // Nullopt for what is no file of the view, such as a pipe: the kernel then refuses the call.
@@ -339,7 +342,7 @@ std::string Observer::to_view(std::string real) {
     if (nearest == nullptr || mount.source.size() > nearest->source.size()) nearest = &mount;
   }
   if (nearest == nullptr || nearest->path == nearest->source) return real;
-  observation_.located |= nearest->kind != Mount::Kind::Sealed;
+  observation_.depends_on_location |= nearest->kind != Mount::Kind::Sealed;
   const std::string path =
       nearest->path.starts_with('/') ? nearest->path : base::join(work_folder, nearest->path);
   return path + real.substr(nearest->source.size());

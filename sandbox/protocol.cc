@@ -28,15 +28,15 @@ std::string_view name_of(Backend backend) {
   return names[static_cast<size_t>(backend)];
 }
 
-std::string encode(const Greeting& greeting) {
+std::string encode(const Handshake& handshake) {
   return base::Writer()
-      .text(greeting.error)
-      .text(greeting.observer_error)
-      .number(greeting.landlock_version)
+      .text(handshake.error)
+      .text(handshake.observer_error)
+      .number(handshake.landlock_version)
       .bytes();
 }
 
-Greeting decode_greeting(std::string_view bytes) {
+Handshake decode_greeting(std::string_view bytes) {
   base::Reader reader(bytes);
   return {std::string(reader.text()), std::string(reader.text()), static_cast<int>(reader.number())};
 }

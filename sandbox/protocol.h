@@ -35,7 +35,7 @@ struct Placement {
 };
 
 // The keeper's first message. Without an error it is ready.
-struct Greeting {
+struct Handshake {
   std::string error;
   std::string observer_error;  // why commands will run unobserved
   int landlock_version = 0;
@@ -69,10 +69,10 @@ enum class Control : char { Kill = 'k', Pause = 'p', Resume = 'r' };
 inline constexpr int keeper_socket_fd = 3;
 inline constexpr int keeper_control_fd = 4;
 
-std::string encode(const Greeting& greeting);
+std::string encode(const Handshake& handshake);
 std::string encode(const Request& request);
 std::string encode(const Ending& ending);
-Greeting decode_greeting(std::string_view bytes);
+Handshake decode_greeting(std::string_view bytes);
 Request decode_request(std::string_view bytes);
 Ending decode_ending(std::string_view bytes);
 

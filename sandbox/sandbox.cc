@@ -66,7 +66,7 @@ std::unique_ptr<Slot> Sandbox::start_first() {
   for (const Backend backend :
        backend_ ? std::vector{*backend_} : std::vector{Backend::Namespaces, Backend::Landlock}) {
     std::unique_ptr<Slot> slot = start(backend);
-    const std::string& error = slot->keeper().greeting().error;
+    const std::string& error = slot->keeper().handshake().error;
     if (error.empty()) {
       backend_ = backend;
       return slot;
@@ -91,7 +91,7 @@ Slot& Sandbox::take() {
     slot = chosen_ && backend_ ? start(*backend_) : start_first();
     chosen_ = true;
   }
-  if (const std::string& error = slot->keeper().greeting().error; !error.empty()) {
+  if (const std::string& error = slot->keeper().handshake().error; !error.empty()) {
     throw base::Error("ENV0003", "cannot start another sandbox: " + error, "lower -j");
   }
   const std::lock_guard lock(mutex_);
@@ -135,8 +135,8 @@ void Sandbox::order(Control control) {
 
 Support probe(Backend backend, cache::Store& store) {
   KeeperProcess keeper(backend, new_slot_folder(store));
-  const Greeting& greeting = keeper.greeting();
-  return {greeting, greeting.error.empty() ? "" : remedy_for(backend)};
+  const Handshake& handshake = keeper.handshake();
+  return {handshake, handshake.error.empty() ? "" : remedy_for(backend)};
 }
 
 }  // namespace sandbox

@@ -55,7 +55,7 @@ class Sandbox {
 };
 
 struct Support {
-  Greeting greeting;
+  Handshake handshake;
   std::string remedy;  // what to change, if there is an error
 };
 

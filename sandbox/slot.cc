@@ -196,7 +196,7 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, Obse
     observer.emplace(view, command,
                      Confinement{.backend = backend_,
                                  .observing = observing,
-                                 .landlock_version = keeper_.greeting().landlock_version,
+                                 .landlock_version = keeper_.handshake().landlock_version,
                                  .slot = folder_,
                                  .keeper = keeper_.id(),
                                  .listener = std::move(message->fds[0]),

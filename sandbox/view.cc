@@ -93,10 +93,10 @@ void View::read_source(Node& node) {
     return;
   }
   // The root of the machine is no listing, though its path ends with a slash.
-  node.sighting = &snapshot_.look(node.source == "/" ? "/." : node.source);
+  node.file_state = &snapshot_.look(node.source == "/" ? "/." : node.source);
   // Sockets and pipes would be ways out, and have no content to key.
-  node.type = node.sighting->stamp.type == FileType::Other ? FileType::Absent : node.sighting->stamp.type;
-  node.executable = node.sighting->stamp.executable;
+  node.type = node.file_state->stamp.type == FileType::Other ? FileType::Absent : node.file_state->stamp.type;
+  node.executable = node.file_state->stamp.executable;
   if (node.type == FileType::Link) node.target = base::read_link(node.source).value_or("");
 }
 
@@ -106,7 +106,7 @@ bool View::is_marked(Node& folder) {
   if (folder.in(Mount::Kind::Tree))
     return folder.mount->tree->find(base::join(folder.inner, marker)) != nullptr;
   folder.marker = &snapshot_.look(base::join(folder.source, marker));
-  // Only an empty folder gains this mark, so its absence needs no sighting, which every later build would
+  // Only an empty folder gains this mark, so its absence needs no file state, which every later build would
   // check.
   const std::string mark = base::join(folder.source, out_mark);
   if (folder.marker->stamp.type == FileType::Absent && base::type_of(mark) != FileType::Absent)
@@ -182,22 +182,23 @@ Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*
   return end(0);
 }
 
-const std::vector<base::FolderEntry>& View::entries_on_disk(const Node& folder, base::Sightings& sightings) {
-  sightings.push_back(&snapshot_.look(folder.source == "/" ? "/" : folder.source + "/"));
-  return snapshot_.entries(*sightings.back());
+const std::vector<base::FolderEntry>& View::entries_on_disk(const Node& folder,
+                                                            base::FileStates& file_states) {
+  file_states.push_back(&snapshot_.look(folder.source == "/" ? "/" : folder.source + "/"));
+  return snapshot_.entries(*file_states.back());
 }
 
-Listing View::list(const Node& folder, base::Sightings& sightings) {
+Listing View::list(const Node& folder, base::FileStates& file_states) {
   Listing listing;
   if (folder.role == Role::Mounted) {
     const Filter* filter = folder.mount->filter.get();
     for (const base::FolderEntry& entry : folder.in(Mount::Kind::Tree)
                                               ? folder.mount->tree->list(folder.inner)
-                                              : entries_on_disk(folder, sightings)) {
+                                              : entries_on_disk(folder, file_states)) {
       bool shown = entry.type != FileType::Other;
       if (filter != nullptr && entry.type == FileType::Folder) {
         const Node& node = child(folder, entry.name);
-        if (node.marker != nullptr) sightings.push_back(node.marker);
+        if (node.marker != nullptr) file_states.push_back(node.marker);
         shown = node.role == Role::Mounted && node.visibility != Visibility::Hidden;
       } else if (filter != nullptr && shown) {
         const std::string inner = base::join(folder.inner, entry.name);
@@ -219,13 +220,13 @@ Listing View::list(const Node& folder, base::Sightings& sightings) {
 }
 
 base::Digest View::digest(const Node& file) {
-  return file.entry != nullptr ? file.entry->digest : snapshot_.digest(*file.sighting);
+  return file.entry != nullptr ? file.entry->digest : snapshot_.digest(*file.file_state);
 }
 
-void View::add_sightings(const Node& node, base::Sightings& sightings) {
+void View::add_file_states(const Node& node, base::FileStates& file_states) {
   for (const Node* at = &node; at->in(Mount::Kind::Local); at = at->parent) {
-    if (at->sighting != nullptr) sightings.push_back(at->sighting);
-    if (at->marker != nullptr) sightings.push_back(at->marker);
+    if (at->file_state != nullptr) file_states.push_back(at->file_state);
+    if (at->marker != nullptr) file_states.push_back(at->marker);
     if (at == at->parent) break;
   }
 }

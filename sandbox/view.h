@@ -66,8 +66,8 @@ struct Node {
   std::string inner;
   std::string source;
   Visibility visibility = Visibility::Shown;
-  const base::Sighting* sighting = nullptr;
-  const base::Sighting* marker = nullptr;
+  const base::FileState* file_state = nullptr;
+  const base::FileState* marker = nullptr;
   const cache::TreeEntry* entry = nullptr;
 
   std::vector<const Node*> fixed;  // children that are, or lead to, mounts
@@ -108,12 +108,12 @@ class View {
   const Node* find(std::string_view path);
   const Node& child(const Node& folder, std::string_view name);
 
-  // `sightings` gets what the listing rests on.
-  Listing list(const Node& folder, base::Sightings& sightings);
+  // `file states` gets what the listing rests on.
+  Listing list(const Node& folder, base::FileStates& file_states);
   // Of a regular file in a Local or Tree mount.
   base::Digest digest(const Node& file);
   // Adds what must stay as it is for the node to stay as it is.
-  static void add_sightings(const Node& node, base::Sightings& sightings);
+  static void add_file_states(const Node& node, base::FileStates& file_states);
 
  private:
   Node& add_child(const Node& folder, std::string_view name);
@@ -121,7 +121,7 @@ class View {
   const Node& child_locked(const Node& folder, std::string_view name);
   void read_source(Node& node);
   bool is_marked(Node& folder);
-  const std::vector<base::FolderEntry>& entries_on_disk(const Node& folder, base::Sightings& sightings);
+  const std::vector<base::FolderEntry>& entries_on_disk(const Node& folder, base::FileStates& file_states);
 
   base::Snapshot& snapshot_;
   std::vector<Mount> mounts_;

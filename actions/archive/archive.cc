@@ -15,7 +15,7 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
                         .inputs = std::move(objects),
                         .view = std::move(view),
                         .outputs = {{name}}};
-  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
+  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
   action.arguments.insert(action.arguments.end(), {with_index ? "qcsD" : "qcSD", output_path(name)});
   Words members;
   members.reserve(action.inputs.size());

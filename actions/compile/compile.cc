@@ -67,7 +67,7 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
   action.kind = "compile";
   const std::string object = side ? base::join(side->inner, object_name(source)) : std::string(plain_object);
   action.outputs = {{object}};
-  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
+  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
   Words& words = action.arguments;
   if (side) redirect_side_files(words, side->path());
   if (!compiler.is_clang && has_flag(flags, "--coverage") && (!side || side->measures_coverage)) {
@@ -82,7 +82,7 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
         {.name = side->inner, .is_folder = true, .publish = side->path(), .copies_files = true});
     action.policy.prepares_folders = true;
     // An executor may refuse an output that lies within another.
-    action.policy.travel = engine::Policy::Travel::Never;
+    action.policy.remote_execution = engine::Policy::RemoteExecution::Never;
   }
   if (compiler.is_clang && base::basename(source).starts_with('@')) {
     // clang hands the bare name to itself, and there reads it as a response file.

@@ -39,7 +39,7 @@ engine::Action precompile_action(Toolchain& toolchain, engine::Reads& reads, con
   action.kind = "precompile";
   action.outputs = {{std::string(output)}};
   // An executor might have no /proc, and clang would store its real folder.
-  action.policy.travel = engine::Policy::Travel::Never;
+  action.policy.remote_execution = engine::Policy::RemoteExecution::Never;
   Words& words = action.arguments;
   if (compiler.is_clang) {
     base::append(words, Words{"-Xclang", "-fno-pch-timestamp"});

@@ -24,7 +24,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
   action.policy.is_compiler = true;
-  action.policy.travel = engine::Policy::Travel::WithoutHostFiles;
+  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
   base::append(action.inputs, command.inputs);
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
   add_arguments(action, command.arguments, base::join(line.scratch, "link.rsp"));

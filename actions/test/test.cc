@@ -51,7 +51,7 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
                                    .unconfined = !run.confined,
                                    .timeout = run.timeout}};
   if (run.needs_only_libc && by_itself && for_sanitizer.empty())
-    action.policy.travel = engine::Policy::Travel::WithAnyLibc;
+    action.policy.remote_execution = engine::Policy::RemoteExecution::WithAnyLibc;
   action.arguments.push_back(base::relative_to(output_folder, run.program.path));
   base::append(action.arguments, run.arguments);
   for (engine::Input& file : action.inputs) file.path = output_path(file.path);

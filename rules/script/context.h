@@ -4,7 +4,7 @@
 #include <string>
 
 #include "rules/script/script.h"
-#include "rules/starlark/interpreter.h"
+#include "starlark/interpreter.h"
 
 namespace rules {
 

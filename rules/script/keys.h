@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/manifest/model.h"
-#include "rules/starlark/call.h"
+#include "starlark/call.h"
 
 namespace rules {
 

@@ -178,7 +178,7 @@ class RunLowering {
     if (compiles && !library_.package().is_root()) show_profile_files(context_, mounts);
     const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };
     if (!sees_host_ && context_.toolchain.is_bundled() && std::ranges::none_of(needs_.tools, asks))
-      action_.policy.travel = engine::Policy::Travel::WithAnyLibc;
+      action_.policy.remote_execution = engine::Policy::RemoteExecution::WithAnyLibc;
     base::append(mounts, sees_host_ ? host_.system() : host_.for_programs());
     action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }

@@ -47,7 +47,7 @@ std::optional<std::string> Distdir::with_hash(const base::Digest& hash, std::str
   for (const std::string& path : paths) {
     std::optional<std::string> real = reads_.real_path(path);
     if (!real) continue;
-    const base::Sighting& file = reads_.snapshot().look(*real);
+    const base::FileState& file = reads_.snapshot().look(*real);
     if (file.stamp.type == base::FileType::File && reads_.snapshot().digest(file) == hash) return real;
   }
   return std::nullopt;

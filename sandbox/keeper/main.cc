@@ -28,24 +28,24 @@ class Keeper {
  public:
   Keeper(Backend backend, std::string slot) : backend_(backend), slot_(std::move(slot)) {}
 
-  Greeting set_up() {
-    Greeting greeting;
+  Handshake set_up() {
+    Handshake handshake;
     if (backend_ == Backend::Namespaces) {
       enter_namespaces(slot_);
     } else {
       become_watched_subreaper();
     }
-    if (backend_ == Backend::Landlock) greeting.landlock_version = landlock_version_ = landlock_version();
+    if (backend_ == Backend::Landlock) handshake.landlock_version = landlock_version_ = landlock_version();
     sigset_t children;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &children, nullptr);
     child_ended_ = base::Fd(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK));
     if (!child_ended_) base::throw_system_error("watch", "child processes");
-    greeting.observer_error = try_filter(filter({.observing = Observing::WithTracer}), true);
-    if (!greeting.observer_error.empty() && backend_ != Backend::None)
-      greeting.error = try_filter(filter({.observing = Observing::Not}), false);
-    return greeting;
+    handshake.observer_error = try_filter(filter({.observing = Observing::WithTracer}), true);
+    if (!handshake.observer_error.empty() && backend_ != Backend::None)
+      handshake.error = try_filter(filter({.observing = Observing::Not}), false);
+    return handshake;
   }
 
   void serve() {
@@ -141,13 +141,13 @@ void keep(const std::vector<std::string>& arguments) {
   set_open_file_limit(std::stoull(arguments.at(2)));
 
   Keeper keeper(backend, arguments.at(1));
-  Greeting greeting;
+  Handshake handshake;
   try {
-    greeting = keeper.set_up();
+    handshake = keeper.set_up();
   } catch (const base::Error& error) {
-    greeting.error = error.what();
+    handshake.error = error.what();
   }
-  if (send_message(keeper_socket_fd, encode(greeting)) && greeting.error.empty()) keeper.serve();
+  if (send_message(keeper_socket_fd, encode(handshake)) && handshake.error.empty()) keeper.serve();
 }
 
 }  // namespace

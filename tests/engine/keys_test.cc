@@ -13,7 +13,7 @@ const PathSet some_paths{{{"/usr/include/stdio.h"}, {"src", true}, {"src/a.c"}, 
 TEST(PathSet, ReadsBackAsItWasWritten) {
   const PathSet read = PathSet::decode(some_paths.encode());
   EXPECT_EQ(read.paths, some_paths.paths);
-  EXPECT_TRUE(read.located);
+  EXPECT_TRUE(read.depends_on_location);
 }
 
 TEST(PathSet, CutShortIsMalformed) {

@@ -10,17 +10,18 @@ using engine::Journal;
 
 Samples samples() {
   Journal journal;
-  const uint32_t file = journal.add(engine::Fact{.path = "a.h", .type = base::FileType::File});
+  const uint32_t file = journal.add(engine::FileInfo{.path = "a.h", .type = base::FileType::File});
   const uint32_t link =
-      journal.add(engine::Fact{.path = "b.h", .type = base::FileType::Link, .target = "a.h"});
-  const std::string_view account =
-      journal.add(Journal::Account{.arguments = {"cc", "a.c"}, .inputs = {file}, .reads = {file, link}});
-  journal.entries = {
-      {.name = "compile", .account = account, .links = journal.add(Journal::Links{.outputs = {{"a.o"}}})},
-      {.name = "test",
-       .account = account,
-       .before = account,
-       .links = journal.add(Journal::Links{.inputs = {{0}}})}};
+      journal.add(engine::FileInfo{.path = "b.h", .type = base::FileType::Link, .target = "a.h"});
+  const std::string_view invocation =
+      journal.add(Journal::Invocation{.arguments = {"cc", "a.c"}, .inputs = {file}, .reads = {file, link}});
+  journal.entries = {{.name = "compile",
+                      .invocation = invocation,
+                      .links = journal.add(Journal::Links{.outputs = {{"a.o"}}})},
+                     {.name = "test",
+                      .invocation = invocation,
+                      .before = invocation,
+                      .links = journal.add(Journal::Links{.inputs = {{0}}})}};
   journal.views = {{{.path = "out/gen", .source = {0}}}};
   journal.products = {{"app", 1}};
   journal.older = {{"other", 3}};
@@ -30,14 +31,14 @@ Samples samples() {
 bool read(std::string_view bytes) try {
   Journal journal = Journal::decode(base::seal(std::string(bytes)));
   for (uint32_t id = 0; id < journal.entries.size(); ++id) {
-    for (const uint32_t number : journal.account(journal.entries[id].account).reads) {
-      const engine::Fact fact = journal.fact(number);
-      require(journal.fact(journal.add(fact)) == fact, "a fact is found again");
+    for (const uint32_t number : journal.invocation(journal.entries[id].invocation).reads) {
+      const engine::FileInfo file_info = journal.file_info(number);
+      require(journal.file_info(journal.add(file_info)) == file_info, "a fact is found again");
     }
     for (const Journal::Source& input : journal.links(id).inputs)
       require(!input.maker || *input.maker < id, "a maker comes first");
   }
-  journal.add(engine::Fact{.path = "new.h"});
+  journal.add(engine::FileInfo{.path = "new.h"});
   journal.compact();
   const std::string written = journal.encode();
   require(Journal::decode(written).encode() == written, "a journal is written as it was read");

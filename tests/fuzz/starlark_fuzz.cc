@@ -1,6 +1,6 @@
 // Any bytes are a script that either runs or ends in a diagnostic with a place.
 #include "fuzz/target.h"
-#include "rules/starlark/interpreter.h"
+#include "starlark/interpreter.h"
 
 namespace tenon::fuzz {
 namespace {

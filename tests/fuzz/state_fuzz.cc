@@ -28,13 +28,13 @@ Sample make_sample() {
   const std::string path = base::join(folder, base::unique_name());
   base::Snapshot snapshot;
   // A path that is absent holds on every machine.
-  const base::Sighting* header = &snapshot.adopt("/nonexistent/a.h", {}, base::Digest::of("a"));
-  const base::Sighting* other = &snapshot.adopt("/nonexistent/b.h", {}, std::nullopt);
-  const base::Sighting* third = &snapshot.adopt("/nonexistent/c.h", {}, base::Digest::of("c"));
+  const base::FileState* header = &snapshot.adopt("/nonexistent/a.h", {}, base::Digest::of("a"));
+  const base::FileState* other = &snapshot.adopt("/nonexistent/b.h", {}, std::nullopt);
+  const base::FileState* third = &snapshot.adopt("/nonexistent/c.h", {}, base::Digest::of("c"));
   const engine::Record record{
       .result = std::make_shared<const engine::Result>(engine::Result{.outputs = {{}}, .log = "said"}),
-      .project = std::make_shared<const base::Sightings>(base::Sightings{header, other}),
-      .machine = std::make_shared<const base::Sightings>(base::Sightings{other, third})};
+      .project = std::make_shared<const base::FileStates>(base::FileStates{header, other}),
+      .machine = std::make_shared<const base::FileStates>(base::FileStates{other, third})};
   engine::State(root, path, request)
       .save("answer", {{"NO_SUCH_VARIABLE", std::nullopt}}, {header}, {{"a", record}, {"b", record}}, folder);
   const std::string file = base::read_file(path).value();
@@ -72,8 +72,8 @@ bool read(std::string_view bytes) {
   const engine::Records records = state.restore(snapshot);
   for (const auto& [name, record] : records) {
     require(record.result != nullptr, "a record has a result");
-    for (const base::Sighting* sighting : record.still_holds() ? *record.project : base::Sightings())
-      require(snapshot.holds(*sighting), "a record holds only if its paths do");
+    for (const base::FileState* file_state : record.still_holds() ? *record.project : base::FileStates())
+      require(snapshot.holds(*file_state), "a record holds only if its paths do");
   }
   return state.answer() && !records.empty();
 }

@@ -28,7 +28,7 @@ class Netrc {
   TempFolder folder_;
 };
 
-bool works(cache::RemoteSettings settings) {
+bool works(remote::RemoteSettings settings) {
   return Client { std::move(settings) } -> check().at(0).works;
 }
 
@@ -115,11 +115,11 @@ INSTANTIATE_TEST_SUITE_P(Each, RemoteTls, testing::Values("nginx", "grpc"), para
 TEST_P(RemoteTls, NeedsTheServersAuthorityAndLeaveToShowOurCertificate) {
   const Certificates certificates;
   const RemoteServer server{GetParam(), &certificates};
-  const cache::RemoteSettings settings{.cache_url = server.url(),
-                                       .ca_file = certificates.file("ca.pem"),
-                                       .certificate_file = certificates.file("client.pem"),
-                                       .key_file = certificates.file("client.key"),
-                                       .cache_may_use_certificate = true};
+  const remote::RemoteSettings settings{.cache_url = server.url(),
+                                        .ca_file = certificates.file("ca.pem"),
+                                        .certificate_file = certificates.file("client.pem"),
+                                        .key_file = certificates.file("client.key"),
+                                        .cache_may_use_certificate = true};
   Client writer{settings};
   at_once(40, 40, [&](int n) { writer.upload(std::to_string(n), noise(n * 20'000)); });
   Client reader{settings};
@@ -127,7 +127,7 @@ TEST_P(RemoteTls, NeedsTheServersAuthorityAndLeaveToShowOurCertificate) {
           [&](int n) { EXPECT_TRUE(same_bytes(reader.download(std::to_string(n)), noise(n * 20'000))); });
   EXPECT_EQ(writer.warnings(), Words{});
 
-  std::vector<cache::RemoteSettings> wrong(5, settings);
+  std::vector<remote::RemoteSettings> wrong(5, settings);
   const Certificates strangers;
   wrong[0].ca_file = "";
   wrong[1].ca_file = strangers.file("ca.pem");

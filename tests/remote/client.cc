@@ -6,7 +6,7 @@
 
 namespace tenon::test {
 
-Client::Client(cache::RemoteSettings settings)
+Client::Client(remote::RemoteSettings settings)
     : store_{{.folder = folder_.path() / "store", .limit = uint64_t{1} << 40}},
       remote_{std::move(settings), store_, [this](const std::string& line) {
                 const std::lock_guard lock{mutex_};
@@ -18,7 +18,7 @@ Words Client::warnings() {
   return warnings_;
 }
 
-cache::RemoteFile Client::file(const std::string& path, const std::string& content, bool executable) {
+remote::RemoteFile Client::file(const std::string& path, const std::string& content, bool executable) {
   const Path source = folder_.path() / unique_word();
   write_file(source, content);
   return {path, {base::Digest::of(content), content.size()}, executable, source};
@@ -30,11 +30,11 @@ void Client::upload(const std::string& name, const std::string& content) {
 }
 
 std::string Client::download(const std::string& name) {
-  const std::optional<cache::RemoteEntry> entry = remote_.get(key(name));
+  const std::optional<remote::RemoteEntry> entry = remote_.get(key(name));
   return entry ? content_of(entry->files.at(0)) : "miss";
 }
 
-std::string Client::content_of(const cache::RemoteFile& file) {
+std::string Client::content_of(const remote::RemoteFile& file) {
   return remote_.fetch({file.blob}) ? store_.read_blob(file.blob.digest).value() : "miss";
 }
 

@@ -1,4 +1,4 @@
-// One machine's view of a remote: an empty store, a cache::Remote, and the warnings that it gave.
+// One machine's view of a remote: an empty store, a remote::Remote, and the warnings that it gave.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "cache/remote/remote.h"
+#include "remote/client.h"
 #include "support/files.h"
 
 namespace tenon::test {
@@ -17,27 +17,27 @@ constexpr std::chrono::milliseconds short_patience{500};
 
 class Client {
  public:
-  explicit Client(cache::RemoteSettings settings);
+  explicit Client(remote::RemoteSettings settings);
 
-  cache::Remote* operator->() { return &remote_; }
+  remote::Client* operator->() { return &remote_; }
   cache::Store& store() { return store_; }
   Words warnings();
 
   // Writes a file that can be sent under `path`.
-  cache::RemoteFile file(const std::string& path, const std::string& content, bool executable = false);
+  remote::RemoteFile file(const std::string& path, const std::string& content, bool executable = false);
   // Puts an entry of one file, and waits for it to arrive.
   void upload(const std::string& name, const std::string& content);
   // The content of that entry's file, or "miss".
   std::string download(const std::string& name);
   // Fetches a file's blob. "miss" if that fails.
-  std::string content_of(const cache::RemoteFile& file);
+  std::string content_of(const remote::RemoteFile& file);
 
  private:
   TempFolder folder_;
   std::mutex mutex_;
   Words warnings_;
   cache::Store store_;
-  cache::Remote remote_;
+  remote::Client remote_;
 };
 
 inline base::Digest key(const std::string& name) { return base::Digest::of(name); }

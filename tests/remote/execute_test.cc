@@ -9,9 +9,9 @@
 namespace tenon::test {
 namespace {
 
-using cache::RemoteCommand;
-using cache::RemoteOutcome;
-using Files = std::vector<cache::RemoteFile>;
+using remote::RemoteCommand;
+using remote::RemoteOutcome;
+using Files = std::vector<remote::RemoteFile>;
 
 std::shared_ptr<const Files> list(Files files) { return std::make_shared<const Files>(std::move(files)); }
 

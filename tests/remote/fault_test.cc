@@ -39,7 +39,7 @@ TEST_P(RemoteOutage, AThousandStepsCostOneWarningAndSeconds) {
   server.misbehave(GetParam().fault);
   if (GetParam().fault == "down") server.stop();
   Client client{{.cache_url = server.url(), .patience = short_patience}};
-  const cache::RemoteFile file = client.file("a.o", "object");
+  const remote::RemoteFile file = client.file("a.o", "object");
   const double seconds = at_once(1000, 4, [&](int n) {
     EXPECT_FALSE(client->get(key(std::to_string(n))));
     client->put(key(std::to_string(n)), {{file}});
@@ -130,7 +130,7 @@ TEST_P(RemoteDamage, AMalformedResultIsAMiss) {
 TEST_P(RemoteDamage, ABlobThatTricklesIsGivenUp) {
   const RemoteServer server{GetParam()};
   Client client{{.cache_url = server.url(), .patience = short_patience}};
-  const cache::RemoteFile file = client.file("a", noise(200'000));
+  const remote::RemoteFile file = client.file("a", noise(200'000));
   write_file(server.blob(file.blob.digest.hex()), noise(200'000));
   server.misbehave("trickle");
   EXPECT_FALSE(client->fetch({file.blob}));
@@ -174,7 +174,7 @@ TEST(RemoteHttp, AStallCostsALongListOfBlobsOneWait) {
   const RemoteServer server{"http"};
   server.misbehave("stall");
   Client client{{.cache_url = server.url(), .patience = short_patience}};
-  std::vector<cache::Blob> blobs(5000);
+  std::vector<remote::Blob> blobs(5000);
   for (size_t n = 0; n < blobs.size(); ++n) blobs[n] = {key(std::to_string(n)), 10};
   EXPECT_LT(at_once(1, 1, [&](int) { EXPECT_FALSE(client->fetch(blobs)); }), 10);
 }

@@ -11,13 +11,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class SharedCache : public testing::TestWithParam<std::string> {};
+class RemoteCache : public testing::TestWithParam<std::string> {};
 
-INSTANTIATE_TEST_SUITE_P(Each, SharedCache, testing::Values("nginx", "bazel", "http", "grpc"),
+INSTANTIATE_TEST_SUITE_P(Each, RemoteCache, testing::Values("nginx", "bazel", "http", "grpc"),
                          parameter_name);
 
 // The two mocks take only real ActionResults whose blobs they hold.
-TEST_P(SharedCache, ANewMachineHitsEveryStepAtOnce) {
+TEST_P(RemoteCache, ANewMachineHitsEveryStepAtOnce) {
   const RemoteServer server{GetParam()};
   Project first;
   add_units(first, 3);
@@ -36,7 +36,7 @@ TEST_P(SharedCache, ANewMachineHitsEveryStepAtOnce) {
   EXPECT_EQ(second.execute({second.output()}).out, "1\n");
 }
 
-TEST(Sharing, AHitIsOnlyForTheFilesThatTheStepRead) {
+TEST(Config, AHitIsOnlyForTheFilesThatTheStepRead) {
   const RemoteServer server{"nginx"};
   Project first;
   add_units(first, 2);
@@ -52,7 +52,7 @@ TEST(Sharing, AHitIsOnlyForTheFilesThatTheStepRead) {
   EXPECT_EQ(second.run().out, "2\n");
 }
 
-TEST(Sharing, APrecompiledHeaderFromAnotherMachineServesANewUnit) {
+TEST(Config, APrecompiledHeaderFromAnotherMachineServesANewUnit) {
   const RemoteServer server{"nginx"};
   for (const char* compiler : {"gcc", "clang-19"}) {
     Project first;
@@ -70,7 +70,7 @@ TEST(Sharing, APrecompiledHeaderFromAnotherMachineServesANewUnit) {
   }
 }
 
-TEST(Sharing, WhenTheLinkIsAHitNoObjectComesDown) {
+TEST(Config, WhenTheLinkIsAHitNoObjectComesDown) {
   const RemoteServer server{"nginx"};
   Project first;
   add_units(first, 3);
@@ -92,7 +92,7 @@ TEST(Sharing, WhenTheLinkIsAHitNoObjectComesDown) {
   EXPECT_EQ(second.run(reading(server)).out, "2\n");
 }
 
-TEST(Sharing, ObjectsThatNeverCameDownAreMadeHereOnceTheCacheIsGone) {
+TEST(Config, ObjectsThatNeverCameDownAreMadeHereOnceTheCacheIsGone) {
   RemoteServer server{"nginx"};
   Project first;
   add_units(first, 2);
@@ -105,7 +105,7 @@ TEST(Sharing, ObjectsThatNeverCameDownAreMadeHereOnceTheCacheIsGone) {
   EXPECT_EQ(second.run().out, "2\n");
 }
 
-TEST(Sharing, NothingGoesUpUnaskedOrFromOutsideTheSandbox) {
+TEST(Config, NothingGoesUpUnaskedOrFromOutsideTheSandbox) {
   const RemoteServer server{"nginx"};
   Project{}.build_report(reading(server));
   Project loose;
@@ -115,7 +115,7 @@ TEST(Sharing, NothingGoesUpUnaskedOrFromOutsideTheSandbox) {
   EXPECT_EQ(server.requests("PUT"), 0);
 }
 
-TEST(Sharing, WhatWasBuiltEarlierIsUploadedToo) {
+TEST(Config, WhatWasBuiltEarlierIsUploadedToo) {
   const RemoteServer server{"nginx"};
   Project first;
   first.build_report();
@@ -123,7 +123,7 @@ TEST(Sharing, WhatWasBuiltEarlierIsUploadedToo) {
   EXPECT_EQ(Project{}.build_report(reading(server)).ran(), Words{});
 }
 
-TEST(Sharing, UploadsDoNotHoldUpTheBuildAndEndBeforeTenonDoes) {
+TEST(Config, UploadsDoNotHoldUpTheBuildAndEndBeforeTenonDoes) {
   const RemoteServer server{"http"};
   server.misbehave("hold");
   Project first;
@@ -137,7 +137,7 @@ TEST(Sharing, UploadsDoNotHoldUpTheBuildAndEndBeforeTenonDoes) {
   EXPECT_EQ(Project{}.build_report(reading(server)).ran(), Words{});
 }
 
-TEST(Sharing, AWrongOrMissingBlobCostsAWarningAndAnUploadMendsIt) {
+TEST(Config, AWrongOrMissingBlobCostsAWarningAndAnUploadMendsIt) {
   const RemoteServer server{"http"};
   Project first;
   first.build_report(uploading(server));
@@ -154,7 +154,7 @@ TEST(Sharing, AWrongOrMissingBlobCostsAWarningAndAnUploadMendsIt) {
   }
 }
 
-TEST(Sharing, AResultThatNamesAnotherPathIsAMiss) {
+TEST(Config, AResultThatNamesAnotherPathIsAMiss) {
   const RemoteServer server{"nginx"};
   Project first;
   first.build_report(uploading(server));
@@ -170,7 +170,7 @@ TEST(Sharing, AResultThatNamesAnotherPathIsAMiss) {
   EXPECT_EQ(second.run().out, "1\n");
 }
 
-TEST(Sharing, AWellFormedButWrongResultCanBeReplaced) {
+TEST(Config, AWellFormedButWrongResultCanBeReplaced) {
   const RemoteServer server{"nginx"};
   Project project;
   project.write("value.h", "");
@@ -208,7 +208,7 @@ TEST_P(BadCache, TwoHundredUnitsCostOneWarningAndFewRequests) {
   EXPECT_LT(server.requests("headers:"), 130);
 }
 
-TEST(Sharing, TheHelperEndsWithTenonHoweverThatEnds) {
+TEST(Config, TheHelperEndsWithTenonHoweverThatEnds) {
   const RemoteServer server{"http"};
   server.misbehave("stall");
   for (const int signal : {SIGINT, SIGKILL}) {
@@ -224,7 +224,7 @@ TEST(Sharing, TheHelperEndsWithTenonHoweverThatEnds) {
   }
 }
 
-TEST(Sharing, ABuildWithNoRemoteLoadsNeitherCurlNorGrpc) {
+TEST(Config, ABuildWithNoRemoteLoadsNeitherCurlNorGrpc) {
   Project project;
   const Path trace = project.path("../trace");
   project.command().words = {need_program("strace"), "-f", "-e", "trace=openat,execve", "-o", trace};
@@ -235,7 +235,7 @@ TEST(Sharing, ABuildWithNoRemoteLoadsNeitherCurlNorGrpc) {
     EXPECT_EQ(line_with(read_file(trace), name), "");
 }
 
-TEST(Sharing, AnotherUserGetsLuaForLinuxAndWindowsWithoutACompileOrALink) {
+TEST(Config, AnotherUserGetsLuaForLinuxAndWindowsWithoutACompileOrALink) {
   const RemoteServer server{"nginx"};
   Project first{Example{"lua"}};
   first.use_toolchain("zig");

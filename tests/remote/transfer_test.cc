@@ -23,7 +23,7 @@ TEST_P(RemoteTransfer, EntriesOfEverySizeReachAnotherMachine) {
   const RemoteServer server{GetParam()};
   const Words contents{"", "small", noise(90'000), noise(1 << 20), noise(9'000'001)};
   Client writer{{.cache_url = server.url(), .instance = "team/main"}};
-  cache::RemoteEntry sent{.note = std::string{"a\0\xff", 3}};
+  remote::RemoteEntry sent{.note = std::string{"a\0\xff", 3}};
   for (const std::string& content : contents)
     sent.files.push_back(writer.file("out/é " + std::to_string(content.size()), content, content == "small"));
   EXPECT_FALSE(writer->get(key("files")));
@@ -37,13 +37,13 @@ TEST_P(RemoteTransfer, EntriesOfEverySizeReachAnotherMachine) {
   EXPECT_GT(writer->traffic().up, 15'000'000);
 
   Client reader{{.cache_url = server.url(), .instance = "team/main"}};
-  const cache::RemoteEntry entry = reader->get(key("files")).value();
+  const remote::RemoteEntry entry = reader->get(key("files")).value();
   EXPECT_EQ(entry.note, sent.note);
   ASSERT_EQ(entry.files.size(), contents.size());
   EXPECT_LT(reader->traffic().down, 2000) << "no blob comes down unasked";
-  std::vector<cache::Blob> blobs;
+  std::vector<remote::Blob> blobs;
   blobs.reserve(entry.files.size());
-  for (const cache::RemoteFile& file : entry.files) blobs.push_back(file.blob);
+  for (const remote::RemoteFile& file : entry.files) blobs.push_back(file.blob);
   at_once(8, 8, [&](int) { EXPECT_TRUE(reader->fetch(blobs)); });
   EXPECT_NEAR(reader->traffic().down, 10'140'000, 50'000) << "each blob comes down once";
   for (size_t at = 0; at < contents.size(); ++at) {
@@ -76,7 +76,7 @@ TEST(RemoteHttp, AFileThatChangedIsNotUploadedUnderItsOldDigest) {
   const RemoteServer server{"nginx"};
   Client client{{.cache_url = server.url()}};
   for (const size_t size : {5, 500'000}) {
-    const cache::RemoteFile file = client.file("a.o", noise(size));
+    const remote::RemoteFile file = client.file("a.o", noise(size));
     write_file(file.source, noise(size - 1) + "!");
     client->put(key("changed"), {{file}});
     client->finish();
@@ -89,8 +89,8 @@ TEST(RemoteHttp, AFileThatChangedIsNotUploadedUnderItsOldDigest) {
 TEST(RemoteGrpc, SmallBlobsTravelInBatchesWithinTheServersLimit) {
   const RemoteServer server{"grpc"};
   Client writer{{.cache_url = server.url()}};
-  cache::RemoteEntry entry;
-  std::vector<cache::Blob> blobs;
+  remote::RemoteEntry entry;
+  std::vector<remote::Blob> blobs;
   blobs.reserve(300);
   for (int n = 0; n < 300; ++n)
     blobs.push_back(entry.files.emplace_back(writer.file(std::to_string(n), noise(1000 + n))).blob);
@@ -138,7 +138,7 @@ TEST(RemoteProtocol, OurFieldsAreThePublishedOnes) {
   const auto check = [](const Path& file) {
     return run({"python3", checkout() / "tests/remote/check_proto.py", file});
   };
-  const Path ours = checkout() / "cache/remote/program/reapi.proto";
+  const Path ours = checkout() / "remote/program/reapi.proto";
   EXPECT_EQ(check(ours).status, 0);
 
   const TempFolder folder;

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "rules/starlark/interpreter.h"
+#include "starlark/interpreter.h"
 
 namespace starlark {
 

@@ -8,7 +8,7 @@
 
 namespace actions {
 
-PassingFault::PassingFault(const Url& url, const std::string& cause, std::chrono::seconds asked_pause)
+TransientError::TransientError(const Url& url, const std::string& cause, std::chrono::seconds asked_pause)
     : base::Error(unreachable(url, cause, "try again later, or name a mirror")), asked_pause_(asked_pause) {}
 
 base::Error unreachable(const Url& url, const std::string& cause, const std::string& help) {
@@ -37,7 +37,7 @@ void with_retries(const FetchSettings& settings, const std::function<void()>& at
   for (int count = 1;; ++count, pause *= 3) {
     try {
       return attempt();
-    } catch (const PassingFault& fault) {
+    } catch (const TransientError& fault) {
       if (count == most_attempts) {
         base::Diagnostic diagnostic = fault.diagnostic();
         diagnostic.message += fmt::format(" (tried {} times)", count);

@@ -13,9 +13,9 @@
 namespace actions {
 
 // A broken transfer or a busy server.
-class PassingFault : public base::Error {
+class TransientError : public base::Error {
  public:
-  PassingFault(const Url& url, const std::string& cause, std::chrono::seconds asked_pause = {});
+  TransientError(const Url& url, const std::string& cause, std::chrono::seconds asked_pause = {});
 
   std::chrono::seconds asked_pause() const { return asked_pause_; }
 
@@ -28,7 +28,7 @@ base::Error stalled(const Url& url, const FetchSettings& settings);
 base::Error too_large(const Url& url);
 base::Error not_cached(const Url& url);
 
-// Runs `attempt` up to four times, with growing pauses, while it throws PassingFault.
+// Runs `attempt` up to four times, with growing pauses, while it throws TransientError.
 void with_retries(const FetchSettings& settings, const std::function<void()>& attempt);
 
 // Runs `attempt` on each URL until one works. If none does, throws the gravest fault, with the others as

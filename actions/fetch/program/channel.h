@@ -1,5 +1,5 @@
 // A way to a server's git-upload-pack: it carries bytes, and knows nothing of what they say.
-// Faults are PKG0007, and PassingFault where another try may work.
+// Faults are PKG0007, and TransientError where another try may work.
 #pragma once
 
 #include <functional>

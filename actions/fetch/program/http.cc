@@ -108,7 +108,8 @@ class Exchange {
     const std::string cause =
         fmt::format("{} answered with status {}", origin == source_.origin() ? "the server" : origin, status);
     if (status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505))
-      throw PassingFault(source_, cause, std::chrono::seconds(info<curl_off_t>(curl_, CURLINFO_RETRY_AFTER)));
+      throw TransientError(source_, cause,
+                           std::chrono::seconds(info<curl_off_t>(curl_, CURLINFO_RETRY_AFTER)));
     const bool is_other_port = answer_.url.host == source_.host && !source_.shares_login_with(answer_.url);
     const std::string login_help =
         is_other_port ? "no login follows a redirect to another port, so name the source at " + origin
@@ -140,9 +141,9 @@ class Exchange {
       case CURLE_HTTP2:
       case CURLE_HTTP2_STREAM:
         if (info<long>(curl_, CURLINFO_HTTP_CONNECTCODE) / 100 == 4) break;  // a proxy's refusal
-        throw PassingFault(source_, "the transfer was cut short: " + cause);
+        throw TransientError(source_, "the transfer was cut short: " + cause);
       case CURLE_SSL_CONNECT_ERROR:  // a busy server may reset the connection at this stage too
-        throw PassingFault(source_, "the TLS handshake failed: " + cause);
+        throw TransientError(source_, "the TLS handshake failed: " + cause);
       case CURLE_PEER_FAILED_VERIFICATION:
       case CURLE_SSL_CACERT_BADFILE:
         throw unreachable(source_, "its certificate cannot be verified: " + cause,

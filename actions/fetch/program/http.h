@@ -61,7 +61,7 @@ class HttpClient {
 
   HttpClient(const FetchSettings& settings, HttpOptions options);
 
-  // Returns once the whole body of a 200 went to `consume`. Otherwise throws, PassingFault if it may pass.
+  // Returns once the whole body of a 200 went to `consume`. Otherwise throws, TransientError if it may pass.
   HttpAnswer send(const HttpRequest& request, const Consumer& consume);
   // Of the last answer, also when `send` threw. 0 if none came.
   long last_status() const { return last_status_; }

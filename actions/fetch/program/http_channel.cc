@@ -88,7 +88,7 @@ class HttpChannel : public Channel {
       if (!complete) complete = read(chunk);
     });
     if (!is_git && !request.body) throw no_repository(answer);
-    if (!complete) throw PassingFault(source_, "the transfer was cut short");
+    if (!complete) throw TransientError(source_, "the transfer was cut short");
     return answer;
   }
 

@@ -191,7 +191,7 @@ void Remote::fetch(const std::set<ObjectId>& wanted, Extent extent, Repository& 
       try {
         into.add_pack(receive);
       } catch (const ObjectFault& fault) {
-        throw PassingFault(url_, std::string("the server sent a damaged pack: ") + fault.what());
+        throw TransientError(url_, std::string("the server sent a damaged pack: ") + fault.what());
       }
       if (!is_version_2_) channel_.reset();  // such a server hangs up after one pack
     });

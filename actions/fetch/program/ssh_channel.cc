@@ -90,7 +90,7 @@ class SshChannel : public Channel {
                                            : one_line(base::join_words(last, " "));
     if (greeted_ || base::contains(errors, "kex_exchange_identification") ||
         base::contains(errors, "Connection reset")) {
-      throw PassingFault(url_, "the transfer was cut short: " + cause);
+      throw TransientError(url_, "the transfer was cut short: " + cause);
     }
     const std::string by_hand =
         "`ssh " + (url_.port.empty() ? "" : "-p " + url_.port + " ") + destination(url_) + "`";

@@ -1,0 +1,15 @@
+// How a build uses other machines.
+#pragma once
+
+#include "remote/client.h"
+
+namespace remote {
+
+struct Config {
+  RemoteSettings servers;
+  bool uploads = false;
+  bool replaces = false;  // takes nothing from any cache, and uploads over what is there
+  unsigned jobs = 16;     // on the executor
+};
+
+}  // namespace remote

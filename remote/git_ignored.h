@@ -1,0 +1,13 @@
+// What git ignores is often private: keys, dumps, local settings. It must not travel unasked.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+namespace remote {
+
+// Files and whole folders, from `folder`; none outside a repository. Nullopt if git cannot say.
+std::optional<std::set<std::string, std::less<>>> ignored_by_git(const std::string& folder);
+
+}  // namespace remote
