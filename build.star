@@ -29,5 +29,5 @@ def build(ctx):
     )
     for name, files in _EMBEDDED.items():
         ctx.write("embedded/{}.cc".format(name), _EMBEDDING.format(name, "".join([ctx.read(file) for file in files])))
-    for rules in ctx.glob("rules/standard/*.star"):
+    for rules in ctx.glob("project/script/standard/*.star"):
         ctx.beside_binary(rules)

@@ -9,7 +9,6 @@ tenon_layer(actions
     compile/profile_flags.cc
     compile/side_files.cc
     coverage/coverage.cc
-    d/ldc.cc
     fetch/fetch.cc
     generate/generate.cc
     helper.cc
@@ -28,10 +27,10 @@ tenon_layer(actions
     link/map/lld_elf.cc
     link/map/wasm_ld.cc
     link/side_files.cc
-    pascal/fpc.cc
     patch/patch.cc
     path_flags.cc
     pkg_config/pkg_config.cc
+    registry.cc
     response_file.cc
     run/c_env.cc
     test/runner.cc
@@ -40,7 +39,7 @@ tenon_layer(actions
     toolchain/host_files.cc
     toolchain/link_line.cc
     toolchain/lld.cc
-    toolchain/target.cc
+    toolchain/platform.cc
     toolchain/toolchain.cc
     toolchain/zig.cc
     unpack/unpack.cc

@@ -1,6 +1,6 @@
 tenon_layer(audit
   SOURCES
-    context.cc
+    build_info.cc
     diff.cc
     graph.cc
     inspect.cc

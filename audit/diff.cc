@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "actions/kinds.h"
 #include "audit/text.h"
 #include "audit/words.h"
 #include "base/json.h"
@@ -49,9 +50,10 @@ States files_of(const Audit& audit) {
   constexpr size_t short_digest = 12;
   States states;
   for (const File& file : audit.files) {
-    const std::string_view maker = file.maker ? std::string_view(audit.steps[*file.maker].kind) : "";
+    const actions::Product product =
+        file.maker ? actions::product_of(audit.steps[*file.maker].kind) : actions::Product::Other;
     const std::string digest = hex_of(file.digest);
-    if (maker != "compile" && maker != "archive")
+    if (product != actions::Product::Object && product != actions::Product::Archive)
       put(states, portable(audit, file.path),
           {digest, digest.empty() ? "" : "sha256:" + digest.substr(0, short_digest)});
   }
@@ -64,7 +66,7 @@ States commands_of(const Audit& audit) {
   for (const Step& step : audit.steps) {
     std::vector<std::string> words = step.environment;
     for (const std::string& word : step.command) words.push_back(portable(audit, word));
-    if (step.kind != "archive")
+    if (actions::product_of(step.kind) != actions::Product::Archive)
       put(states, step.kind + " " + step.label, {base::shell_line(words), "", words});
   }
   return states;

@@ -39,14 +39,14 @@ std::string dot_string(const std::string& text) {
 
 }  // namespace
 
-Diagram diagram_of(const rules::Packages& packages) {
-  std::map<const rules::Package*, size_t> numbers;
-  for (const rules::Package& package : packages.all()) numbers.emplace(&package, numbers.size());
+Diagram diagram_of(const project::Packages& packages) {
+  std::map<const project::Package*, size_t> numbers;
+  for (const project::Package& package : packages.all) numbers.emplace(&package, numbers.size());
   Diagram diagram{.tops = {0}};
-  for (const rules::Package& package : packages.all()) {
+  for (const project::Package& package : packages.all) {
     std::vector<std::string> words;
     if (package.manifest.version) words.push_back(package.manifest.version->value);
-    if (const rules::Source* source = package.named) {
+    if (const project::Source* source = package.named) {
       const std::string place =
           package.is_fetched() ? base::without_credentials(source->location().value) : package.shown;
       words.push_back(
@@ -54,9 +54,9 @@ Diagram diagram_of(const rules::Packages& packages) {
                       source->revision.empty() ? "" : fmt::format(", {} {}", source->pin, source->revision)));
     }
     Diagram::Node& node = diagram.nodes.emplace_back("package", package.name(), base::join_words(words, " "));
-    for (const rules::Edge& edge : package.dependencies)
+    for (const project::Edge& edge : package.dependencies)
       node.needs.push_back({numbers.at(edge.package), edge.declared->is_public ? "public" : ""});
-    for (const rules::Edge& edge : package.dev_dependencies)
+    for (const project::Edge& edge : package.dev_dependencies)
       node.needs.push_back({numbers.at(edge.package), "dev"});
   }
   return diagram;
@@ -75,7 +75,7 @@ Diagram diagram_of(const engine::Graph& graph, const std::vector<engine::ActionI
   std::vector<bool> is_top(found.size(), true);
   while (diagram.nodes.size() < found.size()) {
     const engine::Action& action = graph.action(found[diagram.nodes.size()]);
-    Diagram::Node& node = diagram.nodes.emplace_back(action.kind, action.label);
+    Diagram::Node& node = diagram.nodes.emplace_back(std::string(action.kind), action.label);
     for (const engine::ActionId producer : producers_of(action)) {
       const size_t needed = node.needs.emplace_back(number_of(producer)).to;
       if (needed < is_top.size()) is_top[needed] = false;

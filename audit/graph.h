@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/graph.h"
-#include "rules/packages.h"
+#include "project/packages.h"
 
 namespace audit {
 
@@ -25,7 +25,7 @@ struct Diagram {
   std::vector<size_t> tops;
 };
 
-Diagram diagram_of(const rules::Packages& packages);
+Diagram diagram_of(const project::Packages& packages);
 // The goals, and all that they need.
 Diagram diagram_of(const engine::Graph& graph, const std::vector<engine::ActionId>& goals);
 

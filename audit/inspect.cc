@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "actions/kinds.h"
 #include "audit/objects.h"
 #include "audit/prebuilt.h"
 #include "base/bytes.h"
@@ -23,7 +24,7 @@ class Inspector {
 
   Findings run(bool all, const std::string& symbol) && {
     describe_output();
-    if (audit_.steps.front().kind == "archive") {
+    if (actions::product_of(audit_.steps.front().kind) == actions::Product::Archive) {
       objects_.add_archived();
       if (!symbol.empty()) find_in_members(symbol);
     } else {
@@ -39,8 +40,8 @@ class Inspector {
 
  private:
   void describe_output() {
-    const Context& context = lineage_.places().context();
-    const Context::Artifact& artifact = context.artifacts.at(subject_.path);
+    const BuildInfo& context = lineage_.places().context();
+    const BuildInfo::Artifact& artifact = context.artifacts.at(subject_.path);
     audit_.tenon = context.tenon;
     audit_.name = artifact.name;
     audit_.kind = artifact.kind;
@@ -125,7 +126,8 @@ class Inspector {
       if (found && !audit_.files[*found].is_tool) break;
       const std::optional<Index> maker = audit_.files[use.file].maker;
       const bool is_own =
-          maker && (audit_.steps[*maker].kind == "compile" || audit_.steps[*maker].kind == "archive");
+          maker && (actions::product_of(audit_.steps[*maker].kind) == actions::Product::Object ||
+                    actions::product_of(audit_.steps[*maker].kind) == actions::Product::Archive);
       if (!is_own && stands_for(use, name)) found = use.file;
     }
     return found;

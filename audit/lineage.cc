@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "base/bytes.h"
 #include "sandbox/command.h"
@@ -23,19 +24,19 @@ Lineage::Lineage(const Subject& subject, Audit& audit)
 }
 
 // The archive and the patches are those that the steps were given, whatever the manifest says.
-void Lineage::add_fetch_record(const Home& home, Origin& origin) {
-  for (std::optional<uint32_t> at = home.maker; at && !journal_.entries[*at].links.empty();) {
+void Lineage::add_fetch_record(const SourceRoot& source_root, Origin& origin) {
+  for (std::optional<uint32_t> at = source_root.maker; at && !journal_.entries[*at].links.empty();) {
     const Journal::Entry& entry = journal_.entries[*at];
     const Journal::Invocation invocation = journal_.invocation(entry.invocation);
     const Journal::Links links = journal_.links(*at);
     const uint32_t here = *std::exchange(at, std::nullopt);
-    if (entry.kind == "patch") {
+    if (actions::product_of(entry.kind) == actions::Product::PatchedTree) {
       for (size_t i = 0; i < origin.patches.size(); ++i)
         origin.patches[i].digest = journal_.file_info(invocation.inputs.at(i)).digest;
       for (const Journal::Place& place : journal_.views[links.view]) {
         if (place.source.maker && *place.source.maker < here) at = place.source.maker;
       }
-    } else if (!links.inputs.empty() && origin.git.empty() && home.inner.empty()) {
+    } else if (!links.inputs.empty() && origin.git.empty() && source_root.inner.empty()) {
       origin.digest = journal_.file_info(invocation.inputs.at(0)).digest;
       const Journal::Source& archive = links.inputs.front();
       if (archive.path.empty()) at = archive.maker;
@@ -46,15 +47,16 @@ void Lineage::add_fetch_record(const Home& home, Origin& origin) {
   }
 }
 
-Index Lineage::origin(size_t home) {
-  const auto [place, added] = origins_.try_emplace(home, audit_.origins.size());
+Index Lineage::origin(size_t source_root) {
+  const auto [place, added] = origins_.try_emplace(source_root, audit_.origins.size());
   if (added)
-    add_fetch_record(places_.homes()[home], audit_.origins.emplace_back(places_.homes()[home].origin));
+    add_fetch_record(places_.source_roots()[source_root],
+                     audit_.origins.emplace_back(places_.source_roots()[source_root].origin));
   return place->second;
 }
 
 Index Lineage::origin_of_path(std::string_view path) {
-  return origin(places_.of_read(path, journal_.links(entries_.front()).view).home);
+  return origin(places_.of_read(path, journal_.links(entries_.front()).view).source_root);
 }
 
 Index Lineage::step(uint32_t entry) {
@@ -66,30 +68,30 @@ Index Lineage::step(uint32_t entry) {
 }
 
 // A key holds the toolchain's identity in place of its files' digests, so they are taken now.
-std::optional<base::Digest> Lineage::sealed_digest(const Located& located) {
-  const Home& home = places_.homes()[located.home];
+std::optional<base::Digest> Lineage::sealed_digest(const RootedFile& rooted) {
+  const SourceRoot& source_root = places_.source_roots()[rooted.source_root];
   if (!has_same_toolchain_) {
-    const std::string identity = base::read_file(base::join(home.disk, "identity")).value_or("");
-    has_same_toolchain_ = home.origin.digest && identity.starts_with(home.origin.digest->hex());
+    const std::string identity = base::read_file(base::join(source_root.disk, "identity")).value_or("");
+    has_same_toolchain_ = source_root.origin.digest && identity.starts_with(source_root.origin.digest->hex());
     if (!*has_same_toolchain_)
       audit_.notes.emplace_back(
           "The toolchain of the build is no longer installed, so its files have no digests.");
   }
   const std::optional<std::string> bytes =
-      base::read_file(base::join(home.disk, base::below(home.shown, located.path).value_or("")));
+      base::read_file(base::join(source_root.disk, base::below(source_root.shown, rooted.path).value_or("")));
   return *has_same_toolchain_ && bytes ? std::optional(base::Digest::of(*bytes)) : std::nullopt;
 }
 
-Index Lineage::file(const Located& located, const engine::FileInfo& file_info) {
+Index Lineage::file(const RootedFile& rooted, const engine::FileInfo& file_info) {
   const auto [place, added] = by_path_and_digest_.try_emplace(
-      base::Writer().digest(file_info.digest).bytes() + located.path, audit_.files.size());
+      base::Writer().digest(file_info.digest).bytes() + rooted.path, audit_.files.size());
   if (!added) return place->second;
-  File made{located.path, file_info.digest, origin(located.home),
-            places_.is_tool(located, file_info.executable)};
-  if (file_info.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(located);
+  File made{rooted.path, file_info.digest, origin(rooted.source_root),
+            places_.is_tool(rooted, file_info.executable)};
+  if (file_info.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(rooted);
   // How a package or a tree was fetched is told by its origin.
-  if (located.maker && places_.homes()[located.home].maker != located.maker)
-    made.maker = step(*located.maker);
+  if (rooted.maker && places_.source_roots()[rooted.source_root].maker != rooted.maker)
+    made.maker = step(*rooted.maker);
   audit_.files.push_back(std::move(made));
   return place->second;
 }
@@ -170,36 +172,39 @@ std::optional<Index> Lineage::resolve(std::string_view path) const {
 }
 
 void Lineage::connect_origins() {
-  const std::vector<Home>& homes = places_.homes();
+  const std::vector<SourceRoot>& source_roots = places_.source_roots();
   base::TextMap<size_t> packages;
-  for (size_t i = 0; i < homes.size(); ++i) {
-    if (homes[i].origin.kind == Origin::Kind::Package) packages.emplace(homes[i].origin.name, i);
+  for (size_t i = 0; i < source_roots.size(); ++i) {
+    if (source_roots[i].origin.kind == Origin::Kind::Package)
+      packages.emplace(source_roots[i].origin.name, i);
   }
   std::map<size_t, size_t> named_by{{0, 0}};
   std::vector<size_t> queue{0};
   for (size_t next = 0; next < queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    for (const std::string& name : homes[queue[next]].dependencies) {
+    for (const std::string& name : source_roots[queue[next]].dependencies) {
       const auto found = packages.find(name);
       if (found != packages.end() && named_by.emplace(found->second, queue[next]).second)
         queue.push_back(found->second);
     }
   }
-  const auto owner_of = [&](size_t home) {
-    const Origin& origin = homes[home].origin;
+  const auto owner_of = [&](size_t source_root) {
+    const Origin& origin = source_roots[source_root].origin;
     const auto found = packages.find(origin.kind == Origin::Kind::Package ? origin.name : origin.package);
     return found == packages.end() ? 0 : found->second;
   };
   // A package that only leads to others belongs in the audit too.
-  for (const auto& [home, index] : std::map(origins_)) {
-    for (size_t at = owner_of(home); at != 0; at = named_by[at]) origin(at);
+  for (const auto& [source_root, index] : std::map(origins_)) {
+    for (size_t at = owner_of(source_root); at != 0; at = named_by[at]) origin(at);
   }
-  for (const auto& [home, index] : origins_) {
+  for (const auto& [source_root, index] : origins_) {
     Origin& made = audit_.origins[index];
-    for (size_t at = owner_of(home); at != 0; at = named_by[at]) made.chain.push_back(homes[at].origin.name);
-    made.chain.push_back(homes[0].origin.name);
+    for (size_t at = owner_of(source_root); at != 0; at = named_by[at])
+      made.chain.push_back(source_roots[at].origin.name);
+    made.chain.push_back(source_roots[0].origin.name);
     std::ranges::reverse(made.chain);
-    if (made.kind != Origin::Kind::Package) audit_.origins[origins_.at(owner_of(home))].uses.push_back(index);
-    for (const std::string& name : homes[home].dependencies) {
+    if (made.kind != Origin::Kind::Package)
+      audit_.origins[origins_.at(owner_of(source_root))].uses.push_back(index);
+    for (const std::string& name : source_roots[source_root].dependencies) {
       const auto package = packages.find(name);
       const auto used = package == packages.end() ? origins_.end() : origins_.find(package->second);
       if (used != origins_.end()) base::append_new(made.uses, std::vector{used->second});

@@ -24,8 +24,8 @@ class Lineage {
   Lineage(const Subject& subject, Audit& audit);
 
   const Places& places() const { return places_; }
-  // The origin for a home, which is added to the audit when it is first asked for.
-  Index origin(size_t home);
+  // The origin for a source root, which is added to the audit when it is first asked for.
+  Index origin(size_t source_root);
   Index origin_of_path(std::string_view path);
 
   const std::vector<Use>& inputs(Index step) const { return inputs_[step]; }
@@ -42,9 +42,9 @@ class Lineage {
  private:
   Index step(uint32_t entry);
   void fill(Index step, uint32_t entry);
-  Index file(const Located& located, const engine::FileInfo& file_info);
-  std::optional<base::Digest> sealed_digest(const Located& located);
-  void add_fetch_record(const Home& home, Origin& origin);
+  Index file(const RootedFile& rooted, const engine::FileInfo& file_info);
+  std::optional<base::Digest> sealed_digest(const RootedFile& rooted);
+  void add_fetch_record(const SourceRoot& source_root, Origin& origin);
 
   const engine::Journal& journal_;
   const std::string& root_;

@@ -29,9 +29,9 @@ const std::vector<actions::Member>& Objects::members_of(Index file) {
   return place->second;
 }
 
-std::string_view Objects::maker_of(Index file) const {
+actions::Product Objects::product_of(Index file) const {
   const std::optional<Index> maker = audit_.files[file].maker;
-  return maker ? std::string_view(audit_.steps[*maker].kind) : "";
+  return maker ? actions::product_of(audit_.steps[*maker].kind) : actions::Product::Other;
 }
 
 Index Objects::add(Index file, std::string_view member) {
@@ -39,15 +39,15 @@ Index Objects::add(Index file, std::string_view member) {
   Object& object =
       audit_.objects.emplace_back(from.path, std::string(member), member.empty() ? from.digest : std::nullopt,
                                   from.origin, true, is_prebuilt(audit_, from), from.maker);
-  if (maker_of(file) == "compile") object.source = lineage_.source_of(*from.maker);
+  if (product_of(file) == actions::Product::Object) object.source = lineage_.source_of(*from.maker);
   known_.emplace(std::pair(file, member), audit_.objects.size() - 1);
   return audit_.objects.size() - 1;
 }
 
 // Tenon's own objects and archives are linked whole, whether or not any byte of them stays.
 void Objects::add_made(const Lineage::Use& use) {
-  if (maker_of(use.file) == "compile") add(use.file, "");
-  if (maker_of(use.file) != "archive") return;
+  if (product_of(use.file) == actions::Product::Object) add(use.file, "");
+  if (product_of(use.file) != actions::Product::Archive) return;
   for (const Lineage::Use& member : lineage_.inputs(*audit_.files[use.file].maker)) {
     if (!audit_.files[member.file].maker) continue;  // a response file
     const Index index = add(member.file, "");
@@ -61,7 +61,7 @@ void Objects::add_made(const Lineage::Use& use) {
 void Objects::add_archived(Index step) {
   for (const Lineage::Use& use : lineage_.inputs(step)) {
     const File& file = audit_.files[use.file];
-    if (maker_of(use.file) == "archive") {
+    if (product_of(use.file) == actions::Product::Archive) {
       add_archived(*file.maker);
     } else if (base::extension(use.name) == ".a") {
       if (!bytes_of(use.file)) audit_.objects[add(use.file, "")].note = changed_note;
@@ -158,7 +158,8 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
 void Objects::add_members(bool taken) {
   const std::map<std::pair<Index, std::string>, Index> listed = known_;
   for (const Lineage::Use& use : lineage_.uses()) {
-    if (audit_.files[use.file].is_tool || maker_of(use.file) == "archive" || maker_of(use.file) == "compile")
+    if (audit_.files[use.file].is_tool || product_of(use.file) == actions::Product::Archive ||
+        product_of(use.file) == actions::Product::Object)
       continue;
     std::vector<actions::Member> members = members_of(use.file);
     if (taken && members.empty()) members.push_back({"", bytes_of(use.file).value_or("")});
@@ -182,7 +183,7 @@ void Objects::add_changed(const std::function<bool(std::string_view)>& may_matte
   for (const Lineage::Use& use : lineage_.uses()) {
     const auto listed = known_.lower_bound({use.file, ""});
     const bool is_listed = listed != known_.end() && listed->first.first == use.file;
-    if (is_listed || audit_.files[use.file].is_tool || maker_of(use.file) == "archive" ||
+    if (is_listed || audit_.files[use.file].is_tool || product_of(use.file) == actions::Product::Archive ||
         !may_matter(use.name))
       continue;
     if (!bytes_of(use.file))

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "actions/kinds.h"
 #include "actions/link/binary.h"
 #include "actions/link/map.h"
 #include "audit/lineage.h"
@@ -43,7 +44,7 @@ class Objects {
   Index add_unread(const actions::LinkMap::Input& input);
   void add_members(bool taken);
   const std::vector<actions::Member>& members_of(Index file);
-  std::string_view maker_of(Index file) const;
+  actions::Product product_of(Index file) const;
 
   const engine::Folders& folders_;
   Lineage& lineage_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "actions/kinds.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -35,7 +36,7 @@ bool is_shared_library(std::string_view path) {
 bool is_prebuilt(const Audit& audit, const File& file) {
   const Origin& origin = audit.origins[file.origin];
   if (!file.maker) return origin.kind == Origin::Kind::Package || !origin.package.empty();
-  if (audit.steps[*file.maker].kind != "run" && audit.steps[*file.maker].kind != "generate") return false;
+  if (actions::product_of(audit.steps[*file.maker].kind) != actions::Product::Generated) return false;
   bool was_compiled = false;
   for (const Index index : audit.steps[*file.maker].reads) {
     const File& read = audit.files[index];

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "actions/kinds.h"
 #include "audit/prebuilt.h"
 #include "audit/text.h"
 #include "base/json.h"
@@ -94,7 +95,7 @@ std::string answer_symbol(const Findings& findings, const std::string& name, boo
 std::string answer_file(Audit audit, const std::vector<std::string>& paths, bool json) {
   for (Index origin = 0; origin < audit.origins.size(); ++origin) {
     for (const Patch& patch : audit.origins[origin].patches) {
-      audit.steps.push_back({.kind = "patch",
+      audit.steps.push_back({.kind = std::string(actions::kind("patch")),
                              .label = audit.origins[origin].label(),
                              .reads = {static_cast<Index>(audit.files.size())}});
       audit.files.push_back({patch.path, patch.digest, origin});
@@ -166,7 +167,9 @@ std::optional<base::Diagnostic> denial(const Audit& audit, const std::string& ki
       found.push_back(
           fmt::format("whatever the {} step for '{}' read, which was not observed", step.kind, step.label));
     // What a link took of the files that it read is above.
-    for (const Index read : step.kind == "link" ? std::span<const Index>() : std::span(step.reads)) {
+    for (const Index read : actions::product_of(step.kind) == actions::Product::Binary
+                                ? std::span<const Index>()
+                                : std::span(step.reads)) {
       const File& file = audit.files[read];
       const bool only_ran = file.is_tool && !(file.digest && made.contains(*file.digest));
       if (!is_host(file.origin) || only_ran || listed[read]) continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/kinds.h"
 #include "base/text.h"
 
 namespace audit {
@@ -16,7 +17,7 @@ struct Difference {
   const Journal::Entry* before = nullptr;
   const Journal::Entry* after = nullptr;
   std::optional<std::pair<Journal::Made, Journal::Made>> outputs;
-  bool is_located = false;
+  bool depends_on_location = false;
   bool only_in_cache = false;
 };
 
@@ -47,7 +48,7 @@ base::Diagnostic explain(const Difference& difference, const cache::Store& store
         "the cache held other bytes for the {} step for '{}' than the step gives", step.kind, step.label);
     diagnostic.help =
         "the outputs here are right, and the entry has been replaced; find out who can write the cache";
-  } else if (difference.is_located) {
+  } else if (difference.depends_on_location) {
     diagnostic.help = "its output holds the folder that it ran in; have it write relative paths";
   } else if (outcome == Kind::Ran) {
     diagnostic.help =
@@ -89,11 +90,14 @@ std::optional<base::Diagnostic> first_difference(const Journal& first, const Jou
          ++i) {
       if (before.outputs[i].digest == after.outputs[i].digest) continue;
       // gcc's precompiled header is a dump of its memory. What is compiled from it is compared.
-      has_noise = difference.after->kind == "precompile" || (i > 0 && is_noise(after.outputs[i], store));
+      has_noise = actions::product_of(difference.after->kind) == actions::Product::CompilerState ||
+                  (i > 0 && is_noise(after.outputs[i], store));
       if (!has_noise) difference.outputs = {before.outputs[i], after.outputs[i]};
     }
     // What a probe prints is its result.
-    differs[entry] = difference.outputs || (difference.after->kind == "probe" && before.said != after.said);
+    differs[entry] =
+        difference.outputs || (actions::product_of(difference.after->kind) == actions::Product::Answer &&
+                               before.said != after.said);
     difference.only_in_cache =
         !differs[entry] && !has_noise && std::ranges::find(contradicted, entry) != contradicted.end();
     if (!differs[entry] && !difference.only_in_cache) continue;
@@ -101,7 +105,7 @@ std::optional<base::Diagnostic> first_difference(const Journal& first, const Jou
         std::ranges::any_of(second.views[after.view], is_other, &Journal::Place::source)) {
       if (difference.before->key != difference.after->key) continue;
     }
-    difference.is_located = second.invocation(difference.after->invocation).depends_on_location;
+    difference.depends_on_location = second.invocation(difference.after->invocation).depends_on_location;
     roots.push_back(difference);
   }
   if (roots.empty()) return std::nullopt;

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "actions/paths.h"
-#include "audit/context.h"
-#include "rules/workspace.h"
+#include "audit/build_info.h"
+#include "project/out/output_base.h"
 
 namespace audit {
 namespace {
@@ -15,7 +15,7 @@ using engine::Journal;
 
 struct Candidate {
   std::string path;
-  Context::Artifact artifact;
+  BuildInfo::Artifact artifact;
   uint32_t entry = 0;
   base::Digest digest;
   size_t journal = 0;
@@ -42,7 +42,7 @@ struct Outputs {
   }
 
   void add(Journal journal, const std::map<std::string, uint64_t, std::less<>>& builds) {
-    for (const auto& [path, artifact] : context_of(journal).artifacts) {
+    for (const auto& [path, artifact] : build_info_of(journal).artifacts) {
       const auto product = journal.products.find(path);
       const auto build = builds.find(path);
       if (product == journal.products.end() || build == builds.end() || build->second != journal.build)
@@ -70,7 +70,7 @@ struct Outputs {
 std::optional<Subject> by_file(const engine::Folders& folders, const std::string& file) {
   const base::Digest digest = base::Digest::of(base::MappedFile(file).bytes());
   std::optional<Subject> original;
-  for (const std::string& folder : rules::output_folders(folders)) {
+  for (const std::string& folder : project::output_folders(folders)) {
     Outputs outputs(folders, folder);
     for (const Candidate& candidate : outputs.all) {
       if (base::real_path(folders.on_disk(candidate.path)) == file)
@@ -93,7 +93,7 @@ std::optional<Subject> by_file(const engine::Folders& folders, const std::string
   for (const Candidate& candidate : outputs.all) names.push_back(candidate.artifact.name);
   if (const std::optional<std::string> meant = base::nearest(word, names))
     unknown.help = fmt::format("did you mean `{}`?", *meant);
-  for (const std::string& other : rules::output_folders(folders)) {
+  for (const std::string& other : project::output_folders(folders)) {
     for (const Candidate& candidate : Outputs(folders, other).all) {
       if (word.empty() || candidate.artifact.name == word)
         unknown.help = fmt::format("build it first, or name the one in {}", candidate.path);

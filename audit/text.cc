@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/kinds.h"
 #include "base/printable.h"
 #include "base/text.h"
 
@@ -34,7 +35,8 @@ class Tree {
     std::vector<bool> is_source(audit.files.size());
     for (const Step& step : audit.steps) {
       for (const Index file : step.reads)
-        is_source[file] = is_source[file] || (step.kind != "link" && step.kind != "archive");
+        is_source[file] = is_source[file] || (actions::product_of(step.kind) != actions::Product::Binary &&
+                                              actions::product_of(step.kind) != actions::Product::Archive);
     }
     for (size_t i = 0; i < is_source.size(); ++i) {
       if (is_source[i] && !audit.files[i].is_tool) ++parts_[audit.files[i].origin].files;

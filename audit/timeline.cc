@@ -9,13 +9,13 @@ namespace audit {
 
 using Kind = engine::Event::Kind;
 
-std::chrono::microseconds Timeline::now() const {
-  return std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - began_);
+std::chrono::microseconds Timeline::since_start(std::chrono::steady_clock::time_point time) const {
+  return std::chrono::floor<std::chrono::microseconds>(time - began_);
 }
 
 size_t Timeline::add(const engine::Event& event, const engine::Graph& graph) {
   const engine::Action& action = graph.action(event.id);
-  Span span{.kind = action.kind, .label = action.label, .start = now()};
+  Span span{.kind = std::string(action.kind), .label = action.label, .start = since_start(event.time)};
   for (const engine::ActionId producer : producers_of(action)) {
     const auto found = latest_.find(producer);
     if (found == latest_.end() || spans_[found->second].chain <= span.chain) continue;
@@ -39,7 +39,7 @@ void Timeline::on(const engine::Event& event, const engine::Graph& graph) {
   Span& span = spans_[has_run ? running->second : add(event, graph)];
   span.outcome = outcome_of(event.kind == Kind::UpToDate ? Kind::Cached : event.kind);
   if (!has_run) return;
-  span.took = now() - span.start;
+  span.took = since_start(event.time) - span.start;
   span.chain += span.took;
   busy_[span.lane] = false;
   running_.erase(running);
@@ -70,7 +70,10 @@ std::string Timeline::trace() const {
   const auto event = [](std::string_view phase, std::string_view name, size_t lane) {
     return JsonObject().text("ph", phase).text("name", name).number("pid", 1).number("tid", lane + 1);
   };
-  std::vector<std::string> events{event("X", "tenon", 0).number("ts", 0).number("dur", now().count()).str()};
+  std::vector<std::string> events{event("X", "tenon", 0)
+                                      .number("ts", 0)
+                                      .number("dur", since_start(std::chrono::steady_clock::now()).count())
+                                      .str()};
   for (size_t lane = 0; lane < busy_.size(); ++lane) {
     const std::string name = lane == 0 ? "build" : "job " + std::to_string(lane);
     events.push_back(event("M", "thread_name", lane).object("args", JsonObject().text("name", name)).str());

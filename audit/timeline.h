@@ -44,7 +44,7 @@ class Timeline {
     std::optional<size_t> after;
   };
 
-  std::chrono::microseconds now() const;
+  std::chrono::microseconds since_start(std::chrono::steady_clock::time_point time) const;
   size_t add(const engine::Event& event, const engine::Graph& graph);
   std::vector<size_t> longest_chain() const;
 

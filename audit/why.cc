@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "actions/kinds.h"
 #include "audit/places.h"
 #include "audit/text.h"
 #include "audit/words.h"
@@ -57,7 +58,7 @@ class Comparison {
   }
 
  private:
-  void add_file(const Located& file, const FileInfo& file_info, const std::string& how) {
+  void add_file(const RootedFile& file, const FileInfo& file_info, const std::string& how) {
     const bool is_tool = file_info.type != FileType::Absent && places_.is_tool(file, file_info.executable);
     const bool follows = file.maker && journal_.entries[*file.maker].changed == journal_.build;
     causes_.push_back(
@@ -133,7 +134,7 @@ class Comparison {
       causes_.push_back({is_tool ? "tool" : "setting", "",
                          is_tool          ? fmt::format("the {} is another version", name)
                          : name == "view" ? "what the step may read " + change.text()
-                         : name == "salt" && (entry_.kind == "fetch" || entry_.kind == "resolve")
+                         : name == "salt" && actions::product_of(entry_.kind) == actions::Product::Download
                              ? "the source has another address"
                          : name == "salt"
                              ? "the processor, or what else the step rests on beyond files, changed"

@@ -18,7 +18,6 @@ tenon_layer(cli
     progress.cc
     project.cc
     reference.cc
-    remote.cc
     report.cc
     report_file.cc
     session.cc

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "audit/context.h"
+#include "audit/build_info.h"
 #include "audit/diff.h"
 #include "audit/formats/formats.h"
 #include "audit/json.h"
@@ -66,8 +66,8 @@ std::optional<engine::Journal> last_work(const Options& options, const engine::F
   int64_t latest_ns = 0;
   const std::vector<std::string> folders =
       options.names_folder
-          ? std::vector{rules::output_folder(options.request.profile, options.targets.front())}
-          : rules::output_folders(project);
+          ? std::vector{project::output_folder(options.request.profile, options.targets.front())}
+          : project::output_folders(project);
   for (const std::string& each : folders) {
     const std::string kept = project.on_disk(audit::journals_in(each));
     std::optional<engine::Journal> journal = engine::Journal::of_product(kept, engine::Journal::latest_work);
@@ -84,7 +84,7 @@ std::optional<engine::Journal> last_work(const Options& options, const engine::F
 // For an output that the last build did not look at: the last build that did.
 std::optional<engine::Journal> work_on(const std::vector<std::string>& paths, const engine::Folders& project,
                                        std::string& folder) {
-  for (const std::string& each : rules::output_folders(project)) {
+  for (const std::string& each : project::output_folders(project)) {
     for (const std::string& path : paths) {
       if (!base::below(each, path)) continue;
       folder = each;
@@ -95,11 +95,11 @@ std::optional<engine::Journal> work_on(const std::vector<std::string>& paths, co
 }
 
 // Where nothing was built, a lock would make a folder that nobody asked for, or fail among read-only sources.
-std::optional<rules::Workspace> lock_if_built(const Options& options, const engine::Folders& folders,
-                                              Console& console) {
+std::optional<project::OutputBase> lock_if_built(const Options& options, const engine::Folders& folders,
+                                                 Console& console) {
   console.set_folders(folders);
-  if (rules::output_folders(folders).empty() && !rules::is_foreign_out(folders)) return std::nullopt;
-  return open_workspace(options, console);
+  if (project::output_folders(folders).empty() && !project::is_foreign_out(folders)) return std::nullopt;
+  return open_output_base(options, console);
 }
 
 }  // namespace
@@ -107,9 +107,9 @@ std::optional<rules::Workspace> lock_if_built(const Options& options, const engi
 int audit_output(const Options& options, Console& console) {
   require_one_target(options);
   const engine::Folders folders = find_folders(options);
-  const std::optional<rules::Workspace> lock = lock_if_built(options, folders, console);
+  const std::optional<project::OutputBase> lock = lock_if_built(options, folders, console);
   const audit::Subject subject =
-      audit::find_subject(folders, rules::output_folder(options.request.profile, options.targets.front()),
+      audit::find_subject(folders, project::output_folder(options.request.profile, options.targets.front()),
                           path_given(options, "."), options.word);
   const audit::Findings findings = audit::inspect(subject, options.audit.all, options.audit.symbol);
   Console::answer(answer(options, folders, findings));
@@ -129,7 +129,7 @@ int audit_output(const Options& options, Console& console) {
 int why(const Options& options, Console& console) {
   require_one_target(options);
   const engine::Folders folders = find_folders(options);
-  const std::optional<rules::Workspace> lock = lock_if_built(options, folders, console);
+  const std::optional<project::OutputBase> lock = lock_if_built(options, folders, console);
   std::string folder;
   std::optional<engine::Journal> journal = last_work(options, folders, folder);
   if (!journal)
@@ -156,7 +156,7 @@ int why(const Options& options, Console& console) {
     return 0;
   }
   Console::answer(fmt::format("The last build {} was in {}, at {:%F %T}.\n\n", which,
-                              rules::with_real_out(folders, folder), fmt::localtime(journal->time)) +
+                              project::with_real_out(folders, folder), fmt::localtime(journal->time)) +
                   (reasons->empty()
                        ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
                        : audit::write_reasons(*journal, *reasons, options.verbose)));

@@ -6,8 +6,8 @@
 #include "actions/paths.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "project/manifest/native_table.h"
 #include "rules/lowering.h"
-#include "rules/manifest/native_table.h"
 
 namespace cli {
 namespace {
@@ -38,23 +38,27 @@ int bindgen(const Options& options, Console& console) {
   if (options.targets.size() > 1)
     throw base::Error("CLI0001", "`bindgen` takes one target", "give it once for each");
   Report report(console, options.command);
-  const rules::Workspace workspace = open_workspace(options, console);
+  const project::OutputBase output_base = open_output_base(options, console);
   const BindOptions& given = options.binding;
-  const rules::Binding binding = rules::make_binding(
-      {header_for(options, workspace.root())},
-      {given.module.empty() ? module_for(options.word) : given.module}, rules::Text{given.language},
-      given.library.empty() ? std::nullopt : std::optional(rules::Text{given.library}));
-  rules::Request request = options.request;
-  request.target = options.targets.front();
-  engine::State state(workspace.root(), workspace.state_path(std::string(actions::out_folder)), "");
-  Session session(options, workspace, state, console, report);
+  const project::Binding binding = project::make_binding(
+      {header_for(options, output_base.root())},
+      {given.module.empty() ? module_for(options.word) : given.module}, project::Text{given.language},
+      given.library.empty() ? std::nullopt : std::optional(project::Text{given.library}));
+  project::Request request = options.request;
+  request.platform = options.targets.front();
+  request.only_binding = binding;
+  engine::State state(output_base.root(), output_base.state_path(std::string(actions::out_folder)), "");
+  Session session(options, output_base, state, console, report);
   const int status = session.run(false, [&] {
-    const std::string text = rules::Lowering(session.steps(), request).bind(binding);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine()), request);
+    rules::Lowering lowering(project);
+    const std::string* text = session.evaluate(lowering.bind());
+    if (text == nullptr) return false;
     console.live("");
     if (console.is_json()) {
-      Console::emit(Console::event("module").text("name", binding.module.value).text("text", text));
+      Console::emit(Console::event("module").text("name", binding.module.value).text("text", *text));
     } else {
-      Console::answer(text);
+      Console::answer(*text);
     }
     return true;
   });

@@ -9,14 +9,14 @@
 #include "cli/builder.h"
 #include "cli/commands.h"
 #include "cli/standard_output.h"
-#include "rules/install.h"
+#include "project/out/install.h"
 
 namespace cli {
 namespace {
 
-using rules::Goal;
+using project::Goal;
 
-[[noreturn]] void become(const rules::Artifact& program, const engine::Folders& folders,
+[[noreturn]] void become(const project::Artifact& program, const engine::Folders& folders,
                          const actions::Runner& runner, const Options& options) {
   std::vector<std::string> arguments = runner.command;
   arguments.push_back(folders.on_disk(program.path));
@@ -47,11 +47,11 @@ int run(const Options& options, Console& console) {
   engine::Reads reads(snapshot);
   const actions::Runner runner = actions::find_runner(options.targets.front(), options.request.runner, reads);
   Builder builder(options, console);
-  const int status = builder.build(options.targets.front(), rules::Library::None);
+  const int status = builder.build(options.targets.front(), project::Library::None);
   builder.finish();
   if (status != 0) return status;
   check_standard_output();
-  become(*std::ranges::find(builder.report().artifacts(), "binary", &rules::Artifact::kind),
+  become(*std::ranges::find(builder.report().artifacts(), "binary", &project::Artifact::kind),
          builder.folders(), runner, options);
 }
 
@@ -66,17 +66,17 @@ int install(const Options& options, Console& console) {
   require_one_target(options);
   if (options.prefix.empty()) throw base::Error("CLI0001", "--prefix is empty", "name a folder");
   Builder builder(options, console);
-  int status = builder.build(options.targets.front(), rules::Library::Static);
-  const rules::Shipment shipment = builder.shipment();
-  std::optional<rules::Shipment> shared;
-  if (status == 0 && shipment.can_be_shared && !options.only_static) {
-    status = builder.build(options.targets.front(), rules::Library::Shared);
-    shared = builder.shipment();
+  int status = builder.build(options.targets.front(), project::Library::Static);
+  const project::InstallPlan plan = builder.install();
+  std::optional<project::InstallPlan> shared;
+  if (status == 0 && plan.can_be_shared && !options.only_static) {
+    status = builder.build(options.targets.front(), project::Library::Shared);
+    shared = builder.install();
   }
   if (status == 0) {
     const std::string prefix =
         base::environment_variable("DESTDIR").value_or("") + path_given(options, options.prefix);
-    const std::vector<std::string> files = rules::install(shipment, shared, builder.folders(), prefix);
+    const std::vector<std::string> files = project::install(plan, shared, builder.folders(), prefix);
     if (console.is_json())
       Console::emit(Console::event("install").text("prefix", prefix).texts("files", files));
     console.status("Installed", fmt::format("{} in {}", base::counted(files.size(), "file"), prefix));

@@ -2,46 +2,48 @@
 
 #include <fmt/core.h>
 
-#include "audit/context.h"
+#include "audit/build_info.h"
 #include "audit/subject.h"
 #include "base/bytes.h"
 #include "cli/commands.h"
-#include "cli/remote.h"
+#include "project/out/stale_outputs.h"
+#include "project/out/unlisted_outputs.h"
+#include "project/user_config.h"
 #include "rules/lowering.h"
-#include "rules/unlisted_outputs.h"
 
 namespace cli {
 
-using rules::Goal;
+using project::Goal;
 
 Builder::Builder(const Options& options, Console& console)
     : options_(options),
       console_(console),
       report_(console, options.request.profile),
-      workspace_(open_workspace(options, console)) {
+      output_base_(open_output_base(options, console)) {
   if (!options.junit.empty()) junit_.emplace(options, "--junit", options.junit, "<testsuite");
   if (!options.trace.empty()) trace_.emplace(options, "--trace", options.trace, "\"traceEvents\"");
   if (junit_ && trace_ && junit_->is_same_file(*trace_))
     throw base::Error("CLI0001", "--junit and --trace name one file", "give each its own");
 }
 
-rules::Request Builder::request_for(const actions::Target& target, rules::Library library) const {
-  rules::Request request = options_.request;
-  request.target = target;
+project::Request Builder::request_for(const actions::Platform& target, project::Library library) const {
+  project::Request request = options_.request;
+  request.platform = target;
   request.library = library;
   request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
   return request;
 }
 
-int Builder::build(const actions::Target& target, rules::Library library) {
-  const rules::Request request = request_for(target, library);
-  const std::string folder = rules::output_folder(request.profile, target);
-  engine::State state(root(), workspace_.state_path(folder), describe(request));
+int Builder::build(const actions::Platform& target, project::Library library) {
+  const project::Request request = request_for(target, library);
+  const std::string folder = project::output_folder(request.profile, target);
+  engine::State state(root(), output_base_.state_path(folder), describe(request));
   report_.begin_build();
   // What was built before may not have gone up yet.
-  const RemoteOptions& remote = options_.remote;
-  const bool uploads = remote.uploads || remote.replaces ||
-                       (remote.headers.empty() && sharing_for(remote, {}).value_or(remote::Config()).uploads);
+  const remote::Options& remote = options_.remote;
+  const bool uploads =
+      remote.uploads || remote.replaces ||
+      (remote.headers.empty() && project::remote_config_for(remote, {}).value_or(remote::Config()).uploads);
   if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
     report_.replay(*answer, folders());
     return 0;
@@ -51,7 +53,7 @@ int Builder::build(const actions::Target& target, rules::Library library) {
   timeline_.begin_build();
   if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
   // Tests are looked at again each time, since their outcomes are not part of the answer.
-  Session session(options_, workspace_, state, console_, report_, session_options);
+  Session session(options_, output_base_, state, console_, report_, session_options);
   return session.run(request.goal == Goal::Build || request.goal == Goal::Run,
                      [&] { return carry_out(request, session); });
 }
@@ -60,12 +62,12 @@ int Builder::build_all() {
   // Now, so that a bad path costs no build, and an interrupted run leaves no earlier run's report.
   if (junit_) {
     // The report may lie in out/, which must have its mark by then.
-    workspace_.prepare(
-        workspace_.state_path(rules::output_folder(options_.request.profile, options_.targets.front())));
+    output_base_.prepare(
+        output_base_.state_path(project::output_folder(options_.request.profile, options_.targets.front())));
     junit_->write("");
   }
   int status = 0;
-  for (const actions::Target& target : options_.targets) {
+  for (const actions::Platform& target : options_.targets) {
     if (status != 0 && !options_.keep_going) break;
     if (junit_) report_.junit().begin_suite(target.name());
     status = std::max(status, build(target, library_asked(options_)));
@@ -84,7 +86,7 @@ void Builder::finish() {
 }
 
 // All of the command line that decides what is built.
-std::string Builder::describe(const rules::Request& request) const {
+std::string Builder::describe(const project::Request& request) const {
   base::Writer writer;
   writer.choice(request.goal).texts(request.names).choice(request.library).flag(request.checks_links);
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
@@ -93,36 +95,59 @@ std::string Builder::describe(const rules::Request& request) const {
   return writer.text(options_.backend ? name_of(*options_.backend) : "auto").bytes();
 }
 
-bool Builder::carry_out(const rules::Request& request, Session& session) {
-  engine::Engine& engine = session.engine();
-  rules::Lowering lowering(session.steps(), request);
-  if (const std::optional<remote::Config> sharing = sharing_for(options_.remote, lowering.manifest())) {
-    engine.share(*sharing);
-  } else {
-    const std::string records = audit::journals_in(rules::output_folder(request.profile, request.target));
-    mention_unused_cache(lowering.manifest(), folders().on_disk(records), report_);
-  }
-  const rules::Plan plan = lowering.plan();
-  audit::annotate(lowering, request, plan);
-  shipment_ = plan.shipment;
+// To decline is no fault that the user has to mend, so a file among the records says that it has been
+// mentioned.
+void Builder::mention_unused_cache(const project::Manifest& manifest, const std::string& folder) {
+  const std::string mentioned = folders().on_disk(base::join(audit::journals_in(folder), "unused-cache"));
+  if (manifest.remote_cache.empty() || base::read_file(mentioned) == manifest.remote_cache) return;
+  report_.notice(remote::unused_cache_warning(project::suggestion_in(manifest)));
+  base::write_file(mentioned, manifest.remote_cache);
+}
+
+void Builder::announce(project::Project& project, const project::Plan& plan) {
+  audit::annotate(project, plan);
+  install_ = plan.install;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
-  for (const rules::Artifact& artifact : plan.artifacts) {
+  for (const project::Artifact& artifact : plan.artifacts) {
     if (artifact.kind == "test") report_.junit().expect(artifact.name);
   }
-  bool good = engine.build(plan.goals);
-  for (const base::Diagnostic& warning : good ? lowering.link_warnings() : std::vector<base::Diagnostic>())
-    report_.lasting_notice(warning);
-  const auto is_built = [&](const rules::Artifact& artifact) {
+}
+
+bool Builder::carry_out(const project::Request& request, Session& session) {
+  engine::Engine& engine = session.engine();
+  const std::string folder = project::output_folder(request.profile, request.platform);
+  project::Manifest manifest = project::read_root_manifest(engine);
+  if (const std::optional<remote::Config> config = project::remote_config_for(options_.remote, manifest)) {
+    engine.connect(*config);
+  } else {
+    mention_unused_cache(manifest, folder);
+  }
+  project::Project project(session.registry(), std::move(manifest), request);
+  rules::Lowering lowering(project);
+  const engine::DynamicId goals = engine.add_dynamic({lowering.lowered().node()}, [&] {
+    const project::Plan& plan = lowering.lowered().get().plan;
+    announce(project, plan);
+    for (const engine::ActionId goal : plan.goals) engine.request(goal);
+  });
+  bool good = engine.build({goals, lowering.start_compiles_early()});
+  if (!lowering.lowered().is_ready()) return false;
+  const project::Plan& plan = lowering.lowered().get().plan;
+
+  if (good) {
+    for (const base::Diagnostic& warning : *session.evaluate(lowering.link_warnings()))
+      report_.lasting_notice(warning);
+  }
+  const auto is_built = [&](const project::Artifact& artifact) {
     return engine.graph().result(artifact.action) != nullptr;
   };
   // A test that failed is worth running by hand.
   if (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built)))
-    lowering.complete(plan);
+    good = engine.build({engine.add_dynamic({}, [&] { project::publish(project, plan); })}) && good;
   // These do not last, since no state file watches the libraries.
-  for (const base::Diagnostic& warning : rules::unknown_libraries(
-           folders(), engine.publisher().list(), rules::output_folder(request.profile, request.target)))
+  for (const base::Diagnostic& warning :
+       project::unknown_libraries(folders(), engine.publisher().list(), folder))
     report_.notice(warning);
-  for (const rules::Artifact& artifact : plan.artifacts) {
+  for (const project::Artifact& artifact : plan.artifacts) {
     if (!is_built(artifact)) continue;
     report_.artifact(artifact, folders());
     if (request.goal != Goal::Build || artifact.link_args.empty() || console_.is_json()) continue;
@@ -130,20 +155,26 @@ bool Builder::carry_out(const rules::Request& request, Session& session) {
         printable(fmt::format("note: link {} with {}", artifact.path,
                               base::replace_all(base::shell_line(artifact.link_args), root() + "/", ""))));
   }
-  for (const engine::ActionId bench : good ? plan.benches : std::vector<engine::ActionId>())
-    good = engine.build({bench}) && good;
-  if (const std::optional<rules::CoverageSummary> coverage = good ? lowering.coverage() : std::nullopt)
-    say(*coverage);
-
+  if (good) {
+    for (const engine::ActionId bench : plan.benches) good = engine.build({bench}) && good;
+  }
+  if (good) {
+    const std::optional<rules::CoverageReport>* coverage = session.evaluate(lowering.coverage());
+    good = coverage != nullptr;
+    if (good && *coverage) {
+      engine.publisher().text((*coverage)->path, (*coverage)->lcov);
+      say(**coverage);
+    }
+  }
   const std::string& command = options_.command;
-  const auto is_asked = [&](const rules::Artifact& artifact) { return artifact.kind == command; };
+  const auto is_asked = [&](const project::Artifact& artifact) { return artifact.kind == command; };
   if ((command == "test" || command == "bench") && std::ranges::none_of(plan.artifacts, is_asked)) {
     console_.status("Nothing", fmt::format("to run: the manifest has no [{}.NAME]", command), Style::Warning);
   }
   return good;
 }
 
-void Builder::say(const rules::CoverageSummary& coverage) {
+void Builder::say(const rules::CoverageReport& coverage) {
   if (console_.is_json()) {
     Console::emit(Console::event("coverage")
                       .number("lines", coverage.lines)
@@ -156,10 +187,10 @@ void Builder::say(const rules::CoverageSummary& coverage) {
                   100 * coverage.covered / std::max<uint64_t>(coverage.lines, 1), coverage.path));
 }
 
-rules::Library library_asked(const Options& options) {
-  return options.shared    ? rules::Library::Shared
-         : options.library ? rules::Library::Static
-                           : rules::Library::None;
+project::Library library_asked(const Options& options) {
+  return options.shared    ? project::Library::Shared
+         : options.library ? project::Library::Static
+                           : project::Library::None;
 }
 
 void require_one_target(const Options& options) {

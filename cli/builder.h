@@ -7,6 +7,7 @@
 #include "audit/timeline.h"
 #include "cli/report_file.h"
 #include "cli/session.h"
+#include "project/project.h"
 #include "rules/coverage.h"
 
 namespace cli {
@@ -16,37 +17,39 @@ class Builder {
   Builder(const Options& options, Console& console);
 
   Report& report() { return report_; }
-  const rules::Workspace& workspace() const { return workspace_; }
-  const engine::Folders& folders() const { return workspace_.folders(); }
-  const std::string& root() const { return workspace_.root(); }
+  const project::OutputBase& output_base() const { return output_base_; }
+  const engine::Folders& folders() const { return output_base_.folders(); }
+  const std::string& root() const { return output_base_.root(); }
   // Of the last build, if it had anything to do.
-  const rules::Shipment& shipment() const { return shipment_; }
+  const project::InstallPlan& install() const { return install_; }
 
-  rules::Request request_for(const actions::Target& target, rules::Library library) const;
+  project::Request request_for(const actions::Platform& target, project::Library library) const;
   // Returns the exit status.
-  int build(const actions::Target& target, rules::Library library);
+  int build(const actions::Platform& target, project::Library library);
   // For each target of the options; then it finishes.
   int build_all();
   // Writes the trace, if one was asked for, and the summary.
   void finish();
 
  private:
-  std::string describe(const rules::Request& request) const;
-  bool carry_out(const rules::Request& request, Session& session);
-  void say(const rules::CoverageSummary& coverage);
+  std::string describe(const project::Request& request) const;
+  bool carry_out(const project::Request& request, Session& session);
+  void mention_unused_cache(const project::Manifest& manifest, const std::string& folder);
+  void announce(project::Project& project, const project::Plan& plan);
+  void say(const rules::CoverageReport& coverage);
 
   const Options& options_;
   Console& console_;
   Report report_;
-  rules::Workspace workspace_;
+  project::OutputBase output_base_;
   std::optional<ReportFile> junit_;
   std::optional<ReportFile> trace_;
-  rules::Shipment shipment_;
+  project::InstallPlan install_;
   audit::Timeline timeline_;
 };
 
 // What --lib and --shared ask for.
-rules::Library library_asked(const Options& options);
+project::Library library_asked(const Options& options);
 // Throws CLI0001.
 void require_one_target(const Options& options);
 

@@ -3,7 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/options.h"
-#include "rules/workspace.h"
+#include "project/out/output_base.h"
 
 namespace cli {
 
@@ -39,7 +39,7 @@ std::string path_given(const Options& options, const std::string& path);
 // The project's root, and Tenon's folder for it.
 engine::Folders find_folders(const Options& options);
 // Finds the project and waits for its lock.
-rules::Workspace open_workspace(const Options& options, Console& console);
+project::OutputBase open_output_base(const Options& options, Console& console);
 
 int exit_status_of(const base::Diagnostic& diagnostic);
 

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/url.h"
 #include "cli/standard_output.h"
-#include "rules/workspace.h"
+#include "project/out/output_base.h"
 
 namespace cli {
 namespace {
@@ -58,7 +58,7 @@ void Console::status(std::string_view verb, std::string_view rest, Style style) 
 
 void Console::text(std::string_view lines) {
   if (lines.empty()) return;
-  std::string shown = rules::with_real_out(folders_, lines);
+  std::string shown = project::with_real_out(folders_, lines);
   if (!colour_) shown = base::without_colour(shown);
   if (!shown.ends_with('\n')) shown += '\n';
   write_standard_error(live_.empty() ? shown : std::string(erase_line) + shown + live_);
@@ -85,7 +85,7 @@ std::string Console::excerpt(const base::Span& span, Style style) const {
                                  span.line, span.column);
   constexpr size_t most_read = size_t{32} << 20;
   const base::MappedFile file(folders_.on_disk(span.file));
-  const std::string content = base::mask_credentials(span.file == rules::manifest_name && !draft_.empty()
+  const std::string content = base::mask_credentials(span.file == project::manifest_name && !draft_.empty()
                                                          ? std::string_view(draft_)
                                                          : file.bytes().substr(0, most_read));
   std::string_view rest = base::without_bom(content);
@@ -136,13 +136,13 @@ void Console::diagnostic(const base::Diagnostic& diagnostic, std::string_view ou
       .text("message", base::mask_credentials(diagnostic.message));
   if (const std::optional<base::Span>& span = diagnostic.span; span && !span->file.empty()) {
     object.object("span", base::JsonObject()
-                              .text("file", rules::with_real_out(folders_, span->file))
+                              .text("file", project::with_real_out(folders_, span->file))
                               .number("line", span->line)
                               .number("column", span->column));
   }
   if (!diagnostic.notes.empty()) object.texts("notes", diagnostic.notes);
   if (!diagnostic.help.empty()) object.text("help", diagnostic.help);
-  if (!output.empty()) object.text("output", rules::with_real_out(folders_, base::without_colour(output)));
+  if (!output.empty()) object.text("output", project::with_real_out(folders_, base::without_colour(output)));
   emit(object);
 }
 

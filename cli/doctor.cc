@@ -4,9 +4,9 @@
 #include "actions/toolchain/toolchain.h"
 #include "base/path.h"
 #include "cli/commands.h"
-#include "cli/remote.h"
-#include "rules/manifest/parse.h"
-#include "rules/size_limits.h"
+#include "project/manifest/parse.h"
+#include "project/size_limits.h"
+#include "project/user_config.h"
 #include "sandbox/noexec.h"
 #include "sandbox/sandbox.h"
 
@@ -84,22 +84,22 @@ bool check_cache(Console& console, cache::Store& store) {
 
 // Whether every server that is named answers.
 bool check_remote(const Options& options, Console& console, cache::Store& store) {
-  rules::Manifest manifest;
+  project::Manifest manifest;
   try {
-    const std::string path = base::join(rules::find_root(options.folder), rules::manifest_name);
-    manifest = rules::parse_manifest(base::read_file(path, rules::toml_limit).value_or(""), path);
+    const std::string path = base::join(project::find_root(options.folder), project::manifest_name);
+    manifest = project::parse_manifest(base::read_file(path, project::toml_limit).value_or(""), path);
   } catch (const base::Error&) {
     // There is no project here, or a build will say what is wrong with it.
   }
-  const std::optional<remote::Config> sharing = sharing_for(options.remote, manifest);
-  if (!sharing && !manifest.remote_cache.empty()) {
-    const base::Diagnostic unused = unused_cache_warning(manifest);
+  const std::optional<remote::Config> config = project::remote_config_for(options.remote, manifest);
+  if (!config && !manifest.remote_cache.empty()) {
+    const base::Diagnostic unused = remote::unused_cache_warning(project::suggestion_in(manifest));
     say(console, "remote", false, printable(unused.message), printable(unused.help));
   }
-  if (!sharing) return true;
+  if (!config) return true;
   bool all = true;
   for (const remote::RemoteCheck& check :
-       remote::Client(sharing->servers, store, [](const std::string&) {}).check()) {
+       remote::Client(config->servers, store, [](const std::string&) {}).check()) {
     say(console, "remote", check.works,
         printable(check.url + (check.detail.empty() ? "" : ": " + check.detail)),
         "check the URL, the server and your credentials");

@@ -18,19 +18,20 @@ class Grammar {
   void add_commands() {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
-    add_library_choice(add_build("build", rules::Goal::Build, "Build into out/PROFILE/TRIPLE/",
+    add_library_choice(add_build("build", project::Goal::Build, "Build into out/PROFILE/TRIPLE/",
                                  "Programs to build; by default, every [bin]",
                                  "tenon build\ntenon build server --release\ntenon build --target "
                                  "x86_64-windows-gnu\ntenon build --lib --shared"));
-    add_build("run", rules::Goal::Run, "Build a program and run it", "The [bin] to run, if there are several",
+    add_build("run", project::Goal::Run, "Build a program and run it",
+              "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
-    add_junit(add_build("test", rules::Goal::Test, "Build tests and run them in the sandbox",
+    add_junit(add_build("test", project::Goal::Test, "Build tests and run them in the sandbox",
                         "Tests to run; by default, all", "tenon test\ntenon test parser -v"));
-    add_build("bench", rules::Goal::Bench, "Build benches and run them one at a time",
+    add_build("bench", project::Goal::Bench, "Build benches and run them one at a time",
               "Benches to run; by default, all", "tenon bench --release");
     add_watch();
     CLI::App* install =
-        add_build("install", rules::Goal::Install, "Build, by default for release, and copy to a prefix",
+        add_build("install", project::Goal::Install, "Build, by default for release, and copy to a prefix",
                   "Programs to install; by default, every [bin]",
                   "tenon install --prefix ~/.local\nDESTDIR=stage tenon install --prefix /usr");
     install->add_option("--prefix", options_.prefix, "Where bin/, lib/ and include/ go")
@@ -106,7 +107,7 @@ class Grammar {
                         CLI::App* parent = nullptr) {
     using sandbox::Backend;
     CLI::App* command = add_out(add(parent != nullptr ? parent : &app_, name, description, examples));
-    rules::FetchOptions& fetch = options_.request.fetch;
+    project::FetchOptions& fetch = options_.request.fetch;
     command->add_flag("--offline", fetch.offline, "Use no network: take sources from the cache");
     command->add_option("--distdir", fetch.distdir, "Look for archives in this folder before the network")
         ->type_name("DIR");
@@ -133,7 +134,7 @@ class Grammar {
   }
 
   void add_remote(CLI::App* command) {
-    RemoteOptions& remote = options_.remote;
+    remote::Options& remote = options_.remote;
     const auto text = [&](const std::string& name, std::string& value, const std::string& type,
                           const std::string& help) {
       command->add_option(name, value, help)->type_name(type)->group("Remote");
@@ -182,7 +183,7 @@ class Grammar {
     command->add_option("--path", source.path, "A folder or an archive")
         ->type_name("PATH")
         ->excludes(git, url);
-    std::vector<CLI::Option*> pins;
+    std::vector<CLI::Option*> lock;
     for (const std::string pin : {"tag", "branch", "rev"}) {
       const auto choose = [&source, pin](const std::string& name) {
         source.pin = pin;
@@ -190,8 +191,8 @@ class Grammar {
       };
       CLI::Option* option = command->add_option_function<std::string>(
           "--" + pin, choose, "With --git: the " + (pin == "rev" ? "commit" : pin));
-      for (CLI::Option* other : pins) option->excludes(other);
-      pins.push_back(option->type_name("NAME")->needs(git));
+      for (CLI::Option* other : lock) option->excludes(other);
+      lock.push_back(option->type_name("NAME")->needs(git));
     }
     const auto list_submodules = [&source](const std::vector<std::string>& paths) {
       source.submodules = paths;
@@ -221,7 +222,7 @@ class Grammar {
 
   // The options that choose a folder of out/.
   CLI::App* add_folder_choice(CLI::App* command) {
-    rules::Request& request = options_.request;
+    project::Request& request = options_.request;
     CLI::Option* profile = command->add_option("--profile", request.profile,
                                                "debug, release, asan, tsan, coverage, or your own");
     profile->type_name("PROFILE");
@@ -238,10 +239,10 @@ class Grammar {
         ->needs(command->add_flag("--lib", options_.library, "The package's library, for others to link"));
   }
 
-  CLI::App* add_build(const std::string& name, rules::Goal goal, const std::string& description,
+  CLI::App* add_build(const std::string& name, project::Goal goal, const std::string& description,
                       const std::string& names, const std::string& examples, CLI::App* parent = nullptr) {
     using actions::ToolchainKind;
-    rules::Request& request = options_.request;
+    project::Request& request = options_.request;
     CLI::App* command = add_running(name, description, examples, parent);
     command->parse_complete_callback([&request, goal] { request.goal = goal; });
     command->add_option("NAME", request.names, names)->take_all()->type_name("");
@@ -256,7 +257,7 @@ class Grammar {
     command->add_flag_callback(
         "--skip-link-check", [&request] { request.checks_links = false; },
         "Let a shared library have undefined symbols");
-    if (goal != rules::Goal::Build && goal != rules::Goal::Install) {
+    if (goal != project::Goal::Build && goal != project::Goal::Install) {
       command->add_option("--runner", request.runner, "A command to run the program with")
           ->type_name("COMMAND");
     }
@@ -312,14 +313,14 @@ class Grammar {
         ->allow_extra_args(false)
         ->take_all();
 
-    add_library_choice(add_build("verify", rules::Goal::Build, "Build again without the cache, and compare",
+    add_library_choice(add_build("verify", project::Goal::Build, "Build again without the cache, and compare",
                                  "Programs to verify; by default, every [bin]",
                                  "tenon verify\ntenon verify server --release"));
     add_folder_choice(add_out(add(&app_, "why", "Say what made the steps of the last build run",
                                   "tenon why\ntenon why src/parser.c")))
         ->add_option("PATH", options_.word, "Only the steps for, or because of, this source or output")
         ->type_name("");
-    command = add_build("graph", rules::Goal::Build, "Print the graph of packages, or of steps",
+    command = add_build("graph", project::Goal::Build, "Print the graph of packages, or of steps",
                         "With --actions: only what these programs need",
                         "tenon graph\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
     command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
@@ -334,12 +335,12 @@ class Grammar {
 
   void add_watch() {
     const std::string programs = "Programs to build; by default, every [bin]";
-    CLI::App* watch = add_build("watch", rules::Goal::Build, "Build or test, and again at each change",
+    CLI::App* watch = add_build("watch", project::Goal::Build, "Build or test, and again at each change",
                                 programs, "tenon watch\ntenon watch test parser --release");
     add_library_choice(watch);
-    add_library_choice(add_build("build", rules::Goal::Build, "Build at each change, which is the default",
+    add_library_choice(add_build("build", project::Goal::Build, "Build at each change, which is the default",
                                  programs, "tenon watch build server", watch));
-    add_junit(add_build("test", rules::Goal::Test, "Test at each change", "Tests to run; by default, all",
+    add_junit(add_build("test", project::Goal::Test, "Test at each change", "Tests to run; by default, all",
                         "tenon watch test", watch));
   }
 

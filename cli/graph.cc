@@ -15,14 +15,22 @@ int graph(const Options& options, Console& console) {
   in_words.json = false;
   Console progress(in_words);
   Builder builder(in_words, progress);
-  engine::State state(builder.root(), builder.workspace().state_path(std::string(actions::out_folder)), "");
-  Session session(options, builder.workspace(), state, progress, builder.report());
+  engine::State state(builder.root(), builder.output_base().state_path(std::string(actions::out_folder)), "");
+  Session session(options, builder.output_base(), state, progress, builder.report());
   return session.run(false, [&] {
-    rules::Lowering lowering(session.steps(),
+    project::Project project(session.registry(), project::read_root_manifest(session.engine()),
                              builder.request_for(options.targets.front(), library_asked(options)));
-    const audit::Diagram diagram = options.audit.actions
-                                       ? audit::diagram_of(session.engine().graph(), lowering.plan().goals)
-                                       : audit::diagram_of(lowering.packages());
+    const rules::Lowering lowering(project);
+    audit::Diagram diagram;
+    if (options.audit.actions) {
+      const rules::Lowered* lowered = session.evaluate(lowering.lowered());
+      if (lowered == nullptr) return false;
+      diagram = audit::diagram_of(session.engine().graph(), lowered->plan.goals);
+    } else {
+      const project::Packages* packages = session.evaluate(project.packages());
+      if (packages == nullptr) return false;
+      diagram = audit::diagram_of(*packages);
+    }
     progress.live("");
     Console::answer(options.audit.format == "dot"                         ? audit::write_dot(diagram)
                     : options.audit.format == "json" || console.is_json() ? audit::write_json(diagram)

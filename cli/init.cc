@@ -8,8 +8,8 @@
 
 #include "base/path.h"
 #include "cli/commands.h"
-#include "rules/manifest/keys.h"
-#include "rules/manifest/parse.h"
+#include "project/manifest/keys.h"
+#include "project/manifest/parse.h"
 
 namespace cli {
 namespace {
@@ -47,8 +47,9 @@ std::string name_for(std::string_view folder) {
     }
   }
   if (name.ends_with('-')) name.pop_back();
-  const bool taken = std::ranges::find(rules::output_subfolders, name) != std::end(rules::output_subfolders);
-  return rules::is_valid_name(name) && !taken ? name : "app";
+  const bool taken =
+      std::ranges::find(project::output_subfolders, name) != std::end(project::output_subfolders);
+  return project::is_valid_name(name) && !taken ? name : "app";
 }
 
 void ignore_outputs(const std::string& folder) {
@@ -63,7 +64,7 @@ void ignore_outputs(const std::string& folder) {
   const std::vector<std::string> lines = base::split(text, "\r\n");
   for (const std::string line : {"/out/", "/compile_commands.json"}) {
     if (std::ranges::find(lines, line) != lines.end()) continue;
-    if (line == "/out/" && rules::is_foreign_out({folder})) continue;
+    if (line == "/out/" && project::is_foreign_out({folder})) continue;
     text += (text.empty() || text.ends_with('\n') ? "" : ending) + line + ending;
   }
   if (text.size() > size) base::replace_file(path, text);
@@ -74,7 +75,7 @@ void ignore_outputs(const std::string& folder) {
 int init(const Options& options, Console& console) {
   base::make_folders(options.folder);
   const std::string folder = base::real_path(options.folder).value_or(options.folder);
-  if (base::type_of(base::join(folder, rules::manifest_name)) != base::FileType::Absent) {
+  if (base::type_of(base::join(folder, project::manifest_name)) != base::FileType::Absent) {
     throw base::Error("CLI0001", fmt::format("'{}' is a package already", folder),
                       "edit its tenon.toml, or name another folder with -C");
   }

@@ -81,7 +81,7 @@ bool parse_options(int argc, char** argv, Options& options) {
     options.command += (options.command.empty() ? "" : " ") + at->get_name();
   }
   options.names_folder = !options.targets.empty() || !options.request.profile.empty();
-  if (options.targets.empty()) options.targets = {actions::host_target};
+  if (options.targets.empty()) options.targets = {actions::host_platform};
   if (options.request.profile.empty())
     options.request.profile = options.command == "install" ? "release" : "debug";
   return true;

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/file.h"
-#include "rules/request.h"
+#include "project/request.h"
+#include "remote/trust.h"
 #include "sandbox/protocol.h"
 
 namespace cli {
@@ -32,16 +33,6 @@ struct BindOptions {
   std::string library;
 };
 
-struct RemoteOptions {
-  std::string cache;
-  std::string executor;
-  std::string instance;
-  std::vector<std::string> headers;
-  bool uploads = false;
-  bool replaces = false;
-  unsigned jobs = 0;
-};
-
 struct AuditOptions {
   std::string format = "text";
   bool all = false;
@@ -61,9 +52,9 @@ struct Options {
   bool verbose = false;
   Colour colour = Colour::Auto;
 
-  rules::Request request;
-  std::vector<actions::Target> targets;  // at least one
-  bool names_folder = false;             // a profile or a target was given
+  project::Request request;
+  std::vector<actions::Platform> targets;  // at least one
+  bool names_folder = false;               // a profile or a target was given
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;
@@ -76,7 +67,7 @@ struct Options {
   bool shared = false;
   bool only_static = false;
   std::string prefix;
-  RemoteOptions remote;
+  remote::Options remote;
   SourceOptions source;
   BindOptions binding;
   AuditOptions audit;

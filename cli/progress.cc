@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include "actions/compile/messages.h"
+#include "actions/kinds.h"
 
 namespace cli {
 
 using Kind = engine::Event::Kind;
 
 namespace {
+
+actions::Log log_of(const engine::Action& action) { return actions::kind_named(action.kind).log; }
 
 bool was_found(Kind kind) {
   return kind == Kind::UpToDate || kind == Kind::Cached || kind == Kind::RemoteCached;
@@ -22,7 +25,7 @@ Progress::Seen& Progress::seen(engine::ActionId id) {
   return seen_[index];
 }
 
-void Progress::on(const engine::Event& event, const rules::Steps& steps) {
+void Progress::on(const engine::Event& event, const actions::Registry& registry) {
   const std::lock_guard lock(mutex_);
   if (event.kind == Kind::Unobserved) {
     report_.notice({.code = "ENV0004",
@@ -40,36 +43,36 @@ void Progress::on(const engine::Event& event, const rules::Steps& steps) {
     return;
   }
   if (event.kind == Kind::Contradicted) return;
-  const engine::Action& action = steps.engine().graph().action(event.id);
+  const engine::Action& action = registry.engine().graph().action(event.id);
   if (event.kind == Kind::StaysHere) {
     if (console_.is_verbose())
       console_.text(printable(fmt::format("running here: {}: {}", action.label, event.text)));
     return;
   }
-  const rules::Step& step = steps.of(event.id);
-  if (!step.package.empty()) count_unit(event, step);
+  const actions::ActionInfo& info = registry.info(event.id);
+  if (!info.package.empty()) count_unit(event, info);
   if (event.kind == Kind::Needed) return;
   if (event.kind == Kind::Missed) {
     if (!std::exchange(seen(event.id).missed, true)) ++to_run_;
     return;
   }
   if (event.kind == Kind::Started) {
-    started(action, step);
+    started(action, info);
   } else {
-    transfers_.erase(step.progress_file);
-    ended(event, steps);
+    transfers_.erase(info.progress_file);
+    ended(event, registry);
   }
   if (console_.has_live_line() && !was_found(event.kind)) {
     show_count(action.label);
   }
 }
 
-void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
-  Units& units = units_[step.package];
+void Progress::count_unit(const engine::Event& event, const actions::ActionInfo& info) {
+  Units& units = units_[info.package];
   if (units.announced) return;
   if (event.kind == Kind::Needed && !seen(event.id).ended) ++units.needed;
   if (event.kind == Kind::Needed && seen(event.id).ended) --units.looked_up;
-  if (event.kind == Kind::Needed) units.languages.insert(step.language);
+  if (event.kind == Kind::Needed) units.languages.insert(info.language);
   if (event.kind == Kind::Missed) ++units.missed;
   if (event.kind == Kind::Missed || was_found(event.kind)) ++units.looked_up;
   units.started |= event.kind == Kind::Started;
@@ -80,16 +83,16 @@ void Progress::count_unit(const engine::Event& event, const rules::Step& step) {
   std::string listed = base::join_words(languages, ", ");
   if (const size_t last = listed.rfind(", "); last != std::string::npos) listed.replace(last, 1, " and");
   console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, units.needed, listed,
-                                           units.needed == 1 ? "" : "s", step.package));
+                                           units.needed == 1 ? "" : "s", info.package));
 }
 
-void Progress::started(const engine::Action& action, const rules::Step& step) {
-  if (action.kind == "test") report_.junit().started(action.label);
-  if (!step.verb.empty())
-    console_.status(step.verb,
-                    action.kind == "runtime" ? action.label + ", once for all projects" : action.label);
-  if (!step.progress_file.empty() && console_.has_live_line()) {
-    transfers_[step.progress_file] = action.label;
+void Progress::started(const engine::Action& action, const actions::ActionInfo& info) {
+  if (log_of(action) == actions::Log::TestOutput) report_.junit().started(action.label);
+  const actions::Kind& kind = actions::kind_named(action.kind);
+  if (!kind.verb.empty() && !info.is_quiet)
+    console_.status(kind.verb, action.label + std::string(kind.remark));
+  if (!info.progress_file.empty() && console_.has_live_line()) {
+    transfers_[info.progress_file] = action.label;
     if (!ticker_.joinable())
       ticker_ = std::jthread([this](const std::stop_token& stop) { show_transfers(stop); });
   }
@@ -119,8 +122,8 @@ void Progress::show_count(const std::string& label) {
   console_.live(fmt::format("{:>10} {}", fmt::format("[{}/{}]", have_run_, to_run_), label));
 }
 
-void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
-  const engine::Action& action = steps.engine().graph().action(event.id);
+void Progress::ended(const engine::Event& event, const actions::Registry& registry) {
+  const engine::Action& action = registry.engine().graph().action(event.id);
   Seen& state = seen(event.id);
   if (std::exchange(state.missed, false)) ++have_run_;
   if (event.kind != Kind::UpToDate && console_.is_json()) {
@@ -129,36 +132,39 @@ void Progress::ended(const engine::Event& event, const rules::Steps& steps) {
                       .text("label", action.label)
                       .text("outcome", outcome_of(event.kind)));
   }
-  if (event.kind == Kind::Failed) return failed(event, steps);
+  if (event.kind == Kind::Failed) return failed(event, registry);
   if (event.kind != Kind::UpToDate) report_.count_step(event.kind);
   // It ends again if the cache lost its output, and has been heard already.
   if (std::exchange(state.ended, true)) return;
 
   const std::string& log = event.result->log;
-  if (action.kind == "test") {
+  if (log_of(action) == actions::Log::TestOutput) {
     report_.test(action.label, "passed", was_found(event.kind), log);
-  } else if (action.kind == "bench" && console_.is_json()) {
+  } else if (log_of(action) == actions::Log::BenchOutput && console_.is_json()) {
     Console::emit(Console::event("bench").text("name", action.label).text("output", log));
-  } else if (action.kind == "bench") {
+  } else if (log_of(action) == actions::Log::BenchOutput) {
     console_.live("");
     Console::answer(log);
-  } else if (!log.empty() && action.kind != "probe" && action.kind != "check" && !action.policy.network) {
-    report_.tool_output(steps.as_shown(log), steps.of(event.id).foreign);
+  } else if (!log.empty() && log_of(action) == actions::Log::Warnings) {
+    report_.tool_output(registry.as_shown(log), registry.info(event.id).foreign);
   }
 }
 
-void Progress::failed(const engine::Event& event, const rules::Steps& steps) {
-  const engine::Action& action = steps.engine().graph().action(event.id);
+void Progress::failed(const engine::Event& event, const actions::Registry& registry) {
+  const engine::Action& action = registry.engine().graph().action(event.id);
   const engine::Result& result = *event.result;
-  if (action.kind == "test")
+  if (log_of(action) == actions::Log::TestOutput)
     report_.test(action.label, result.failure->exit.timed_out ? "timeout" : "failed", false, result.log);
-  auto [diagnostics, shown] = steps.explain(event.id, result);
+  auto [diagnostics, shown] = registry.explain(event.id, result);
   base::Diagnostic& diagnostic = diagnostics.front();
-  std::string output = steps.as_shown(
-      console_.is_verbose() && action.kind == "link" ? result.log : result.log.substr(0, shown));
+  const actions::Product product = actions::product_of(action.kind);
+  std::string output = registry.as_shown(console_.is_verbose() && product == actions::Product::Binary
+                                             ? result.log
+                                             : result.log.substr(0, shown));
   // In text the tool's own words show the place.
   if (console_.is_json() &&
-      (action.kind.ends_with("compile") || (action.kind == "link" && !diagnostic.span))) {
+      (product == actions::Product::Object || product == actions::Product::CompilerState ||
+       (product == actions::Product::Binary && !diagnostic.span))) {
     for (const base::Diagnostic& message : actions::read_messages(base::without_colour(output))) {
       if (message.severity != base::Severity::Error || !message.span) continue;
       diagnostic.message += ": " + message.message;

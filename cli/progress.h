@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "actions/registry.h"
 #include "cli/report.h"
-#include "rules/steps.h"
 
 namespace cli {
 
@@ -18,7 +18,7 @@ class Progress {
  public:
   Progress(Console& console, Report& report) : console_(console), report_(report) {}
 
-  void on(const engine::Event& event, const rules::Steps& steps);
+  void on(const engine::Event& event, const actions::Registry& registry);
   // When no step runs any more.
   void stop() { ticker_ = {}; }
 
@@ -38,10 +38,10 @@ class Progress {
     bool ended = false;
   };
 
-  void count_unit(const engine::Event& event, const rules::Step& step);
-  void started(const engine::Action& action, const rules::Step& step);
-  void ended(const engine::Event& event, const rules::Steps& steps);
-  void failed(const engine::Event& event, const rules::Steps& steps);
+  void count_unit(const engine::Event& event, const actions::ActionInfo& info);
+  void started(const engine::Action& action, const actions::ActionInfo& info);
+  void ended(const engine::Event& event, const actions::Registry& registry);
+  void failed(const engine::Event& event, const actions::Registry& registry);
   void show_transfers(const std::stop_token& stop);
   void show_count(const std::string& label);
   Seen& seen(engine::ActionId id);

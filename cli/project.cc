@@ -26,7 +26,7 @@ std::string path_given(const Options& options, const std::string& path) {
 }
 
 engine::Folders find_folders(const Options& options) {
-  engine::Folders folders{rules::find_root(options.folder)};
+  engine::Folders folders{project::find_root(options.folder)};
   const std::optional<std::string> chosen =
       options.out ? options.out : base::environment_variable("TENON_OUT_DIR");
   if (!chosen) return folders;
@@ -40,19 +40,19 @@ engine::Folders find_folders(const Options& options) {
   return folders;
 }
 
-rules::Workspace open_workspace(const Options& options, Console& console) {
-  rules::Workspace workspace(find_folders(options), [&] {
+project::OutputBase open_output_base(const Options& options, Console& console) {
+  project::OutputBase output_base(find_folders(options), [&] {
     console.text(console.styled(Style::Warning, "   Waiting") + " for another build of this project to end");
   });
-  console.set_folders(workspace.folders());
-  return workspace;
+  console.set_folders(output_base.folders());
+  return output_base;
 }
 
 int clean(const Options& options, Console& console) {
   // The lock would be the only thing to remove, and read-only sources have no place for it.
   const engine::Folders folders = find_folders(options);
-  if (base::type_of(folders.out) != base::FileType::Absent || rules::has_own_compile_commands(folders.root))
-    open_workspace(options, console).clean();
+  if (base::type_of(folders.out) != base::FileType::Absent || project::has_own_compile_commands(folders.root))
+    open_output_base(options, console).clean();
   return 0;
 }
 

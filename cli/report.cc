@@ -46,7 +46,7 @@ void Report::error(const base::Diagnostic& diagnostic, std::string_view output) 
   console_.diagnostic(diagnostic, output);
 }
 
-void Report::artifact(const rules::Artifact& artifact, const engine::Folders& folders) {
+void Report::artifact(const project::Artifact& artifact, const engine::Folders& folders) {
   artifacts_.push_back(artifact);
   if (!console_.is_json()) return;
   base::JsonObject event = Console::event("artifact")
@@ -138,7 +138,7 @@ std::string Report::encode() const {
   writer.number(outputs_.size());
   for (const auto& [text, foreign] : outputs_) writer.text(text).flag(foreign);
   writer.number(artifacts_.size());
-  for (const rules::Artifact& artifact : artifacts_)
+  for (const project::Artifact& artifact : artifacts_)
     writer.text(artifact.kind)
         .text(artifact.name)
         .text(artifact.path)

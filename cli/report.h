@@ -12,7 +12,7 @@
 #include "audit/timeline.h"
 #include "cli/console.h"
 #include "cli/junit.h"
-#include "rules/plan.h"
+#include "project/plan.h"
 
 namespace cli {
 
@@ -30,7 +30,7 @@ class Report {
   // One that follows from the manifests, and so holds until they change.
   void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
-  void artifact(const rules::Artifact& artifact, const engine::Folders& folders);
+  void artifact(const project::Artifact& artifact, const engine::Folders& folders);
   void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
   void count_traffic(const remote::RemoteTraffic& more) {
@@ -40,7 +40,7 @@ class Report {
   void summarise();
 
   Junit& junit() { return junit_; }
-  const std::vector<rules::Artifact>& artifacts() const { return artifacts_; }
+  const std::vector<project::Artifact>& artifacts() const { return artifacts_; }
 
   std::string encode() const;
   void replay(std::string_view encoded, const engine::Folders& folders);
@@ -51,7 +51,7 @@ class Report {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::vector<std::pair<std::string, bool>> outputs_;
   std::vector<base::Diagnostic> notices_;
-  std::vector<rules::Artifact> artifacts_;
+  std::vector<project::Artifact> artifacts_;
   std::set<std::string> said_;
   bool is_repeating_ = false;
   size_t errors_ = 0;

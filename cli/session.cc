@@ -15,31 +15,33 @@ unsigned processors() {
                                                              : std::thread::hardware_concurrency();
 }
 
-engine::Options settings_for(const Options& options, const rules::Workspace& workspace,
+engine::Options settings_for(const Options& options, const project::OutputBase& output_base,
                              const engine::State& state, const SessionOptions& session_options) {
-  workspace.prepare(state.path());
-  return {cache::Settings::from_environment(),
-          workspace.folders(),
-          session_options.is_second_build ? engine::Folders{workspace.second_root()} : workspace.folders(),
-          session_options.journals,
-          options.backend,
-          std::min(options.jobs > 0 ? options.jobs : processors(), sandbox::most_jobs()),
-          options.keep_going,
-          session_options.is_second_build};
+  output_base.prepare(state.path());
+  return {
+      cache::Settings::from_environment(),
+      output_base.folders(),
+      session_options.is_second_build ? engine::Folders{output_base.second_root()} : output_base.folders(),
+      session_options.journals,
+      options.backend,
+      std::min(options.jobs > 0 ? options.jobs : processors(), sandbox::most_jobs()),
+      options.keep_going,
+      session_options.is_second_build,
+      actions::is_public_variable};
 }
 
 }  // namespace
 
-Session::Session(const Options& options, const rules::Workspace& workspace, engine::State& state,
+Session::Session(const Options& options, const project::OutputBase& output_base, engine::State& state,
                  Console& console, Report& report, const SessionOptions& session_options)
     : report_(report),
       progress_(console, report),
-      engine_(state, settings_for(options, workspace, state, session_options),
+      engine_(state, settings_for(options, output_base, state, session_options),
               [this, listener = session_options.listener](const engine::Event& event) {
-                progress_.on(event, steps_);
+                progress_.on(event, registry_);
                 if (listener) listener(event, engine_.graph());
               }),
-      steps_(engine_) {}
+      registry_(engine_) {}
 
 int Session::run(bool answers, const std::function<bool()>& work) {
   const SignalRelay signals(engine_);
@@ -47,15 +49,13 @@ int Session::run(bool answers, const std::function<bool()>& work) {
   int status = 1;
   try {
     status = work() ? 0 : 1;
-  } catch (const engine::StepFailed&) {
-    // It has been reported.
   } catch (const engine::Interrupted&) {
     // What had finished is kept, below.
   } catch (const base::Error& error) {
     report_.error(error.diagnostic());
     status = exit_status_of(error.diagnostic());
   }
-  report_.count_traffic(engine_.finish_sharing());
+  report_.count_traffic(engine_.disconnect());
   progress_.stop();
   try {
     engine_.finish(answers && status == 0 ? std::optional(report_.encode()) : std::nullopt);

@@ -4,25 +4,32 @@
 #include <functional>
 
 #include "cli/progress.h"
-#include "rules/workspace.h"
+#include "project/out/output_base.h"
 
 namespace cli {
 
-// What a session does beyond running steps.
+// What a session does beyond running registry.
 struct SessionOptions {
   std::string journals;  // the folder that it keeps one in, from the project's root
-  // It builds in the workspace's second root, and takes nothing from the cache but downloads.
+  // It builds in the output base's second root, and takes nothing from the cache but downloads.
   bool is_second_build = false;
   std::function<void(const engine::Event&, const engine::Graph&)> listener;
 };
 
 class Session {
  public:
-  Session(const Options& options, const rules::Workspace& workspace, engine::State& state, Console& console,
-          Report& report, const SessionOptions& session_options = {});
+  Session(const Options& options, const project::OutputBase& output_base, engine::State& state,
+          Console& console, Report& report, const SessionOptions& session_options = {});
 
-  rules::Steps& steps() { return steps_; }
+  actions::Registry& registry() { return registry_; }
   engine::Engine& engine() { return engine_; }
+
+  // Builds the node. Null if an action that it needs has failed, which has been reported.
+  template <class T>
+  const T* evaluate(const engine::Future<T>& future) {
+    engine_.build({future.node()});
+    return future.is_ready() ? &future.get() : nullptr;
+  }
 
   // Reports what `work` throws, saves the state, and returns the exit status. After a signal it throws
   // Signalled. With `answers`, the report stands for the same request for as long as nothing changes.
@@ -32,7 +39,7 @@ class Session {
   Report& report_;
   Progress progress_;
   engine::Engine engine_;
-  rules::Steps steps_;
+  actions::Registry registry_;
 };
 
 }  // namespace cli

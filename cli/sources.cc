@@ -7,54 +7,53 @@
 #include "base/url.h"
 #include "cli/commands.h"
 #include "cli/session.h"
-#include "rules/lowering.h"
-#include "rules/manifest/edit.h"
-#include "rules/manifest/parse.h"
-#include "rules/manifest/source.h"
-#include "rules/size_limits.h"
+#include "project/manifest/edit.h"
+#include "project/manifest/parse.h"
+#include "project/manifest/source.h"
+#include "project/project.h"
+#include "project/size_limits.h"
 
 namespace cli {
 namespace {
 
-using rules::Source;
+using project::Source;
 
-struct Project {
+struct Editing {
   Session& session;
   std::string path;  // of the manifest
   std::string text;
 
-  rules::Manifest parse(const std::string& manifest) const {
-    return rules::parse_manifest(manifest, std::string(rules::manifest_name));
+  project::Manifest parse(const std::string& manifest) const {
+    return project::parse_manifest(manifest, std::string(project::manifest_name));
   }
 };
 
-int in_project(const Options& options, Console& console, const std::function<void(const Project&)>& work) {
+int in_project(const Options& options, Console& console, const std::function<bool(const Editing&)>& work) {
   Report report(console, options.command);
-  const rules::Workspace workspace = open_workspace(options, console);
-  engine::State state(workspace.root(), workspace.state_path(std::string(actions::out_folder)), "");
-  Session session(options, workspace, state, console, report);
+  const project::OutputBase output_base = open_output_base(options, console);
+  engine::State state(output_base.root(), output_base.state_path(std::string(actions::out_folder)), "");
+  Session session(options, output_base, state, console, report);
   const int status = session.run(false, [&] {
-    const std::string path = base::join(workspace.root(), rules::manifest_name);
-    work({session, path, base::read_file(path, rules::toml_limit).value_or("")});
-    return true;
+    const std::string path = base::join(output_base.root(), project::manifest_name);
+    return work({session, path, base::read_file(path, project::toml_limit).value_or("")});
   });
   if (console.is_json() || options.command == "fetch") report.summarise();
   return status;
 }
 
 // The tables that have an entry of this name.
-std::vector<rules::KeyPath> tables_with(const rules::Manifest& manifest, const std::string& name) {
+std::vector<project::KeyPath> tables_with(const project::Manifest& manifest, const std::string& name) {
   const auto has = [&](const auto& entries) {
     return std::ranges::any_of(entries, [&](const auto& entry) { return entry.name.value == name; });
   };
-  std::vector<rules::KeyPath> tables;
+  std::vector<project::KeyPath> tables;
   if (has(manifest.dependencies)) tables.push_back({"dependencies"});
   if (has(manifest.dev_dependencies)) tables.push_back({"dev-dependencies"});
   if (has(manifest.trees)) tables.push_back({"native", "vendor"});
   return tables;
 }
 
-rules::KeyPath table_for(const SourceOptions& given) {
+project::KeyPath table_for(const SourceOptions& given) {
   if (given.vendor) return {"native", "vendor"};
   return {given.dev ? "dev-dependencies" : "dependencies"};
 }
@@ -83,61 +82,75 @@ Source source_for(const Options& options, const std::string& root) {
 }  // namespace
 
 int add(const Options& options, Console& console) {
-  return in_project(options, console, [&](const Project& project) {
+  return in_project(options, console, [&](const Editing& editing) {
     const std::string& name = options.word;
-    const rules::KeyPath table = table_for(options.source);
+    const project::KeyPath table = table_for(options.source);
     const std::string heading = "[" + base::join_words(table, ".") + "]";
-    const std::vector<rules::KeyPath> taken = tables_with(project.parse(project.text), name);
+    const std::vector<project::KeyPath> taken = tables_with(editing.parse(editing.text), name);
     if (std::ranges::find(taken, table) != taken.end()) {
       throw base::Error("CLI0001", fmt::format("{} has '{}' already", heading, name),
                         fmt::format("edit its line, or run `tenon remove {}` first", name));
     }
-    rules::Steps& steps = project.session.steps();
-    Source source = source_for(options, steps.engine().root());
+    actions::Registry& registry = editing.session.registry();
+    Source source = source_for(options, registry.engine().root());
     const auto edited = [&] {
-      return rules::with_entry(project.text, table, name, rules::spell_source(source));
+      return project::with_entry(editing.text, table, name, project::spell_source(source));
     };
     // Faults point into the manifest as it would be.
     console.set_draft(edited());
-    project.parse(edited());
+    editing.parse(edited());
     if (source.kind == Source::Kind::Url) {
-      const rules::Want want{{name, options.source.vendor ? "add" : ""}, &source};
-      source.hash = {"sha256:" + rules::Sources(steps, options.request.fetch).hash_of(want).hex()};
+      const project::SourceRequest wanted{{name, options.source.vendor ? "add" : ""}, &source};
+      project::Sources sources(registry, options.request.fetch);
+      const base::Digest* hash =
+          editing.session.evaluate(registry.engine().defer({}, [&] { return sources.hash_of(wanted); }));
+      if (hash == nullptr) return false;
+      source.hash = {"sha256:" + hash->hex()};
       console.set_draft(edited());
     }
-    rules::Lowering(steps, options.request, edited()).fetch({options.source.vendor ? name : ""});
-    base::replace_file(project.path, edited());
-    console.status("Added", fmt::format("{} = {} to {}", name, rules::spell_source(source), heading));
+    project::Project project(registry, editing.parse(edited()), options.request);
+    if (editing.session.evaluate(project.fetch_all({options.source.vendor ? name : ""})) == nullptr)
+      return false;
+    base::replace_file(editing.path, edited());
+    console.status("Added", fmt::format("{} = {} to {}", name, project::spell_source(source), heading));
+    return true;
   });
 }
 
 int remove(const Options& options, Console& console) {
-  return in_project(options, console, [&](const Project& project) {
+  return in_project(options, console, [&](const Editing& editing) {
     const std::string& name = options.word;
-    std::vector<rules::KeyPath> tables = tables_with(project.parse(project.text), name);
+    std::vector<project::KeyPath> tables = tables_with(editing.parse(editing.text), name);
     if (options.source.vendor || options.source.dev) {
-      std::erase_if(tables, [&](const rules::KeyPath& table) { return table != table_for(options.source); });
+      std::erase_if(tables,
+                    [&](const project::KeyPath& table) { return table != table_for(options.source); });
     }
     if (tables.empty()) {
       throw base::Error("CLI0001", fmt::format("the manifest has no dependency or tree '{}'", name),
                         "name an entry of [dependencies], [dev-dependencies] or [native.vendor]");
     }
-    const std::string edited = rules::without_entry(project.text, tables.front(), name);
+    const std::string edited = project::without_entry(editing.text, tables.front(), name);
     console.set_draft(edited);
-    rules::Sources sources(project.session.steps(), options.request.fetch);
-    rules::Packages(project.session.steps(), sources, edited).save_lock();
-    base::replace_file(project.path, edited);
+    project::Project project(editing.session.registry(), editing.parse(edited), options.request);
+    const project::Packages* packages = editing.session.evaluate(project.packages());
+    if (packages == nullptr) return false;
+    save_lock(*packages, project.sources().lock());
+    base::replace_file(editing.path, edited);
     console.status("Removed", fmt::format("{} from [{}]", name, base::join_words(tables.front(), ".")));
+    return true;
   });
 }
 
 int fetch(const Options& options, Console& console) {
-  const auto fetch_for = [&](const Project& project, const actions::Target& target) {
-    rules::Request request = options.request;
-    request.target = target;
+  const auto fetch_for = [&](const Editing& editing, const actions::Platform& target) {
+    project::Request request = options.request;
+    request.platform = target;
     if (options.command == "update") request.fetch.update = request.names;
-    const std::vector<rules::Move> moves = rules::Lowering(project.session.steps(), request).fetch();
-    for (const rules::Move& move : moves) {
+    project::Project project(editing.session.registry(),
+                             project::read_root_manifest(editing.session.engine()), request);
+    const std::vector<project::LockChange>* moves = editing.session.evaluate(project.fetch_all());
+    if (moves == nullptr) return false;
+    for (const project::LockChange& move : *moves) {
       constexpr size_t short_id = 12;
       if (console.is_json())
         Console::emit(
@@ -145,12 +158,13 @@ int fetch(const Options& options, Console& console) {
       console.status("Updated", fmt::format("{} {} -> {}", move.name, move.from.substr(0, short_id),
                                             move.to.substr(0, short_id)));
     }
-    if (moves.empty() && request.fetch.update) console.status("Nothing", "has moved");
+    if (moves->empty() && request.fetch.update) console.status("Nothing", "has moved");
+    return true;
   };
   int status = 0;
-  for (const actions::Target& target : options.targets) {
-    status = std::max(
-        status, in_project(options, console, [&](const Project& project) { fetch_for(project, target); }));
+  for (const actions::Platform& target : options.targets) {
+    status = std::max(status, in_project(options, console,
+                                         [&](const Editing& editing) { return fetch_for(editing, target); }));
   }
   return status;
 }

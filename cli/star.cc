@@ -3,8 +3,8 @@
 
 #include "base/path.h"
 #include "cli/commands.h"
-#include "rules/script/context.h"
-#include "rules/size_limits.h"
+#include "project/script/context.h"
+#include "project/size_limits.h"
 
 namespace cli {
 
@@ -13,14 +13,14 @@ int star(const Options& options, Console& console) {
   console.set_folders({start});
   const auto read = [&](const std::string& file, std::string_view code) -> starlark::Source {
     const std::string path = file.starts_with('/') ? file : base::join(start, file);
-    std::optional<std::string> text = base::read_file(path, rules::script_limit);
+    std::optional<std::string> text = base::read_file(path, project::script_limit);
     if (!text)
       throw base::Error(std::string(code), fmt::format("there is no file '{}'", file), "check the path");
     return {base::real_path(path).value_or(path), file, std::move(*text)};
   };
   const auto load = [&](std::string_view label, std::string_view /*from*/) {
     if (label.starts_with("@tenon//"))
-      return read(base::join(rules::standard_rules_folder(), label.substr(8)), "BLD0002");
+      return read(base::join(project::standard_rules_folder(), label.substr(8)), "BLD0002");
     if (label.starts_with("//"))
       return read(base::join(base::parent(options.word), label.substr(2)), "BLD0002");
     throw base::Error("BLD0002", fmt::format("cannot load '{}' outside a build", label),

@@ -14,7 +14,7 @@ std::vector<std::string> choices_for(const std::string& value) {
   if (value == "PROFILE") return {"debug", "release", "asan", "tsan", "coverage"};
   std::vector<std::string> choices;
   if (value == "TRIPLE") {
-    for (const actions::Target& target : actions::targets) choices.emplace_back(target.triple);
+    for (const actions::Platform& target : actions::platforms) choices.emplace_back(target.triple);
   }
   if (value == "CODE") {
     for (const base::Code& code : base::codes()) choices.emplace_back(code.name);

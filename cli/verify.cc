@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "audit/context.h"
+#include "audit/build_info.h"
 #include "audit/reproduction.h"
 #include "audit/subject.h"
 #include "cli/builder.h"
@@ -38,9 +38,9 @@ struct SecondRoot {
   const std::string path;
 };
 
-int verify_one(const Options& options, Console& console, Builder& builder, const actions::Target& target) {
-  const rules::Request request = builder.request_for(target, library_asked(options));
-  const std::string folder = rules::output_folder(request.profile, target);
+int verify_one(const Options& options, Console& console, Builder& builder, const actions::Platform& target) {
+  const project::Request request = builder.request_for(target, library_asked(options));
+  const std::string folder = project::output_folder(request.profile, target);
   audit::require_unchanged(builder.folders(), folder, request.names);
   if (const int status = builder.build(target, request.library); status != 0) return status;
   const engine::Journal first = journal_in(builder.folders(), folder);
@@ -50,7 +50,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
       std::min<std::chrono::nanoseconds>(later - std::chrono::system_clock::now(), std::chrono::seconds(2)));
 
   console.status("Verifying", folder + ": every step but downloads runs again");
-  const SecondRoot second(builder.workspace().second_root());
+  const SecondRoot second(builder.output_base().second_root());
   engine::State state(builder.root(), base::join(second.path, ".state"), "");
   std::vector<uint32_t> contradicted;
   const auto listen = [&](const engine::Event& event, const engine::Graph& /*graph*/) {
@@ -58,11 +58,14 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
       contradicted.push_back(static_cast<uint32_t>(event.id));
   };
   builder.report().begin_repeating();
-  Session session(options, builder.workspace(), state, console, builder.report(),
+  Session session(options, builder.output_base(), state, console, builder.report(),
                   {audit::journals_in(folder), true, listen});
   const int status = session.run(false, [&] {
-    rules::Lowering lowering(session.steps(), request);
-    return session.engine().build(lowering.plan().goals);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine()), request);
+    const rules::Lowering lowering(project);
+    const rules::Lowered* lowered = session.evaluate(lowering.lowered());
+    return lowered != nullptr &&
+           session.engine().build({lowered->plan.goals.begin(), lowered->plan.goals.end()});
   });
   if (status != 0) return status;
 
@@ -70,11 +73,11 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   if (const auto difference =
           audit::first_difference(first, journal_in({second.path}, folder), contradicted, store)) {
     // The next build then asks the store, which has the second results.
-    base::write_file(builder.workspace().state_path(folder), "");
+    base::write_file(builder.output_base().state_path(folder), "");
     builder.report().error(*difference);
     return exit_status_of(*difference);
   }
-  for (const auto& [path, artifact] : audit::context_of(first).artifacts) {
+  for (const auto& [path, artifact] : audit::build_info_of(first).artifacts) {
     const std::string digest = first.links(first.products.at(path)).outputs.at(0).digest.hex();
     if (console.is_json())
       Console::emit(Console::event("verified")
@@ -91,7 +94,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
 int verify(const Options& options, Console& console) {
   Builder builder(options, console);
   int status = 0;
-  for (const actions::Target& target : options.targets) {
+  for (const actions::Platform& target : options.targets) {
     if (status == 0 || options.keep_going)
       status = std::max(status, verify_one(options, console, builder, target));
   }

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/standard_output.h"
 #include "cli/watcher.h"
-#include "engine/state_paths.h"
+#include "engine/state.h"
 
 namespace cli {
 namespace {
@@ -11,25 +11,25 @@ namespace {
 // Holds the project's lock for as long as it takes, and no longer.
 void build_once(const std::string& root, const Options& options, Console& console, SeenPaths& paths) {
   // Otherwise a package above would be built.
-  if (rules::find_root(options.folder) != root) {
+  if (project::find_root(options.folder) != root) {
     throw base::Error("CLI0001", "'" + root + "' is no longer the package of this folder",
                       "put its manifest back, or start `tenon watch` anew");
   }
   Builder builder(options, console);
   const int64_t began = base::file_clock_ns();
   const bool failed = builder.build_all() != 0;
-  for (const actions::Target& target : options.targets) {
+  for (const actions::Platform& target : options.targets) {
     const std::string state =
-        builder.workspace().state_path(rules::output_folder(options.request.profile, target));
+        builder.output_base().state_path(project::output_folder(options.request.profile, target));
     // A full disk, or a target that was not reached, leaves an old one, whose changes are no news.
     const bool is_old = failed && base::stamp_of(state.c_str()).changed_ns < began;
-    for (auto& [path, stamp] : engine::paths_in_state(state))
+    for (auto& [path, stamp] : engine::State::paths_in(state))
       paths.emplace_back(path, is_old ? base::stamp_of(path.c_str()) : stamp);
   }
 }
 
 SeenPaths paths_after_build(const engine::Folders& folders, const Options& options, Console& console) {
-  const std::string manifest = base::join(folders.root, rules::manifest_name);
+  const std::string manifest = base::join(folders.root, project::manifest_name);
   SeenPaths paths{{manifest, base::stamp_of(manifest.c_str())}};
   try {
     build_once(folders.root, options, console, paths);
@@ -54,7 +54,7 @@ int watch(const Options& options, Console& console) {
   Options once = options;
   const bool tests = options.command == "watch test";
   once.command = tests ? "test" : "build";
-  once.request.goal = tests ? rules::Goal::Test : rules::Goal::Build;
+  once.request.goal = tests ? project::Goal::Test : project::Goal::Build;
   once.watches = true;
   const engine::Folders folders = find_folders(options);
   while (true) {

@@ -3,13 +3,14 @@ tenon_layer(engine
     action.cc
     action_cache.cc
     engine.cc
+    event_queue.cc
     executor.cc
-    executor_remote.cc
     inputs.cc
     journal.cc
     journal_pack.cc
     journal_writer.cc
     keys.cc
+    local_runner.cc
     output_list.cc
     outputs.cc
     publisher.cc
@@ -17,7 +18,10 @@ tenon_layer(engine
     remote_cache.cc
     remote_runner.cc
     result.cc
+    result_cache.cc
     scheduler.cc
+    scheduler_workers.cc
+    secrets.cc
     source_tree.cc
     state.cc
     unreachable.cc

@@ -1,6 +1,6 @@
 #include "engine/action.h"
 
-#include <algorithm>
+#include <unordered_set>
 
 namespace engine {
 
@@ -15,8 +15,8 @@ std::vector<ActionId> producers_of(const Action& action) {
       for (const auto& [path, file] : assembled->files) producers.push_back(file.action);
     }
   }
-  std::ranges::sort(producers);
-  producers.erase(std::ranges::unique(producers).begin(), producers.end());
+  std::unordered_set<ActionId> seen;
+  std::erase_if(producers, [&](ActionId id) { return !seen.insert(id).second; });
   return producers;
 }
 

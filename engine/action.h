@@ -94,30 +94,47 @@ struct Output {
   bool copies_files = false;  // a folder whose files are published one by one, in place of the link
 };
 
+// Limits which actions run at once on this machine, within the number of jobs: the weights of those that run
+// add up to no more than the capacity. An action that weighs more than that runs alone.
+struct Pool {
+  uint64_t capacity = 1;
+};
+
+enum class Confinement : uint8_t {
+  Sandbox,
+  Network,  // no sandbox and no observer; what it fetches is pinned by its key, and so is kept
+  None,     // no sandbox, no observer and no cache
+};
+
+// On a remote executor, the only files of this machine that an action can do without are libc and /bin/sh.
+enum class RemoteExecution : uint8_t { Never, WithoutHostFiles, WithAnyLibc };
+
 struct Policy {
-  bool cacheable = true;
-  bool stops_build = true;   // when it fails, unless the user asks to keep going
-  bool is_program = false;   // see sandbox::Command
-  bool is_compiler = false;  // likewise
-  bool unconfined = false;   // no sandbox, no observer and no cache
-  bool network = false;    // no sandbox and no observer; what it brings is pinned by its key, and so is kept
-  bool made_once = false;  // it takes long, so a process waits for another that is running it
-  bool prepares_folders = false;  // those of its outputs, and those above them
-  bool may_fail = false;          // what it prints is its result, whatever its status
-  bool shareable = true;          // through a remote cache; what is quicker to make than to download is not
-  // On a remote executor, where the only files of this machine that it can do without are libc and /bin/sh.
-  enum class RemoteExecution : uint8_t { Never, WithoutHostFiles, WithAnyLibc };
+  Confinement confinement = Confinement::Sandbox;
   RemoteExecution remote_execution = RemoteExecution::Never;
-  bool compares_times = false;  // the tool takes files with equal text and time for one file
-  bool reads_no_view = false;   // it has only exact inputs and sealed trees, so there is nothing to observe
-  bool searches = false;        // the tool passes over a file that it cannot reach, and may take another
+  bool cacheable = true;
+  bool shareable = true;    // through a remote cache; what is quicker to make than to download is not
+  bool made_once = false;   // it takes long, so a process waits for another that is running it
+  bool stops_build = true;  // when it fails, unless the user asks to keep going
+  bool may_fail = false;    // what it prints is its result, whatever its status
+
+  bool is_program = false;        // see sandbox::Command
+  bool is_compiler = false;       // likewise
+  bool is_users_command = false;  // a script chose its words, so a secret may stand in any of them
+  bool prepares_folders = false;  // those of its outputs, and those above them
+  bool compares_times = false;    // the tool takes files with equal text and time for one file
+  bool reads_no_view = false;     // it has only exact inputs and sealed trees, so there is nothing to observe
+  bool searches = false;          // the tool passes over a file that it cannot reach, and may take another
+
   std::chrono::milliseconds timeout{0};
-  uint64_t weight = 0;  // microseconds that are added to its own, since the longest paths start first
+  uint64_t priority = 0;  // microseconds that are added to its own, since the longest paths start first
+  std::shared_ptr<const Pool> pool;
+  uint64_t pool_weight = 1;
 };
 
 struct Action {
-  std::string name;  // unique in the build, and the same in the next
-  std::string kind;
+  std::string name;       // unique in the build, and the same in the next
+  std::string_view kind;  // a constant, for messages and the journal; the engine never compares it
   std::string label;
 
   std::vector<std::string> arguments;
@@ -136,7 +153,7 @@ struct Action {
   Policy policy;
 };
 
-// The producers of its inputs and of its view, each once.
+// The producers of its inputs and of its view, each once, in that order.
 std::vector<ActionId> producers_of(const Action& action);
 
 }  // namespace engine

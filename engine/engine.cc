@@ -1,10 +1,39 @@
 #include "engine/engine.h"
 
+#include <fmt/core.h>
+
 #include "base/path.h"
 #include "cache/upkeep.h"
 #include "engine/inputs.h"
+#include "engine/local_runner.h"
+#include "engine/remote_session.h"
+#include "engine/scheduler.h"
 
 namespace engine {
+
+struct Engine::Internals {
+  Internals(Engine& engine, const Options& options, const Listener& listener)
+      : events(listener),
+        journal(engine.publisher_, options.journals, options.is_public_variable),
+        views(engine.graph_, engine.store_, engine.snapshot_, !engine.has_sandbox_),
+        results(
+            engine.store_, engine.publisher_, journal, engine.state_.restore(engine.snapshot_),
+            fmt::format("{}:{}", options.backend ? name_of(*options.backend) : "auto", engine.state_.root())),
+        runner(options.make_runner ? options.make_runner(engine.store_)
+                                   : std::make_unique<LocalRunner>(options.backend, engine.state_.root(),
+                                                                   engine.store_, events)),
+        executor(engine.graph_, engine.store_, views, results, *runner, events, options.distrusts_cache),
+        scheduler(engine.graph_, executor, events, options.jobs, options.keep_going) {}
+
+  EventQueue events;
+  JournalWriter journal;
+  Views views;
+  ResultCache results;
+  std::unique_ptr<Runner> runner;
+  std::optional<RemoteSession> remote;
+  Executor executor;
+  Scheduler scheduler;
+};
 
 Engine::Engine(State& state, const Options& options, const Listener& listener)
     : state_(state),
@@ -13,45 +42,69 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
       store_(options.cache),
       reads_(snapshot_),
       publisher_(options.outputs, store_, snapshot_),
-      journal_writer_(publisher_, options.journals),
-      listener_([this, listener](const Event& event) {
-        const std::lock_guard lock(listener_mutex_);
-        listener(event);
-      }),
-      executor_(graph_, store_, snapshot_, publisher_, journal_writer_, state.restore(snapshot_),
-                options.backend, state.root(), listener_),
-      scheduler_(graph_, executor_, options.jobs, options.keep_going, listener_) {
-  if (options.distrusts_cache) executor_.distrust_cache();
+      internals_(std::make_unique<Internals>(*this, options, listener)) {}
+
+Engine::~Engine() = default;
+
+void Engine::connect(const remote::Config& config) {
+  constexpr unsigned look_ups = 64;
+  // What runs unconfined has keys of its own, which no other machine should ever see.
+  if (!has_sandbox_) return;
+  RemoteSession& remote = internals_->remote.emplace(config, store_, internals_->events);
+  internals_->results.set_remote(remote.cache, config.uploads);
+  internals_->executor.set_remote(remote);
+  internals_->scheduler.set_remote_limits(look_ups, remote.has_executor() ? config.jobs : 0);
 }
 
-void Engine::share(const remote::Config& sharing) {
-  constexpr unsigned look_ups = 64;
-  executor_.share(sharing);
-  scheduler_.widen(look_ups, sharing.servers.executor_url.empty() ? 0 : sharing.jobs);
+remote::RemoteTraffic Engine::disconnect() {
+  if (!internals_->remote) return {};
+  internals_->remote->cache.finish();
+  internals_->events.deliver();
+  return internals_->remote->client.traffic();
+}
+
+ActionId Engine::add(Action action) { return internals_->scheduler.add(std::move(action)); }
+
+DynamicId Engine::add_dynamic(NodeIds after, std::function<void()> function) {
+  return internals_->scheduler.add(std::move(after), std::move(function));
+}
+
+void Engine::request(NodeId goal) { internals_->scheduler.request(goal); }
+
+bool Engine::build(const NodeIds& goals) { return internals_->scheduler.build(goals); }
+
+void Engine::require(const NodeIds& nodes) {
+  NodeIds missing;
+  for (const NodeId node : nodes) {
+    if (!internals_->scheduler.is_done(node)) missing.push_back(node);
+  }
+  if (!missing.empty()) throw NotReady(std::move(missing));
+}
+
+std::shared_ptr<const Result> Engine::result(ActionId id) {
+  if (std::shared_ptr<const Result> result = graph_.result(id)) return result;
+  throw NotReady({id});
 }
 
 std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
-  while (true) {
-    if (auto pinned = store_.pin_tree(graph_.output(folder).digest)) return pinned;
-    scheduler_.build_again(folder.action);
-  }
+  if (auto pinned = store_.pin_tree(result(folder.action)->outputs.at(folder.output).digest)) return pinned;
+  throw Lost({folder.action});
 }
 
 std::string Engine::read(const Produced& file, const base::SizeLimit& limit) {
-  limit.check(file.inner.empty() ? graph_.action(file.action).label : file.inner,
-              file.inner.empty() ? graph_.output(file).size : tree(file)->find(file.inner)->size);
-  while (true) {
-    const base::Digest output = graph_.output(file).digest;
-    if (file.inner.empty()) {
-      if (std::optional<std::string> bytes = store_.read_blob(output)) return std::move(*bytes);
-    } else {
-      const base::Digest expected = tree(file)->find(file.inner)->digest;
-      std::optional<std::string> bytes = base::read_file(base::join(store_.tree_path(output), file.inner));
-      if (bytes && base::Digest::of(*bytes) == expected) return std::move(*bytes);
-      store_.discard_tree(output);
-    }
-    scheduler_.build_again(file.action);
+  const OutputFile output = result(file.action)->outputs.at(file.output);
+  if (file.inner.empty()) {
+    limit.check(graph_.action(file.action).label, output.size);
+    if (std::optional<std::string> bytes = store_.read_blob(output.digest)) return std::move(*bytes);
+  } else {
+    const cache::TreeEntry entry = *tree(file)->find(file.inner);
+    limit.check(file.inner, entry.size);
+    std::optional<std::string> bytes =
+        base::read_file(base::join(store_.tree_path(output.digest), file.inner));
+    if (bytes && base::Digest::of(*bytes) == entry.digest) return std::move(*bytes);
+    store_.discard_tree(output.digest);
   }
+  throw Lost({file.action});
 }
 
 void Engine::publish(const std::string& path, const Input::Content& file, bool executable) {
@@ -65,24 +118,22 @@ void Engine::publish(const std::string& path, const Input::Content& file, bool e
     publisher_.text(path, literal->text, executable);
   } else {
     const std::vector<Input> wanted{{path, file}};
-    while (true) try {
-        const std::vector<ResolvedInput> source = resolve_inputs(wanted, graph_, store_, snapshot_);
-        if (publisher_.is_there(path, source[0].digest, executable)) return;
-        require_inputs(source, store_);
-        return publisher_.copy(path, source[0].source, source[0].digest, executable, [] { return true; });
-      } catch (const Lost&) {
-        scheduler_.build_again(std::get<Produced>(file).action);
-      }
+    result(std::get<Produced>(file).action);
+    const std::vector<ResolvedInput> source = resolve_inputs(wanted, graph_, store_, snapshot_);
+    if (publisher_.is_there(path, source[0].digest, executable)) return;
+    require_inputs(source, store_);
+    publisher_.copy(path, source[0].source, source[0].digest, executable, [] { return true; });
   }
 }
 
-std::string Engine::bring(const Input::Content& file) {
-  const auto* produced = std::get_if<Produced>(&file);
-  if (produced == nullptr) return path_of(file);
-  require({produced->action});
-  if (!produced->inner.empty()) tree(*produced);
-  while (produced->inner.empty() && !store_.has_blob(graph_.output(*produced).digest))
-    scheduler_.build_again(produced->action);
+std::string Engine::locate(const Input::Content& file) {
+  if (const auto* produced = std::get_if<Produced>(&file)) {
+    if (!produced->inner.empty()) {
+      tree(*produced);
+    } else if (!store_.has_blob(result(produced->action)->outputs.at(produced->output).digest)) {
+      throw Lost({produced->action});
+    }
+  }
   return path_of(file);
 }
 
@@ -96,8 +147,7 @@ std::string Engine::path_of(const Input::Content& file) const {
 }
 
 void Engine::link(const std::string& path, const Produced& folder) {
-  while (!publisher_.folder(path, graph_.output(folder).digest, folder.inner))
-    scheduler_.build_again(folder.action);
+  if (!publisher_.folder(path, tree(folder)->digest(), folder.inner)) throw Lost({folder.action});
 }
 
 std::unique_ptr<SourceTree> Engine::open(const TreeSource& source) {
@@ -121,21 +171,35 @@ void Engine::annotate(std::string context, std::vector<Product> products) {
   products_ = std::move(products);
 }
 
+void Engine::conceal(const std::string& name, const std::string& value) {
+  internals_->journal.conceal(name, value);
+}
+
 void Engine::finish(std::optional<std::string> answer) {
-  executor_.wind_down();
-  journal_writer_.save(graph_, std::move(context_), products_);
-  if (!executor_.all_recorded()) answer.reset();
+  internals_->runner->wind_down();
+  internals_->journal.save(graph_, std::move(context_), products_);
+  if (!internals_->results.all_recorded()) answer.reset();
   base::FileStates read = reads_.file_states();
   base::append(read, publisher_.file_states());
-  base::append(read, executor_.input_file_states());
-  state_.save(answer, reads_.variables(), read, executor_.records(), publisher_.staging());
+  base::append(read, internals_->executor.unrecorded_files());
+  state_.save(answer, reads_.variables(), read, internals_->results.records(), publisher_.staging());
   // Going below the limit makes room for many builds before the next walk over the store.
   if (store_.update_estimate()) cache::evict(store_, store_.settings().limit / 10 * 8);
 }
 
-void Engine::interrupt() {
-  scheduler_.interrupt();
-  executor_.order(sandbox::Control::Kill);
+// An action whose files have changed will most likely run.
+void Engine::warm_up() {
+  const auto is_outdated = [](const auto& named) { return !named.second.still_holds(); };
+  if (std::ranges::any_of(internals_->results.records(), is_outdated)) internals_->runner->warm_up();
 }
+
+void Engine::interrupt() {
+  internals_->scheduler.interrupt();
+  internals_->executor.order(sandbox::Control::Kill);
+}
+
+void Engine::pause() { internals_->executor.order(sandbox::Control::Pause); }
+
+void Engine::resume() { internals_->executor.order(sandbox::Control::Resume); }
 
 }  // namespace engine

@@ -1,19 +1,23 @@
-// One build: the caller adds actions and asks for results, in as many rounds as it needs.
+// One build. The caller adds actions and dynamic nodes, and asks for goals; dynamic nodes add more while the
+// build runs. All but `interrupt`, `pause` and `resume` is for the one thread that drives the build.
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "cache/store.h"
+#include "engine/dynamic.h"
 #include "engine/events.h"
 #include "engine/graph.h"
+#include "engine/journal.h"
 #include "engine/publisher.h"
-#include "engine/scheduler.h"
 #include "engine/source_tree.h"
+#include "remote/config.h"
+#include "sandbox/protocol.h"
 
 namespace engine {
+
+class Runner;
 
 struct Options {
   cache::Settings cache;
@@ -24,11 +28,23 @@ struct Options {
   unsigned jobs = 1;
   bool keep_going = false;
   bool distrusts_cache = false;  // see Executor
+  // Whether the journal may hold the value of an action's variable of this name, and not only its hash.
+  std::function<bool(std::string_view name)> is_public_variable;
+  // What runs actions on this machine, if not the sandbox.
+  std::function<std::unique_ptr<Runner>(cache::Store&)> make_runner;
+};
+
+// Thrown by a build that `Engine::interrupt` cut short.
+struct Interrupted : std::exception {
+  const char* what() const noexcept override { return "interrupted"; }
 };
 
 class Engine {
  public:
   Engine(State& state, const Options& options, const Listener& listener);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
 
   const std::string& root() const { return folders_.root; }
   const Folders& folders() const { return folders_; }
@@ -39,50 +55,64 @@ class Engine {
   Publisher& publisher() { return publisher_; }
   const Graph& graph() const { return graph_; }
 
-  // Between rounds, once: from now on, results are shared with other machines.
-  void share(const remote::Config& sharing);
+  // Before the first goal: results are shared with other machines.
+  void connect(const remote::Config& config);
   // Waits for the uploads, and says what was moved.
-  remote::RemoteTraffic finish_sharing() { return executor_.finish_sharing(); }
+  remote::RemoteTraffic disconnect();
 
-  ActionId add(Action action) { return graph_.add(std::move(action)); }
-  // One round. See Scheduler::build.
-  bool build(const std::vector<ActionId>& goals) { return scheduler_.build(goals); }
-  // The same, for a round that planning cannot do without. Throws StepFailed.
-  void require(const std::vector<ActionId>& goals) {
-    if (!build(goals)) throw StepFailed();
+  // See Scheduler.
+  ActionId add(Action action);
+  DynamicId add_dynamic(NodeIds after, std::function<void()> function);
+  void request(NodeId goal);
+  bool build(const NodeIds& goals);
+
+  // A dynamic node whose function returns a value.
+  template <class Function, class Value = std::invoke_result_t<Function>>
+  Future<Value> defer(NodeIds after, Function function) {
+    auto value = std::make_shared<std::optional<Value>>();
+    return {add_dynamic(std::move(after),
+                        [value, function = std::move(function)] { value->emplace(function()); }),
+            value};
   }
 
-  // These take what has been built, and build it again if the store has lost or damaged it.
+  // These are for the functions of dynamic nodes. They never build: they throw NotReady for what is not
+  // built, and Lost for what the store has lost or damaged.
+  void require(const NodeIds& nodes);
+  std::shared_ptr<const Result> result(ActionId id);
   std::shared_ptr<const cache::Tree> tree(const Produced& folder);
   std::string read(const Produced& file, const base::SizeLimit& limit = {});
+  // Where a file lies on this machine.
+  std::string locate(const Input::Content& file);
+  // Of an assembled tree, only the names are known.
+  std::unique_ptr<SourceTree> open(const TreeSource& source);
   // Puts a copy at a path of the project.
   void publish(const std::string& path, const Input::Content& file, bool executable = false);
-  // Builds the file if it is to be built, and says where it lies.
-  std::string bring(const Input::Content& file);
-  // Where to look at a file, when a wrong answer can cost no more than a wrong message. From any thread.
-  std::string path_of(const Input::Content& file) const;
   // Puts a link to the folder at a path of the project.
   void link(const std::string& path, const Produced& folder);
-  // A produced tree must have been built. Of an assembled one, only the names are known.
-  std::unique_ptr<SourceTree> open(const TreeSource& source);
 
-  // Between rounds: keeps a variable's value, which may be a secret, out of the journal.
-  void conceal(const std::string& name, const std::string& value) { journal_writer_.conceal(name, value); }
+  // Where to look at a file, when a wrong answer can cost no more than a wrong message.
+  std::string path_of(const Input::Content& file) const;
+
+  // Keeps a variable's value, which may be a secret, out of the journal.
+  void conceal(const std::string& name, const std::string& value);
   // For the journal: what the caller wants kept, and the outputs that it will be asked about.
   void annotate(std::string context, std::vector<Product> products);
+
   // Writes the journal and the state file, and keeps the store within its limit. While nothing changes, the
   // same request gets `answer` without a build.
   void finish(std::optional<std::string> answer);
 
-  // Before the first round: readies a sandbox, if a step is likely to run. It starts a thread.
-  void warm_up() { executor_.warm_up(); }
+  // Before the first goal: readies a sandbox, if an action is likely to run. It starts a thread.
+  void warm_up();
 
-  // From any thread.
   void interrupt();
-  void pause() { executor_.order(sandbox::Control::Pause); }
-  void resume() { executor_.order(sandbox::Control::Resume); }
+  void pause();
+  void resume();
 
  private:
+  // The scheduler, the executor and what they work with.
+  struct Internals;
+
   State& state_;
   bool has_sandbox_;
   Folders folders_;
@@ -91,13 +121,9 @@ class Engine {
   Graph graph_;
   Reads reads_;
   Publisher publisher_;
-  JournalWriter journal_writer_;
   std::string context_;
   std::vector<Product> products_;
-  std::mutex listener_mutex_;
-  Listener listener_;
-  Executor executor_;
-  Scheduler scheduler_;
+  std::unique_ptr<Internals> internals_;
 };
 
 }  // namespace engine

@@ -1,4 +1,4 @@
-// What the engine says as it works. Events come one at a time, from any thread.
+// What the engine says as it works. Events come in order, on the thread that drives the build.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace engine {
 
 struct Event {
   enum class Kind : uint8_t {
-    Needed,  // it is part of this round
+    Needed,  // a goal needs it
     Missed,  // no result was found, so it will run
     Started,
     // One of these ends it. It comes again, after Needed, if the store loses the action's output.
@@ -33,8 +33,9 @@ struct Event {
 
   Kind kind;
   ActionId id{};
-  const Result* result = nullptr;
-  std::string_view text;
+  std::shared_ptr<const Result> result;
+  std::string text;
+  std::chrono::steady_clock::time_point time;  // when it happened, which is before it is delivered
 };
 
 // As users read it, of a kind that ends an action.

@@ -10,6 +10,8 @@
 namespace engine {
 
 inline constexpr std::string_view out_folder = "out";
+// Below a folder of this name in out/, every file and folder is the build's own, and may be replaced.
+inline constexpr std::string_view generated_folder = "gen";
 // Where a file is written before it is renamed into place.
 inline constexpr std::string_view staging_folder = "out/.staging";
 

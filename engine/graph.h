@@ -1,12 +1,10 @@
 // The actions of one build, with their results as they come. An action can only name earlier ones, so
-// there is no cycle. Actions are added between rounds; results are set and read by any thread.
+// there is no cycle. Safe for several threads.
 #pragma once
 
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <utility>
-#include <vector>
 
 #include "engine/action.h"
 #include "engine/result.h"
@@ -16,23 +14,31 @@ namespace engine {
 class Graph {
  public:
   ActionId add(Action action) {
-    actions_.push_back(std::move(action));
-    results_.emplace_back();
-    return static_cast<ActionId>(actions_.size() - 1);
+    const std::lock_guard lock(mutex_);
+    nodes_.push_back({std::move(action)});
+    return static_cast<ActionId>(nodes_.size() - 1);
   }
 
-  size_t size() const { return actions_.size(); }
-  const Action& action(ActionId id) const { return actions_[static_cast<size_t>(id)]; }
+  size_t size() const {
+    const std::lock_guard lock(mutex_);
+    return nodes_.size();
+  }
+
+  // It never changes, and lives as long as the graph.
+  const Action& action(ActionId id) const {
+    const std::lock_guard lock(mutex_);
+    return nodes_[static_cast<size_t>(id)].action;
+  }
 
   // Null until the action has succeeded.
   std::shared_ptr<const Result> result(ActionId id) const {
     const std::lock_guard lock(mutex_);
-    return results_[static_cast<size_t>(id)];
+    return nodes_[static_cast<size_t>(id)].result;
   }
 
   void set_result(ActionId id, std::shared_ptr<const Result> result) {
     const std::lock_guard lock(mutex_);
-    results_[static_cast<size_t>(id)] = std::move(result);
+    nodes_[static_cast<size_t>(id)].result = std::move(result);
   }
 
   OutputFile output(const Produced& produced) const {
@@ -40,15 +46,21 @@ class Graph {
   }
 
  private:
-  std::deque<Action> actions_;
+  struct Node {
+    Action action;
+    std::shared_ptr<const Result> result;
+  };
+
   mutable std::mutex mutex_;
-  std::vector<std::shared_ptr<const Result>> results_;
+  std::deque<Node> nodes_;
 };
 
-// Thrown when the store no longer has what these actions produced. They must run again first.
+// Thrown when the store no longer has what these actions produced. The scheduler runs them again, and then
+// whatever threw it.
 struct Lost : std::exception {
   explicit Lost(std::vector<ActionId> lost) : producers(std::move(lost)) {}
   const char* what() const noexcept override { return "an output has left the cache"; }
+
   std::vector<ActionId> producers;
 };
 

@@ -1,8 +1,28 @@
 // The record of one build: for each action, all that its key was made of, and what it gave.
 //
-// It is one checksummed file. Texts and file infos that actions share are numbered in two tables that only
-// grow, so the next build carries an invocation over as bytes, without reading it. Nothing here decides a
-// result: the journal serves `audit`, `why` and `verify`, and orders work by how long it last took.
+// Nothing here decides a result: the journal serves `audit`, `why` and `verify`, and orders work by how long
+// it last took. A large build has thousands of actions that read the same headers with the same flags, and an
+// edit changes few of them. So texts and file infos are numbered in two tables that only grow, and the next
+// build carries an action's invocation over as bytes, without decoding it.
+//
+// The file is one block with a checksum, in the encoding of base/bytes.h. Each list starts with its length.
+//
+//   format, build number, time, the caller's context, the size of both tables when they were last compacted
+//   words        texts
+//   file infos   word of the path, type, three flags; then a digest or a link's target, if it has one
+//   entries      name, kind, label, outcome, two build numbers, microseconds, key, invocation, the invocation
+//                before that, whether that one failed, links
+//   views        lists of places: path, identity, source
+//   products     path, entry
+//   older        path, number of the build whose journal has it (see journal_pack.h)
+//
+// An invocation and the links are each nested as one text:
+//
+//   invocation   four lists of words (arguments, environment, settings, sources), two lists of file infos
+//                (inputs, reads), three flags
+//   links        a source for each input; for each output its name, published path, whether it is a folder,
+//                digest and size; without outputs the digest of the log; the view
+//   source       one more than the entry that made it, or 0; the output's number; a path
 #pragma once
 
 #include <deque>
@@ -17,6 +37,12 @@
 #include "engine/file_info.h"
 
 namespace engine {
+
+// An output that the user knows by its path.
+struct Product {
+  std::string path;
+  ActionId action{};
+};
 
 // Its texts live as long as it does. Whatever takes encoded bytes throws base::Malformed.
 class Journal {

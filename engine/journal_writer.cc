@@ -15,52 +15,11 @@ Journal::Source source_of(const Produced& produced) {
   return {static_cast<uint32_t>(produced.action), produced.output, produced.inner};
 }
 
-std::string short_hash(const std::string& text) {
-  constexpr size_t digits = 12;
-  return "sha256:" + base::Digest::of(text).hex().substr(0, digits);
-}
-
-// A variable may hold a secret, and people pass journals and audits on.
-std::vector<std::string> without_secrets(std::vector<std::string> environment) {
-  constexpr std::string_view plain[] = {"AR",   "CC",  "CCACHE_DISABLE",   "CXX",
-                                        "PATH", "PWD", "SOURCE_DATE_EPOCH"};
-  for (std::string& variable : environment) {
-    const std::string name = variable.substr(0, variable.find('='));
-    if (!name.ends_with("FLAGS") && std::ranges::count(plain, name) == 0)
-      variable = name + "=" + short_hash(variable);
-  }
-  return environment;
-}
-
-// Anything shorter, such as "1" or "debug", is inside too many words, and counts only between separators.
-constexpr size_t shortest_secret = 6;
-constexpr std::string_view part_ending = ":part}";
-
-// Such a path is recorded anyway when it is read.
-bool is_existing_path(const std::string& text) {
-  return text.starts_with('/') && base::type_of(text) != base::FileType::Absent;
-}
-
-bool is_separator(unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0; }
-
-bool stands_at(std::string_view word, size_t at, std::string_view secret) {
-  if (!word.substr(at).starts_with(secret)) return false;
-  const size_t end = at + secret.size();
-  return secret.size() >= shortest_secret ||
-         ((at == 0 || is_separator(word[at - 1])) && (end == word.size() || is_separator(word[end])));
-}
-
-bool stands_in(std::string_view word, std::string_view secret) {
-  for (size_t at = 0; (at = word.find(secret, at)) != std::string_view::npos; ++at) {
-    if (stands_at(word, at, secret)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-JournalWriter::JournalWriter(Publisher& publisher, std::string folder)
-    : publisher_(publisher), folder_(std::move(folder)) {
+JournalWriter::JournalWriter(Publisher& publisher, std::string folder,
+                             std::function<bool(std::string_view)> is_public_variable)
+    : publisher_(publisher), folder_(std::move(folder)), secrets_(std::move(is_public_variable)) {
   if (!folder_.empty()) journal_ = Journal::newest(publisher.folders().on_disk(folder_)).value_or(Journal());
   ++journal_.build;
   known_ = std::exchange(journal_.entries, {});
@@ -71,50 +30,6 @@ JournalWriter::JournalWriter(Publisher& publisher, std::string folder)
   }
 }
 
-void JournalWriter::conceal(const std::string& name, const std::string& value) {
-  constexpr std::string_view blanks = " \t\n\v\f\r";
-  const size_t start = value.find_first_not_of(blanks);
-  if (start == std::string::npos) return;
-  const std::string trimmed = value.substr(start, value.find_last_not_of(blanks) + 1 - start);
-  if (is_existing_path(trimmed)) return;
-  const std::string shown = "${" + name + ":" + short_hash(value);
-  secrets_[value] = secrets_[trimmed] = shown + "}";
-  // A part gets the hash of the whole, since its own would be easier to guess.
-  for (const std::string& piece : base::split(trimmed, ":")) {
-    if (is_existing_path(piece)) continue;
-    std::string spaced = piece;
-    std::ranges::replace_if(spaced, is_separator, ' ');
-    for (const std::string& part : base::split(spaced, " "))
-      secrets_.try_emplace(part, shown + std::string(part_ending));
-  }
-}
-
-std::vector<std::string> JournalWriter::concealed(std::vector<std::string> words,
-                                                  const Action& action) const {
-  std::vector<std::pair<std::string_view, std::string_view>> found;
-  for (std::string& word : words) {
-    found.clear();
-    for (const auto& [secret, shown] : secrets_) {
-      // In the step's name, it is a part of the step's paths, such as the name of the profile.
-      if (!base::contains(word, secret) || stands_in(action.name, secret)) continue;
-      // Tenon's own flags, which audits read, may hold a part or a short value by chance.
-      const bool is_whole = secret.size() >= shortest_secret && !shown.ends_with(part_ending);
-      if (is_whole || word.starts_with("-D") || (action.kind == "run" && !is_existing_path(word)))
-        found.emplace_back(secret, shown);
-    }
-    if (found.empty()) continue;
-    std::string result;
-    for (size_t at = 0; at < word.size();) {
-      const auto match =
-          std::ranges::find_if(found, [&](const auto& each) { return stands_at(word, at, each.first); });
-      result += match == found.end() ? std::string_view(word).substr(at, 1) : match->second;
-      at += match == found.end() ? 1 : match->first.size();
-    }
-    word = std::move(result);
-  }
-  return words;
-}
-
 bool JournalWriter::has_invocation(const Action& action, const base::Digest& key) {
   const std::lock_guard lock(mutex_);
   const auto found = by_name_.find(action.name);
@@ -122,42 +37,41 @@ bool JournalWriter::has_invocation(const Action& action, const base::Digest& key
                              known_[found->second].outcome != Event::Kind::Failed);
 }
 
-void JournalWriter::note(const Action& action, const base::Digest& key, const PreparedView& view,
-                         const std::vector<ResolvedInput>& inputs, const std::vector<FileInfo>& reads,
-                         const Ending& ending) {
+void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
+                         const std::vector<FileInfo>& reads, const Outcome& outcome) {
   if (folder_.empty()) return;
-  const std::vector<std::string> settings = settings_of(action, view);
-  const std::vector<std::string> environment = concealed(without_secrets(action.environment), action);
-  const std::vector<std::string> masked =
-      secrets_.empty() ? std::vector<std::string>() : concealed(action.arguments, action);
-  const std::vector<std::string>& arguments = secrets_.empty() ? action.arguments : masked;
-  Journal::Invocation invocation{{arguments.begin(), arguments.end()},
-                                 {environment.begin(), environment.end()},
-                                 {settings.begin(), settings.end()},
-                                 {action.reads.begin(), action.reads.end()},
-                                 {},
-                                 {},
-                                 ending.observed,
-                                 ending.depends_on_location,
-                                 ending.kept};
-  invocation.inputs.reserve(inputs.size());
+  const Action& action = keyed.action;
+  const KeyParts parts = first_key_parts(keyed);
+  const std::vector<std::string> arguments =
+      secrets_.conceal_words({parts.arguments.begin(), parts.arguments.end()}, action);
+  const std::vector<std::string> environment =
+      secrets_.conceal_variables({parts.environment.begin(), parts.environment.end()}, action);
+  Journal::Invocation invocation{.arguments = {arguments.begin(), arguments.end()},
+                                 .environment = {environment.begin(), environment.end()},
+                                 .settings = {parts.settings.begin(), parts.settings.end()},
+                                 .sources = parts.sources,
+                                 .observed = outcome.observed,
+                                 .depends_on_location = outcome.depends_on_location,
+                                 .kept = outcome.kept};
+  invocation.inputs.reserve(parts.inputs.size());
   invocation.reads.reserve(reads.size());
+
   const std::lock_guard lock(mutex_);
-  for (const ResolvedInput& input : inputs) invocation.inputs.push_back(journal_.add(file_info_of(input)));
+  for (const FileInfo& input : parts.inputs) invocation.inputs.push_back(journal_.add(input));
   for (const FileInfo& read : reads) invocation.reads.push_back(journal_.add(read));
   const auto [place, added] = by_name_.try_emplace(action.name, known_.size());
   Journal::Entry& entry = added ? known_.emplace_back(action.name) : known_[place->second];
   // Only the journal had forgotten it, which is no news.
-  const bool is_news = ending.how != Event::Kind::UpToDate;
+  const bool is_news = outcome.how != Event::Kind::UpToDate;
   if (is_news && std::exchange(entry.changed, journal_.build) != journal_.build) {
     entry.before = entry.invocation;
     entry.failed_before = entry.outcome == Event::Kind::Failed;
   }
-  entry.outcome = is_news ? ending.how : Event::Kind::Cached;
+  entry.outcome = is_news ? outcome.how : Event::Kind::Cached;
   entry.needed = journal_.build;
   entry.key = key;
   entry.invocation = journal_.add(invocation);
-  if (ending.took.count() > 0) entry.microseconds = ending.took.count();
+  if (outcome.took.count() > 0) entry.microseconds = outcome.took.count();
 }
 
 std::chrono::microseconds JournalWriter::last_duration(const Action& action) {

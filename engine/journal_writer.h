@@ -14,17 +14,12 @@
 #include "engine/journal.h"
 #include "engine/keys.h"
 #include "engine/publisher.h"
+#include "engine/secrets.h"
 
 namespace engine {
 
-// An output that the user knows by its path.
-struct Product {
-  std::string path;
-  ActionId action{};
-};
-
 // How one action's result came about.
-struct Ending {
+struct Outcome {
   Event::Kind how;
   bool observed = true;
   bool depends_on_location = false;
@@ -36,30 +31,29 @@ struct Ending {
 class JournalWriter {
  public:
   // `folder` is from the project's root. If it is empty, nothing is recorded.
-  JournalWriter(Publisher& publisher, std::string folder);
+  JournalWriter(Publisher& publisher, std::string folder,
+                std::function<bool(std::string_view)> is_public_variable);
 
   // Commands are recorded with the variable's name and a short hash in place of this value.
-  void conceal(const std::string& name, const std::string& value);
+  void conceal(const std::string& name, const std::string& value) { secrets_.add(name, value); }
   // Whether an action with this result may go without a new invocation.
   bool has_invocation(const Action& action, const base::Digest& key);
-  void note(const Action& action, const base::Digest& key, const PreparedView& view,
-            const std::vector<ResolvedInput>& inputs, const std::vector<FileInfo>& reads,
-            const Ending& ending);
+  void note(const KeyedAction& keyed, const base::Digest& key, const std::vector<FileInfo>& reads,
+            const Outcome& outcome);
+
   // Zero if it is not known.
   std::chrono::microseconds last_duration(const Action& action);
 
   void save(const Graph& graph, std::string context, const std::vector<Product>& products);
 
  private:
-  std::vector<std::string> concealed(std::vector<std::string> words, const Action& action) const;
   uint32_t add_view(const ViewSpec& view);
   std::string_view add_links(const Action& action, const Result* result, uint32_t view);
   void keep_older(const std::vector<std::string>& last_products);
 
   Publisher& publisher_;
   std::string folder_;
-  std::map<std::string, std::string, std::greater<>>
-      secrets_;  // what stands for each; a value before its start
+  Secrets secrets_;
   std::mutex mutex_;
   Journal journal_;
   std::vector<Journal::Entry> known_;

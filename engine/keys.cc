@@ -12,32 +12,121 @@ using sandbox::Mount;
 using sandbox::Node;
 
 // Changes whenever the same action would be given another sandbox, or its key another meaning.
-constexpr std::string_view key_version = "tenon action 2";
+constexpr std::string_view key_version = "tenon action 3";
 
-FileInfo describe(std::string_view path, const Node* node, sandbox::View& view, base::Writer& key) {
-  // A path below a link or a file is not absent: no run records one, so no result is found for it.
-  key.flag(node != nullptr);
+FileInfo file_info_of(std::string_view path, const Node* node, sandbox::View& view) {
   if (node == nullptr) return {path};
   if (node->in(Mount::Kind::Sealed))
     return {.path = path, .type = FileType::File, .executable = node->executable, .sealed = true};
-  FileInfo file_info{path, node->type};
-  key.choice(file_info.type);
-  if (file_info.type == FileType::Link) key.text(file_info.target = node->target);
-  if (file_info.type == FileType::File)
-    key.flag(file_info.executable = node->executable).digest(file_info.digest = view.digest(*node));
-  return file_info;
+  FileInfo file{path, node->type};
+  if (file.type == FileType::Link) file.target = node->target;
+  if (file.type == FileType::File) {
+    file.executable = node->executable;
+    file.digest = view.digest(*node);
+  }
+  return file;
 }
 
-void describe_listing(const sandbox::Listing& listing, base::Writer& key, FileInfo& file_info) {
-  const size_t start = key.bytes().size();
-  key.number(listing.entries.size());
-  for (const base::FolderEntry& entry : listing.entries) key.text(entry.name).choice(entry.type);
-  file_info.listed = true;
-  file_info.digest = base::Digest::of(std::string_view(key.bytes()).substr(start));
+void hash(const FileInfo& file, base::Writer& key) {
+  key.text(file.path).flag(file.sealed);
+  if (file.sealed) return;
+  key.choice(file.type).flag(file.listed);
+  if (file.type == FileType::Link) key.text(file.target);
+  if (file.type == FileType::File || file.listed) key.flag(file.executable).digest(file.digest);
+}
+
+using Values = std::span<const std::string_view>;
+
+class HashingSink {
+ public:
+  HashingSink() { key_.text(key_version); }
+
+  void command(const Action& action) { key_.texts(action.arguments).texts(action.environment); }
+  void view(const PreparedView& view) { key_.digest(view.settings_digest()); }
+  void setting(std::string_view /*name*/, Values values) {
+    key_.number(values.size());
+    for (const std::string_view value : values) key_.text(value);
+  }
+  void input(const FileInfo& file) { hash(file, key_.flag(true)); }
+  void source(const FileInfo& file) { hash(file, key_.flag(false)); }
+
+  base::Digest digest() const { return base::Digest::of(key_.bytes()); }
+
+ private:
+  base::Writer key_;
+};
+
+struct RecordingSink {
+  void command(const Action& action) {
+    parts.arguments = action.arguments;
+    parts.environment = action.environment;
+  }
+  void view(const PreparedView& view) {
+    for (const auto& [name, values] : view.settings())
+      setting(name, std::vector<std::string_view>(values.begin(), values.end()));
+  }
+  void setting(std::string_view name, Values values) {
+    const std::string lines = base::join_words({values.begin(), values.end()}, "\n");
+    if (!lines.empty()) parts.settings.push_back(std::string(name) + "=" + lines);
+  }
+  void input(const FileInfo& file) { parts.inputs.push_back(file); }
+  void source(const FileInfo& file) { parts.sources.push_back(file.path); }
+
+  KeyParts parts;
+};
+
+// All that a first key covers. Whatever can change a result, and is no file of the view, belongs here.
+template <class Sink>
+void describe(const KeyedAction& keyed, Sink& sink) {
+  const Action& action = keyed.action;
+  const Policy& policy = action.policy;
+  const auto setting = [&](std::string_view name, std::string_view value) {
+    sink.setting(name, {&value, 1});
+  };
+  std::vector<std::string_view> names;
+  const auto outputs = [&](std::string_view name, bool Output::* having) {
+    names.clear();
+    for (const Output& output : action.outputs) {
+      if (having == nullptr || output.*having) names.push_back(output.name);
+    }
+    sink.setting(name, names);
+  };
+
+  sink.command(action);
+  sink.view(*keyed.view);
+  setting("platform", keyed.platform);
+  setting("folder", action.folder);
+  setting("standard input", action.input);
+  setting("standard output", action.output);
+  setting("salt", action.salt.empty() ? "" : base::Digest::of(action.salt).hex());
+  setting("timeout", policy.timeout.count() == 0 ? "" : std::to_string(policy.timeout.count()) + " ms");
+  setting("is a program", policy.is_program ? "yes" : "");
+  setting("compares times", policy.compares_times ? "yes" : "");
+  setting("may fail", policy.may_fail ? "yes" : "");
+  setting("searches", policy.searches ? "yes" : "");
+  outputs("outputs", nullptr);
+  outputs("folder outputs", &Output::is_folder);
+  outputs("executable outputs", &Output::executable);
+  for (const ResolvedInput& input : keyed.inputs) {
+    sink.input({.path = input.input->path,
+                .type = FileType::File,
+                .executable = input.executable,
+                .digest = input.digest});
+  }
+  // With its source in the first key, an action has few path sets to try.
+  sandbox::View& view = keyed.view->view();
+  for (const std::string& path : action.reads) sink.source(file_info_of(path, view.find(path), view));
+}
+
+base::Digest digest_of(const sandbox::Listing& listing) {
+  base::Writer names;
+  names.number(listing.entries.size());
+  for (const base::FolderEntry& entry : listing.entries) names.text(entry.name).choice(entry.type);
+  return base::Digest::of(names.bytes());
 }
 
 // Under `#pragma once`, gcc skips a file that has the text and the second of one that it has read.
-void describe_twins(const std::vector<const Node*>& files, sandbox::View& view, base::Writer& key) {
+void hash_twins(const std::vector<const Node*>& files, sandbox::View& view, base::Writer& key) {
   std::vector<std::pair<base::Digest, size_t>> by_text;
   by_text.reserve(files.size());
   for (const Node* file : files) by_text.emplace_back(view.digest(*file), by_text.size());
@@ -122,72 +211,39 @@ PathSet PathSet::decode(std::string_view bytes) {
   return set;
 }
 
-FileInfo file_info_of(const ResolvedInput& input) {
-  return {.path = input.input->path,
-          .type = FileType::File,
-          .executable = input.executable,
-          .digest = input.digest};
+base::Digest first_key(const KeyedAction& keyed) {
+  HashingSink sink;
+  describe(keyed, sink);
+  return sink.digest();
 }
 
-std::vector<std::string> settings_of(const Action& action, const PreparedView& prepared) {
-  std::vector<std::string> settings = prepared.settings();
-  const auto add = [&](const char* name, const std::string& value) {
-    if (!value.empty()) settings.push_back(name + ("=" + value));
-  };
-  add("folder", action.folder);
-  add("standard input", action.input);
-  add("standard output", action.output);
-  add("salt", action.salt.empty() ? "" : base::Digest::of(action.salt).hex());
-  add("timeout",
-      action.policy.timeout.count() == 0 ? "" : std::to_string(action.policy.timeout.count()) + " ms");
-  std::string outputs;
-  for (const Output& output : action.outputs) outputs += (outputs.empty() ? "" : "\n") + output.name;
-  add("outputs", outputs);
-  return settings;
+KeyParts first_key_parts(const KeyedAction& keyed) {
+  RecordingSink sink;
+  describe(keyed, sink);
+  return std::move(sink.parts);
 }
 
-base::Digest first_key(const Action& action, PreparedView& prepared,
-                       const std::vector<ResolvedInput>& inputs) {
+base::Digest second_key(const KeyedAction& keyed, const PathSet& paths, std::string_view location,
+                        KeyInputs& key_inputs) {
+  sandbox::View& view = keyed.view->view();
   base::Writer key;
-  key.text(key_version)
-      .texts(action.arguments)
-      .texts(action.environment)
-      .text(action.folder)
-      .text(action.input)
-      .text(action.output)
-      .text(action.salt);
-  key.flag(action.policy.is_program).flag(action.policy.compares_times).number(action.policy.timeout.count());
-  key.digest(prepared.structure()).number(action.outputs.size());
-  for (const Output& output : action.outputs)
-    key.text(output.name).flag(output.is_folder).flag(output.executable);
-  key.number(inputs.size());
-  for (const ResolvedInput& input : inputs)
-    key.text(input.input->path).digest(input.digest).flag(input.executable);
-  // With its source in the first key, an action has few path sets to try.
-  for (const std::string& path : action.reads)
-    describe(path, prepared.view().find(path), prepared.view(), key.text(path));
-  if (action.policy.may_fail) key.text("may fail");
-  if (action.policy.searches) key.text("searches");
-  return base::Digest::of(key.bytes());
-}
-
-base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
-                        const Policy& policy, std::string_view location, KeyInputs& key_inputs) {
-  base::Writer key;
-  key.digest(first).text(paths.depends_on_location ? location : "").number(paths.paths.size());
+  key.digest(keyed.first).text(paths.depends_on_location ? location : "").number(paths.paths.size());
   std::vector<const Node*> files;
   key_inputs.file_infos.reserve(paths.paths.size());
   for (const PathUse& use : paths.paths) {
     const Node* node = view.find(use.path);
-    key_inputs.file_infos.push_back(describe(use.path, node, view, key.text(use.path).flag(use.listed)));
-    if (node == nullptr || node->in(Mount::Kind::Sealed)) continue;
-    base::FileStates& file_states = node->is_outside_work_folder() ? key_inputs.machine : key_inputs.project;
-    sandbox::View::add_file_states(*node, file_states);
-    if (node->type == FileType::File) files.push_back(node);
-    if (use.listed && node->type == FileType::Folder)
-      describe_listing(view.list(*node, file_states), key, key_inputs.file_infos.back());
+    FileInfo& file = key_inputs.file_infos.emplace_back(file_info_of(use.path, node, view));
+    if (node != nullptr && !file.sealed) {
+      base::FileStates& states = node->is_outside_work_folder() ? key_inputs.machine : key_inputs.project;
+      sandbox::View::add_file_states(*node, states);
+      if (node->type == FileType::File) files.push_back(node);
+      file.listed = use.listed && node->type == FileType::Folder;
+      if (file.listed) file.digest = digest_of(view.list(*node, states));
+    }
+    // A path below a link or a file is not absent: no run records one, so no result is found for it.
+    hash(file, key.flag(node != nullptr).flag(use.listed));
   }
-  if (policy.compares_times) describe_twins(files, view, key);
+  if (keyed.action.policy.compares_times) hash_twins(files, view, key);
   for (base::FileStates* file_states : {&key_inputs.project, &key_inputs.machine}) {
     std::ranges::sort(*file_states);
     file_states->erase(std::ranges::unique(*file_states).begin(), file_states->end());

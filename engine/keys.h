@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <span>
+
 #include "engine/file_info.h"
 #include "engine/inputs.h"
 #include "engine/views.h"
@@ -39,16 +41,32 @@ struct KeyInputs {
   std::vector<FileInfo> file_infos;  // whose texts lie in the path set and the view
 };
 
-FileInfo file_info_of(const ResolvedInput& input);
-// What the first key covers beyond the command, the environment and the files, each as "NAME=value".
-std::vector<std::string> settings_of(const Action& action, const PreparedView& prepared);
+// An action with all that its first key is made of.
+struct KeyedAction {
+  const Action& action;
+  std::shared_ptr<PreparedView> view;
+  std::vector<ResolvedInput> inputs;
+  std::string platform;  // see Runner
+  base::Digest first;
+};
 
-base::Digest first_key(const Action& action, PreparedView& prepared,
-                       const std::vector<ResolvedInput>& inputs);
+// The parts of a first key, for the journal. Texts lie in the action and its view.
+struct KeyParts {
+  std::span<const std::string> arguments;
+  std::span<const std::string> environment;
+  std::vector<std::string> settings;  // each as "NAME=value", with a line for each of several values
+  std::vector<FileInfo> inputs;
+  std::vector<std::string_view> sources;  // the second key has their content too
+};
 
-// `location` says where the project lies, for a path set that is located.
-base::Digest second_key(const base::Digest& first, const PathSet& paths, sandbox::View& view,
-                        const Policy& policy, std::string_view location, KeyInputs& key_inputs);
+// One description of the action feeds both.
+base::Digest first_key(const KeyedAction& keyed);
+KeyParts first_key_parts(const KeyedAction& keyed);
+
+// `location` says where the project lies, for a path set that depends on that. `key_inputs` gets each part as
+// it is hashed.
+base::Digest second_key(const KeyedAction& keyed, const PathSet& paths, std::string_view location,
+                        KeyInputs& key_inputs);
 
 // Everything below the work folder.
 sandbox::Observation observe_work_folder(sandbox::View& view);

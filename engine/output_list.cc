@@ -48,11 +48,11 @@ void OutputList::append(const std::string& output, const Item& item) {
   items_[output] = item;
 }
 
-void OutputList::set_makers(base::TextMap<std::string> makers) {
-  makers_ = std::move(makers);
-  for (const auto& [output, maker] : makers_) {
-    if (const auto known = items_.find(output); known != items_.end()) add(output, known->second.is_link);
-  }
+void OutputList::declare(const std::string& output, const std::string& maker) {
+  const std::lock_guard lock(mutex_);
+  makers_[output] = maker;
+  if (const auto known = items_.find(output); known != items_.end() && known->second.maker != maker)
+    append(output, {maker, known->second.is_link});
 }
 
 void OutputList::add(const std::string& output, bool is_link) {

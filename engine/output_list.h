@@ -32,9 +32,9 @@ class OutputList {
 
   const Items& items() const { return items_; }
 
-  // The makers of what this build may publish, by path.
-  void set_makers(base::TextMap<std::string> makers);
-  bool has_maker(const std::string& output) const { return makers_.contains(output); }
+  // Says that this build may publish the output, and what makes it.
+  void declare(const std::string& output, const std::string& maker);
+  bool is_declared(const std::string& output) const { return makers_.contains(output); }
   // From any thread, before the file or the link appears.
   void add(const std::string& output, bool is_link);
   // Removes these from the disk and from the list, with the folders that this empties. It follows no link.

@@ -14,10 +14,10 @@ namespace {
 using base::FileType;
 
 [[noreturn]] void refuse(const Action& action, std::string_view name, std::string_view problem) {
-  throw base::Error("BLD0007",
-                    fmt::format("the {} step for '{}' ended well, but its output '{}' {}", action.kind,
-                                action.label, name, problem),
-                    "check the flags and wrappers that the step was given; `-v` shows its command");
+  throw BadOutput("BLD0007",
+                  fmt::format("the {} step for '{}' ended well, but its output '{}' {}", action.kind,
+                              action.label, name, problem),
+                  "check the flags and wrappers that the step was given; `-v` shows its command");
 }
 
 void require_type(const Action& action, const std::string& folder, std::string_view name, FileType wanted) {

@@ -11,7 +11,12 @@
 
 namespace engine {
 
-// Moves them into the store, following no link. Throws BLD0007 for one that is missing or of a wrong kind.
+// BLD0007: an output is missing or of a wrong kind. That is the action's failure, and not the build's.
+struct BadOutput : base::Error {
+  using Error::Error;
+};
+
+// Moves them into the store, following no link. Throws BadOutput.
 std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store);
 
 // Whether one of the stored files holds one of these texts.

@@ -50,7 +50,7 @@ void Publisher::clear_way_to(const std::string& path) const {
     if (base::type_of(std::string(above)) == base::FileType::File)
       return base::remove_tree(std::string(above));
   }
-  if (base::contains(base::below(out, path).value_or(""), "/gen/") &&
+  if (base::contains(base::below(out, path).value_or(""), "/" + std::string(generated_folder) + "/") &&
       base::type_of(path) == base::FileType::Folder)
     base::remove_tree(path);
 }
@@ -69,6 +69,21 @@ void Publisher::write(const std::string& path, bool executable,
   clear_way_to(full);
   file.commit(full);
   watch(snapshot_.adopt(full, base::stamp_of_fd(file.fd()), digest));
+}
+
+bool Publisher::outputs(const Action& action, const Result& result) {
+  for (size_t i = 0; i < action.outputs.size(); ++i) {
+    const Output& output = action.outputs[i];
+    const OutputFile& made = result.outputs[i];
+    // Whoever reads a tree needs its entries, and has no turn to wait for them.
+    if (output.is_folder && !store_.pin_tree(made.digest)) return false;
+    if (output.publish.empty()) continue;
+    const bool is_published = output.copies_files ? files(output.publish, made.digest)
+                              : output.is_folder  ? folder(output.publish, made.digest)
+                                                  : file(output.publish, made);
+    if (!is_published) return false;
+  }
+  return true;
 }
 
 bool Publisher::file(const std::string& path, const OutputFile& output) {

@@ -9,6 +9,7 @@
 
 #include "base/snapshot.h"
 #include "cache/store.h"
+#include "engine/action.h"
 #include "engine/output_list.h"
 #include "engine/result.h"
 
@@ -18,6 +19,9 @@ namespace engine {
 class Publisher {
  public:
   Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
+
+  // Those that the action publishes. False when the store no longer has one of them, or one that is a folder.
+  bool outputs(const Action& action, const Result& result);
 
   // Both are false when the store no longer has it.
   bool file(const std::string& path, const OutputFile& output);

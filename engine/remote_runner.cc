@@ -4,6 +4,7 @@
 
 #include "base/installation.h"
 #include "base/path.h"
+#include "base/url.h"
 #include "remote/observer_protocol.h"
 
 namespace engine {
@@ -56,14 +57,32 @@ std::optional<sandbox::Observation> replay(const remote::AccessLog& log, sandbox
 
 }  // namespace
 
+RemoteRunner::RemoteRunner(const remote::RemoteSettings& servers, remote::Client& client, RemoteCache& cache,
+                           cache::Store& store)
+    : remote_(client), cache_(cache), store_(store), builder_(store) {
+  base::Writer executor;
+  executor.text(base::without_credentials(servers.executor_url));
+  for (const auto& [name, value] : servers.platform) executor.text(name).text(value);
+  platform_ = "executor " + base::Digest::of(executor.bytes()).hex();
+}
+
+// What ran with an executor's libc is not what would have run with ours.
+std::string RemoteRunner::platform(const Action& action) {
+  return action.policy.remote_execution == RemoteExecution::WithAnyLibc ? platform_ : "";
+}
+
+void RemoteRunner::order(sandbox::Control control) {
+  if (control == sandbox::Control::Kill) remote_.interrupt();
+}
+
 std::string RemoteRunner::objection(const Action& action, PreparedView& prepared) {
   const auto is_machine = [](const Mount& mount) {
     return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
   };
-  if (action.policy.remote_execution != Policy::RemoteExecution::WithAnyLibc &&
+  if (action.policy.remote_execution != RemoteExecution::WithAnyLibc &&
       std::ranges::any_of(prepared.view().mounts(), is_machine))
     return "it needs files of this machine";
-  if (action.policy.remote_execution == Policy::RemoteExecution::Never || !action.policy.cacheable)
+  if (action.policy.remote_execution == RemoteExecution::Never || !action.policy.cacheable)
     return "this kind of step always does";
   if (!action.salt.empty()) return "it is for this machine's processor";
   prepared.layout();  // which puts assembled trees on disk
@@ -122,12 +141,14 @@ std::optional<OutputFile> RemoteRunner::output_of(const Output& output,
   for (const remote::RemoteLink& link : outcome.links)
     add(link.path, {.type = FileType::Link, .target = link.target});
   for (const std::string& folder : outcome.folders) add(folder, {.type = FileType::Folder});
-  const auto tree = shared_.check_out(entries);
+  const auto tree = cache_.check_out(entries);
   return tree ? std::optional(OutputFile{tree->digest()}) : std::nullopt;
 }
 
-std::optional<Delivery> RemoteRunner::run(const Action& action, PreparedView& prepared,
-                                          const std::vector<ResolvedInput>& inputs) {
+std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
+  const auto began = std::chrono::steady_clock::now();
+  const Action& action = keyed.action;
+  PreparedView& prepared = *keyed.view;
   sandbox::View& view = prepared.view();
   const remote::InputRoot& input_root = prepared.input_root(builder_);
   remote::ObserverRequest request{{action.arguments, action.environment, action.folder, action.policy.timeout,
@@ -147,7 +168,7 @@ std::optional<Delivery> RemoteRunner::run(const Action& action, PreparedView& pr
       request.folders.push_back(output_path(output.is_folder ? output.name : base::parent(output.name)));
   }
   std::vector<remote::RemoteFile> own;
-  for (const ResolvedInput& input : inputs) {
+  for (const ResolvedInput& input : keyed.inputs) {
     std::string path = input.input->path;
     if (const auto seed = base::below(sandbox::output_folder, path))
       path = base::join(remote::seeds_folder, request.seeds.emplace_back(*seed));
@@ -171,12 +192,12 @@ std::optional<Delivery> RemoteRunner::run(const Action& action, PreparedView& pr
   std::vector<remote::Blob> blobs;
   blobs.reserve(outcome->files.size());
   for (const remote::RemoteFile& file : outcome->files) blobs.push_back(file.blob);
-  shared_.fetch(blobs);
-  Delivery delivery{.log = outcome->log};
+  cache_.fetch(blobs);
+  Execution execution{.result = {.log = outcome->log}};
   for (const Output& output : action.outputs) {
     const std::optional<OutputFile> file = output_of(output, *outcome);
     if (!file) return std::nullopt;
-    delivery.outputs.push_back(*file);
+    execution.result.outputs.push_back(*file);
   }
   std::optional<sandbox::Observation> observed;
   if (const auto log = std::ranges::find(outcome->files, remote::access_log_path, &remote::RemoteFile::path);
@@ -187,10 +208,11 @@ std::optional<Delivery> RemoteRunner::run(const Action& action, PreparedView& pr
       // Then all that was sent counts as read.
     }
   }
-  delivery.observation = observed ? std::move(*observed) : observe_work_folder(view);
+  execution.observation = observed ? std::move(*observed) : observe_work_folder(view);
   // The key will be taken from the view, which must still be what was sent.
-  delivery.observation.checkouts = input_root.file_states;
-  return delivery;
+  execution.observation.checkouts = input_root.file_states;
+  execution.took = std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
+  return execution;
 }
 
 }  // namespace engine

@@ -1,4 +1,4 @@
-// Runs an action on a remote executor, under the observer that travels with it.
+// Runs an action on a remote executor, under the observer that is sent with it.
 #pragma once
 
 #include <optional>
@@ -6,27 +6,22 @@
 #include <vector>
 
 #include "engine/remote_cache.h"
+#include "engine/runner.h"
 #include "remote/input_root.h"
 
 namespace engine {
 
-struct Delivery {
-  std::vector<OutputFile> outputs;  // which are in the store
-  std::string log;
-  sandbox::Observation observation;
-};
-
-// Safe for several threads.
-class RemoteRunner {
+class RemoteRunner : public Runner {
  public:
-  RemoteRunner(remote::Client& remote, RemoteCache& shared, cache::Store& store)
-      : remote_(remote), shared_(shared), store_(store), builder_(store) {}
+  RemoteRunner(const remote::RemoteSettings& servers, remote::Client& client, RemoteCache& cache,
+               cache::Store& store);
 
   // Why the action must run here; empty if it may go.
   std::string objection(const Action& action, PreparedView& prepared);
+  std::string platform(const Action& action) override;
   // Nullopt unless it ended well there. A failure is tried again here, where it can be explained.
-  std::optional<Delivery> run(const Action& action, PreparedView& prepared,
-                              const std::vector<ResolvedInput>& inputs);
+  std::optional<Execution> run(const KeyedAction& keyed) override;
+  void order(sandbox::Control control) override;
 
  private:
   void add_sealed(const Action& action, sandbox::View& view, remote::RemoteCommand& command,
@@ -34,8 +29,9 @@ class RemoteRunner {
   remote::RemoteFile file_of(std::string path, std::string_view bytes, bool executable = false);
   std::optional<OutputFile> output_of(const Output& output, const remote::RemoteOutcome& outcome);
 
+  std::string platform_;
   remote::Client& remote_;
-  RemoteCache& shared_;
+  RemoteCache& cache_;
   cache::Store& store_;
   remote::InputRootBuilder builder_;
 };

@@ -1,184 +1,217 @@
+// What waits for what, and the loop of the driving thread.
 #include "engine/scheduler.h"
 
 #include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/engine.h"
 
 namespace engine {
+namespace {
 
-void Scheduler::need(ActionId goal) {
-  std::vector<ActionId> needed;
-  const auto add = [&](ActionId id) {
-    if (task(id).stage != Stage::Unneeded) return;
-    task(id).stage = Stage::Pending;
-    needed.push_back(id);
-    listener_({Event::Kind::Needed, id});
+std::string identity_of(const Action& action) {
+  return base::Writer().text(action.name).texts(action.arguments).bytes();
+}
+
+}  // namespace
+
+Scheduler::Task& Scheduler::task(NodeId node) {
+  return std::visit([this](auto id) -> Task& { return task(id); }, node);
+}
+
+ActionId Scheduler::add(Action action) {
+  if (calling_ != nullptr && !calling_->added_before.empty()) {
+    const auto earlier = calling_->added_before.find(identity_of(action));
+    if (earlier != calling_->added_before.end()) return earlier->second;
+  }
+  const std::lock_guard lock(mutex_);
+  actions_.emplace_back();
+  return graph_.add(std::move(action));
+}
+
+DynamicId Scheduler::add(NodeIds after, std::function<void()> function) {
+  const std::lock_guard lock(mutex_);
+  dynamics_.push_back({{}, std::move(after), std::move(function)});
+  return static_cast<DynamicId>(dynamics_.size() - 1);
+}
+
+bool Scheduler::is_done(NodeId node) {
+  const std::lock_guard lock(mutex_);
+  return task(node).stage == Stage::Done;
+}
+
+void Scheduler::request(NodeId goal) {
+  const std::lock_guard lock(mutex_);
+  need(goal);
+}
+
+void Scheduler::need(NodeId goal) {
+  NodeIds needed;
+  const auto add = [&](NodeId node) {
+    if (task(node).stage != Stage::Unneeded) return;
+    task(node).stage = Stage::Pending;
+    needed.push_back(node);
+    if (const auto* id = std::get_if<ActionId>(&node)) events_.post({Event::Kind::Needed, *id});
   };
   add(goal);
   for (size_t next = 0; next < needed.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    const ActionId id = needed[next];
-    for (const ActionId producer : producers_of(graph_.action(id))) {
-      add(producer);
-      wait_for(id, producer);
+    const NodeId node = needed[next];
+    const auto* id = std::get_if<ActionId>(&node);
+    const auto wait_for_all = [&](const auto& producers) {
+      for (const NodeId producer : producers) {
+        add(producer);
+        wait_for(node, producer);
+      }
+    };
+    if (id != nullptr) {
+      wait_for_all(producers_of(graph_.action(*id)));
+    } else {
+      wait_for_all(task(std::get<DynamicId>(node)).after);
     }
-    if (task(id).waiting_for == 0) look_up_soon(id);
+    if (task(node).waiting_for > 0) continue;
+    if (id != nullptr) {
+      held_.push_back(*id);
+    } else {
+      make_ready(node);
+    }
   }
 }
 
-void Scheduler::wait_for(ActionId id, ActionId producer) {
+void Scheduler::wait_for(NodeId waiter, NodeId producer) {
   if (task(producer).stage == Stage::Done) return;
-  task(producer).waiters.push_back(id);
-  ++task(id).waiting_for;
+  task(producer).waiters.push_back(waiter);
+  ++task(waiter).waiting_for;
+  const auto* action = std::get_if<ActionId>(&waiter);
+  if (std::holds_alternative<ActionId>(producer) && (action == nullptr || task(*action).blocks_planning))
+    prioritise(std::get<ActionId>(producer));
 }
 
-bool Scheduler::build(const std::vector<ActionId>& goals) {
-  {
-    const std::lock_guard lock(mutex_);
-    tasks_.resize(graph_.size());
-    for (const ActionId goal : goals) need(goal);
+void Scheduler::prioritise(ActionId id) {
+  for (std::vector<ActionId> left{id}; !left.empty();) {
+    const ActionId next = left.back();
+    left.pop_back();
+    ActionTask& urgent = task(next);
+    if (urgent.stage == Stage::Done || std::exchange(urgent.blocks_planning, true)) continue;
+    if (urgent.queued_in != nullptr) {
+      urgent.queued_in->erase({true, urgent.order, next});
+      enqueue(next, *urgent.queued_in);
+    }
+    base::append(left, producers_of(graph_.action(next)));
   }
-  work();
-  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
-  const std::lock_guard lock(mutex_);
+}
+
+void Scheduler::make_ready(NodeId node) {
+  if (const auto* id = std::get_if<ActionId>(&node)) return look_up_soon(*id);
+  to_call_.push_back(std::get<DynamicId>(node));
+  events_.wake();
+}
+
+void Scheduler::mark_done(NodeId node) {
+  task(node).stage = Stage::Done;
+  for (const NodeId waiter : std::exchange(task(node).waiters, {})) {
+    if (--task(waiter).waiting_for == 0) make_ready(waiter);
+  }
+}
+
+void Scheduler::rewind(NodeId waiter, const std::vector<ActionId>& lost) {
+  // Each job may notice the same loss a little later than the last.
+  const uint32_t most_losses = 8 + jobs_;
+  for (const ActionId id : lost) {
+    ActionTask& producer = task(id);
+    if (producer.stage == Stage::Done) {
+      if (++producer.times_lost > most_losses) {
+        throw base::Error("ENV0003",
+                          "the cache keeps losing the output for '" + graph_.action(id).label + "'",
+                          "stop whatever removes or changes its files, or set TENON_CACHE_DIR");
+      }
+      producer.stage = Stage::Pending;
+      producer.started = false;
+      look_up_soon(id);
+      events_.post({Event::Kind::Needed, id});
+    }
+    wait_for(waiter, id);
+  }
+}
+
+void Scheduler::call(DynamicId id, std::unique_lock<std::mutex>& lock) {
+  DynamicTask& node = task(id);
+  const size_t first_added = actions_.size();
+  const auto end_call = [&] {
+    calling_ = nullptr;
+    lock.lock();
+  };
+  const auto prepare_next_call = [&] {
+    end_call();
+    for (size_t added = first_added; added < actions_.size(); ++added)
+      node.added_before.emplace(identity_of(graph_.action(static_cast<ActionId>(added))),
+                                static_cast<ActionId>(added));
+  };
+  calling_ = &node;
+  lock.unlock();
+  try {
+    node.function();
+    end_call();
+    mark_done(id);
+  } catch (const NotReady& missing) {
+    prepare_next_call();
+    for (const NodeId other : missing.nodes) {
+      need(other);
+      wait_for(id, other);
+    }
+    if (node.waiting_for == 0) make_ready(id);
+  } catch (const Lost& lost) {
+    prepare_next_call();
+    rewind(id, lost.producers);
+  } catch (...) {
+    end_call();
+    throw;
+  }
+}
+
+void Scheduler::stop_for(std::exception_ptr error) {
+  if (!error_) error_ = std::move(error);
+  stop_ = Stop::Everything;
+}
+
+bool Scheduler::build(const NodeIds& goals) {
+  std::unique_lock lock(mutex_);
+  const size_t failures_before = failures_;
+  for (const NodeId goal : goals) need(goal);
+  for (bool is_idle = false; !is_idle;) {
+    try {
+      const bool has_call = !to_call_.empty() && stop_ != Stop::Everything;
+      if (has_call) {
+        const DynamicId next = to_call_.front();
+        to_call_.pop_front();
+        call(next, lock);
+      } else {
+        for (const ActionId id : std::exchange(held_, {})) look_up_soon(id);
+        wake_worker();
+        is_idle = busy_ == 0 && next_queue() == nullptr;
+      }
+      lock.unlock();
+      if (!has_call && !is_idle) events_.wait();
+      events_.deliver();
+      lock.lock();
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      stop_for(std::current_exception());
+    }
+  }
   if (interrupted_) throw Interrupted();
   if (error_) std::rethrow_exception(error_);
-  return std::ranges::all_of(goals, [&](ActionId goal) { return task(goal).stage == Stage::Done; });
+  const bool are_done =
+      std::ranges::all_of(goals, [&](NodeId goal) { return task(goal).stage == Stage::Done; });
+  if (!are_done && failures_ == 0) throw std::logic_error("dynamic nodes wait for each other");
+  return are_done && failures_ == failures_before;
 }
 
 void Scheduler::interrupt() {
   const std::lock_guard lock(mutex_);
-  interrupted_ = stopping_ = true;
-}
-
-void Scheduler::widen(unsigned look_ups, unsigned remote_jobs) {
-  const std::lock_guard lock(mutex_);
-  to_look_up_.limit = std::max(look_ups, jobs_);
-  to_send_.limit = remote_jobs;
-  most_threads_ = to_look_up_.limit + remote_jobs + jobs_;
-}
-
-// How long the longest chain of actions that wait for it last took.
-uint64_t Scheduler::tail_of(ActionId id) {
-  if (const std::optional<uint64_t> known = task(id).tail) return *known;
-  uint64_t tail = 0;
-  for (const ActionId waiter : task(id).waiters)
-    tail = std::max(tail, executor_.last_duration(waiter) + tail_of(waiter));
-  task(id).tail = tail;
-  return tail;
-}
-
-Scheduler::Queue* Scheduler::next_queue() {
-  for (Queue* queue : {&to_look_up_, &to_send_, &to_run_}) {
-    if (!stopping_ && queue->ready() > 0) return queue;
-  }
-  return nullptr;
-}
-
-// Called by a busy thread that may leave work in the queues.
-void Scheduler::wake() {
-  if (next_queue() == nullptr) return;
-  if (busy_ <= threads_.size()) {
-    changed_.notify_one();
-  } else if (threads_.size() + 1 < most_threads_) {
-    threads_.emplace_back([this] { work(); });
-  }
-}
-
-void Scheduler::work() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    if (Queue* queue = next_queue()) {
-      ++busy_;
-      ++queue->active;
-      try {
-        step(*queue, lock);
-      } catch (...) {
-        if (!lock.owns_lock()) lock.lock();
-        if (!error_) error_ = std::current_exception();
-        stopping_ = true;
-      }
-      --queue->active;
-      --busy_;
-    } else if (busy_ > 0) {
-      changed_.wait(lock);
-    } else {
-      changed_.notify_all();
-      return;
-    }
-  }
-}
-
-void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
-  const auto [rank, id] = queue.waiting.extract(queue.waiting.begin()).value();
-  const bool looks = &queue == &to_look_up_;
-  if (!looks && !std::exchange(task(id).started, true)) listener_({Event::Kind::Started, id});
-  const bool was_lost = task(id).times_lost > 0;
-  wake();
-  lock.unlock();
-  try {
-    const std::optional<Finished> finished = looks                 ? executor_.look_up(id, was_lost)
-                                             : &queue == &to_send_ ? executor_.send(id)
-                                                                   : executor_.run(id);
-    const bool missed = looks && !finished;
-    const uint64_t weight = missed ? executor_.weight(id) : 0;
-    Queue& next = missed && executor_.may_send(id) ? to_send_ : to_run_;
-    lock.lock();
-    if (finished) {
-      finish(id, *finished);
-      return;
-    }
-    // Near weights count as equal, so that neighbours, which share a view, stay together.
-    constexpr uint64_t near_microseconds = 50'000;
-    next.waiting.emplace(
-        missed ? -static_cast<int64_t>(weight / near_microseconds + tail_of(id) / near_microseconds) : rank,
-        id);
-    if (missed) listener_({Event::Kind::Missed, id});
-  } catch (const Lost& lost) {
-    lock.lock();
-    rewind(id, lost.producers);
-  }
-}
-
-void Scheduler::finish(ActionId id, const Finished& finished) {
-  if (finished.how == Event::Kind::Failed) {
-    task(id).stage = Stage::Failed;
-    stopping_ |= graph_.action(id).policy.stops_build && !keep_going_;
-    if (!interrupted_) listener_({finished.how, id, finished.result.get()});
-    return;
-  }
-  graph_.set_result(id, finished.result);
-  if (task(id).times_lost > 0) executor_.forget_views();
-  task(id).stage = Stage::Done;
-  for (const ActionId waiter : std::exchange(task(id).waiters, {})) {
-    if (--task(waiter).waiting_for == 0) look_up_soon(waiter);
-  }
-  listener_({finished.how, id, finished.result.get()});
-}
-
-void Scheduler::reopen(ActionId id) {
-  // Each job may notice the same loss a little later than the last.
-  const uint32_t most_losses = 8 + jobs_;
-  if (++task(id).times_lost > most_losses) {
-    throw base::Error("ENV0003", "the cache keeps losing the output for '" + graph_.action(id).label + "'",
-                      "stop whatever removes or changes its files, or set TENON_CACHE_DIR");
-  }
-  task(id).stage = Stage::Pending;
-  task(id).started = false;
-  look_up_soon(id);
-  listener_({Event::Kind::Needed, id});
-}
-
-void Scheduler::rewind(ActionId id, const std::vector<ActionId>& producers) {
-  for (const ActionId producer : producers) {
-    if (task(producer).stage == Stage::Done) reopen(producer);
-    wait_for(id, producer);
-  }
-}
-
-void Scheduler::build_again(ActionId id) {
-  {
-    const std::lock_guard lock(mutex_);
-    reopen(id);
-  }
-  if (!build({id})) throw StepFailed();
+  interrupted_ = true;
+  stop_ = Stop::Everything;
+  events_.wake();
 }
 
 }  // namespace engine

@@ -12,7 +12,6 @@
 
 #include "base/installation.h"
 #include "base/path.h"
-#include "engine/state_paths.h"
 
 namespace engine {
 namespace {
@@ -126,6 +125,25 @@ std::optional<std::string> current_value(const std::string& variable) {
   return base::environment_variable(variable);
 }
 
+struct State::Entry {
+  const char* path = nullptr;
+  base::Stamp stamp;
+  const char* digest = nullptr;
+  bool holds = false;
+};
+
+// Its texts lie in the bytes that it was decoded from.
+struct State::Head {
+  std::string_view author;
+  std::string_view request;
+  bool has_answer = false;
+  std::string_view answer;
+  std::vector<std::pair<std::string_view, std::string_view>> variables;
+  std::vector<Entry> entries;
+};
+
+State::~State() = default;
+
 State::State(std::string root, std::string path, std::string request)
     : root_(std::move(root)),
       path_(std::move(path)),
@@ -146,19 +164,13 @@ std::string State::author() const {
   return writer.bytes();
 }
 
-void State::read_head() {
-  head_ = first_part_of(file_);
-  base::Reader reader(base::unseal(head_).value_or(""));
-  if (reader.text() != author()) throw base::Malformed();
-  bool same = reader.text() == request_;
-  same = reader.flag() && same;
-  const std::string_view answer = reader.text();
-  for (size_t left = reader.count(); left > 0; --left) {
-    const std::string name(reader.text());
-    same = reader.text() == digest_of_value(current_value(name)) && same;
-  }
-  entries_.resize(reader.count());
-  for (Entry& entry : entries_) {
+State::Head State::decode_head(std::string_view bytes) {
+  base::Reader reader(base::unseal(bytes).value_or(""));
+  Head head{reader.text(), reader.text(), reader.flag(), reader.text()};
+  head.variables.resize(reader.count());
+  for (auto& variable : head.variables) variable = {reader.text(), reader.text()};
+  head.entries.resize(reader.count());
+  for (Entry& entry : head.entries) {
     const std::string_view path = reader.text();
     entry.path = path.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it holds its terminator
     entry.holds = reader.flag();
@@ -167,27 +179,27 @@ void State::read_head() {
     if (digest.size() == sizeof(base::Digest)) entry.digest = &digest.front();
     if (!path.ends_with('\0')) throw base::Malformed();
   }
-  if (look_at_entries() && same) answer_ = answer;
+  return head;
 }
 
-std::vector<std::pair<std::string, base::Stamp>> paths_in_state(const std::string& file) {
+void State::read_head() {
+  head_ = first_part_of(file_);
+  Head head = decode_head(head_);
+  if (head.author != author()) throw base::Malformed();
+  entries_ = std::move(head.entries);
+  const auto is_unchanged = [](const auto& variable) {
+    return variable.second == digest_of_value(current_value(std::string(variable.first)));
+  };
+  if (look_at_entries() && head.has_answer && head.request == request_ &&
+      std::ranges::all_of(head.variables, is_unchanged))
+    answer_ = head.answer;
+}
+
+std::vector<std::pair<std::string, base::Stamp>> State::paths_in(const std::string& file) {
   try {
     const std::string head = first_part_of(base::try_open(file, O_RDONLY));
-    base::Reader reader(base::unseal(head).value_or(""));
-    // Past the author, the request, the answer and the variables.
-    reader.text();
-    reader.text();
-    reader.flag();
-    reader.text();
-    for (size_t left = 2 * reader.count(); left > 0; --left) reader.text();
-    std::vector<std::pair<std::string, base::Stamp>> paths(reader.count());
-    for (auto& [path, stamp] : paths) {
-      const std::string_view terminated = reader.text();
-      path = terminated.substr(0, terminated.size() - 1);
-      reader.flag();
-      stamp = read_stamp(reader);
-      reader.text();
-    }
+    std::vector<std::pair<std::string, base::Stamp>> paths;
+    for (const Entry& entry : decode_head(head).entries) paths.emplace_back(entry.path, entry.stamp);
     return paths;
   } catch (const base::Malformed&) {
     return {};

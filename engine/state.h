@@ -1,9 +1,23 @@
 // The state file, which lets a build skip what has not changed. Without it a build is slower, never wrong.
 //
-// Its first part holds the stamp of every path that the last build rested on, the variables that it read,
-// and its answer. If one pass of `stat` finds them all the same, that answer stands and nothing else is
-// read. The second part says, for each action, which of those paths its result rests on. Each part has its
-// own checksum, and the whole is ignored if another Tenon wrote it, or wrote it elsewhere.
+// A build with nothing to do must take a few milliseconds, so the file has two parts, and such a build reads
+// only the head. The head holds the stamp of every path that the last build rested on, the variables that it
+// read, and its answer. If one pass of `stat` finds them all the same, that answer stands. The tail says, for
+// each action, which of those paths its result rests on, so that after an edit only the affected actions
+// compute a second key. The whole is ignored if another Tenon wrote it, or wrote it for another folder.
+//
+// Both parts are in the encoding of base/bytes.h, each with its own checksum. Each list starts with its
+// length.
+//
+//   8 bytes      the size of the head
+//   head         author (the project's root, and the path and stamp of Tenon's executable), request, whether
+//                there is an answer, answer
+//     variables  name, digest of the value
+//     paths      path with a final NUL, whether its stamp can be trusted, stamp, digest if it is known
+//   tail         the head's checksum
+//     lists      lists of numbers of paths; actions that rest on the same paths share one
+//     records    each after a true flag, with a false one at the end: the action's name, first key, origin of
+//                its view, result, list of the project's paths, list of the machine's paths
 #pragma once
 
 #include <map>
@@ -45,6 +59,14 @@ class State {
   // Reads the file and looks at every path in it. `request` is all that the user asked for.
   State(std::string root, std::string path, std::string request);
 
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State();
+
+  // Each path that a state file's build looked at, also in actions that failed, with the stamp that it had.
+  // None if the file is absent or damaged.
+  static std::vector<std::pair<std::string, base::Stamp>> paths_in(const std::string& file);
+
   const std::string& root() const { return root_; }
   const std::string& path() const { return path_; }
   // What the last build answered, if it was this request and nothing has changed.
@@ -58,13 +80,10 @@ class State {
             const base::FileStates& read, const Records& records, const std::string& staging) const;
 
  private:
-  struct Entry {
-    const char* path = nullptr;
-    base::Stamp stamp;
-    const char* digest = nullptr;
-    bool holds = false;
-  };
+  struct Entry;
+  struct Head;
 
+  static Head decode_head(std::string_view bytes);
   std::string author() const;
   void read_head();
   bool look_at_entries();

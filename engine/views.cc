@@ -14,10 +14,8 @@ PreparedView::PreparedView(const Action& action, const Graph& graph, cache::Stor
     : graph_(graph), store_(store), start_(action.folder) {
   std::vector<sandbox::Mount> mounts;
   if (unconfined) mounts.push_back({.path = "/", .source = "/"});
-  base::Writer structure;
   base::Writer origin;
-  structure.flag(unconfined);
-  settings_ = {"view=", unconfined ? "sandbox=off" : "sandbox=on"};
+  settings_ = {{"view"}, {"sandbox", {unconfined ? "off" : "on"}}};
   for (const ViewMount& declared : *action.view) {
     if (unconfined && declared.path.starts_with('/')) continue;
     const sandbox::Mount& mount = mounts.emplace_back(resolve(declared));
@@ -29,13 +27,13 @@ PreparedView::PreparedView(const Action& action, const Graph& graph, cache::Stor
     if (mount.filter) mount.filter->describe(origin);
     const auto* sealed = std::get_if<SealedTree>(&declared.source);
     if (sealed != nullptr && sealed->identity.empty()) continue;
-    settings_.front() += (mount.path.empty() ? "." : mount.path) + "\n";
-    if (sealed != nullptr) settings_.push_back("tool " + mount.path + "=" + sealed->identity);
-    structure.text(mount.path)
-        .flag(mount.kind == Kind::Inputs)
-        .text(sealed != nullptr ? sealed->identity : "");
+    const std::string place = mount.path.empty() ? "." : mount.path;
+    settings_.front().values.push_back(mount.kind == Kind::Inputs ? place + "/(inputs)" : place);
+    if (sealed != nullptr) settings_.push_back({"tool " + mount.path, {sealed->identity}});
   }
-  structure_ = base::Digest::of(structure.bytes());
+  base::Writer described;
+  for (const Setting& setting : settings_) described.text(setting.name).texts(setting.values);
+  settings_digest_ = base::Digest::of(described.bytes());
   origin_ = base::Digest::of(origin.bytes());
   view_.emplace(snapshot, std::move(mounts));
 }
@@ -123,19 +121,27 @@ void PreparedView::check_trees() {
 }
 
 std::shared_ptr<PreparedView> Views::of(const Action& action) {
-  const std::lock_guard lock(mutex_);
-  if (const uint64_t now = snapshot_.generation(); std::exchange(generation_, now) != now) prepared_.clear();
-  std::shared_ptr<PreparedView>& prepared = prepared_[action.view.get()];
-  if (!prepared) {
-    prepared = std::make_shared<PreparedView>(
-        action, graph_, store_, snapshot_, unconfined_ || action.policy.unconfined || action.policy.network);
+  std::unique_lock lock(mutex_);
+  if (const uint64_t now = snapshot_.generation(); std::exchange(generation_, now) != now) {
+    prepared_.clear();
+    ++times_cleared_;
   }
-  return prepared;
+  if (const auto known = prepared_.find(action.view.get()); known != prepared_.end()) return known->second;
+  const uint64_t times_cleared = times_cleared_;
+  lock.unlock();
+
+  auto prepared = std::make_shared<PreparedView>(
+      action, graph_, store_, snapshot_, unconfined_ || action.policy.confinement != Confinement::Sandbox);
+  lock.lock();
+  // It may show what the others were forgotten for, so it serves only this caller, who checks what it reads.
+  if (times_cleared != times_cleared_) return prepared;
+  return prepared_.try_emplace(action.view.get(), std::move(prepared)).first->second;
 }
 
 void Views::forget() {
   const std::lock_guard lock(mutex_);
   prepared_.clear();
+  ++times_cleared_;
 }
 
 }  // namespace engine

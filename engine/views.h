@@ -13,6 +13,12 @@
 
 namespace engine {
 
+// A part of a first key, under the name that `why` gives it.
+struct Setting {
+  std::string name;
+  std::vector<std::string> values;
+};
+
 class PreparedView {
  public:
   // The producers have their results. `unconfined` shows the whole machine, as the lack of a sandbox does.
@@ -20,10 +26,10 @@ class PreparedView {
                bool unconfined);
 
   sandbox::View& view() { return *view_; }
-  // Where the trees appear, which is the same on every machine: for the first key.
-  const base::Digest& structure() const { return structure_; }
-  // The same in words, each as "NAME=value".
-  const std::vector<std::string>& settings() const { return settings_; }
+  // Where the trees appear, and which tools they hold. That is the same on every machine, and enters the
+  // first key.
+  const std::vector<Setting>& settings() const { return settings_; }
+  const base::Digest& settings_digest() const { return settings_digest_; }
   // Where they come from here. While this and the files stay the same, so does all that an action reads.
   const base::Digest& origin() const { return origin_; }
 
@@ -48,8 +54,8 @@ class PreparedView {
   cache::Store& store_;
   std::string start_;
   std::optional<sandbox::View> view_;
-  base::Digest structure_;
-  std::vector<std::string> settings_;
+  std::vector<Setting> settings_;
+  base::Digest settings_digest_;
   base::Digest origin_;
   std::vector<Checkout> checkouts_;
   std::mutex mutex_;
@@ -63,6 +69,8 @@ class Views {
   Views(const Graph& graph, cache::Store& store, base::Snapshot& snapshot, bool unconfined)
       : graph_(graph), store_(store), snapshot_(snapshot), unconfined_(unconfined) {}
 
+  base::Snapshot& snapshot() const { return snapshot_; }
+
   std::shared_ptr<PreparedView> of(const Action& action);
   // After a producer ran again, or the disk was not as a view said.
   void forget();
@@ -73,7 +81,8 @@ class Views {
   base::Snapshot& snapshot_;
   bool unconfined_;
   std::mutex mutex_;
-  uint64_t generation_ = 0;
+  uint64_t generation_ = 0;  // the snapshot's
+  uint64_t times_cleared_ = 0;
   std::map<const ViewSpec*, std::shared_ptr<PreparedView>> prepared_;
 };
 

@@ -6,6 +6,7 @@ tenon_layer(remote
     helper_link.cc
     input_root.cc
     observer_protocol.cc
+    trust.cc
     wire.cc
   USES sandbox PRIVATE Threads::Threads)
 

@@ -11,7 +11,7 @@ namespace {
 engine::ActionId add(engine::Action action, const std::string& label, const Context& context) {
   action.name = "coverage " + label;
   action.label = label;
-  return context.steps.add(std::move(action), {.foreign = true});
+  return context.registry.add(std::move(action), {.foreign = true});
 }
 
 std::vector<engine::Produced> counts_of(const Linked& test, const Context& context) {
@@ -40,15 +40,13 @@ std::vector<engine::ActionId> llvm_reports(const std::vector<Linked>& programs, 
 std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, const Context& context) {
   base::TextMap<engine::Produced> notes;
   for (const Linked& program : programs) {
-    for (const Component* part : program.parts) {
-      for (size_t i = 0; i < part->units.size(); ++i) {
-        const Unit& unit = part->units[i];
-        notes[actions::counts_name(unit.source.path(), part->flag_sets[unit.flags])] = {
-            std::get<engine::Produced>(part->objects[i].content).action, 1};
+    for (const LinkPart& part : program.parts) {
+      for (const Object& object : part->objects) {
+        if (!object.counts_name.empty())
+          notes[object.counts_name] = {std::get<engine::Produced>(object.file.content).action, 1};
       }
       // Those of a library's own build.
-      for (const auto& [path, file] :
-           std::get<engine::AssembledTree>(part->files->roots().at("gen").source).files) {
+      for (const auto& [path, file] : std::get<engine::AssembledTree>(part->files.gen().source).files) {
         const std::string_view name = base::basename(path);
         if (name.ends_with(".gcno")) notes[std::string(name.substr(0, name.find('.')))] = file;
       }
@@ -77,7 +75,7 @@ actions::Coverage own_files(const actions::Coverage& all, const Package& root, c
   actions::Coverage own;
   for (const auto& [path, counts] : all) {
     // What the user keeps has a name outside out/. A library from a tree is the package's own code too.
-    const std::string shown = std::filesystem::path(context.steps.as_shown(path)).lexically_normal();
+    const std::string shown = std::filesystem::path(context.registry.as_shown(path)).lexically_normal();
     const bool is_in_out = base::below(actions::out_folder, shown).has_value();
     if (shown.starts_with('/') ||
         (is_in_out && !base::below(base::join(actions::trees_folder, root.name()), path)))
@@ -93,23 +91,23 @@ actions::Coverage own_files(const actions::Coverage& all, const Package& root, c
 
 }  // namespace
 
-CoverageSummary measure_coverage(const std::vector<Linked>& programs, const Context& context) {
+CoverageReport measure_coverage(const std::vector<Linked>& programs, const Context& context) {
   engine::Engine& engine = context.engine();
   const std::vector<engine::ActionId> reports = context.toolchain.compiler(false).is_clang
                                                     ? llvm_reports(programs, context)
                                                     : gcov_reports(programs, context);
-  engine.require(reports);
+  engine.require({reports.begin(), reports.end()});
   actions::Coverage all;
   for (const engine::ActionId report : reports) actions::add_report(engine.read({report}), all);
 
-  CoverageSummary summary{base::join(context.folder, "lcov.info")};
+  CoverageReport measured{base::join(context.folder, "lcov.info")};
   const actions::Coverage own = own_files(all, programs.front().parts.back()->package(), context);
   for (const auto& [path, file] : own) {
-    summary.lines += file.lines.size();
-    summary.covered += std::ranges::count_if(file.lines, [](const auto& line) { return line.second > 0; });
+    measured.lines += file.lines.size();
+    measured.covered += std::ranges::count_if(file.lines, [](const auto& line) { return line.second > 0; });
   }
-  engine.publisher().text(summary.path, actions::write_lcov(own));
-  return summary;
+  measured.lcov = actions::write_lcov(own);
+  return measured;
 }
 
 }  // namespace rules

@@ -9,13 +9,14 @@
 
 namespace rules {
 
-struct CoverageSummary {
+struct CoverageReport {
   std::string path;
+  std::string lcov;
   uint64_t lines = 0;
   uint64_t covered = 0;
 };
 
-// The tests have run. Throws engine::StepFailed.
-CoverageSummary measure_coverage(const std::vector<Linked>& programs, const Context& context);
+// For a dynamic node, when the tests have run.
+CoverageReport measure_coverage(const std::vector<Linked>& programs, const Context& context);
 
 }  // namespace rules

@@ -1,375 +1,273 @@
 #include "rules/lowering.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "rules/compile_commands.h"
+#include "project/out/output_base.h"
+#include "rules/bindings.h"
+#include "rules/language.h"
 #include "rules/link/library.h"
-#include "rules/link/pascal.h"
-#include "rules/link/prebuilt.h"
-#include "rules/manifest/keys.h"
-#include "rules/own_names.h"
-#include "rules/script/script.h"
-#include "rules/search_folders.h"
-#include "rules/units.h"
-#include "rules/workspace.h"
+#include "rules/link/link_info.h"
+#include "rules/script/generators.h"
+#include "rules/sources.h"
 
 namespace rules {
 namespace {
-
-std::vector<Edge> edges_of(const Package& package, const Program* program) {
-  std::vector<Edge> edges = package.dependencies;
-  if (program != nullptr && program->is_run()) base::append(edges, package.dev_dependencies);
-  return edges;
-}
 
 engine::ActionId producer_of(const engine::Input& input) {
   return std::get<engine::Produced>(input.content).action;
 }
 
-}  // namespace
-
-Lowering::Lowering(Steps& steps, Request request, const std::optional<std::string>& manifest)
-    : steps_(steps),
-      engine_(steps.engine()),
-      request_(std::move(request)),
-      target_(request_.target),
-      sources_(steps, request_.fetch),
-      packages_(steps, sources_, manifest),
-      profile_(resolve_profile(packages_.root().manifest, request_.profile)),
-      folder_(output_folder(request_.profile, target_)),
-      host_(engine_) {}
-
-Component& Lowering::library_of(const Package& package) {
-  if (const auto found = libraries_.find(&package); found != libraries_.end()) return found->second;
-  return libraries_.emplace(&package, component_of(package, nullptr)).first->second;
-}
-
-Component Lowering::component_of(const Package& package, const Program* program) {
-  const bool shared = program != nullptr ? program->kind == ProgramKind::Plugin
-                                         : package.is_root() && request_.library == Library::Shared;
-  Component component{
-      .program = program,
-      .native = for_target(program != nullptr ? program->layers : package.manifest.library, target_, shared)};
-  if (program == nullptr) {
-    component.files =
-        &files_.emplace_back(package, engine_, fmt::format("{}/gen/{}", folder_, package.name()));
-  } else {
-    const Component& library = library_of(package);
-    component.files = library.files;
-    component.visible.push_back(&library);
-  }
-  for (const Package* visible : visible_through(edges_of(package, program))) {
-    if (visible != &package) component.visible.push_back(&library_of(*visible));
-  }
-  return component;
-}
-
-Components Lowering::linked_into(const Component& component) {
-  PackageList direct;
-  for (const Edge& edge : edges_of(component.package(), component.program)) direct.push_back(edge.package);
-  direct.push_back(&component.package());
-  std::vector<const Component*> libraries;
-  for (const Package* package : with_dependencies(direct)) libraries.push_back(&library_of(*package));
-  if (component.program != nullptr) libraries.push_back(&component);
-  return libraries;
-}
-
-void Lowering::choose_toolchain() {
-  const auto kind = kind_ =
-      request_.toolchain.value_or(packages_.root().manifest.toolchain.value_or(actions::ToolchainKind::Zig));
-  // Every binary links these libraries. What any other table asks of this machine is its own affair.
-  const bool uses_host =
-      std::ranges::any_of(linked_into(library_of(packages_.root())), &Component::sees_host);
-  actions::CompileOptions& options = profile_.compile;
-  const bool native_only =
-      kind == actions::ToolchainKind::Host || options.instrumentation != actions::Instrumentation::None;
-  if ((native_only && !target_.is_host()) || (kind == actions::ToolchainKind::Host && target_.glibc != 0)) {
-    const bool own = kind == actions::ToolchainKind::Host;
-    throw base::Error("BLD0004",
-                      fmt::format("{} serves only {}, and the build is for {}",
-                                  own ? "the host toolchain" : "the profile '" + request_.profile + "'",
-                                  actions::host_target.triple, target_.name()),
-                      own ? "build with `--toolchain zig`" : "build it without --target");
-  }
-  options.position_independent =
-      request_.library != Library::None || has_program(packages_.root().manifest, ProgramKind::Plugin);
-  // Another compiler could not link an archive of bitcode.
-  options.lto =
-      options.lto && target_.format != actions::Format::MachO && request_.library != Library::Static;
-  toolchain_ = kind == actions::ToolchainKind::Zig
-                   ? actions::zig_toolchain(engine_, host_, target_, uses_host)
-                   : actions::host_toolchain(engine_, host_);
-}
-
-// Tools are built the same for every profile and target, so those share them.
-const Context& Lowering::tool_context() {
-  if (tool_context_) return *tool_context_;
-  if (!target_.is_host())
-    tool_toolchain_ = actions::zig_toolchain(engine_, host_, actions::host_target, false);
-  static const Profile plain{{.optimisation = 1}};
-  return tool_context_.emplace(request_, steps_, tool_toolchain_ ? *tool_toolchain_ : *toolchain_, host_,
-                               actions::host_target, plain, folder_, libraries_);
-}
-
-void Lowering::make_components() {
-  for (const Package& package : packages_.all()) library_of(package);
-  const Package& root = packages_.root();
-  PackageList with_scripts;
-  for (const Package& package : packages_.all()) {
-    check_own_names(*library_of(package).files);
-    if (has_script(*library_of(package).files)) with_scripts.push_back(&package);
-  }
-  require_trust(root, with_scripts);
-  for (const Package* package : with_scripts)
-    run_script(library_of(*package), {steps_, sources_, request_, profile_, libraries_});
-  library_of(root).script.trees.merge(trees_named_by(profile_));
-  for (auto& [package, library] : libraries_)
-    library.sees_host = target_.is_host() && asks_for_host(library.native);
-  for (const Program& program : root.manifest.programs) {
-    Component& component = programs_.emplace_back(component_of(root, &program));
-    component.sees_host =
-        library_of(root).sees_host || (target_.is_host() && asks_for_host(component.native));
-  }
-}
-
-std::vector<TreeRequest> Lowering::tree_requests(const std::vector<Component*>& wanted) {
-  std::vector<TreeRequest> requests;
-  for (const Component* component : wanted) {
-    TreeNames names = trees_read_by(*component, target_);
-    const auto same = std::ranges::find(requests, component->files, &TreeRequest::first);
-    if (same == requests.end()) {
-      requests.emplace_back(component->files, std::move(names));
-    } else {
-      same->second.merge(names);
-    }
-  }
-  return requests;
-}
-
-void Lowering::make_roots(const std::vector<Component*>& wanted) {
-  const std::vector<TreeRequest> requests = tree_requests(wanted);
-  bring_trees(requests, sources_, steps_);
-  packages_.save_lock();
-  for (const auto& [files, names] : requests) {
-    const Package& package = files->package();
-    if (package.is_root() || package.is_fetched()) continue;
-    const std::string& path = files->roots().at("").path;
-    engine_.publisher().link(path, package.folder);
-    steps_.show_as(path, package.shown);
-  }
-  std::vector<engine::ActionId> folder_makers;
-  for (const auto& [files, names] : requests) {
-    Generated& generated = generated_.emplace_back(library_of(files->package()), *context_,
-                                                   [this]() -> const Context& { return tool_context(); });
-    base::append(folder_makers, generated.folder_makers());
-  }
-  engine_.require(folder_makers);
-  for (Generated& generated : generated_) generated.open();
-}
-
-std::vector<Move> Lowering::fetch(const std::vector<std::string>& trees) {
-  make_components();
-  std::vector<Component*> all;
-  for (const Package& package : packages_.all()) all.push_back(&library_of(package));
-  for (Component& program : programs_) all.push_back(&program);
-  std::vector<TreeRequest> requests = tree_requests(all);
-  requests.front().second.insert(trees.begin(), trees.end());
-  if (request_.fetch.update) {
-    // What other targets read moves along, and nothing else is worth a download.
-    const std::vector<std::string>& asked = *request_.fetch.update;
-    std::vector<std::string> known;
-    for (auto& [files, names] : requests) {
-      const Package& package = files->package();
-      if (sources_.pins().has({package.name()}) || package.is_fetched()) known.push_back(package.name());
-      for (const VendorTree& tree : package.manifest.trees) {
-        const std::string& name = tree.name.value;
-        if (tree.source.kind == Source::Kind::Git) known.push_back(name);
-        if (sources_.pins().has({name, package.name()}) || std::ranges::find(asked, name) != asked.end())
-          names.insert(name);
-        if (tree.source.kind != Source::Kind::Git) names.erase(name);
-      }
-    }
-    check_update(asked, known);
-  }
-  bring_trees(requests, sources_, steps_);
-  return packages_.save_lock();
-}
-
-// An editor wants the root's other programs too, as far as they can be known without making anything.
-void Lowering::add_for_editors(Components& components) {
-  for (Component& program : programs_) {
-    if (std::ranges::find(components, &program) != components.end()) continue;
-    try {
-      plan_units(program, *context_);
-      components.push_back(&program);
-    } catch (const base::Error&) {
-      // The fault is reported when that program is asked for.
-    }
-  }
-}
-
 // The libraries, each after its dependencies, and then the programs.
-std::vector<Component*> Lowering::select_components() {
-  const Package& root = packages_.root();
-  std::vector<Component*> programs;
-  PackageList needed{&root};
-  for (const Program* selected : selected_) {
-    programs.push_back(&*std::ranges::find(programs_, selected, &Component::program));
-    for (const Edge& edge : edges_of(root, selected)) needed.push_back(edge.package);
+Targets select_targets(const project::TargetGraph& graph, const project::Request& request) {
+  const Target& root = graph.root_library();
+  Targets programs;
+  Targets libraries{&root};
+  if (!request.only_binding) {
+    for (const Program* program : select_programs(root.package().manifest, request)) {
+      programs.push_back(&graph.target_of(*program));
+      base::append(libraries, programs.back()->dependencies);
+    }
   }
-  std::vector<Component*> wanted;
-  for (const Package* package : with_dependencies(needed)) wanted.push_back(&library_of(*package));
+  Targets wanted = project::link_order(libraries);
   base::append(wanted, programs);
   return wanted;
 }
 
-void Lowering::add_libraries(const std::vector<Component*>& wanted, Plan& plan) {
-  engine::ViewSpec mounts = toolchain_->mounts(false, {});
-  mounts.push_back({context_->objects_folder(), engine::InputFolder{}});
-  const auto view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
-  const Package& root = packages_.root();
-  const bool has_bins = has_program(root.manifest, ProgramKind::Bin);
-  for (Component* component : wanted) {
-    if (component->program != nullptr) continue;
-    const bool is_product = component->package().is_root() && !has_bins &&
-                            request_.library == Library::None && request_.goal == Goal::Build;
-    add_archive(*component, *context_, is_product, view);
-    add_pascal_library(*component,
-                       component->pascal_sources.empty() ? Components{component} : linked_into(*component),
-                       *context_, plan);
-    if (component->pascal_library) plan.goals.push_back(*component->pascal_library);
-    if (!component->archive) continue;
-    plan.goals.push_back(producer_of(*component->archive));
-    if (is_product)
-      plan.artifacts.push_back({.kind = "library",
-                                .name = root.name(),
-                                .path = component->archive->path,
-                                .action = plan.goals.back()});
+// Each with its C libraries after it.
+Targets with_members(const Targets& targets) {
+  Targets all;
+  for (const Target* target : targets) {
+    all.push_back(target);
+    base::append(all, target->members);
   }
-  // A library without headers is only a part of its package's programs.
-  const bool is_private = request_.goal == Goal::Install && (has_bins || !library_of(root).archive) &&
-                          public_headers(library_of(root)).empty();
-  if (request_.library != Library::None && !is_private)
-    add_library(linked_into(library_of(root)), *context_, plan);
+  return all;
 }
 
-// Up to the point where every component knows its sources and its flags.
-void Lowering::prepare(const std::vector<Component*>& wanted) {
-  const Component& library = library_of(packages_.root());
-  choose_toolchain();
-  context_.emplace(request_, steps_, *toolchain_, host_, target_, profile_, folder_, libraries_);
-  make_roots(wanted);
-  ask_pkg_config(wanted, *context_);
-  for (Component* component : wanted) {
-    // Programs use the library as a dependent would, and see what it sees.
-    if (component->program != nullptr) {
-      base::append(component->pkg_cflags, library.pkg_cflags);
-      base::append_new(component->host_folders, library.host_folders);
+engine::NodeIds compile_nodes(const Targets& targets, Analysis& analysis) {
+  engine::NodeIds nodes;
+  for (const Target* target : targets) nodes.push_back(analysis.compiled(*target).node());
+  return nodes;
+}
+
+// Of a program that was not asked for, as far as that can be known without making anything.
+std::string editor_entries_of(const Target& program, const Context& context) try {
+  std::deque<CompileInfo> libraries;
+  std::vector<const CompileInfo*> visible;
+  for (const Target* library : program.visible)
+    visible.push_back(&libraries.emplace_back(
+        make_compile_info(*library, context.analysis.known_files(library->package()))));
+  const SourceInfo info = make_source_info(program, context.analysis.known_files(program.package()),
+                                           std::move(visible), {}, context);
+  std::string entries;
+  for (const Language* language : languages()) {
+    const std::vector<RootedPath> sources = sources_in(*language, info);
+    if (!sources.empty()) entries += language->editor_entries(info, sources, context);
+  }
+  return entries;
+} catch (const base::Error&) {
+  return {};  // the fault is reported when that program is asked for
+}
+
+std::string compile_commands(const Context& context) {
+  const Targets& wanted = context.analysis.wanted();
+  context.engine().require(compile_nodes(with_members(wanted), context.analysis));
+  std::string others;
+  for (const Target* program : context.targets.programs()) {
+    if (std::ranges::count(wanted, program) == 0) others += editor_entries_of(*program, context);
+  }
+  std::string text;
+  for (const Target* target : with_members(wanted))
+    text += context.analysis.compiled(*target).get().editor_entries;
+  text += others;
+  // In place of the first entry's comma.
+  return text.replace(0, 1, "[") + "\n]\n";
+}
+
+class Planner {
+ public:
+  Planner(const Context& context, const project::Packages& packages)
+      : context_(context), analysis_(context.analysis), root_(context.targets.root_library()) {
+    plan_.notes = packages.warnings;
+    plan_.install = {packages.root().name(), packages.root().manifest.version.value_or(Text{"0"}).value};
+  }
+
+  Lowered plan() && {
+    analysis_.link_parts(analysis_.wanted());  // to wait for all at once
+    add_modules();
+    for (const auto& [path, file] : std::get<engine::AssembledTree>(info_of(root_).files.gen().source).files)
+      plan_.goals.push_back(file.action);
+    Targets programs;
+    for (const Target* target : analysis_.wanted()) {
+      add_part(info_of(*target));
+      if (target->kind == Target::Kind::Program) programs.push_back(target);
     }
-    find_prebuilt(*component, *context_);
-    plan_units(*component, *context_);
+    add_root_library();
+    std::vector<Linked> linked = add_programs(programs, context_, plan_);
+    std::vector<BindingCheck> checks = add_binding_checks(programs);
+    refuse_clashes(plan_, context_.folder);
+    add_warnings();
+    for (const Target* library : context_.targets.libraries())
+      plan_.files.push_back(plan_.targets.contains(library) ? info_of(*library).files
+                                                            : library->owner->files);
+    return {std::move(plan_), std::move(linked), std::move(checks)};
   }
-}
 
-// Headers are read with the bundled libclang, whichever toolchain compiles.
-actions::Toolchain& Lowering::zig() {
-  if (kind_ == actions::ToolchainKind::Zig) return *toolchain_;
-  if (!reading_toolchain_) reading_toolchain_ = actions::zig_toolchain(engine_, host_, target_, true);
-  return *reading_toolchain_;
-}
+ private:
+  const LinkInfo& info_of(const Target& target) const { return *analysis_.link_info(target).get(); }
 
-std::string Lowering::bind(Binding binding) {
-  make_components();
-  Component& library = library_of(packages_.root());
-  if (binding.header.value.starts_with('/')) {
-    library.sees_host |= target_.is_host() && actions::is_system_folder(binding.header.value);
-    binding.header.value = add_outside_tree(*library.files, binding.header, steps_);
+  void add_modules() {
+    Targets binding = analysis_.wanted();
+    std::erase_if(binding, [](const Target* target) { return target->keys.bindings.empty(); });
+    engine::NodeIds nodes;
+    for (const Target* target : binding) nodes.push_back(analysis_.modules(*target).node());
+    context_.engine().require(nodes);
+    for (const Target* target : binding) {
+      for (const Module& module : analysis_.modules(*target).get()) plan_.goals.push_back(module.action);
+    }
   }
-  library.native.bindings = {binding};
-  std::vector<Component*> wanted;
-  for (const Package* package : with_dependencies({&packages_.root()}))
-    wanted.push_back(&library_of(*package));
-  prepare(wanted);
-  const engine::ActionId made =
-      add_binding(library, binding, zig(), binding.library.value_or(packages_.root().name()), "", *context_);
-  engine_.require({made});
-  return engine_.read({made});
+
+  void add_part(const LinkInfo& part) {
+    project::PlannedTarget& planned = plan_.targets[&part.target];
+    planned.has_archive = part.archive.has_value();
+    planned.has_code = part.archive || !part.prebuilt.archives.empty() || !part.prebuilt.dylibs.empty();
+    for (const SharedLibrary& dylib : part.prebuilt.dylibs) planned.dylibs.push_back(dylib.name);
+
+    if (part.own_dylib) {
+      const std::string& file = part.prebuilt.dylibs.back().name;
+      plan_.goals.push_back(part.own_dylib->action);
+      plan_.copies.insert(part.own_dylib->copies.begin(), part.own_dylib->copies.end());
+      plan_.inner_artifacts.push_back({.kind = "shared-library",
+                                       .name = file,
+                                       .path = base::join(context_.folder, file),
+                                       .action = part.own_dylib->action});
+    }
+    if (!part.archive) return;
+    plan_.goals.push_back(producer_of(*part.archive));
+    if (publishes_archive(part.target, context_))
+      plan_.artifacts.push_back({.kind = "library",
+                                 .name = part.package().name(),
+                                 .path = part.archive->path,
+                                 .action = plan_.goals.back()});
+  }
+
+  void add_root_library() {
+    if (context_.request.library == project::Library::None) return;
+    // A library without headers is only a part of its package's programs.
+    const bool is_private =
+        context_.request.goal == project::Goal::Install &&
+        (has_program(root_.package().manifest, ProgramKind::Bin) || !info_of(root_).archive) &&
+        public_headers(info_of(root_)).empty();
+    if (!is_private) add_library(analysis_.link_parts({&root_}), context_, plan_);
+  }
+
+  std::vector<BindingCheck> add_binding_checks(Targets checked) {
+    std::vector<BindingCheck> checks;
+    if (!context_.request.checks_links) return checks;
+    std::erase_if(checked, [](const Target* program) { return program->is(ProgramKind::Plugin); });
+    if (checked.empty()) checked.push_back(&root_);
+    for (const Target* target : checked) {
+      std::optional<BindingCheck> check = add_binding_check(analysis_.link_parts({target}), context_);
+      if (!check) continue;
+      plan_.goals.push_back(check->link);
+      checks.push_back(std::move(*check));
+    }
+    return checks;
+  }
+
+  void add_warnings() {
+    for (const Target* target : with_members(analysis_.wanted())) {
+      if (target->kind == Target::Kind::Library) {
+        for (const Target* tool : analysis_.generators(target->package()).get()->tools())
+          base::append(plan_.notes, analysis_.compiled(*tool).get().warnings);
+        base::append(plan_.notes, target->owner->script.warnings);
+      }
+      base::append(plan_.notes, analysis_.compiled(*target).get().warnings);
+    }
+  }
+
+  const Context& context_;
+  Analysis& analysis_;
+  const Target& root_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Lowering::Lowering(project::Project& project)
+    : project_(project),
+      engine_(project.registry().engine()),
+      analysis_(engine_.defer({project.targets().node()}, [this] { return analyse(); })),
+      lowered_(lower()) {}
+
+std::unique_ptr<Analysis> Lowering::analyse() {
+  Targets wanted = select_targets(project_.targets().get(), project_.request());
+  project_.lock_trees_of(wanted);
+  refuse_modules_of_one_name(wanted);
+  return std::make_unique<Analysis>(project_, std::move(wanted));
 }
 
-Plan Lowering::plan() {
-  const Package& root = packages_.root();
-  selected_ = select_programs(root.manifest, request_);
+// An editor gets its commands even if a link cannot be planned.
+engine::Future<Lowered> Lowering::lower() {
   // Before the root's folder is listed, which would otherwise change under this very build.
-  const std::optional<base::Diagnostic> no_link = link_compile_commands(engine_);
-  // A module must never be newer than the library that it loads.
-  const bool implies_library = request_.library == Library::None && !target_.is_static() &&
-                               loads_own_library(for_target(root.manifest.library, target_));
-  if (implies_library) request_.library = Library::Shared;
-  make_components();
-  if (request_.library == Library::Static) {
-    std::erase_if(library_of(root).native.bindings, [](const Binding& binding) {
-      return !binding.library && actions::find_binding_language(binding.language)->loads_library;
-    });
-  }
-  const std::vector<Component*> wanted = select_components();
-  prepare(wanted);
-  Plan plan{.notes = packages_.warnings(),
-            .shipment = {root.name(), root.manifest.version.value_or(Text{"0"}).value}};
-  for (const Generated& generated : generated_) base::append(plan.notes, generated.warnings());
-  for (const Component* component : wanted) {
-    base::append(plan.notes, component->script.warnings);
-    base::append(plan.notes, check_search_folders(*component, *context_));
-  }
-  Components for_editors(wanted.begin(), wanted.end());
-  add_for_editors(for_editors);
-  write_compile_commands(for_editors, *context_);
-  if (no_link) plan.notes.push_back(*no_link);
-
-  add_bindings(wanted, [this]() -> actions::Toolchain& { return zig(); }, *context_);
-  add_d_modules(wanted, [this](const Component& component) { return linked_into(component); }, *context_);
-  for (Component* component : wanted) {
-    for (const Module& module : component->modules) plan.goals.push_back(module.action);
-    add_compiles(*component, *context_);
-    if (component->program != nullptr) linked_.push_back({linked_into(*component)});
-  }
-  for (const auto& [path, file] :
-       std::get<engine::AssembledTree>(library_of(root).files->roots().at("gen").source).files)
-    plan.goals.push_back(file.action);
-  add_libraries(wanted, plan);
-  std::vector<Components> checked;
-  for (const Linked& linked : linked_) {
-    if (linked.parts.back()->program->kind != ProgramKind::Plugin) checked.push_back(linked.parts);
-  }
-  if (checked.empty()) checked.push_back(linked_into(library_of(root)));
-  add_programs(linked_, *context_, plan);
-  for (const Components& parts : request_.checks_links ? checked : std::vector<Components>()) {
-    if (const std::optional<engine::ActionId> check = binding_check_.add(parts, *context_))
-      plan.goals.push_back(*check);
-  }
-  refuse_clashes(plan, folder_);
-  Components programs;
-  for (const Component& program : programs_) programs.push_back(&program);
-  stale_
-      .emplace(*context_, library_of(root), std::move(programs), Components(wanted.begin(), wanted.end()),
-               implies_library)
-      .declare(plan);
-  return plan;
+  const auto link =
+      engine_.defer({project_.packages().node()}, [this] { return project::link_compile_commands(engine_); });
+  const engine::DynamicId database = engine_.add_dynamic({analysis_.node()}, [this] {
+    engine_.publisher().text(base::join(actions::out_folder, project::compile_commands_name),
+                             compile_commands(analysis().context()));
+  });
+  return engine_.defer({link.node(), database}, [this, link] {
+    Lowered lowered = Planner(analysis().context(), project_.packages().get()).plan();
+    if (link.get()) lowered.plan.notes.push_back(*link.get());
+    return lowered;
+  });
 }
 
-void Lowering::complete(const Plan& plan) {
-  stale_->remove(plan);
-  for (const auto& [path, copy] : plan.copies) engine_.publish(path, copy.content, copy.executable);
-  for (const auto& [path, target] : plan.links) engine_.publisher().link(path, target);
+// A package's compiles start together, so that one line of progress counts them all.
+engine::NodeId Lowering::start_compiles_early() {
+  return engine_.add_dynamic({analysis_.node()}, [this] {
+    std::vector<Targets> packages;
+    std::map<const Package*, size_t> numbers;
+    for (const Target* target : with_members(analysis().wanted())) {
+      const auto [number, added] = numbers.try_emplace(&target->package(), packages.size());
+      if (added) packages.emplace_back();
+      packages[number->second].push_back(target);
+    }
+    for (const Targets& targets : packages) {
+      engine_.request(engine_.add_dynamic(compile_nodes(targets, analysis()), [this, targets] {
+        for (const Target* target : targets) {
+          for (const Object& object : analysis().compiled(*target).get().objects)
+            engine_.request(producer_of(object.file));
+        }
+      }));
+    }
+  });
 }
 
-std::optional<CoverageSummary> Lowering::coverage() {
-  if (request_.goal != Goal::Test || profile_.compile.instrumentation != actions::Instrumentation::Coverage ||
-      linked_.empty())
-    return std::nullopt;
-  return measure_coverage(linked_, *context_);
+engine::Future<std::vector<base::Diagnostic>> Lowering::link_warnings() {
+  return engine_.defer({lowered_.node()}, [this] {
+    return missing_functions(lowered_.get().binding_checks, analysis().context());
+  });
+}
+
+engine::Future<std::optional<CoverageReport>> Lowering::coverage() {
+  return engine_.defer({lowered_.node()}, [this]() -> std::optional<CoverageReport> {
+    const Context& context = analysis().context();
+    const std::vector<Linked>& programs = lowered_.get().programs;
+    if (context.request.goal != project::Goal::Test || !context.measures_coverage() || programs.empty())
+      return std::nullopt;
+    return measure_coverage(programs, context);
+  });
+}
+
+engine::Future<std::string> Lowering::bind() {
+  return engine_.defer({analysis_.node()}, [this] {
+    const Context& context = analysis().context();
+    const Target& root = context.targets.root_library();
+    const Binding& binding = root.keys.bindings.front();
+    return engine_.read({add_binding(analysis().sources(root).get(), binding,
+                                     binding.library.value_or(root.package().name()), "", context)});
+  });
 }
 
 }  // namespace rules

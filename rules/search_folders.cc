@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/glob.h"
-#include "rules/flags.h"
+#include "project/flags.h"
 
 namespace rules {
 namespace {
@@ -15,8 +15,8 @@ using base::FileType;
 
 class Check {
  public:
-  Check(const Component& component, const Context& context)
-      : component_(component), files_(*component.files), context_(context) {}
+  Check(const SourceInfo& info, const Context& context)
+      : info_(info), files_(info.files), context_(context) {}
 
   void keys(const Native& native) {
     for (const Texts* folders : {&native.include, &native.private_include}) {
@@ -26,11 +26,11 @@ class Check {
   }
 
   void flags(const Texts& list, FlagsOf tool) {
-    for (const PathInFlag& path : resolve_flags(files_, list, tool, context_.engine()).paths) {
+    for (const project::PathInFlag& path : resolve_flags(files_, list, tool, context_.engine()).paths) {
       if (!path.found.is_folder() || base::has_wildcard(path.text.value)) continue;
       if (!path.place) {
         machine_folder(path.text, tool);
-      } else if (const Place& place = *path.place;
+      } else if (const RootedPath& place = *path.place;
                  place.root->tree && place.root->tree->find(place.inner).type != FileType::File) {
         folder({place.spelling(), path.text.span});  // a file may be one of clang's header maps
       }
@@ -49,12 +49,12 @@ class Check {
   }
 
   void folder(const Text& text) {
-    const Place place = files_.folder(text);
+    const RootedPath place = files_.folder(text);
     if (!place.root->tree) return;
     const engine::SourceTree::Found found = place.root->tree->find(place.inner);
     if (found.type == FileType::Folder) return require_readable(place, text);
     // What Windows and macOS would take it for.
-    Place meant{place.root, ""};
+    RootedPath meant{place.root, ""};
     bool differs_in_letters = false;
     for (const std::string& name : base::split(place.inner, "/\\")) {
       require_readable(meant, text);
@@ -75,7 +75,7 @@ class Check {
         fmt::format("write \"{}\": case matters, and `/` separates folders", meant.spelling()), text.span);
   }
 
-  static std::vector<std::string> folders_in(const Place& folder) {
+  static std::vector<std::string> folders_in(const RootedPath& folder) {
     std::vector<std::string> names;
     for (const base::FolderEntry& entry : folder.root->tree->list(folder.inner)) {
       if (entry.type != FileType::File &&
@@ -92,9 +92,9 @@ class Check {
     if (!real) return warn(text, "install what belongs there, or take it out of the manifest");
     if (!engine.has_sandbox()) return;
     // A link sees this machine if any of its parts does, and the compilers of D and Pascal always do.
-    const engine::ViewSpec mounts =
-        tool == FlagsOf::Compile ? context_.toolchain.mounts(component_.sees_host, component_.host_folders)
-                                 : context_.host.system(component_.host_folders);
+    const engine::ViewSpec mounts = tool == FlagsOf::Compile
+                                        ? context_.toolchain.mounts(info_.sees_host, info_.system.folders)
+                                        : context_.host.system(info_.system.folders);
     const auto shows_it = [&](const engine::ViewMount& mount) {
       return std::holds_alternative<engine::LocalTree>(mount.source) && mount.path.starts_with('/') &&
              (base::below(mount.path, *real) || base::below(*real, mount.path));
@@ -103,7 +103,7 @@ class Check {
     std::string help = fmt::format(
         "name it under [native.vendor], as in extra = {{ path = \"{}\" }}, and write \"@extra\" in its place",
         text.value);
-    if (const auto inside = base::below(component_.package().folder, *real)) {
+    if (const auto inside = base::below(info_.target.package().folder, *real)) {
       help = fmt::format("write it from the manifest's folder, as \"{}\"", inside->empty() ? "." : *inside);
     } else if (actions::is_system_folder(*real)) {
       help =
@@ -114,23 +114,22 @@ class Check {
                       text.span);
   }
 
-  const Component& component_;
+  const SourceInfo& info_;
   const PackageFiles& files_;
   const Context& context_;
 };
 
 }  // namespace
 
-std::vector<base::Diagnostic> check_search_folders(const Component& component, const Context& context) {
-  Check check(component, context);
-  check.keys(component.native);
-  for (const SourceGroup& group : component.script.groups) check.keys(group.native);
-  if (component.program == nullptr && component.package().is_root()) {
+std::vector<base::Diagnostic> check_search_folders(const SourceInfo& info, const Context& context) {
+  Check check(info, context);
+  check.keys(info.target.keys);
+  if (&info.target == &context.targets.root_library()) {
     check.flags(context.profile.flags, FlagsOf::Compile);
     check.flags(context.profile.link_flags, FlagsOf::Link);
   }
   // Nobody here can mend a fetched package, and git keeps no empty folder.
-  if (component.package().is_fetched()) return {};
+  if (info.target.package().is_fetched()) return {};
   return std::move(check.warnings);
 }
 

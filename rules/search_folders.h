@@ -4,12 +4,12 @@
 
 #include <vector>
 
-#include "rules/component.h"
+#include "rules/context.h"
 
 namespace rules {
 
-// Of the component's include lists and flags, and for the root's library those of the profile too. Throws
+// Of the target's include lists and flags, and for the root's library those of the profile too. Throws
 // PKG0002 for a folder that exists and that no step could search. Returns a warning for each that is absent.
-std::vector<base::Diagnostic> check_search_folders(const Component& component, const Context& context);
+std::vector<base::Diagnostic> check_search_folders(const SourceInfo& info, const Context& context);
 
 }  // namespace rules

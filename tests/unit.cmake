@@ -1,6 +1,10 @@
 add_executable(tenon_unit
   base/glob_test.cc
+  engine/dynamic_test.cc
+  engine/fake_build.cc
   engine/keys_test.cc
+  engine/random_graph_test.cc
+  engine/scheduling_test.cc
   sandbox/file_broker_test.cc)
 target_link_libraries(tenon_unit PRIVATE tenon_actions tenon_test_support GTest::gtest_main)
 gtest_discover_tests(tenon_unit DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)

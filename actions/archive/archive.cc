@@ -1,5 +1,6 @@
 #include "actions/archive/archive.h"
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/response_file.h"
 
@@ -9,13 +10,13 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
                               std::vector<engine::Input> objects, bool with_index,
                               std::shared_ptr<const engine::ViewSpec> view) {
   const std::string name(base::basename(path));
-  engine::Action action{.kind = "archive",
+  engine::Action action{.kind = kind("archive"),
                         .arguments = toolchain.archiver(),
                         .environment = toolchain.environment(),
                         .inputs = std::move(objects),
                         .view = std::move(view),
                         .outputs = {{name}}};
-  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
+  action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   action.arguments.insert(action.arguments.end(), {with_index ? "qcsD" : "qcSD", output_path(name)});
   Words members;
   members.reserve(action.inputs.size());
@@ -28,7 +29,7 @@ engine::Action merge_action(Toolchain& toolchain, const std::string& name,
                             const std::vector<engine::Input::Content>& archives) {
   engine::ViewSpec view = toolchain.mounts(false, {});
   view.push_back({std::string(inputs_folder), engine::InputFolder{}});
-  engine::Action action{.kind = "archive",
+  engine::Action action{.kind = kind("archive"),
                         .label = name,
                         .arguments = toolchain.archiver(),
                         .environment = toolchain.environment(),

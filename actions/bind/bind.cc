@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/helper.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -22,7 +23,7 @@ engine::Action bind_action(const BindRequest& request, engine::ViewSpec mounts) 
   base::append(arguments, request.flags);
   engine::Action action =
       helper_action({.name = "tenon-bind", .version = 2, .has_loader = true}, arguments, std::move(mounts));
-  action.kind = "bind";
+  action.kind = kind("bind");
   action.reads = {request.header};
   action.outputs = {{"module"}, {"symbols"}};
   return action;

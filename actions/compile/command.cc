@@ -3,9 +3,9 @@
 namespace actions {
 
 engine::Action compiler_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
-                               const Language& language, const Words& flags,
+                               const Dialect& dialect, const Words& flags,
                                std::shared_ptr<const engine::ViewSpec> view) {
-  const Compiler& compiler = toolchain.compiler(language.is_cxx);
+  const Compiler& compiler = toolchain.compiler(dialect.is_cxx);
   engine::Action action{.environment = toolchain.environment(), .view = std::move(view), .reads = {source}};
   action.policy.is_compiler = true;
   Words& words = action.arguments;

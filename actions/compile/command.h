@@ -13,7 +13,7 @@ inline bool has_flag(const Words& flags, std::string_view flag) {
 
 // Its command goes as far as the flags, and it has no kind and no output yet.
 engine::Action compiler_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
-                               const Language& language, const Words& flags,
+                               const Dialect& dialect, const Words& flags,
                                std::shared_ptr<const engine::ViewSpec> view);
 
 }  // namespace actions

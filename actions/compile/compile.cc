@@ -4,6 +4,7 @@
 
 #include "actions/compile/command.h"
 #include "actions/compile/profile_flags.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "base/bytes.h"
 
@@ -34,19 +35,19 @@ std::string counts_name(const std::string& source, const Words& flags) {
   return base::Digest::of(base::Writer().text(source).texts(flags).bytes()).hex().substr(0, 32);
 }
 
-Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options) {
-  const Compiler& compiler = toolchain.compiler(language.is_cxx);
+Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileOptions& options) {
+  const Compiler& compiler = toolchain.compiler(dialect.is_cxx);
   Words flags = compiler.flags;
   if (options.sees_host) base::append(flags, toolchain.host_header_flags());
   // Assembly has no use for instrumentation or link-time optimisation.
-  base::append(flags, language.is_assembly() ? portable_profile_flags({.optimisation = options.optimisation,
-                                                                       .debug_info = options.debug_info,
-                                                                       .fast_math = options.fast_math})
-                                             : profile_flags(options, toolchain, compiler));
+  base::append(flags, dialect.is_assembly() ? portable_profile_flags({.optimisation = options.optimisation,
+                                                                      .debug_info = options.debug_info,
+                                                                      .fast_math = options.fast_math})
+                                            : profile_flags(options, toolchain, compiler));
   if (options.position_independent && !has_flag(flags, "-fPIC")) flags.emplace_back("-fPIC");
   if (options.deny_warnings) flags.emplace_back("-Werror");
-  if (!language.is_assembly()) flags.push_back("-std=" + options.standard);
-  if (language.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");
+  if (!dialect.is_assembly()) flags.push_back("-std=" + options.standard);
+  if (dialect.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");
   for (const std::string& folder : options.includes) flags.push_back("-I" + as_argument(folder));
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
   base::append(flags, options.flags);
@@ -59,15 +60,15 @@ std::string processor_salt(const Words& command, engine::Reads& reads) {
 }
 
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
-                              const Language& language, const Words& flags,
+                              const Dialect& dialect, const Words& flags,
                               std::shared_ptr<const engine::ViewSpec> view,
                               const std::optional<SideFolder>& side) {
-  const Compiler& compiler = toolchain.compiler(language.is_cxx);
-  engine::Action action = compiler_action(toolchain, reads, source, language, flags, std::move(view));
-  action.kind = "compile";
+  const Compiler& compiler = toolchain.compiler(dialect.is_cxx);
+  engine::Action action = compiler_action(toolchain, reads, source, dialect, flags, std::move(view));
+  action.kind = kind("compile");
   const std::string object = side ? base::join(side->inner, object_name(source)) : std::string(plain_object);
   action.outputs = {{object}};
-  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
+  action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   Words& words = action.arguments;
   if (side) redirect_side_files(words, side->path());
   if (!compiler.is_clang && has_flag(flags, "--coverage") && (!side || side->measures_coverage)) {
@@ -82,12 +83,12 @@ engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const 
         {.name = side->inner, .is_folder = true, .publish = side->path(), .copies_files = true});
     action.policy.prepares_folders = true;
     // An executor may refuse an output that lies within another.
-    action.policy.remote_execution = engine::Policy::RemoteExecution::Never;
+    action.policy.remote_execution = engine::RemoteExecution::Never;
   }
   if (compiler.is_clang && base::basename(source).starts_with('@')) {
     // clang hands the bare name to itself, and there reads it as a response file.
     words.insert(words.end(), {"-include", as_argument(source), "-x",
-                               std::string(language.is_assembly() ? "assembler-with-cpp" : language.option),
+                               std::string(dialect.is_assembly() ? "assembler-with-cpp" : dialect.option),
                                "-c", "/dev/null"});
   } else {
     words.insert(words.end(), {"-c", as_argument(source)});

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "actions/compile/language.h"
+#include "actions/compile/dialect.h"
 #include "actions/compile/side_files.h"
 #include "actions/toolchain/toolchain.h"
 
@@ -27,7 +27,7 @@ struct CompileOptions {
 };
 
 // The flags that say what the code means, which an editor needs as much as the compiler.
-Words compile_flags(Toolchain& toolchain, const Language& language, const CompileOptions& options);
+Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileOptions& options);
 
 // With a flag such as -march=native, what this processor is, since no file that is read says so.
 std::string processor_salt(const Words& command, engine::Reads& reads);
@@ -37,7 +37,7 @@ std::string counts_name(const std::string& source, const Words& flags);
 // The action's first output is the object. The caller names it. Under gcc's coverage the second is the
 // notes, and the program writes its counts to `counts_name`.gcda. With `side`, the last is that folder.
 engine::Action compile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& source,
-                              const Language& language, const Words& flags,
+                              const Dialect& dialect, const Words& flags,
                               std::shared_ptr<const engine::ViewSpec> view,
                               const std::optional<SideFolder>& side = {});
 

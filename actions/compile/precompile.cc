@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "actions/compile/command.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
+#include "actions/toolchain/llvm.h"
 
 namespace actions {
 namespace {
@@ -27,28 +29,27 @@ Words without_forced_includes(const Words& flags) {
 }  // namespace
 
 engine::Action precompile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& header,
-                                 const Language& language, const Words& flags,
+                                 const Dialect& dialect, const Words& flags,
                                  std::shared_ptr<const engine::ViewSpec> view) {
-  const Compiler& compiler = toolchain.compiler(language.is_cxx);
+  const Compiler& compiler = toolchain.compiler(dialect.is_cxx);
   Words own{"-include", as_argument(header)};
   base::append(own, without_forced_includes(flags));
   // Nothing but the header is kept, and with this flag a compiler would precompile the preprocessor's output.
   std::erase_if(own, [](const std::string& flag) { return base::contains(flag, "-save-temps"); });
   redirect_side_files(own, std::string(output_folder));
-  engine::Action action = compiler_action(toolchain, reads, header, language, own, std::move(view));
-  action.kind = "precompile";
+  engine::Action action = compiler_action(toolchain, reads, header, dialect, own, std::move(view));
+  action.kind = kind("precompile");
   action.outputs = {{std::string(output)}};
   // An executor might have no /proc, and clang would store its real folder.
-  action.policy.remote_execution = engine::Policy::RemoteExecution::Never;
+  action.policy.remote_execution = engine::RemoteExecution::Never;
   Words& words = action.arguments;
   if (compiler.is_clang) {
     base::append(words, Words{"-Xclang", "-fno-pch-timestamp"});
     // It would store the real place of its own folder.
-    if (toolchain.is_bundled())
-      words.push_back(fmt::format("-resource-dir={}/lib/clang/20", toolchain_folder));
+    if (toolchain.is_bundled()) words.push_back("-resource-dir=" + clang_resource_folder());
   }
   // As the main file, the header would draw warnings that it does not draw when it is included.
-  base::append(words, Words{"-x", fmt::format("{}-header", language.option), "-c", "/dev/null", "-o",
+  base::append(words, Words{"-x", fmt::format("{}-header", dialect.option), "-c", "/dev/null", "-o",
                             output_path(output)});
   return action;
 }

@@ -8,7 +8,7 @@ namespace actions {
 // Its one output serves the compiles of this language that have exactly these flags. The caller names it.
 // The view, which those compiles may share, has `inputs_folder`.
 engine::Action precompile_action(Toolchain& toolchain, engine::Reads& reads, const std::string& header,
-                                 const Language& language, const Words& flags,
+                                 const Dialect& dialect, const Words& flags,
                                  std::shared_ptr<const engine::ViewSpec> view);
 
 // Makes `header` the first thing that the compile includes.

@@ -1,6 +1,7 @@
 #include "actions/compile/profile_flags.h"
 
 #include "actions/paths.h"
+#include "actions/toolchain/llvm.h"
 
 namespace actions {
 namespace {
@@ -38,7 +39,7 @@ Words profile_flags(const CompileOptions& profile, const Toolchain& toolchain, c
   if (profile.instrumentation == Instrumentation::Coverage) base::append(flags, coverage_flags(compiler));
   if (profile.instrumentation != Instrumentation::None && toolchain.is_bundled()) {
     // For <sanitizer/...>.
-    flags.insert(flags.end(), {"-idirafter", base::join(toolchain_folder, "lib/clang/20/include")});
+    flags.insert(flags.end(), {"-idirafter", base::join(clang_resource_folder(), "include")});
   }
   return flags;
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/response_file.h"
 
@@ -20,7 +21,7 @@ engine::Action tool_action(Toolchain& toolchain, const std::string& name, const 
   }
   engine::ViewSpec view = toolchain.mounts(false, {});
   view.push_back({std::string(inputs_folder), engine::InputFolder{}});
-  engine::Action action{.kind = "coverage",
+  engine::Action action{.kind = kind("coverage"),
                         .arguments = {program},
                         .output = output_path("report"),
                         .view = std::make_shared<const engine::ViewSpec>(std::move(view)),

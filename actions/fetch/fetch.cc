@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "actions/helper.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "base/url.h"
 
@@ -13,9 +14,9 @@ namespace {
 engine::Action network_action(const std::vector<std::string>& arguments, const std::vector<std::string>& urls,
                               const Network& network) {
   engine::Action action = helper_action({"tenon-fetch", 1}, arguments);
-  action.kind = "fetch";
+  action.kind = kind("fetch");
   // One source that is out of reach should not hide the others that are.
-  action.policy = {.stops_build = false, .network = true, .made_once = true};
+  action.policy = {.confinement = engine::Confinement::Network, .made_once = true, .stops_build = false};
   std::vector<std::string>& environment = action.unkeyed_environment;
   environment = base::environment_variables();
   std::erase_if(environment, [](const std::string& variable) {
@@ -49,7 +50,9 @@ engine::Action resolve_action(const std::string& url, std::string_view kind, con
                               const Network& network) {
   engine::Action action = network_action({"resolve", std::string(kind)}, {url}, network);
   if (!name.empty()) action.arguments.push_back(name);
-  action.kind = "resolve";
+  action.kind = actions::kind("resolve");
+  action.output = output_path("commit");
+  action.outputs = {{"commit"}};
   action.policy.cacheable = false;
   return action;
 }

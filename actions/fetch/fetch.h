@@ -21,7 +21,7 @@ struct Network {
 engine::Action download_action(const std::vector<std::string>& urls, const std::optional<base::Digest>& hash,
                                bool by_hash_alone, const Network& network);
 
-// It prints a commit, and is never cached. `kind` is head, tag, branch or rev.
+// Its output is a line with the commit, and is never cached. `kind` is head, tag, branch or rev.
 engine::Action resolve_action(const std::string& url, std::string_view kind, const std::string& name,
                               const Network& network);
 

@@ -4,6 +4,7 @@
 
 #include "actions/generate/style.h"
 #include "actions/helper.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/verify/verify.h"
 #include "base/bytes.h"
@@ -51,7 +52,7 @@ engine::Action template_action(engine::Input::Content source, const std::string&
   const std::string values = base::join(inputs_folder, "variables");
   engine::Action action = helper_action({"tenon-generate", 3}, {input, values, output_path("file"), name});
   if (!style.empty()) action.arguments.emplace_back(style);
-  action.kind = "generate";
+  action.kind = kind("generate");
   action.inputs = {{input, std::move(source)}, {values, engine::Literal{table.bytes()}}};
   action.outputs = {{.name = "file", .publish = publish}};
   return action;
@@ -60,7 +61,7 @@ engine::Action template_action(engine::Input::Content source, const std::string&
 engine::Action write_action(std::string text, const std::string& publish) {
   const base::Digest digest = base::Digest::of(text);
   engine::Action action = verify_action(engine::Literal{std::move(text)}, digest);
-  action.kind = "generate";
+  action.kind = kind("generate");
   action.outputs.front().publish = publish;
   return action;
 }

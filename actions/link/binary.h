@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "actions/toolchain/target.h"
+#include "actions/toolchain/platform.h"
 
 namespace actions {
 

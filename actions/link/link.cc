@@ -1,5 +1,6 @@
 #include "actions/link/link.h"
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/response_file.h"
 
@@ -10,7 +11,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   LinkCommand command = toolchain.link(line);
   base::append(mounts, toolchain.mounts(line.sees_host, line.host_folders));
   base::append(mounts, command.mounts);
-  engine::Action action{.kind = "link",
+  engine::Action action{.kind = kind("link"),
                         .arguments = std::move(command.program),
                         .environment = toolchain.environment(),
                         .inputs = std::move(inputs),
@@ -18,13 +19,13 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
                         .outputs = {{.name = line.output, .executable = true}, {line.map()}}};
   if (!command.second_map.empty()) action.outputs.push_back({command.second_map});
   if (line.purpose != LinkLine::Purpose::Product) {
-    action.kind = "check";
+    action.kind = kind("check");
     action.outputs.clear();
     action.policy.may_fail = line.purpose == LinkLine::Purpose::BindingCheck;
   }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
   action.policy.is_compiler = true;
-  action.policy.remote_execution = engine::Policy::RemoteExecution::WithoutHostFiles;
+  action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   base::append(action.inputs, command.inputs);
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
   add_arguments(action, command.arguments, base::join(line.scratch, "link.rsp"));

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "actions/toolchain/link_line.h"
-#include "actions/toolchain/target.h"
+#include "actions/toolchain/platform.h"
 
 namespace actions {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/helper.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -11,7 +12,7 @@ engine::Action patch_action(engine::TreeSource tree, std::vector<engine::Input> 
   const std::string original = base::join(trees_folder, "original");
   engine::Action action =
       helper_action({"tenon-patch", 2}, {original + "/", output_path("tree")}, {{original, std::move(tree)}});
-  action.kind = "patch";
+  action.kind = kind("patch");
   action.inputs = std::move(patches);
   for (engine::Input& patch : action.inputs) {
     patch.path =

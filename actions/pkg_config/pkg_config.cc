@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -41,7 +42,7 @@ std::optional<engine::Action> pkg_config_action(engine::Reads& reads, HostFiles 
   if (!program && !chosen) program = find_program("pkgconf", reads);
   if (!program) return std::nullopt;
   host.add_program(*program);
-  engine::Action action{.kind = "pkg-config",
+  engine::Action action{.kind = kind("pkg-config"),
                         .label = base::join_words(names, " "),
                         .arguments = {*program},
                         .environment = {"PATH=/usr/bin:/bin"},

@@ -69,7 +69,7 @@ std::string compiler_command(const Toolchain& toolchain, const Compiler& compile
 }
 
 std::string compiler_script(const std::string& command, bool cxx, const DriverLink& link,
-                            const Target& target) {
+                            const Platform& target) {
   if (link.runtime.empty()) return command + " \"$@\"\n";
   return fmt::format(R"(start=first links= stops=
 for word; do

@@ -15,7 +15,7 @@ constexpr const char* wasi_script =
     "wasi.wasiImport})"
     ".then(made => process.exitCode = wasi.start(made.instance))";
 
-Runner usual_runner(const Target& target) {
+Runner usual_runner(const Platform& target) {
   if (target.format == Format::Wasm) return {{"node", "--no-warnings", "-e", wasi_script, "--"}};
   if (target.format == Format::Pe) return {{"wine"}, {"WINEDEBUG=-all"}};
   if (target.format == Format::MachO) return {};
@@ -24,7 +24,7 @@ Runner usual_runner(const Target& target) {
 
 }  // namespace
 
-Runner find_runner(const Target& target, const std::string& chosen, engine::Reads& reads) {
+Runner find_runner(const Platform& target, const std::string& chosen, engine::Reads& reads) {
   if (chosen.empty() && target.runs_here()) return {};
   const std::string named = chosen.empty() ? reads.variable("TENON_RUNNER").value_or("") : chosen;
   Runner runner = usual_runner(target);

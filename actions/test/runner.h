@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "actions/toolchain/target.h"
+#include "actions/toolchain/platform.h"
 #include "engine/reads.h"
 
 namespace actions {
@@ -17,6 +17,6 @@ struct Runner {
 };
 
 // `chosen` is the user's command, if any. Throws ENV0006.
-Runner find_runner(const Target& target, const std::string& chosen, engine::Reads& reads);
+Runner find_runner(const Platform& target, const std::string& chosen, engine::Reads& reads);
 
 }  // namespace actions

@@ -1,5 +1,6 @@
 #include "actions/test/test.h"
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -40,18 +41,19 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
        for_sanitizer.empty() ? engine::ViewSpec() : toolchain.mounts(false, {})) {
     if (!mount.path.starts_with('/')) view.push_back(mount);
   }
-  engine::Action action{.kind = run.is_bench ? "bench" : "test",
-                        .arguments = run.runner.command,
-                        .folder = std::string(output_folder),
-                        .inputs = std::move(run.data),
-                        .view = std::make_shared<const engine::ViewSpec>(std::move(view)),
-                        .policy = {.cacheable = !run.is_bench,
-                                   .stops_build = false,
-                                   .is_program = true,
-                                   .unconfined = !run.confined,
-                                   .timeout = run.timeout}};
+  engine::Action action{
+      .kind = run.is_bench ? kind("bench") : kind("test"),
+      .arguments = run.runner.command,
+      .folder = std::string(output_folder),
+      .inputs = std::move(run.data),
+      .view = std::make_shared<const engine::ViewSpec>(std::move(view)),
+      .policy = {.confinement = run.confined ? engine::Confinement::Sandbox : engine::Confinement::None,
+                 .cacheable = !run.is_bench,
+                 .stops_build = false,
+                 .is_program = true,
+                 .timeout = run.timeout}};
   if (run.needs_only_libc && by_itself && for_sanitizer.empty())
-    action.policy.remote_execution = engine::Policy::RemoteExecution::WithAnyLibc;
+    action.policy.remote_execution = engine::RemoteExecution::WithAnyLibc;
   action.arguments.push_back(base::relative_to(output_folder, run.program.path));
   base::append(action.arguments, run.arguments);
   for (engine::Input& file : action.inputs) file.path = output_path(file.path);

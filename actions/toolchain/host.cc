@@ -5,6 +5,7 @@
 #include <array>
 
 #include "actions/compile/profile_flags.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/toolchain/toolchain.h"
 
@@ -13,17 +14,21 @@ namespace {
 
 class HostToolchain : public Toolchain {
  public:
-  HostToolchain(engine::Engine& engine, HostFiles& host)
-      : Toolchain(host_target),
-        engine_(engine),
+  HostToolchain(Registry& registry, HostFiles& host)
+      : Toolchain(host_platform),
+        registry_(registry),
+        engine_(registry.engine()),
         host_(host),
         commands_{find("CC", "cc"), find("CXX", "c++")},
         archiver_(find("AR", "ar")) {}
 
   const Compiler& compiler(bool cxx) override {
     std::optional<Compiler>& known = compilers_[cxx ? 1 : 0];
-    if (!known)
-      known = probe(cxx ? require(commands_[1], "CXX", "c++") : require(commands_[0], "CC", "cc"), cxx);
+    if (known) return *known;
+    const Words command = cxx ? require(commands_[1], "CXX", "c++") : require(commands_[0], "CC", "cc");
+    std::optional<engine::ActionId>& probe = probes_[cxx ? 1 : 0];
+    if (!probe) probe = add_probe(command, cxx);
+    known = compiler_for(command, engine_.result(*probe)->log);
     return *known;
   }
 
@@ -117,14 +122,13 @@ class HostToolchain : public Toolchain {
                       fmt::format("install it, set ${}, or build with `--toolchain zig`", variable));
   }
 
-  Compiler probe(const Words& command, bool cxx) {
-    const std::string label = base::shell_line(command);
+  engine::ActionId add_probe(const Words& command, bool cxx) {
     const std::string source = base::join(inputs_folder, "family.c");
     engine::ViewSpec view = mounts(true, {});
     view.push_back({std::string(inputs_folder), engine::InputFolder{}});
     engine::Action action{.name = cxx ? "probe c++" : "probe c",
-                          .kind = "probe",
-                          .label = label,
+                          .kind = kind("probe"),
+                          .label = base::shell_line(command),
                           .arguments = command,
                           .environment = environment()};
     base::append(action.arguments, Words{"-E", "-P", "-x", "c", source});
@@ -132,12 +136,14 @@ class HostToolchain : public Toolchain {
         {source, engine::Literal{
                      "#if defined __clang__\nfamily_clang\n#elif defined __GNUC__\nfamily_gcc\n#endif\n"}}};
     action.view = std::make_shared<const engine::ViewSpec>(std::move(view));
-    const std::string answer = ask(engine_, std::move(action));
+    return registry_.add(std::move(action), {.foreign = true});
+  }
 
+  static Compiler compiler_for(const Words& command, const std::string& answer) {
     Compiler compiler{
         .is_clang = base::contains(answer, "family_clang"), .command = command, .ide_name = command.front()};
     if (!compiler.is_clang && !base::contains(answer, "family_gcc")) {
-      throw base::Error("ENV0002", fmt::format("'{}' is neither gcc nor clang", label),
+      throw base::Error("ENV0002", fmt::format("'{}' is neither gcc nor clang", base::shell_line(command)),
                         "set $CC and $CXX to one of them, or build with `--toolchain zig`");
     }
     // gcc otherwise calls readlink for every folder above every system header, and the observer sees each.
@@ -147,18 +153,20 @@ class HostToolchain : public Toolchain {
     return compiler;
   }
 
+  Registry& registry_;
   engine::Engine& engine_;
   HostFiles& host_;
   Words folders_;
   std::array<Words, 2> commands_;
   Words archiver_;
+  std::array<std::optional<engine::ActionId>, 2> probes_;
   std::array<std::optional<Compiler>, 2> compilers_;
 };
 
 }  // namespace
 
-std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host) {
-  return std::make_unique<HostToolchain>(engine, host);
+std::unique_ptr<Toolchain> host_toolchain(Registry& registry, HostFiles& host) {
+  return std::make_unique<HostToolchain>(registry, host);
 }
 
 }  // namespace actions

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "actions/paths.h"
+#include "actions/toolchain/llvm.h"
 #include "actions/toolchain/toolchain.h"
 
 namespace actions {
@@ -12,7 +13,7 @@ namespace {
 
 class Line {
  public:
-  Line(const Target& target, const LinkLine& line, const std::string& runtime)
+  Line(const Platform& target, const LinkLine& line, const std::string& runtime)
       : target_(target), line_(line), runtime_(runtime) {}
 
   LinkCommand write() && {
@@ -83,7 +84,7 @@ class Line {
   }
 
   void add_instrumentation() {
-    const std::string start = fmt::format("{}/lib/clang/20/lib/linux/libclang_rt.", toolchain_folder);
+    const std::string start = base::join(clang_resource_folder(), "lib/linux/libclang_rt.");
     const auto piece = [&](const std::string& name) { return start + name + "-x86_64.a"; };
     const auto counts = [](const std::string& flag) {
       return flag.starts_with("-fprofile-generate") || flag.starts_with("-fprofile-instr-generate");
@@ -172,7 +173,7 @@ class Line {
     add_inputs();
   }
 
-  const Target& target_;
+  const Platform& target_;
   const LinkLine& line_;
   const std::string& runtime_;
   LinkCommand command_;
@@ -180,7 +181,7 @@ class Line {
 
 }  // namespace
 
-LinkCommand lld_command(const Target& target, const LinkLine& line, const std::string& runtime) {
+LinkCommand lld_command(const Platform& target, const LinkLine& line, const std::string& runtime) {
   return Line(target, line, runtime).write();
 }
 

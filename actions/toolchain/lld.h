@@ -4,12 +4,12 @@
 #include <string>
 
 #include "actions/toolchain/link_line.h"
-#include "actions/toolchain/target.h"
+#include "actions/toolchain/platform.h"
 
 namespace actions {
 
 // `runtime` is the folder that tenon-runtime wrote.
-LinkCommand lld_command(const Target& target, const LinkLine& line, const std::string& runtime);
+LinkCommand lld_command(const Platform& target, const LinkLine& line, const std::string& runtime);
 
 // Every Windows link has these.
 inline constexpr std::string_view windows_runtime_libraries[] = {

@@ -8,10 +8,4 @@ std::optional<ToolchainKind> toolchain_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::string ask(engine::Engine& engine, engine::Action action) {
-  const engine::ActionId id = engine.add(std::move(action));
-  engine.require({id});
-  return engine.graph().result(id)->log;
-}
-
 }  // namespace actions

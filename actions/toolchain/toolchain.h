@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "actions/registry.h"
 #include "actions/toolchain/host_files.h"
 #include "actions/toolchain/link_line.h"
-#include "actions/toolchain/target.h"
-#include "engine/engine.h"
+#include "actions/toolchain/platform.h"
 
 namespace actions {
 
@@ -45,12 +45,13 @@ struct DriverLink {
 
 class Toolchain {
  public:
-  explicit Toolchain(const Target& target) : target(target) {}
+  explicit Toolchain(const Platform& target) : target(target) {}
   Toolchain(const Toolchain&) = delete;
   Toolchain& operator=(const Toolchain&) = delete;
   virtual ~Toolchain() = default;
 
-  // The first call for a language runs a round.
+  // Its first call for a language adds a probe. Until that is done, it and all that need it throw
+  // engine::NotReady.
   virtual const Compiler& compiler(bool cxx) = 0;
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
@@ -68,7 +69,7 @@ class Toolchain {
   // Whether it is the same on every machine.
   virtual bool is_bundled() const = 0;
 
-  const Target target;
+  const Platform target;
 };
 
 // Whether zig has this library itself, so that naming it asks nothing of this machine.
@@ -79,11 +80,8 @@ std::string zig_folder(const std::optional<std::string>& variable);
 
 // Both throw ENV0002 when the tools are missing. A compile or link that takes libraries of this machine
 // follows its glibc. With `uses_host`, all do.
-std::unique_ptr<Toolchain> zig_toolchain(engine::Engine& engine, HostFiles& host, const Target& target,
+std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& target,
                                          bool uses_host);
-std::unique_ptr<Toolchain> host_toolchain(engine::Engine& engine, HostFiles& host);
-
-// Runs one action now and returns what it printed. Throws engine::StepFailed.
-std::string ask(engine::Engine& engine, engine::Action action);
+std::unique_ptr<Toolchain> host_toolchain(Registry& registry, HostFiles& host);
 
 }  // namespace actions

@@ -10,8 +10,10 @@
 #include <set>
 
 #include "actions/helper.h"
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/toolchain/lld.h"
+#include "actions/toolchain/llvm.h"
 #include "actions/toolchain/toolchain.h"
 #include "base/installation.h"
 
@@ -61,9 +63,9 @@ std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolch
 
 class ZigToolchain : public Toolchain {
  public:
-  ZigToolchain(engine::Engine& engine, HostFiles& host, const Target& target, bool uses_host)
-      : Toolchain(target), engine_(engine), host_(host) {
-    engine::Reads& reads = engine.reads();
+  ZigToolchain(Registry& registry, HostFiles& host, const Platform& target, bool uses_host)
+      : Toolchain(target), registry_(registry), engine_(registry.engine()), host_(host) {
+    engine::Reads& reads = engine_.reads();
     const std::string folder = zig_folder(reads.variable("TENON_TOOLCHAIN_DIR"));
     const std::optional<std::string> identity = reads.text(base::join(folder, "identity"));
     const std::optional<std::string> real = reads.real_path(folder);
@@ -75,15 +77,17 @@ class ZigToolchain : public Toolchain {
     tree_ = {std::string(toolchain_folder),
              engine::SealedTree{*real,
                                 *identity,
-                                {"lib/libLLVM.so.20.1", "lib/libclang-cpp.so.20.1", "lib/libstdc++.so.6",
+                                {fmt::format("lib/libLLVM.so.{}", llvm_version),
+                                 fmt::format("lib/libclang-cpp.so.{}", llvm_version), "lib/libstdc++.so.6",
                                  "lib/libgcc_s.so.1", "lib/libz.so.1", "lib/libzstd.so.1",
                                  "lib/libxml2.so.16", "lib/libiconv.so.2"}}};
-    engine.publisher().link(tree_.path, *real);
+    engine_.publisher().link(tree_.path, *real);
     zig_target_ = exact_target(uses_host).name();
   }
 
   const Compiler& compiler(bool cxx) override {
-    if (compilers_[0].command.empty()) probe();
+    if (!probe_) probe_ = add_probe();
+    if (compilers_[0].command.empty()) read_probe();
     return compilers_[cxx ? 1 : 0];
   }
 
@@ -125,7 +129,7 @@ class ZigToolchain : public Toolchain {
                     .mounts = {runtime}};
     if (instrumentation != Instrumentation::None) {
       // clang finds its runtimes only under a triple that has no version of Linux.
-      link.flags.insert(link.flags.end(), {"-resource-dir", base::join(toolchain_folder, "lib/clang/20"),
+      link.flags.insert(link.flags.end(), {"-resource-dir", clang_resource_folder(),
                                            fmt::format("--target={}", target.triple)});
     }
     if (is_sanitized && !cxx) link.flags.emplace_back("-fno-sanitize-link-c++-runtime");
@@ -140,7 +144,7 @@ class ZigToolchain : public Toolchain {
   }
 
   std::string companion(const std::string& name) override {
-    return tool((name == "nm" ? "llvm-nm" : name) + "-20");
+    return tool(llvm_program(name == "nm" ? "llvm-nm" : name));
   }
 
   engine::ViewSpec mounts(bool sees_host, const Words& folders) override {
@@ -154,7 +158,7 @@ class ZigToolchain : public Toolchain {
     Words flags{"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
                 "-idirafter", "/usr/include"};
     // zig's headers serve every version of glibc, and choose by this macro.
-    if (const Target exact = exact_target(true); exact.name() != zig_target_)
+    if (const Platform exact = exact_target(true); exact.name() != zig_target_)
       flags.insert(flags.end(), {"-U__GLIBC_MINOR__", fmt::format("-D__GLIBC_MINOR__={}", exact.glibc)});
     return flags;
   }
@@ -165,8 +169,8 @@ class ZigToolchain : public Toolchain {
 
  private:
   // With a version of glibc, if it has one: the user's choice, this machine's, or the fixed one.
-  Target exact_target(bool uses_host) const {
-    Target exact = target;
+  Platform exact_target(bool uses_host) const {
+    Platform exact = target;
     if (exact.glibc != 0 || target.loader.empty()) return exact;
     exact.glibc =
         uses_host && target.is_host()
@@ -176,12 +180,16 @@ class ZigToolchain : public Toolchain {
     return exact;
   }
 
-  void probe() {
+  engine::ActionId add_probe() {
     engine::Action action = helper_action(runtime_helper, {"flags", zig_target_}, {tree_});
     action.name = "probe " + zig_target_;
-    action.kind = "probe";
+    action.kind = kind("probe");
     action.label = "zig for " + zig_target_;
-    const Words lines = base::split(ask(engine_, std::move(action)), "\n");
+    return registry_.add(std::move(action), {.foreign = true});
+  }
+
+  void read_probe() {
+    const Words lines = base::split(engine_.result(*probe_)->log, "\n");
     for (size_t cxx = 0; cxx < compilers_.size(); ++cxx) {
       // With a sysroot of its own, clang does not search the machine for gcc.
       compilers_[cxx] = {
@@ -218,10 +226,10 @@ class ZigToolchain : public Toolchain {
         continue;
       engine::Action action = helper_action(runtime_helper, {"import", zig_target_, list}, {tree_});
       action.name = "import " + name;
-      action.kind = "import";
+      action.kind = kind("import");
       action.label = name + ".dll";
       action.outputs = {{"library"}};
-      return imports_[name] = engine_.add(std::move(action));
+      return imports_[name] = registry_.add(std::move(action), {.foreign = true});
     }
     return std::nullopt;
   }
@@ -233,22 +241,24 @@ class ZigToolchain : public Toolchain {
     runtime.path = path;
     engine::Action action = helper_action(runtime_helper, {language, zig_target, runtime.path}, {tree_});
     action.name = "runtime " + runtime.path;
-    action.kind = "runtime";
+    action.kind = kind("runtime");
     action.label = fmt::format("the {} runtime for {}",
                                language == "c++" ? "C++"
                                : language == "c" ? "C"
                                                  : "unwinding C",
                                zig_target);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
-    action.policy = {.made_once = true, .reads_no_view = true, .weight = uint64_t{1} << 40};
-    runtime.source = engine::ProducedTree{{engine_.add(std::move(action))}};
+    action.policy = {.made_once = true, .reads_no_view = true, .priority = uint64_t{1} << 40};
+    runtime.source = engine::ProducedTree{{registry_.add(std::move(action), {.foreign = true})}};
     return runtime;
   }
 
+  Registry& registry_;
   engine::Engine& engine_;
   HostFiles& host_;
   engine::ViewMount tree_;
   std::string zig_target_;
+  std::optional<engine::ActionId> probe_;
   std::array<Compiler, 2> compilers_;
   std::map<std::string, engine::ViewMount> runtimes_;
   std::map<std::string, engine::ActionId> imports_;
@@ -266,9 +276,9 @@ std::string zig_folder(const std::optional<std::string>& variable) {
                   : base::join(base::libexec_folder(), "toolchain");
 }
 
-std::unique_ptr<Toolchain> zig_toolchain(engine::Engine& engine, HostFiles& host, const Target& target,
+std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& target,
                                          bool uses_host) {
-  return std::make_unique<ZigToolchain>(engine, host, target, uses_host);
+  return std::make_unique<ZigToolchain>(registry, host, target, uses_host);
 }
 
 }  // namespace actions

@@ -2,37 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "actions/archive/archive.h"
 #include "actions/compile/headers.h"
-#include "actions/d/ldc.h"
-#include "rules/flags.h"
+#include "project/out/stale_outputs.h"
+#include "rules/analysis.h"
+#include "rules/c/language.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
-#include "rules/units.h"
 
 namespace rules {
 namespace {
 
 using actions::Format;
 
-// A linker's map knows a member only by its name. Every object's ends in ".o", and none of these does.
-std::vector<engine::Input> with_distinct_names(std::vector<engine::Input> objects) {
-  base::TextMap<size_t> seen;
-  for (engine::Input& object : objects) {
-    if (const size_t count = ++seen[std::string(base::basename(object.path))]; count > 1)
-      object.path += fmt::format(".{}", count);
-  }
-  return objects;
-}
-
 // The library, and those whose headers its users see.
-Components exposed_by(const Component& library, const Context& context) {
-  std::vector<Edge> edges = library.package().dependencies;
-  std::erase_if(edges, [](const Edge& edge) { return !edge.declared->is_public; });
-  Components exposed{&library};
-  for (const Package* package : visible_through(edges)) exposed.push_back(&context.libraries.at(package));
+Targets exposed_by(const Target& library, const Context& context) {
+  std::vector<project::Edge> edges = library.package().dependencies;
+  std::erase_if(edges, [](const project::Edge& edge) { return !edge.declared->is_public; });
+  Targets exposed{&library};
+  for (const Package* package : visible_through(edges))
+    exposed.push_back(&context.targets.library_of(*package));
   return exposed;
 }
 
@@ -43,7 +35,7 @@ std::string installed_path(const std::string& name) {
   return (is_library ? "lib/" : "bin/") + name;
 }
 
-engine::Input::Content archive_to_merge(const Place& archive, const Context& context) {
+engine::Input::Content archive_to_merge(const RootedPath& archive, const Context& context) {
   engine::Input::Content content = PackageFiles::content(archive);
   if (base::MappedFile(context.engine().path_of(content)).bytes().starts_with("!<thin>\n")) {
     throw base::Error("LNK0004",
@@ -54,72 +46,67 @@ engine::Input::Content archive_to_merge(const Place& archive, const Context& con
 }
 
 // The flags as they work from any folder. With `plan`, the files that they name are installed too.
-actions::Words flags_for_users(actions::Words flags, const Components& parts, const Context& context,
+actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, const Context& context,
                                Plan* plan) {
-  std::map<std::string, std::pair<const Component*, Place>, std::less<>> places;
-  for (const Component* part : parts) {
-    for (const PathInFlag& path :
-         resolve_flags(*part->files, part->native.link_flags, actions::FlagsOf::Link, context.engine())
-             .paths) {
-      if (path.place) places.emplace(path.place->path(), std::pair(part, *path.place));
-    }
-  }
   const std::vector<actions::FlagPath> paths = actions::paths_in_flags(flags, actions::FlagsOf::Link);
   for (const actions::FlagPath& path : paths | std::views::reverse) {
     const auto found =
         places.find(base::RelativePath::parse(path.in(flags)).value_or(base::RelativePath()).str());
     if (found == places.end() || path.in(flags).starts_with('/') || path.use == actions::PathUse::Output)
       continue;
-    const auto& [part, place] = found->second;
+    const auto& [package, place] = found->second;
     std::string spelt = place.disk();
     if (plan != nullptr && place.root->tree &&
         place.root->tree->find(place.inner).type == base::FileType::File) {
-      const std::string name = base::join(part->package().name(), place.spelling());
-      const std::string installed = fmt::format("lib/{}/{}", parts.back()->package().name(), name);
+      const std::string name = base::join(package->name(), place.spelling());
+      const std::string installed = fmt::format("lib/{}/{}", plan->install.name, name);
       const std::string copy = fmt::format("{}/@@needs/{}", context.objects_folder(), name);
       plan->copies[copy] = {PackageFiles::content(place)};
-      plan->shipment.files[installed] = copy;
-      spelt = prefix_mark + installed;
+      plan->install.files[installed] = copy;
+      spelt = project::prefix_mark + installed;
     }
     flags[path.word].replace(path.start, path.size, spelt);
   }
   return flags;
 }
 
-void add_static(const Components& parts, const Context& context, Plan& plan) {
+void add_static(const LinkParts& parts, const Context& context, Plan& plan) {
   const std::string& name = parts.back()->package().name();
   actions::LinkLine needs;
-  add_link_needs(parts, needs, context);
+  const NamedPaths named = add_link_needs(parts, needs, context);
   const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(needs.has_cxx);
   std::vector<engine::Input::Content> archives;
-  for (const Component* part : parts) {
+  for (const LinkPart& part : parts) {
     if (part->archive) archives.push_back(part->archive->content);
-    for (const Place& archive : part->archives) archives.push_back(archive_to_merge(archive, context));
+    for (const RootedPath& archive : part->prebuilt.archives)
+      archives.push_back(archive_to_merge(archive, context));
   }
   base::append(archives, runtime.archives);
-  if (std::ranges::any_of(parts, &Component::needs_d_runtime)) {
-    const std::string start = context.objects_folder() + "/@@/d-start";
-    engine::ViewSpec view = context.toolchain.mounts(false, {});
-    view.push_back({context.objects_folder(), engine::InputFolder{}});
+  for (const Runtime* started : runtimes_of(parts)) {
+    const std::string start = fmt::format("{}/@@/{}", context.objects_folder(), started->name);
     engine::Action packed =
         actions::archive_action(context.toolchain, start + ".a",
-                                {add_own_object(start + ".o", std::string(actions::d_start_source), context)},
-                                true, std::make_shared<const engine::ViewSpec>(std::move(view)));
+                                {add_own_object(start + ".o", std::string(started->program_start), context)},
+                                true, context.analysis.archive_view());
     packed.name = packed.label = start + ".a";
-    archives.emplace_back(engine::Produced{context.steps.add(std::move(packed), {})});
-    needs.flags.emplace_back("-Wl,--wrap=main");
+    archives.emplace_back(engine::Produced{context.registry.add(std::move(packed), {.is_quiet = true})});
+    needs.flags.emplace_back(started->program_flag);
   }
+
   const std::string file = "lib" + name + ".a";
   engine::Action action = actions::merge_action(context.toolchain, file, archives);
-  Artifact& artifact = plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
+  project::Artifact& artifact =
+      plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
   action.name = action.outputs.front().publish = artifact.path;
-  artifact.action = context.steps.add(std::move(action), {.verb = "Archiving"});
+  artifact.action = context.registry.add(std::move(action),
+                                         {.maker = library_maker(context.request, parts.back()->package())});
 
-  InstalledLibrary& installed = *plan.shipment.library;
+  project::InstalledLibrary& installed = *plan.install.library;
   installed.file = installed_path(file);
-  plan.shipment.files[installed.file] = artifact.path;
-  for (const Component* part : parts) {
-    for (const Place& folder : part->library_folders) installed.link_args.push_back("-L" + folder.disk());
+  plan.install.files[installed.file] = artifact.path;
+  for (const LinkPart& part : parts) {
+    for (const RootedPath& folder : part->prebuilt.folders)
+      installed.link_args.push_back("-L" + folder.disk());
   }
   base::append(installed.link_args, needs.library_flags);
   base::append_new(installed.link_args, runtime.link_args);
@@ -129,17 +116,17 @@ void add_static(const Components& parts, const Context& context, Plan& plan) {
     const std::string linked = imported ? std::string(base::basename(dylib.linked.inner)) : dylib.name;
     const std::string path = base::join(context.folder, linked);
     if (imported) plan.copies[path] = {PackageFiles::content(dylib.linked)};
-    plan.shipment.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
+    plan.install.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
     artifact.link_args.push_back(context.engine().folders().on_disk(path));
   }
-  base::append(artifact.link_args, flags_for_users(needs.flags, parts, context, nullptr));
+  base::append(artifact.link_args, flags_for_users(needs.flags, named, context, nullptr));
   base::append(artifact.link_args, installed.link_args);
-  const actions::Words flags = flags_for_users(needs.flags, parts, context, &plan);
+  const actions::Words flags = flags_for_users(needs.flags, named, context, &plan);
   installed.link_args.insert(installed.link_args.begin(), flags.begin(), flags.end());
 }
 
 // The file, the name that programs find it by, and the name that links find it by.
-actions::Words shared_names(const Component& library, const actions::Target& target) {
+actions::Words shared_names(const LinkInfo& library, const actions::Platform& target) {
   const std::string& name = library.package().name();
   if (target.format == Format::Pe) return actions::Words(3, name + ".dll");
   const auto versioned = [&](const std::string& version) {
@@ -147,69 +134,57 @@ actions::Words shared_names(const Component& library, const actions::Target& tar
     return target.format == Format::MachO ? fmt::format("lib{}{}.dylib", name, suffix)
                                           : fmt::format("lib{}.so{}", name, suffix);
   };
-  const std::string version = library.native.so_version.value_or(Text()).value;
+  const std::string version = library.target.keys.so_version.value_or(Text()).value;
   return {versioned(version), versioned(version.substr(0, version.find('.'))), versioned("")};
 }
 
-void add_shared(const Components& parts, const Context& context, Plan& plan) {
+void add_shared(const LinkParts& parts, const Context& context, Plan& plan) {
   const Package& package = parts.back()->package();
   require_shared(context, package.manifest.name.span);
-  if (const std::optional<engine::ActionId> made = parts.back()->pascal_library) {
-    const std::string& file = parts.back()->dylibs.back().name;
-    plan.shipment.library->file = installed_path(file);
+  if (const std::optional<Binary>& made = parts.back()->own_dylib) {
+    const std::string& file = parts.back()->prebuilt.dylibs.back().name;
+    plan.install.library->file = installed_path(file);
     plan.artifacts.push_back({.kind = "shared-library",
                               .name = package.name(),
                               .path = base::join(context.folder, file),
-                              .action = *made});
+                              .action = made->action});
     return;
   }
-  const actions::Words names = shared_names(*parts.back(), context.target);
+  const actions::Words names = shared_names(*parts.back(), context.platform);
   actions::LinkLine line{.output = names[0],
                          .shared = true,
                          .own_name = names[1],
-                         .version = parts.back()->native.so_version.value_or(Text()).value,
+                         .version = parts.back()->target.keys.so_version.value_or(Text()).value,
                          .allows_undefined = !context.request.checks_links};
-  InstalledLibrary& installed = *plan.shipment.library;
+  project::InstalledLibrary& installed = *plan.install.library;
   installed.file = installed_path(line.output);
-  if (context.target.format == Format::Pe) {
+  if (context.platform.format == Format::Pe) {
     line.import_library = "lib" + package.name() + ".dll.a";
     installed.import_library = installed_path(line.import_library);
-    plan.shipment.files[installed.import_library] = base::join(context.folder, line.import_library);
+    plan.install.files[installed.import_library] = base::join(context.folder, line.import_library);
   }
   for (size_t i = 0; i < names.size(); ++i) {
     const std::string path = base::join(context.folder, names[i]);
     if (i > 0 && names[i] != names[i - 1]) plan.links[path] = names[i - 1];
-    plan.shipment.files[installed_path(names[i])] = path;
+    plan.install.files[installed_path(names[i])] = path;
   }
+  Binary binary =
+      add_toolchain_link(parts, {line, context.folder, library_maker(context.request, package)}, context);
+  plan.copies.merge(binary.copies);
   plan.artifacts.push_back({.kind = "shared-library",
                             .name = package.name(),
                             .path = base::join(context.folder, names[0]),
-                            .action = add_link(parts, line, context.folder, context, {}, &plan)});
+                            .action = binary.action});
 }
 
 }  // namespace
 
-void add_archive(Component& library, const Context& context, bool publish,
-                 const std::shared_ptr<const engine::ViewSpec>& view) {
-  if (library.objects.empty()) return;
-  const std::string& name = library.package().name();
-  const std::string path = fmt::format("{}/{}/lib{}.a", context.objects_folder(), name, name);
-  const bool with_index = publish || context.target.format != Format::Elf;
-  engine::Action action = actions::archive_action(context.toolchain, path,
-                                                  with_distinct_names(library.objects), with_index, view);
-  action.name = path;
-  action.label = base::basename(path);
-  action.policy.weight = before_compiles;
-  if (publish) action.outputs.front().publish = path;
-  library.archive = {path, engine::Produced{context.steps.add(std::move(action), {})}};
-}
-
-std::map<std::string, Place> public_headers(const Component& library) {
-  std::vector<Place> folders;
-  std::vector<Place> files;
-  for (const Text& text : library.native.include) {
-    const Place& folder = folders.emplace_back(library.files->folder(text));
-    if (!library.native.headers.empty()) continue;
+std::map<std::string, RootedPath> public_headers(const LinkInfo& library) {
+  std::vector<RootedPath> folders;
+  std::vector<RootedPath> files;
+  for (const Text& text : library.target.keys.include) {
+    const RootedPath& folder = folders.emplace_back(library.files.folder(text));
+    if (!library.target.keys.headers.empty()) continue;
     for (const base::FolderEntry& file :
          folder.root->tree->glob(base::join(folder.inner, "**"), nullptr, {}, PackageFiles::Names::All)) {
       // C++ headers may have no ending, which says nothing in a folder that is not for headers alone.
@@ -219,18 +194,18 @@ std::map<std::string, Place> public_headers(const Component& library) {
         files.push_back({folder.root, file.name});
     }
   }
-  for (const Text& pattern : library.native.headers)
-    base::append(files, library.files->glob(pattern, PackageFiles::Names::All));
+  for (const Text& pattern : library.target.keys.headers)
+    base::append(files, library.files.glob(pattern, PackageFiles::Names::All));
   // As the compiler would find them: the first folder wins.
-  std::map<std::string, Place> headers;
-  for (const Place& folder : folders) {
-    for (const Place& file : files) {
+  std::map<std::string, RootedPath> headers;
+  for (const RootedPath& folder : folders) {
+    for (const RootedPath& file : files) {
       if (const auto inner = base::below(folder.inner, file.inner); inner && folder.root == file.root)
         headers.emplace(*inner, file);
     }
   }
-  for (const Place& file : files) {
-    const auto holds = [&](const Place& folder) {
+  for (const RootedPath& file : files) {
+    const auto holds = [&](const RootedPath& folder) {
       return folder.root == file.root && base::below(folder.inner, file.inner);
     };
     if (std::ranges::none_of(folders, holds)) headers.emplace(base::basename(file.inner), file);
@@ -238,52 +213,54 @@ std::map<std::string, Place> public_headers(const Component& library) {
   return headers;
 }
 
-std::vector<engine::Input> add_dylibs(const Components& parts, const std::string& folder,
+std::vector<engine::Input> add_dylibs(const LinkParts& parts, const std::string& folder,
                                       const Context& context, Plan& plan) {
   std::vector<engine::Input> files;
   for (const SharedLibrary& dylib : dylibs_of(parts)) {
     const engine::Input& file =
         files.emplace_back(base::join(folder, dylib.name), PackageFiles::content(dylib.file));
-    const auto [other, added] = plan.copies.emplace(file.path, Copy{file.content, true, dylib.file.path()});
+    const auto [other, added] =
+        plan.copies.emplace(file.path, project::Copy{file.content, true, dylib.file.path()});
     if (other->second.origin != dylib.file.path()) {
       throw base::Error("BLD0006",
                         fmt::format("two shared libraries would lie in {} as '{}'", folder, dylib.name),
                         "keep one, under [native]", dylib.declared);
     }
-    if (folder == context.folder) plan.shipment.files[installed_path(dylib.name)] = file.path;
+    if (folder == context.folder) plan.install.files[installed_path(dylib.name)] = file.path;
   }
   return files;
 }
 
 void require_shared(const Context& context, const base::Span& declared) {
-  if (!context.target.is_static()) return;
-  throw base::Error(
-      "BLD0004",
-      fmt::format("a build for {} is static, and has no shared libraries or plugins", context.target.name()),
-      "build a static library, or build for another target", declared);
+  if (!context.platform.is_static()) return;
+  throw base::Error("BLD0004",
+                    fmt::format("a build for {} is static, and has no shared libraries or plugins",
+                                context.platform.name()),
+                    "build a static library, or build for another target", declared);
 }
 
-void add_library(const Components& parts, const Context& context, Plan& plan) {
+void add_library(const LinkParts& parts, const Context& context, Plan& plan) {
   const std::string headers = base::join(context.folder, "include");
-  InstalledLibrary& installed = plan.shipment.library.emplace();
-  for (const Component* library : exposed_by(*parts.back(), context)) {
-    base::append(installed.defines, values_of(library->native.public_defines));
+  project::InstalledLibrary& installed = plan.install.library.emplace();
+  for (const Target* exposed : exposed_by(parts.back()->target, context)) {
+    const LinkPart& library = context.analysis.link_info(*exposed).get();
+    base::append(installed.defines, values_of(library->target.keys.public_defines));
     for (const auto& [name, file] : public_headers(*library)) {
       const std::string path = base::join(headers, name);
-      plan.copies.emplace(path, Copy{PackageFiles::content(file)});
-      plan.shipment.files["include/" + name] = path;
+      plan.copies.emplace(path, project::Copy{PackageFiles::content(file)});
+      plan.install.files["include/" + name] = path;
     }
   }
   add_dylibs(parts, context.folder, context, plan);
   const bool has_objects =
-      std::ranges::any_of(parts, [](const Component* part) { return part->archive || part->pascal_library; });
-  const Component& library = *parts.back();
-  if (!has_objects && plan.shipment.files.empty() && library.archives.empty()) {
+      std::ranges::any_of(parts, [](const LinkPart& part) { return part->archive || part->own_dylib; });
+  const LinkInfo& library = *parts.back();
+  if (!has_objects && plan.install.files.empty() && library.prebuilt.archives.empty()) {
     throw base::Error("PKG0002", fmt::format("the package '{}' has no library", library.package().name()),
                       "give it `sources` or `include` under [native]", library.package().manifest.name.span);
   }
-  plan.shipment.can_be_shared = has_objects && !context.target.is_static();
-  if (context.request.library == Library::Shared) {
+  plan.install.can_be_shared = has_objects && !context.platform.is_static();
+  if (context.request.library == project::Library::Shared) {
     add_shared(parts, context, plan);
   } else {
     add_static(parts, context, plan);

@@ -1,25 +1,21 @@
-// A package's library: its archive for our own links, and the forms in which others can link it.
+// The forms in which others can link the root's library.
 #pragma once
 
 #include <memory>
 
-#include "rules/component.h"
-#include "rules/plan.h"
+#include "project/plan.h"
+#include "rules/context.h"
 
 namespace rules {
 
-// A library's objects form one archive, which is linked whole. `publish` also puts it in out/.
-void add_archive(Component& library, const Context& context, bool publish,
-                 const std::shared_ptr<const engine::ViewSpec>& view);
-
 // The headers that its users get, by their paths below include/.
-std::map<std::string, Place> public_headers(const Component& library);
+std::map<std::string, RootedPath> public_headers(const LinkInfo& library);
 
 // The static or shared library that the request asks for. `parts` end with the root's library.
-void add_library(const Components& parts, const Context& context, Plan& plan);
+void add_library(const LinkParts& parts, const Context& context, Plan& plan);
 
-// Puts the parts' shared libraries in `folder`, and in the shipment.
-std::vector<engine::Input> add_dylibs(const Components& parts, const std::string& folder,
+// Puts the parts' shared libraries in `folder`, and in the install plan.
+std::vector<engine::Input> add_dylibs(const LinkParts& parts, const std::string& folder,
                                       const Context& context, Plan& plan);
 
 // Throws BLD0004 if the target has no shared libraries.

@@ -1,23 +1,30 @@
-// Gathers what the components of one binary ask of its link, and adds the action.
+// Gathers what the parts of one binary ask of its link, and adds the action.
 #pragma once
 
-#include <string>
-
-#include "rules/component.h"
-#include "rules/plan.h"
+#include "project/flags.h"
+#include "rules/language.h"
 
 namespace rules {
 
 // With their paths resolved.
 actions::Words profile_link_flags(const Context& context);
 
-// The flags and libraries that the parts name, for a link of ours or of the user's. The parts come each
-// after its dependencies.
-void add_link_needs(const Components& parts, actions::LinkLine& line, const Context& context);
+// The languages whose runtimes the parts need, each once.
+std::vector<const Runtime*> runtimes_of(const LinkParts& parts);
 
-// `line` says what kind of binary it is. The last part is the one that it is made for. The binary lands in
-// `folder`; `more` are inputs that the line already names. Only with a `plan` is the user given a map.
-engine::ActionId add_link(const Components& parts, actions::LinkLine line, const std::string& folder,
-                          const Context& context, std::vector<engine::Input> more = {}, Plan* plan = nullptr);
+// Adds the flags and libraries that the parts name, for a link of ours or of the user's. Returns the files
+// and folders of packages that those flags name, by the paths that commands give them.
+using NamedPaths = std::map<std::string, std::pair<const Package*, RootedPath>, std::less<>>;
+NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const Context& context);
+
+// Has a link action put the linker's maps where the audit finds them.
+void keep_maps(engine::Action& link, const Context& context);
+
+// Nullopt unless a language of the last part's sources links the binary by itself.
+std::optional<Binary> add_language_link(const LinkParts& parts, const LinkRequest& request,
+                                        const Context& context);
+bool links_by_itself(const LinkInfo& part);
+
+Binary add_toolchain_link(const LinkParts& parts, LinkRequest request, const Context& context);
 
 }  // namespace rules

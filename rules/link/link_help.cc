@@ -15,21 +15,22 @@ using actions::LinkFault;
 
 // A file of the link that defines or uses a symbol.
 struct Mention {
-  const Component* part = nullptr;
-  Place file;
+  const LinkInfo* part = nullptr;
+  RootedPath file;
   bool is_source = false;
 };
 
-class Inquiry {
+class LinkDiagnosis {
  public:
-  Inquiry(const FailedLink& link, std::string_view log)
+  LinkDiagnosis(const FailedLink& link, std::string_view log)
       : link_(link), context_(link.context), log_(log), cxx_libraries_(link.parts, link.context) {
-    for (const Component* part : link.parts) {
-      for (size_t i = 0; i < part->objects.size(); ++i)
-        read(part->objects[i].content, sources_.emplace_back(part, part->units[i].source, true));
-      for (const Place& archive : part->archives) read(PackageFiles::content(archive), {part, archive});
-      for (const SharedLibrary& dylib : part->dylibs)
-        read(PackageFiles::content(dylib.linked), {part, dylib.file});
+    for (const LinkPart& part : link.parts) {
+      for (const Object& object : part->objects)
+        read(object.file.content, sources_.emplace_back(part.get(), object.source, true));
+      for (const RootedPath& archive : part->prebuilt.archives)
+        read(PackageFiles::content(archive), {part.get(), archive});
+      for (const SharedLibrary& dylib : part->prebuilt.dylibs)
+        read(PackageFiles::content(dylib.linked), {part.get(), dylib.file});
     }
   }
 
@@ -49,7 +50,7 @@ class Inquiry {
 
   std::optional<base::Span> place_of(const LinkFault& fault, const Mention* mention) const {
     const std::string name = actions::identifier_of(fault.name);
-    const std::string file = context_.steps.as_shown(fault.file);
+    const std::string file = context_.registry.as_shown(fault.file);
     if (fault.line > 0 && !file.starts_with('/')) {
       if (const std::optional<std::string> text =
               base::read_file(context_.engine().folders().on_disk(file))) {
@@ -58,7 +59,7 @@ class Inquiry {
     }
     if (mention == nullptr || !mention->is_source) return std::nullopt;
     return find_identifier(base::read_file(mention->file.disk()).value_or(""), name,
-                           context_.steps.as_shown(mention->file.path()));
+                           context_.registry.as_shown(mention->file.path()));
   }
 
   // C and C++ give one function two symbols.
@@ -87,23 +88,24 @@ class Inquiry {
     const auto used = users_.find(fault.name);
     const Mention* user = used == users_.end() ? nullptr : &used->second;
     if (std::optional<base::Diagnostic> other = cxx_libraries_.explain(fault.name)) return *other;
-    const Component& main = *link_.parts.back();
-    const Component& owner = user != nullptr ? *user->part : main;
+    const LinkInfo& main = *link_.parts.back();
+    const LinkInfo& owner = user != nullptr ? *user->part : main;
     base::Diagnostic diagnostic{
         "LNK0001", fmt::format("nothing in the link defines '{}'", actions::demangled(fault.name)),
         fmt::format("add its source to `sources`, or name its library in `libs`, `archives`, `dylibs` or "
                     "`pkgConfig`, under [{}] in {}",
-                    owner.table(), base::join(owner.package().shown, manifest_name)),
+                    owner.target.table(), base::join(owner.package().shown, project::manifest_name)),
         place_of(fault, user)};
     if (user != nullptr && !(user->is_source && diagnostic.span))
       diagnostic.notes.push_back(fmt::format("'{}' uses it", user->file.label()));
-    for (const Export& entry : main.native.exports) {
+    for (const project::Export& entry : main.target.keys.exports) {
       if (!diagnostic.span && (entry.symbol.value == fault.name || entry.name == fault.name))
         diagnostic.span = entry.symbol.span;
     }
-    if (fault.name == "main" && main.program != nullptr) {
-      diagnostic.span = main.program->name.span;
-      diagnostic.help = fmt::format("add the source that has `main` to `sources` under [{}]", main.table());
+    if (fault.name == "main" && main.target.program != nullptr) {
+      diagnostic.span = main.target.program->name.span;
+      diagnostic.help =
+          fmt::format("add the source that has `main` to `sources` under [{}]", main.target.table());
     } else if (!lacks_extern_c(fault.name, diagnostic)) {
       suggest_provider(fault.name, owner, link_.parts, context_, diagnostic);
     }
@@ -125,7 +127,7 @@ class Inquiry {
                                                                     name, definer.file.label())});
     }
     // Objects for LTO have no symbol table, but the linker names their archives.
-    for (const Component* part : definers.empty() ? link_.parts : Components()) {
+    for (const LinkPart& part : definers.empty() ? link_.parts : LinkParts()) {
       const std::string& name = part->package().name();
       if (base::contains(log_, "obj/" + name + "/") || base::contains(log_, "lib" + name + ".a("))
         base::append_new(packages, actions::Words{"'" + name + "'"});
@@ -143,25 +145,25 @@ class Inquiry {
 
   base::Diagnostic no_library(const LinkFault& fault) const {
     base::Diagnostic diagnostic{
-        "LNK0002", fmt::format("there is no library '{}' for {}", fault.name, context_.target.name())};
-    std::string table = link_.parts.back()->table();
-    for (const Component* part : link_.parts) {
-      const auto named = std::ranges::find(part->native.libs, fault.name, &Text::value);
-      if (named == part->native.libs.end()) continue;
+        "LNK0002", fmt::format("there is no library '{}' for {}", fault.name, context_.platform.name())};
+    std::string table = link_.parts.back()->target.table();
+    for (const LinkPart& part : link_.parts) {
+      const auto named = std::ranges::find(part->target.keys.libs, fault.name, &Text::value);
+      if (named == part->target.keys.libs.end()) continue;
       diagnostic.span = named->span;
-      table = part->table();
+      table = part->target.table();
     }
     std::vector<std::string> folders;
     for (const std::string& path : link_.failure.missing) {
       if (base::basename(path).starts_with("lib" + fault.name + "."))
         base::append_new(
-            folders, actions::Words{"'" + std::string(base::parent(context_.steps.as_shown(path))) + "'"});
+            folders, actions::Words{"'" + std::string(base::parent(context_.registry.as_shown(path))) + "'"});
     }
-    folders.emplace_back(context_.target.format == actions::Format::Pe
+    folders.emplace_back(context_.platform.format == actions::Format::Pe
                              ? "the toolchain's list of Windows' own DLLs"
                              : "the toolchain's own libraries");
     diagnostic.notes.push_back("it was searched for in " + base::join_words(folders, ", "));
-    diagnostic.help = context_.target.is_host()
+    diagnostic.help = context_.platform.is_host()
                           ? fmt::format(
                                 "install its development package, or change `libs` under [{}]; a file of "
                                 "your own goes in `archives` or `dylibs`",
@@ -169,7 +171,7 @@ class Inquiry {
                           : fmt::format(
                                 "move it from `libs` to the layer of the targets that have it, such as "
                                 "[{}.{}]; for this one, build it from source or name it in `archives`",
-                                table, actions::host_target.triple);
+                                table, actions::host_platform.triple);
     return diagnostic;
   }
 
@@ -184,10 +186,10 @@ class Inquiry {
 
 std::vector<base::Diagnostic> wrong_archives(const FailedLink& link) {
   std::vector<base::Diagnostic> found;
-  for (const Component* part : link.parts) {
-    for (const Text& pattern : part->native.archives) {
-      for (const Place& archive : part->archives) {
-        if (!part->files->parse(pattern).matches(archive)) continue;
+  for (const LinkPart& part : link.parts) {
+    for (const Text& pattern : part->target.keys.archives) {
+      for (const RootedPath& archive : part->prebuilt.archives) {
+        if (!part->files.parse(pattern).matches(archive)) continue;
         if (auto wrong = wrong_platform(archive, pattern.span, link.context))
           found.push_back(std::move(*wrong));
       }
@@ -198,14 +200,14 @@ std::vector<base::Diagnostic> wrong_archives(const FailedLink& link) {
 
 }  // namespace
 
-void explain_link(const FailedLink& link, std::string_view log, Explanation& explanation) {
+void explain_link(const FailedLink& link, std::string_view log, actions::Explanation& explanation) {
   constexpr size_t most_shown = 10;
   std::vector<base::Diagnostic> found = wrong_archives(link);
-  const std::vector<LinkFault> faults = actions::read_link_faults(log, link.context.target.format);
+  const std::vector<LinkFault> faults = actions::read_link_faults(log, link.context.platform.format);
   if (found.empty() && !faults.empty()) {
-    Inquiry inquiry(link, log);
+    LinkDiagnosis diagnosis(link, log);
     for (size_t i = 0; i < std::min(faults.size(), most_shown); ++i) {
-      base::Diagnostic diagnostic = inquiry.explain(faults[i]);
+      base::Diagnostic diagnostic = diagnosis.explain(faults[i]);
       if (std::ranges::find(found, diagnostic.message, &base::Diagnostic::message) == found.end())
         found.push_back(std::move(diagnostic));
     }
@@ -216,8 +218,8 @@ void explain_link(const FailedLink& link, std::string_view log, Explanation& exp
     explanation = {std::move(found), 0};
     return;
   }
-  for (const Component* part : link.parts) {
-    for (const Text& flag : part->native.link_flags) {
+  for (const LinkPart& part : link.parts) {
+    for (const Text& flag : part->target.keys.link_flags) {
       base::Diagnostic& diagnostic = explanation.diagnostics.front();
       if (flag.value == "-static")
         diagnostic.help =

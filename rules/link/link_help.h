@@ -3,18 +3,18 @@
 
 #include <string_view>
 
-#include "rules/component.h"
+#include "rules/context.h"
 
 namespace rules {
 
 struct FailedLink {
-  const Components& parts;
+  const LinkParts& parts;
   bool shared = false;
   const engine::Failure& failure;
   const Context& context;
 };
 
 // Leaves the explanation as it is if the linker said nothing that is known here.
-void explain_link(const FailedLink& link, std::string_view log, Explanation& explanation);
+void explain_link(const FailedLink& link, std::string_view log, actions::Explanation& explanation);
 
 }  // namespace rules

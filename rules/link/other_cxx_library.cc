@@ -36,23 +36,25 @@ bool are_twins(std::string_view wanted, std::string_view defined) {
 
 }  // namespace
 
-OtherCxxLibrary::OtherCxxLibrary(const Components& parts, const Context& context) {
-  const auto read_own = [&](const Place& file, const std::optional<base::Span>& declared) {
+OtherCxxLibrary::OtherCxxLibrary(const LinkParts& parts, const Context& context) {
+  const auto read_own = [&](const RootedPath& file, const std::optional<base::Span>& declared) {
     read(context.engine().path_of(PackageFiles::content(file)), {file.label(), declared});
   };
-  for (const Component* part : parts) {
-    for (const Place& archive : part->archives) read_own(archive, part->native.archives.front().span);
-    for (const SharedLibrary& dylib : part->dylibs) read_own(dylib.linked, dylib.declared);
-    if (part->sees_host) read_system_libraries(*part);
+  for (const LinkPart& part : parts) {
+    for (const RootedPath& archive : part->prebuilt.archives)
+      read_own(archive, part->target.keys.archives.front().span);
+    for (const SharedLibrary& dylib : part->prebuilt.dylibs) read_own(dylib.linked, dylib.declared);
+    if (part->sources.sees_host) read_system_libraries(*part);
   }
 }
 
-void OtherCxxLibrary::read_system_libraries(const Component& part) {
-  actions::Words folders = part.host_folders;
-  for (const Place& folder : part.library_folders) folders.push_back(folder.disk());
+void OtherCxxLibrary::read_system_libraries(const LinkInfo& part) {
+  actions::Words folders = part.sources.system.folders;
+  for (const RootedPath& folder : part.prebuilt.folders) folders.push_back(folder.disk());
   Texts words;
-  for (const Text& name : part.native.libs) words.push_back({"-l" + name.value, name.span});
-  for (const std::string& word : part.pkg_libs) words.push_back({word, part.native.pkg_config.front().span});
+  for (const Text& name : part.target.keys.libs) words.push_back({"-l" + name.value, name.span});
+  for (const std::string& word : part.sources.system.link_flags)
+    words.push_back({word, part.target.keys.pkg_config.front().span});
   for (const Text& word : words) {
     if (!word.value.starts_with("-l") && !word.value.starts_with('/')) continue;
     const actions::Words paths = word.value.starts_with('/')

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "rules/component.h"
+#include "rules/context.h"
 
 namespace rules {
 
 class OtherCxxLibrary {
  public:
   // Reads the libraries that the parts take as they are: their own files, and those of this machine.
-  OtherCxxLibrary(const Components& parts, const Context& context);
+  OtherCxxLibrary(const LinkParts& parts, const Context& context);
 
   // LNK0004, if that is why the symbol is undefined.
   std::optional<base::Diagnostic> explain(const std::string& symbol) const;
@@ -27,7 +27,7 @@ class OtherCxxLibrary {
   };
 
   void read(const std::string& path, Library library);
-  void read_system_libraries(const Component& part);
+  void read_system_libraries(const LinkInfo& part);
 
   std::vector<Library> libraries_;
 };

@@ -6,21 +6,21 @@
 
 #include "actions/link/link.h"
 #include "actions/test/test.h"
+#include "project/manifest/keys.h"
+#include "rules/analysis.h"
 #include "rules/link/library.h"
 #include "rules/link/link.h"
-#include "rules/link/pascal.h"
-#include "rules/manifest/keys.h"
 
 namespace rules {
 namespace {
 
-const Program& program_of(const Linked& linked) { return *linked.parts.back()->program; }
+const Program& program_of(const Linked& linked) { return *linked.parts.back()->target.program; }
 
-std::vector<engine::Input> data_of(const Component& program) {
+std::vector<engine::Input> data_of(const LinkInfo& program) {
   std::vector<engine::Input> data;
-  base::TextMap<Place> taken;
-  for (const Text& pattern : program.native.data) {
-    for (const Place& file : program.files->glob(pattern, PackageFiles::Names::All)) {
+  base::TextMap<RootedPath> taken;
+  for (const Text& pattern : program.target.keys.data) {
+    for (const RootedPath& file : program.files.glob(pattern, PackageFiles::Names::All)) {
       const auto [other, added] = taken.emplace(file.inner, file);
       if (added) data.push_back({file.inner, PackageFiles::content(file)});
       if (other->second.root == file.root) continue;
@@ -45,7 +45,7 @@ class Linker {
       if (hosted_) linked.parts.erase(linked.parts.begin(), linked.parts.end() - 1);
       // Only zig's runtime is static, and only ELF lets a plugin take it from its program.
       shares_cxx_ |=
-          hosted_ && linked.parts.back()->has_cxx() && context.target.format == actions::Format::Elf;
+          hosted_ && linked.parts.back()->has_cxx && context.platform.format == actions::Format::Elf;
     }
   }
 
@@ -57,22 +57,23 @@ class Linker {
     for (Linked& linked : programs_) {
       const Program& program = program_of(linked);
       std::vector<engine::Input> neighbours = add_neighbours(linked);
-      const Goal goal = context_.request.goal;
-      if (!program.is_run() || (goal != Goal::Test && goal != Goal::Bench)) continue;
+      const project::Goal goal = context_.request.goal;
+      if (!program.is_run() || (goal != project::Goal::Test && goal != project::Goal::Bench)) continue;
       linked.run = add_run(linked, std::move(neighbours));
-      (goal == Goal::Test ? plan_.goals : plan_.benches).push_back(*linked.run);
+      (goal == project::Goal::Test ? plan_.goals : plan_.benches).push_back(*linked.run);
     }
   }
 
  private:
   void link(Linked& linked, const actions::LinkLine& line, std::vector<engine::Input> more = {}) {
     const Program& program = program_of(linked);
-    const ProgramTraits& traits = traits_of(program.kind);
+    const project::ProgramTraits& traits = traits_of(program.kind);
     const std::string folder = base::join(context_.folder, traits.folder);
-    const std::optional<engine::ActionId> by_pascal =
-        add_pascal_link(linked.parts, line, folder, context_, plan_);
-    const engine::ActionId id =
-        by_pascal ? *by_pascal : add_link(linked.parts, line, folder, context_, std::move(more), &plan_);
+    const LinkRequest request{line, folder, linked.parts.back()->target.maker(), std::move(more)};
+    std::optional<Binary> binary = add_language_link(linked.parts, request, context_);
+    if (!binary) binary = add_toolchain_link(linked.parts, request, context_);
+    plan_.copies.merge(binary->copies);
+    const engine::ActionId id = binary->action;
     linked.binary = {base::join(folder, line.output), engine::Produced{id}};
     plan_.goals.push_back(id);
     plan_.artifacts.push_back(
@@ -83,18 +84,18 @@ class Linker {
              context_.toolchain, context_.profile.compile.instrumentation, context_.engine().root()),
          .action = id});
     if (!program.is_run())
-      plan_.shipment.files[(line.shared && !hosted_ ? "lib/" : "bin/") + line.output] = linked.binary.path;
+      plan_.install.files[(line.shared && !hosted_ ? "lib/" : "bin/") + line.output] = linked.binary.path;
   }
 
   void link_program(Linked& linked) {
     const Program& program = program_of(linked);
-    actions::LinkLine line{.output = program.name.value + std::string(context_.target.program_ending()),
+    actions::LinkLine line{.output = program.name.value + std::string(context_.platform.program_ending()),
                            .finds_neighbours = !plugins_.empty(),
                            .hosts_plugins = !plugins_.empty(),
                            .shares_cxx_runtime = shares_cxx_,
                            .has_cxx = shares_cxx_};
     const auto& all = linked.parts.back()->package().manifest.programs;
-    const bool lends = hosted_ && context_.target.format == actions::Format::Pe &&
+    const bool lends = hosted_ && context_.platform.format == actions::Format::Pe &&
                        &program == &*std::ranges::find(all, ProgramKind::Bin, &Program::kind);
     if (lends) line.import_library = line.output + ".a";
     link(linked, line);
@@ -106,7 +107,7 @@ class Linker {
   void link_plugin(Linked& linked) {
     const Text& name = program_of(linked).name;
     require_shared(context_, name.span);
-    const std::string file = name.value + std::string(context_.target.shared_ending());
+    const std::string file = name.value + std::string(context_.platform.shared_ending());
     actions::LinkLine line{.output = file,
                            .shared = true,
                            .own_name = file,
@@ -115,35 +116,30 @@ class Linker {
                            .shares_cxx_runtime = shares_cxx_};
     if (host_symbols_) line.archives = {host_symbols_->path};
     link(linked, line, host_symbols_ ? std::vector{*host_symbols_} : std::vector<engine::Input>());
-    if (hosted_ && context_.request.checks_links && context_.target.format == actions::Format::Elf)
+    if (hosted_ && context_.request.checks_links && context_.platform.format == actions::Format::Elf)
       check_plugin(linked, file);
   }
 
   // What it leaves to its program must be in one of them. So it is linked once more, with them all.
   void check_plugin(const Linked& plugin, const std::string& file) {
-    const Component& own = *plugin.parts.back();
-    Components parts;
+    const LinkInfo& own = *plugin.parts.back();
+    LinkParts parts;
     for (const Program& bin : own.package().manifest.programs) {
       if (bin.kind != ProgramKind::Bin) continue;
       const auto built =
           std::ranges::find_if(programs_, [&](const Linked& linked) { return &program_of(linked) == &bin; });
-      if (built == programs_.end() || !built->parts.back()->pascal_sources.empty() ||
-          !own.pascal_sources.empty())
-        return;
+      if (built == programs_.end() || links_by_itself(*built->parts.back()) || links_by_itself(own)) return;
       base::append_new(parts, built->parts);
     }
-    parts.push_back(&own);
-    plan_.goals.push_back(add_link(parts,
-                                   {.purpose = actions::LinkLine::Purpose::PluginCheck,
-                                    .output = file,
-                                    .shared = true,
-                                    .own_name = file},
-                                   context_.folder, context_));
+    parts.push_back(plugin.parts.back());
+    const actions::LinkLine line{
+        .purpose = actions::LinkLine::Purpose::PluginCheck, .output = file, .shared = true, .own_name = file};
+    plan_.goals.push_back(add_toolchain_link(parts, {line, context_.folder}, context_).action);
   }
 
   std::vector<engine::Input> add_neighbours(const Linked& linked) {
     const std::string folder(base::parent(linked.binary.path));
-    Components parts = linked.parts;
+    LinkParts parts = linked.parts;
     for (const Linked* plugin : plugins_) base::append_new(parts, plugin->parts);
     std::vector<engine::Input> files = add_dylibs(parts, folder, context_, plan_);
     for (const Linked* plugin : plugins_) {
@@ -155,31 +151,32 @@ class Linker {
   }
 
   engine::ActionId add_run(const Linked& linked, std::vector<engine::Input> neighbours) {
-    const Component& program = *linked.parts.back();
-    const Native& native = program.native;
-    const bool is_bench = program.program->kind == ProgramKind::Bench;
+    const LinkInfo& program = *linked.parts.back();
+    const Native& native = program.target.keys;
+    const bool is_bench = program.target.program->kind == ProgramKind::Bench;
     const double default_timeout = is_bench ? 0 : 600;
     actions::LinkLine needs;
     add_link_needs(linked.parts, needs, context_);
     for (const Linked* plugin : plugins_) add_link_needs(plugin->parts, needs, context_);
-    engine::Action action = actions::test_action(
-        context_.toolchain, context_.host,
-        {.is_bench = is_bench,
-         .program = linked.binary,
-         .neighbours = std::move(neighbours),
-         .runner = actions::find_runner(context_.target, context_.request.runner, context_.engine().reads()),
-         .instrumentation = context_.profile.compile.instrumentation,
-         .needs_only_libc = context_.toolchain.is_bundled() && !needs.sees_host,
-         .host_folders = needs.host_folders,
-         .arguments = values_of(native.args),
-         .environment = native.env,
-         .data = data_of(program),
-         .timeout = std::chrono::milliseconds(
-             std::llround(std::ceil(native.timeout.value_or(default_timeout) * 1000))),
-         .confined = native.sandbox.value_or(true)});
+    engine::Action action =
+        actions::test_action(context_.toolchain, context_.host,
+                             {.is_bench = is_bench,
+                              .program = linked.binary,
+                              .neighbours = std::move(neighbours),
+                              .runner = actions::find_runner(context_.platform, context_.request.runner,
+                                                             context_.engine().reads()),
+                              .instrumentation = context_.profile.compile.instrumentation,
+                              .needs_only_libc = context_.toolchain.is_bundled() && !needs.sees_host,
+                              .host_folders = needs.host_folders,
+                              .arguments = values_of(native.args),
+                              .environment = native.env,
+                              .data = data_of(program),
+                              .timeout = std::chrono::milliseconds(
+                                  std::llround(std::ceil(native.timeout.value_or(default_timeout) * 1000))),
+                              .confined = native.sandbox.value_or(true)});
     action.name = "run " + linked.binary.path;
-    action.label = program.program->name.value;
-    return context_.steps.add(std::move(action), {.verb = is_bench ? "Running" : ""});
+    action.label = program.target.program->name.value;
+    return context_.registry.add(std::move(action), {});
   }
 
   std::vector<Linked>& programs_;
@@ -193,8 +190,11 @@ class Linker {
 
 }  // namespace
 
-void add_programs(std::vector<Linked>& programs, const Context& context, Plan& plan) {
-  Linker(programs, context, plan).add();
+std::vector<Linked> add_programs(const Targets& programs, const Context& context, Plan& plan) {
+  std::vector<Linked> linked;
+  for (const Target* program : programs) linked.push_back({context.analysis.link_parts({program})});
+  Linker(linked, context, plan).add();
+  return linked;
 }
 
 }  // namespace rules

@@ -3,18 +3,18 @@
 
 #include <vector>
 
-#include "rules/component.h"
-#include "rules/plan.h"
+#include "project/plan.h"
+#include "rules/context.h"
 
 namespace rules {
 
 struct Linked {
-  Components parts;  // the libraries, each after its dependencies, and then the program
+  LinkParts parts;  // the libraries, each after its dependencies, and then the program
   engine::Input binary;
   std::optional<engine::ActionId> run;
 };
 
-// Fills in all but their parts.
-void add_programs(std::vector<Linked>& programs, const Context& context, Plan& plan);
+// Adds to the plan their goals, artifacts and copies.
+std::vector<Linked> add_programs(const Targets& programs, const Context& context, Plan& plan);
 
 }  // namespace rules

@@ -7,6 +7,8 @@
 #include "actions/link/binary.h"
 #include "actions/link/faults.h"
 #include "actions/paths.h"
+#include "rules/analysis.h"
+#include "rules/language.h"
 
 namespace rules {
 namespace {
@@ -16,12 +18,11 @@ std::vector<base::FolderEntry> entries_of(const std::string& folder) {
 }
 
 // Its objects have not been built, so its text must do.
-std::optional<std::string> mention_in(const Component& library, const std::string& name) {
-  const Root& own = library.files->roots().at("");
+std::optional<std::string> mention_in(const PackageFiles& files, const std::string& name) {
+  const Root& own = files.own();
   for (const base::FolderEntry& file : own.tree->glob("**")) {
-    const Place place{&own, file.name};
-    const bool is_code =
-        actions::language_of(file.name) != nullptr || base::extension(file.name).starts_with(".h");
+    const RootedPath place{&own, file.name};
+    const bool is_code = is_source(file.name) || base::extension(file.name).starts_with(".h");
     if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, ""))
       return place.label();
   }
@@ -65,16 +66,17 @@ std::optional<std::string> library_of_windows(const std::string& symbol, const e
 
 }  // namespace
 
-void suggest_provider(const std::string& symbol, const Component& user, const Components& linked,
+void suggest_provider(const std::string& symbol, const LinkInfo& user, const LinkParts& linked,
                       const Context& context, base::Diagnostic& diagnostic) {
-  const std::string manifest = base::join(user.package().shown, manifest_name);
-  std::map<std::string, const Component*> unlinked;
-  for (const auto& [package, library] : context.libraries) {
-    if (std::ranges::find(linked, &library) == linked.end() && !package->is_root())
-      unlinked[package->name()] = &library;
+  const std::string manifest = base::join(user.package().shown, project::manifest_name);
+  std::map<std::string, const Package*> unlinked;
+  for (const Target* library : context.targets.libraries()) {
+    if (!library->package().is_root()) unlinked[library->package().name()] = &library->package();
   }
-  for (const auto& [name, library] : unlinked) {
-    const std::optional<std::string> file = mention_in(*library, actions::identifier_of(symbol));
+  for (const LinkPart& part : linked) unlinked.erase(part->package().name());
+  for (const auto& [name, package] : unlinked) {
+    const std::optional<std::string> file =
+        mention_in(context.analysis.known_files(*package), actions::identifier_of(symbol));
     if (!file) continue;
     diagnostic.notes.push_back(fmt::format(
         "the package '{}' has it, in '{}', but only tests and benches link that package", name, *file));
@@ -82,24 +84,24 @@ void suggest_provider(const std::string& symbol, const Component& user, const Co
     return;
   }
   if (symbol.starts_with("__atomic_")) {
-    diagnostic.help = fmt::format("add \"atomic\" to `libs` under [{}] in {}", user.table(), manifest);
+    diagnostic.help = fmt::format("add \"atomic\" to `libs` under [{}] in {}", user.target.table(), manifest);
     return;
   }
-  const bool windows = context.target.format == actions::Format::Pe;
+  const bool windows = context.platform.format == actions::Format::Pe;
   const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().folders())
-                                             : context.target.is_host() ? library_of_this_machine(symbol)
-                                                                        : std::nullopt;
+                                             : context.platform.is_host() ? library_of_this_machine(symbol)
+                                                                          : std::nullopt;
   if (!library) return;
   if (*library == "c") {
     diagnostic.notes.emplace_back("this machine's glibc defines it, and the build is for an older one");
-    diagnostic.help = fmt::format("build with --target {}.{}", context.target.triple,
+    diagnostic.help = fmt::format("build with --target {}.{}", context.platform.triple,
                                   engine::current_value(std::string(engine::glibc_variable)).value_or(""));
     return;
   }
   diagnostic.notes.push_back(
       fmt::format("the library '{}' of {} defines it", *library, windows ? "Windows" : "this machine"));
-  diagnostic.help = fmt::format("add \"{}\" to `libs` under [{}.{}] in {}", *library, user.table(),
-                                context.target.os, manifest);
+  diagnostic.help = fmt::format("add \"{}\" to `libs` under [{}.{}] in {}", *library, user.target.table(),
+                                context.platform.os, manifest);
 }
 
 std::optional<base::Span> find_identifier(std::string_view text, std::string_view name,

@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "rules/component.h"
+#include "rules/context.h"
 
 namespace rules {
 
-// Adds a note and changes the help, if it finds one. `user` is the component that needs the symbol.
-void suggest_provider(const std::string& symbol, const Component& user, const Components& linked,
+// Adds a note and changes the help, if it finds one. `user` is the part that needs the symbol.
+void suggest_provider(const std::string& symbol, const LinkInfo& user, const LinkParts& linked,
                       const Context& context, base::Diagnostic& diagnostic);
 
 // The first place where the text has the identifier; on that line, if one is given.

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "rules/manifest/keys.h"
+#include "project/manifest/keys.h"
 
 namespace rules {
 namespace {
 
 // The programs and plugins that share a folder with `main`, asked for or not, so that no name depends on
 // that.
-std::vector<const Program*> neighbours_of(const Component& main) {
+std::vector<const Program*> neighbours_of(const Target& main) {
   const std::string_view folder = main.program != nullptr ? traits_of(main.program->kind).folder : "";
   std::vector<const Program*> neighbours;
   for (const Program& program : main.package().manifest.programs) {
@@ -25,31 +25,30 @@ bool asks_for(const Native& native, const std::string& binary, const std::string
   return std::ranges::count(actions::side_file_names(values_of(native.link_flags), binary), name) > 0;
 }
 
-bool is_contested(const std::string& name, const Component& main, const std::string& binary,
+bool is_contested(const std::string& name, const Target& main, const std::string& binary,
                   const Context& context) {
-  if (name == binary || std::ranges::count(output_subfolders, name) > 0) return true;
+  if (name == binary || std::ranges::count(project::output_subfolders, name) > 0) return true;
   // The flags of a profile or a library reach every binary, and the one that the file is named after keeps
   // it.
   const bool is_named_after = stem_of(name) == binary || stem_of(name) == stem_of(binary);
   const bool is_inherited =
-      !is_named_after && (main.program == nullptr || !asks_for(main.native, binary, name));
+      !is_named_after && (main.program == nullptr || !asks_for(main.keys, binary, name));
   return std::ranges::any_of(neighbours_of(main), [&](const Program* other) {
     const bool is_plugin = other->kind == ProgramKind::Plugin;
     const std::string other_binary =
         other->name.value +
-        std::string(is_plugin ? context.target.shared_ending() : context.target.program_ending());
+        std::string(is_plugin ? context.platform.shared_ending() : context.platform.program_ending());
     return is_inherited || name == other_binary ||
            (!is_named_after &&
-            asks_for(for_target(other->layers, context.target, is_plugin), other_binary, name));
+            asks_for(for_target(other->layers, context.platform, is_plugin), other_binary, name));
   });
 }
 
 }  // namespace
 
-SideFiles::SideFiles(const Component& main, actions::LinkLine& line, std::string folder,
-                     const Context& context)
+SideFiles::SideFiles(const Target& main, actions::LinkLine& line, std::string folder, const Context& context)
     : folder_(std::move(folder)),
-      files_(actions::redirect_side_files(line, context.target.format, [&](const std::string& name) {
+      files_(actions::redirect_side_files(line, context.platform.format, [&](const std::string& name) {
         return is_contested(name, main, line.output, context) ? line.output + "." + name : name;
       })) {}
 
@@ -62,15 +61,16 @@ void SideFiles::add_output(engine::Action& link) const {
   }
 }
 
-void SideFiles::add_copies(engine::ActionId link, const Context& context, Plan& plan) const {
+std::map<std::string, project::Copy> SideFiles::copies(engine::ActionId link, const Context& context) const {
   const std::vector<engine::Output>& outputs = context.engine().graph().action(link).outputs;
+  std::map<std::string, project::Copy> copies;
   for (const auto& [name, output_name] : files_.copies) {
     const auto output = std::ranges::find(outputs, output_name, &engine::Output::name);
     const std::string path = base::join(folder_, name);
     if (output->publish != path)
-      plan.copies[path] = {engine::Produced{link, static_cast<uint32_t>(output - outputs.begin())}, false,
-                           name};
+      copies[path] = {engine::Produced{link, static_cast<uint32_t>(output - outputs.begin())}, false, name};
   }
+  return copies;
 }
 
 }  // namespace rules

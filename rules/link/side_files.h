@@ -4,8 +4,8 @@
 #include <string>
 
 #include "actions/link/side_files.h"
-#include "rules/component.h"
-#include "rules/plan.h"
+#include "project/plan.h"
+#include "rules/context.h"
 
 namespace rules {
 
@@ -13,11 +13,11 @@ class SideFiles {
  public:
   // Rewrites the flags of a line that links `main` into `folder`. A file whose name another binary there
   // could ask for too gets its own binary's name in front.
-  SideFiles(const Component& main, actions::LinkLine& line, std::string folder, const Context& context);
+  SideFiles(const Target& main, actions::LinkLine& line, std::string folder, const Context& context);
 
   // After the link's other outputs.
   void add_output(engine::Action& link) const;
-  void add_copies(engine::ActionId link, const Context& context, Plan& plan) const;
+  std::map<std::string, project::Copy> copies(engine::ActionId link, const Context& context) const;
 
  private:
   std::string folder_;

@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/run/c_env.h"
-#include "rules/manifest/parse.h"
-#include "rules/units.h"
+#include "project/manifest/parse.h"
+#include "rules/compile.h"
+#include "rules/language.h"
 
 namespace rules {
 namespace {
 
-std::vector<std::string> texts_in(const Run& run) {
+std::vector<std::string> texts_in(const project::Run& run) {
   std::vector<std::string> texts;
-  for (const RunWord& word : run.command) {
+  for (const project::RunWord& word : run.command) {
     if (const auto* text = std::get_if<std::string>(&word)) texts.push_back(*text);
   }
   for (const auto& [name, value] : run.environment) texts.push_back(value);
@@ -21,25 +23,22 @@ std::vector<std::string> texts_in(const Run& run) {
 
 class RunLowering {
  public:
-  RunLowering(const Run& run, const RunNeeds& needs, const Component& library, const Context& context)
-      : run_(run),
-        needs_(needs),
-        library_(library),
-        files_(*library.files),
-        context_(context),
-        host_(context.host) {}
+  RunLowering(const project::Run& run, const RunNeeds& needs, const Target& library,
+              const PackageFiles& files, const Context& context)
+      : run_(run), needs_(needs), library_(library), files_(files), context_(context), host_(context.host) {}
 
   engine::Action lower() && {
-    const Place start = files_.parse({run_.folder.value_or("."), run_.span});
+    const RootedPath start = files_.parse({run_.folder.value_or("."), run_.span});
     const bool in_gen = start.root->name == "gen";
     if (!in_gen && start.root->tree->find(start.inner).type != base::FileType::Folder) {
       throw base::Error("PKG0002", fmt::format("there is no folder '{}' to run in", start.label()),
                         "name a folder of the package or of a tree, or \"@gen\"", run_.span);
     }
-    action_ = {.kind = "run",
-               .label = run_.label,
-               .folder = in_gen ? actions::output_path(start.inner) : start.path(),
-               .policy = {.prepares_folders = true, .weight = before_compiles}};
+    action_ = {
+        .kind = actions::kind("run"),
+        .label = run_.label,
+        .folder = in_gen ? actions::output_path(start.inner) : start.path(),
+        .policy = {.is_users_command = true, .prepares_folders = true, .priority = actions::before_compiles}};
     if (in_gen && !start.inner.empty())
       action_.inputs.push_back({base::join(action_.folder, ".keep"), engine::Literal{}});
     add_command();
@@ -57,10 +56,10 @@ class RunLowering {
 
   // "@tree/x" at its start, and Tenon's own paths anywhere in it.
   std::string expand(const std::string& word) const {
-    const std::string_view tree = tree_named_by(word);
+    const std::string_view tree = project::tree_named_by(word);
     const auto named = tree.empty() ? files_.roots().end() : files_.roots().find(tree);
     const std::string text =
-        named == files_.roots().end() ? word : named->second.path + word.substr(tree.size() + 1);
+        named == files_.roots().end() ? word : named->second->path + word.substr(tree.size() + 1);
     const std::string absolute = fmt::format("{}/{}/", sandbox::work_folder, actions::out_folder);
     const std::string own =
         fmt::format("{}/{}/{}", sandbox::work_folder, actions::packages_folder, files_.package().name());
@@ -73,9 +72,9 @@ class RunLowering {
         return true;
       };
       const auto take_root = [&](const auto& entry) {
-        const std::string& path = entry.second.path;
+        const std::string& path = entry.second->path;
         const bool ends =
-            rest.size() <= path.size() || !is_valid_name("a" + std::string(1, rest[path.size()]));
+            rest.size() <= path.size() || !project::is_valid_name("a" + std::string(1, rest[path.size()]));
         return !entry.first.empty() && ends && take(path, relative(path));
       };
       if (files_.package().is_root() && take(own, sandbox::work_folder_mark)) continue;
@@ -86,9 +85,9 @@ class RunLowering {
     return expanded;
   }
 
-  std::string spell(const RunWord& word) {
+  std::string spell(const project::RunWord& word) {
     if (const auto* text = std::get_if<std::string>(&word)) return expand(*text);
-    if (const auto* program = std::get_if<HostTool>(&word)) {
+    if (const auto* program = std::get_if<project::HostTool>(&word)) {
       sees_host_ = true;
       host_.add_program(program->path);
       const std::string folder(base::parent(program->path));
@@ -104,16 +103,16 @@ class RunLowering {
 
   // Throws unless the file is there, or will be.
   std::string file_named(const std::string& text) const {
-    const Place place = files_.parse({text, run_.span});
+    const RootedPath place = files_.parse({text, run_.span});
     if (place.root->name != "gen") return relative(files_.file({text, run_.span}).path());
     return relative(place.path());
   }
 
   void add_command() {
-    for (const RunWord& word : run_.command) action_.arguments.push_back(spell(word));
+    for (const project::RunWord& word : run_.command) action_.arguments.push_back(spell(word));
     const auto* program = std::get_if<std::string>(&run_.command.front());
     if (program == nullptr || base::below(sandbox::work_folder, *program)) return;
-    const Place place = files_.parse({*program, run_.span});
+    const RootedPath place = files_.parse({*program, run_.span});
     if (!base::contains(*program, "/") && place.root->tree->find(place.inner).type != base::FileType::File) {
       throw base::Error("PKG0002", fmt::format("the package has no program '{}'", *program),
                         fmt::format("for one of this machine, write ctx.host_tool(\"{}\")", *program),
@@ -124,12 +123,12 @@ class RunLowering {
   }
 
   void add_files() {
-    for (const RunWord& input : run_.inputs) {
+    for (const project::RunWord& input : run_.inputs) {
       if (const auto* const* tool = std::get_if<const Program*>(&input)) {
         action_.inputs.push_back({actions::output_path((*tool)->name.value), needs_.tools.at(*tool)});
       } else if (const auto* text = std::get_if<std::string>(&input); text == nullptr) {
         spell(input);
-      } else if (const Place place = files_.parse({*text, run_.span});
+      } else if (const RootedPath place = files_.parse({*text, run_.span});
                  place.root->name != "gen" &&
                  place.root->tree->find(place.inner).type != base::FileType::Folder) {
         files_.glob({*text, run_.span});  // what it reads of them is observed
@@ -139,7 +138,7 @@ class RunLowering {
       action_.inputs.push_back({actions::output_path(name), file});
     if (run_.input) action_.input = file_named(*run_.input);
     if (run_.output) action_.output = relative(actions::output_path(*run_.output));
-    const std::string& gen = files_.roots().at("gen").path;
+    const std::string& gen = files_.gen().path;
     for (const std::string& name : run_.outputs)
       action_.outputs.push_back({.name = name, .publish = base::join(gen, name)});
     for (const std::string& name : run_.output_folders)
@@ -157,13 +156,13 @@ class RunLowering {
 
   void add_view() {
     engine::ViewSpec mounts{{std::string(actions::inputs_folder), engine::InputFolder{}}};
-    const TreeNames names = trees_read_by(library_, context_.target);
+    const TreeNames names = trees_read_by(library_, context_.platform);
     for (const auto& [name, root] : files_.roots()) {
       if (name == "gen") {
         mounts.push_back(
-            {root.path, engine::Link{base::relative_to(base::parent(root.path), actions::output_folder)}});
+            {root->path, engine::Link{base::relative_to(base::parent(root->path), actions::output_folder)}});
       } else if (name.empty() || names.contains(name)) {
-        mounts.push_back({root.path, root.source});
+        mounts.push_back({root->path, root->source});
       }
     }
     bool compiles = false;
@@ -178,14 +177,14 @@ class RunLowering {
     if (compiles && !library_.package().is_root()) show_profile_files(context_, mounts);
     const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };
     if (!sees_host_ && context_.toolchain.is_bundled() && std::ranges::none_of(needs_.tools, asks))
-      action_.policy.remote_execution = engine::Policy::RemoteExecution::WithAnyLibc;
+      action_.policy.remote_execution = engine::RemoteExecution::WithAnyLibc;
     base::append(mounts, sees_host_ ? host_.system() : host_.for_programs());
     action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }
 
-  const Run& run_;
+  const project::Run& run_;
   const RunNeeds& needs_;
-  const Component& library_;
+  const Target& library_;
   const PackageFiles& files_;
   const Context& context_;
   actions::HostFiles host_;
@@ -196,8 +195,8 @@ class RunLowering {
 
 }  // namespace
 
-std::vector<std::string> generated_names_in(const Run& run, const PackageFiles& files) {
-  const std::string gen = files.roots().at("gen").path + "/";
+std::vector<std::string> generated_names_in(const project::Run& run, const PackageFiles& files) {
+  const std::string gen = files.gen().path + "/";
   std::vector<std::string> names;
   for (const std::string& text : texts_in(run)) {
     if (text.starts_with("@gen/")) names.push_back(text.substr(5));
@@ -207,9 +206,9 @@ std::vector<std::string> generated_names_in(const Run& run, const PackageFiles& 
   return names;
 }
 
-engine::Action run_action(const Run& run, const RunNeeds& needs, const Component& library,
-                          const Context& context) {
-  return RunLowering(run, needs, library, context).lower();
+engine::Action run_action(const project::Run& run, const RunNeeds& needs, const Target& library,
+                          const PackageFiles& files, const Context& context) {
+  return RunLowering(run, needs, library, files, context).lower();
 }
 
 }  // namespace rules

@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "rules/component.h"
+#include "rules/context.h"
 
 namespace rules {
 
 // What may be a name in @gen, or start with one, in the run's words.
-std::vector<std::string> generated_names_in(const Run& run, const PackageFiles& files);
+std::vector<std::string> generated_names_in(const project::Run& run, const PackageFiles& files);
 
 struct RunNeeds {
   std::vector<std::pair<std::string, engine::Produced>> generated;  // by name in @gen
@@ -22,7 +22,7 @@ struct RunNeeds {
 };
 
 // Its outputs are the run's files, and then its folders.
-engine::Action run_action(const Run& run, const RunNeeds& needs, const Component& library,
-                          const Context& context);
+engine::Action run_action(const project::Run& run, const RunNeeds& needs, const Target& library,
+                          const PackageFiles& files, const Context& context);
 
 }  // namespace rules

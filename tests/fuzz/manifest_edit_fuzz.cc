@@ -1,8 +1,8 @@
 // `tenon add` and `tenon remove` find their way through a manifest's text on their own.
 #include "base/diagnostic.h"
 #include "fuzz/target.h"
-#include "rules/manifest/document.h"
-#include "rules/manifest/edit.h"
+#include "project/manifest/document.h"
+#include "project/manifest/edit.h"
 
 namespace tenon::fuzz {
 namespace {
@@ -16,14 +16,14 @@ Samples samples() {
 bool read(std::string_view bytes) {
   std::string edited;
   try {
-    rules::parse_document(bytes, "tenon.toml");
-    edited = rules::without_entry(bytes, {"deps"}, "old");
-    rules::with_entry(bytes, {"deps"}, "new", "1");
+    project::parse_document(bytes, "tenon.toml");
+    edited = project::without_entry(bytes, {"deps"}, "old");
+    project::with_entry(bytes, {"deps"}, "new", "1");
   } catch (const base::Error&) {
     return false;
   }
-  rules::Table top = rules::parse_document(edited, "tenon.toml");
-  const rules::Value* table = top.find("deps");
+  project::Table top = project::parse_document(edited, "tenon.toml");
+  const project::Value* table = top.find("deps");
   require(table == nullptr || !table->is_table() || table->table().find("old") == nullptr,
           "what is removed is gone");
   return true;

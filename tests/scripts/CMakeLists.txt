@@ -3,6 +3,7 @@ add_executable(tenon_script_tests
   context_test.cc
   examples_test.cc
   faults_test.cc
+  overlap_test.cc
   packages_test.cc
   profile_test.cc
   rules_test.cc

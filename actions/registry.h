@@ -1,0 +1,65 @@
+// The one way to add an action. Beside the action it keeps what that is to the user: whose it is, and what
+// its failure means. It is for the thread that drives the build.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "engine/engine.h"
+
+namespace actions {
+
+struct Explanation {
+  std::vector<base::Diagnostic> diagnostics;
+  size_t shown = std::string::npos;  // how much of the tool's own words still has anything to add
+};
+
+// Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.
+using Explainer = std::function<void(Explanation&, std::string_view log, const engine::Failure&)>;
+
+struct ActionInfo {
+  bool is_quiet = false;      // no line says that it starts, whatever its kind
+  std::string_view package;   // of a unit, which is counted with the others of its package
+  std::string_view language;  // of a unit
+  bool foreign = false;       // not the user's own code, so its warnings are not theirs to mend
+  std::optional<base::Span> declared;
+  std::shared_ptr<const Explainer> explainer;  // called between dynamic nodes, so it may not wait
+  std::string progress_file;                   // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs
+  std::string maker;                           // of what it publishes; see project/out/stale_outputs.h
+};
+
+// The priority of an action that frees more work than any compile does.
+inline constexpr uint64_t before_compiles = uint64_t{1} << 32;
+
+class Registry {
+ public:
+  explicit Registry(engine::Engine& engine) : engine_(engine) {}
+
+  engine::Engine& engine() const { return engine_; }
+
+  engine::ActionId add(engine::Action action, ActionInfo info);
+  const ActionInfo& info(engine::ActionId id) const { return infos_.at(static_cast<size_t>(id)); }
+
+  // Messages will name what commands call `path` as `shown`.
+  void show_as(const std::string& path, const std::string& shown);
+  std::string as_shown(std::string text) const;
+
+  Explanation explain(engine::ActionId id, const engine::Result& failed) const;
+
+ private:
+  engine::Engine& engine_;
+  std::deque<ActionInfo> infos_;
+  std::map<std::string, std::string, std::greater<>> renames_;
+};
+
+// Whether Tenon itself sets a variable of this name for tools, to a value that is no secret.
+bool is_public_variable(std::string_view name);
+
+}  // namespace actions

@@ -1,0 +1,50 @@
+// What only the plan knows of a build, and the journal keeps for it: whose each folder is, and what the
+// user calls each output.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/model.h"
+#include "engine/journal.h"
+
+namespace project {
+class Project;
+struct Plan;
+}  // namespace project
+
+namespace audit {
+
+// The folder of a package, of one of its trees, or of its generated files.
+struct SourceRoot {
+  Origin origin;                  // as far as the manifest and the lock tell
+  std::string prefix;             // as commands name it
+  std::string shown;              // where the user finds it, from the project's root
+  std::string disk;               // absolute, if its files are this machine's
+  std::optional<uint32_t> maker;  // otherwise the entry whose output holds it,
+  std::string inner;              // and where
+  std::vector<std::string> dependencies;
+};
+
+struct BuildInfo {
+  struct Artifact {
+    std::string kind;
+    std::string name;
+  };
+
+  std::string tenon;
+  std::string profile;
+  std::string target;
+  std::vector<SourceRoot> source_roots;                    // the root package's own first
+  std::map<std::string, Artifact, std::less<>> artifacts;  // by path
+};
+
+// Has the engine keep the build's info, and vouch for the plan's artifacts.
+void annotate(project::Project& project, const project::Plan& plan);
+
+// Of a build that ended before it had a plan, it is empty. Throws base::Malformed.
+BuildInfo build_info_of(const engine::Journal& journal);
+
+}  // namespace audit

@@ -1,0 +1,132 @@
+#include "engine/local_runner.h"
+
+#include "base/path.h"
+#include "engine/outputs.h"
+#include "engine/unreachable.h"
+
+namespace engine {
+namespace {
+
+using sandbox::Backend;
+using sandbox::Observing;
+
+sandbox::Command command_of(const Action& action) {
+  sandbox::Command command{.arguments = action.arguments,
+                           .environment = action.environment,
+                           .folder = action.folder,
+                           .timeout = action.policy.timeout,
+                           .is_program = action.policy.is_program,
+                           .input = action.input,
+                           .output = action.output,
+                           .is_compiler = action.policy.is_compiler};
+  base::append(command.environment, action.unkeyed_environment);
+  return command;
+}
+
+void make_output_folders(const Action& action, const sandbox::Slot& slot) {
+  for (const Output& output : action.outputs) {
+    base::make_folders(slot.on_disk(
+        base::join(sandbox::output_folder, output.is_folder ? output.name : base::parent(output.name))));
+  }
+}
+
+}  // namespace
+
+// A program may do under one back end what another refuses.
+std::string LocalRunner::platform(const Action& action) {
+  if (!action.policy.is_program || action.policy.confinement == Confinement::None) return {};
+  const std::optional<Backend> backend = sandbox_.backend();
+  return backend ? std::string(name_of(*backend)) : "";
+}
+
+std::optional<Execution> LocalRunner::run(const KeyedAction& keyed) {
+  sandbox::Sandbox& sandbox =
+      keyed.action.policy.confinement == Confinement::Sandbox ? sandbox_ : no_sandbox_;
+  keyed.view->layout();  // which may take long, and needs no slot
+  std::optional<Execution> execution;
+  for (const Observing observing : {Observing::WithTracer, Observing::WithoutTracer, Observing::Not}) {
+    if (observing == Observing::Not) say_unobserved(execution->observation.obstacle);
+    sandbox.with_slot([&](sandbox::Slot& slot) { execution = run_in(slot, keyed, observing); });
+    // An observer that could not do its work may have changed what the command did.
+    if (!execution || execution->observation.obstacle.empty() || killed_) break;
+  }
+  return execution;
+}
+
+std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAction& keyed,
+                                             Observing observing) {
+  const Action& action = keyed.action;
+  const Policy& policy = action.policy;
+  sandbox::View& view = keyed.view->view();
+  const sandbox::Layout& layout = keyed.view->layout();
+
+  std::optional<sandbox::Observation> assumed;
+  if (policy.confinement != Confinement::Sandbox) {
+    observing = Observing::Not;
+    if (policy.confinement == Confinement::Network) assumed = {.complete = true};
+  } else if (policy.reads_no_view && slot.backend() == Backend::Namespaces) {
+    // Without mounts the observer is needed all the same, to hide things and to change modes.
+    observing = Observing::Not;
+    assumed = observe_everything(view);
+    if (assumed) assumed->assumed = false;
+  } else if (const std::string& obstacle = slot.keeper().handshake().observer_error;
+             !obstacle.empty() || observing == Observing::Not) {
+    if (!obstacle.empty()) say_unobserved(obstacle);
+    observing = Observing::Not;
+    assumed = observe_everything(view);
+    keyed.view->check_trees();
+  }
+
+  slot.prepare(layout);
+  if (!stage_inputs(keyed.inputs, slot, view.snapshot())) return std::nullopt;
+  if (policy.prepares_folders) make_output_folders(action, slot);
+  const auto began = std::chrono::steady_clock::now();
+  sandbox::Outcome outcome = slot.run(command_of(action), view, layout, observing);
+  require_room(store_, outcome);
+
+  Execution execution{.observation = assumed ? std::move(*assumed) : std::move(outcome.observation)};
+  if (policy.may_fail) outcome.exit.code = 0;
+  execution.result = result_of(keyed, slot, outcome.exit, execution.observation);
+  execution.result.log = std::move(outcome.log);
+  execution.took = std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
+
+  bool& depends_on_location = execution.observation.depends_on_location;
+  // Landlock hides nothing by itself, so the command may have learnt what else there is on this machine.
+  depends_on_location |= assumed && slot.backend() == Backend::Landlock;
+  if (slot.backend() != Backend::Namespaces && policy.confinement != Confinement::Network &&
+      !policy.reads_no_view) {
+    depends_on_location |=
+        outputs_mention(action, execution.result.outputs, store_, {store_.scratch(), root_ + "/"});
+  }
+  return execution;
+}
+
+Result LocalRunner::result_of(const KeyedAction& keyed, const sandbox::Slot& slot, const sandbox::Exit& exit,
+                              const sandbox::Observation& observation) {
+  if (!exit.ok()) {
+    Failure failure{exit, {}, observation.refused, observation.hidden};
+    for (const sandbox::Node* node : observation.looked_at) {
+      if (node->type == base::FileType::Absent) failure.missing.push_back(node->path);
+    }
+    return {.failure = std::move(failure)};
+  }
+  if (auto fault = find_unreachable(keyed.action, keyed.view->view(), observation))
+    return {.failure = Failure{.fault = std::move(fault)}};
+  try {
+    return {.outputs = collect_outputs(keyed.action, slot, store_)};
+  } catch (const BadOutput& error) {
+    return {.failure = Failure{.fault = error.diagnostic()}};
+  }
+}
+
+void LocalRunner::say_unobserved(const std::string& obstacle) {
+  if (!said_unobserved_.exchange(true)) events_.post({.kind = Event::Kind::Unobserved, .text = obstacle});
+}
+
+void LocalRunner::order(sandbox::Control control) {
+  if (control == sandbox::Control::Kill) killed_ = true;
+  sandbox_.order(control);
+  no_sandbox_.order(control);
+}
+
+}  // namespace engine

@@ -1,0 +1,40 @@
+// Runs an action's command: in a sandbox on this machine, or on a remote executor.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "engine/keys.h"
+#include "sandbox/protocol.h"
+
+namespace engine {
+
+struct Execution {
+  Result result;  // with its outputs in the store, or its failure, and without its keys
+  sandbox::Observation observation;
+  std::chrono::microseconds took{0};
+};
+
+// Safe for several threads.
+class Runner {
+ public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+
+  // What about this runner may change the action's result, and so enters its first key. Often nothing.
+  virtual std::string platform(const Action& action) = 0;
+
+  // The produced inputs are in the store. Nullopt if there is no result this time. Throws Lost.
+  virtual std::optional<Execution> run(const KeyedAction& keyed) = 0;
+
+  // From any thread. A kill is for good.
+  virtual void order(sandbox::Control control) = 0;
+
+  // Hints, when no action runs: one probably will soon, or none will any more.
+  virtual void warm_up() {}
+  virtual void wind_down() {}
+};
+
+}  // namespace engine

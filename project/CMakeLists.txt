@@ -1,0 +1,41 @@
+tenon_layer(project
+  SOURCES
+    flags.cc
+    manifest/document.cc
+    manifest/edit.cc
+    manifest/keys.cc
+    manifest/native_table.cc
+    manifest/parse.cc
+    manifest/schema.cc
+    manifest/source.cc
+    manifest/toml_library.cc
+    out/install.cc
+    out/output_base.cc
+    out/stale_outputs.cc
+    out/unlisted_outputs.cc
+    own_names.cc
+    package.cc
+    package_files.cc
+    packages.cc
+    plan.cc
+    profile.cc
+    project.cc
+    request.cc
+    script/context.cc
+    script/keys.cc
+    script/script.cc
+    sources/distdir.cc
+    sources/lock.cc
+    sources/lock_state.cc
+    sources/sources.cc
+    target.cc
+    trees.cc
+    user_config.cc
+  USES actions starlark PRIVATE nlohmann_json::nlohmann_json)
+# It runs once, for a millisecond, and optimising its JSON would take a quarter of a minute.
+set_source_files_properties(manifest/schema.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_include_directories(tenon_project SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+target_compile_definitions(tenon_project PRIVATE TOML_HEADER_ONLY=0 TOML_ENABLE_FORMATTERS=0)
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/tenon")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/script/standard" "${PROJECT_BINARY_DIR}/libexec/tenon/rules" SYMBOLIC)

@@ -1,0 +1,165 @@
+// The keys of every table but the native ones, which are in keys.h. The parser finds keys only through these
+// tables and the schema is written from them, so the two know the same keys.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "project/manifest/document.h"
+
+namespace project {
+
+struct Field {
+  enum class Type : uint8_t {
+    Text,
+    Word,  // which is not empty
+    Name,
+    Flag,
+    Texts,
+    Words,
+    WordOrWords,
+    FlagOrWords,
+    Defines,
+    Optimisation,
+    Hash,
+    Toolchain,
+    BindingLanguage,
+    TemplateStyle,
+    Values,
+    // Tables.
+    Package,
+    Dependencies,
+    Library,
+    Trees,
+    Generated,
+    Programs,
+    RunPrograms,
+    Profiles,
+    ToolchainChoice,
+    Remote,
+    Trust,
+  };
+
+  std::string_view name;
+  Type type;
+  std::string_view help;
+  bool is_required = false;
+};
+
+// The table's value for each field, in their order; null where it has none.
+template <size_t Size>
+std::array<const Value*, Size> find_fields(Table& table, const Field (&fields)[Size]) {
+  std::array<const Value*, Size> values{};
+  for (size_t i = 0; i < Size; ++i) values[i] = table.find(fields[i].name);
+  return values;
+}
+
+namespace fields {
+
+using enum Field::Type;
+
+inline constexpr Field manifest[] = {
+    {"package", Package, "The package's name, and which files belong to it", true},
+    {"dependencies", Dependencies, "Other packages, by name"},
+    {"dev-dependencies", Dependencies, "Packages for tests and benches only"},
+    {"override", Dependencies, "One source for a package's name, whatever other manifests say"},
+    {"native", Library, "The package's library"},
+    {"generate", Generated, "Generated files, by their paths in @gen"},
+    {"bin", Programs, "Programs, by name"},
+    {"test", RunPrograms, "Tests, by name"},
+    {"bench", RunPrograms, "Benches, by name"},
+    {"plugin", Programs, "Modules that are loaded at run time, by name"},
+    {"profile", Profiles, "Compiler settings for the whole build, by name"},
+    {"toolchain", ToolchainChoice, "The compiler and the linker"},
+    {"remote", Remote, "A cache to read from"},
+    {"trust", Trust, "What dependencies may do"},
+};
+
+inline constexpr Field package[] = {
+    {"name", Name, "A build holds one package of each name", true},
+    {"version", Text, "Goes into tenon.lock and installed package files, and selects nothing"},
+    {"license", Text, "An SPDX expression, for the audit"},
+    {"exclude", Words, "Patterns of files and folders to leave out of the package"},
+    {"include", Words, "Patterns to take in although they would be left out"},
+};
+
+// A source has one of these, and at most one pin.
+inline constexpr Field locations[] = {
+    {"path", Word, "A folder or an archive on this machine"},
+    {"git", Word, "The URL of a git repository"},
+    {"url", WordOrWords, "The URL of an archive, or a list of its mirrors"},
+};
+
+inline constexpr Field lock[] = {
+    {"tag", Word, "With git: the tag"},
+    {"branch", Word, "With git: the branch"},
+    {"rev", Word, "With git: the commit"},
+};
+
+inline constexpr Field source[] = {
+    {"hash", Hash, "The archive's SHA-256"},
+    {"submodules", FlagOrWords, "With git: false to fetch none, or the paths of those to fetch"},
+    {"patches", Words, "Unified diffs to apply, in order"},
+};
+
+// What these have besides a source's, or a native table's.
+inline constexpr Field dependency[] = {{"public", Flag, "Our dependents see its headers too"}};
+inline constexpr Field tree[] = {{"license", Text, "An SPDX expression, for the audit"}};
+inline constexpr Field library[] = {{"vendor", Trees, "Source trees, reached as @NAME/"}};
+
+inline constexpr Field generation[] = {
+    {"from", Word, "A template in the package or in a tree"},
+    {"vars", Values, "The values to fill the template with"},
+    {"style", TemplateStyle, "Whose rules fill the template; by default, its text tells"},
+    {"defines", Values, "The macros of a header that has no template"},
+};
+
+inline constexpr Field profile[] = {
+    {"inherits", Text, "The profile to start from"},
+    {"opt", Optimisation, "The level of optimisation"},
+    {"debugInfo", Flag, "Compile with -g"},
+    {"denyWarnings", Flag, "Compile your own sources with -Werror"},
+    {"fastMath", Flag, "Compile with -ffast-math"},
+    {"lto", Flag, "Optimise at link time"},
+    {"strip", Flag, "Leave symbols and debug data out of binaries"},
+    {"flags", Words, "Compiler arguments for every package"},
+    {"defines", Defines, "NAME or NAME=value, for every package"},
+    {"linkFlags", Words, "Arguments for every link"},
+};
+
+inline constexpr Field toolchain[] = {{"use", Toolchain, "The bundled zig, or this machine's compiler"}};
+
+inline constexpr Field remote[] = {
+    {"cache", Word, "Its URL: http, https, grpc or grpcs"},
+    {"instance", Text, "The instance's name, for gRPC"},
+};
+
+inline constexpr Field trust[] = {{"build-scripts", Texts, "The dependencies whose build.star may run"}};
+
+// The entries of lists in a native table.
+inline constexpr Field file_rule[] = {
+    {"match", WordOrWords, "Patterns of the sources that it is for", true},
+    {"flags", Words, "Compiler arguments for them"},
+    {"defines", Defines, "NAME or NAME=value, for them"},
+};
+
+inline constexpr Field dylib[] = {
+    {"dll", Word, "The DLL", true},
+    {"lib", Word, "Its import library", true},
+};
+
+inline constexpr Field renamed_export[] = {
+    {"symbol", Word, "The name in the code", true},
+    {"as", Word, "The name to export it by", true},
+};
+
+inline constexpr Field binding[] = {
+    {"header", Word, "A C header", true},
+    {"module", Word, "The module's name", true},
+    {"lang", BindingLanguage, "The module's language"},
+    {"library", Text, "What the module loads; by default, the package's library"},
+};
+
+}  // namespace fields
+}  // namespace project

@@ -1,0 +1,198 @@
+// What a package says of itself. Every value keeps its place, so that any later fault can point at it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/bind/program/languages.h"
+#include "actions/generate/generate.h"
+#include "actions/toolchain/toolchain.h"
+#include "base/diagnostic.h"
+
+namespace project {
+
+inline constexpr std::string_view manifest_name = "tenon.toml";
+
+struct Text {
+  std::string value;
+  base::Span span;
+};
+
+using Texts = std::vector<Text>;
+
+inline std::vector<std::string> values_of(const Texts& texts) {
+  std::vector<std::string> values;
+  values.reserve(texts.size());
+  for (const Text& text : texts) values.push_back(text.value);
+  return values;
+}
+
+// A table and its layers, by name. The table itself has the empty name.
+template <class Table>
+using Layered = std::map<std::string, Table, std::less<>>;
+
+struct FileRule {
+  Texts match;
+  Texts flags;
+  Texts defines;
+};
+
+struct Dylib {
+  Text file;
+  std::optional<Text> import_library;
+};
+
+struct Export {
+  Text symbol;
+  std::string name;
+};
+
+struct Binding {
+  Text header;
+  Text module;
+  std::string language;
+  std::optional<std::string> library;
+
+  std::string file() const {
+    return module.value + std::string(actions::find_binding_language(language)->ending);
+  }
+  bool loads_own_library() const {
+    return !library && actions::find_binding_language(language)->loads_library;
+  }
+};
+
+// The keys of [native], and of [bin.X] and its kin.
+struct Native {
+  Texts sources;
+  Texts exclude;
+  Texts include;
+  Texts private_include;
+  Texts headers;
+  Texts defines;
+  Texts public_defines;
+  std::optional<Text> c_standard;
+  std::optional<Text> cxx_standard;
+  Texts flags;
+  std::optional<Text> pch;
+  Texts d_flags;
+  std::optional<bool> better_c;
+  Texts pascal_flags;
+  std::vector<FileRule> files;
+  std::vector<Binding> bindings;
+  Texts libs;
+  Texts archives;
+  std::vector<Dylib> dylibs;
+  Texts frameworks;
+  Texts pkg_config;
+  Texts link_flags;
+  std::vector<Export> exports;
+  std::optional<Text> so_version;
+  std::optional<Text> version_script;
+
+  // Only from a script.
+  Texts link_search;
+  Texts beside_binary;
+
+  Texts args;
+  Texts data;
+  std::map<std::string, std::string> env;
+  std::optional<double> timeout;  // seconds
+  std::optional<bool> sandbox;
+};
+
+enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin, Tool };
+
+struct Program {
+  ProgramKind kind = ProgramKind::Bin;
+  Text name;
+  Layered<Native> layers;
+  size_t order = 0;  // of a tool, among its script's declarations
+
+  bool is_run() const { return kind == ProgramKind::Test || kind == ProgramKind::Bench; }
+};
+
+// Where a package or a tree comes from.
+struct Source {
+  enum class Kind : uint8_t { Path, Git, Url };
+
+  Kind kind = Kind::Path;
+  Texts locations;  // one, but for a URL's mirrors
+  std::optional<Text> hash;
+  std::string pin = "head";  // or the key that names the revision: tag, branch or rev
+  std::string revision;
+  std::optional<std::vector<std::string>> submodules;  // the paths of those to fetch, sorted; absent for all
+  Texts patches;
+
+  const Text& location() const { return locations.front(); }
+};
+
+struct Dependency {
+  Text name;
+  Source source;
+  bool is_public = false;
+};
+
+struct VendorTree {
+  Text name;
+  Source source;
+  std::optional<Text> license;
+};
+
+// "sha256:" and 64 hex digits.
+inline std::optional<base::Digest> parse_hash(std::string_view text) {
+  constexpr std::string_view prefix = "sha256:";
+  return text.starts_with(prefix) ? base::Digest::from_hex(text.substr(prefix.size())) : std::nullopt;
+}
+
+struct Generation {
+  std::optional<Text> from;
+  std::optional<actions::Values> vars;
+  std::optional<std::string> style;
+  std::optional<actions::Values> defines;
+};
+
+struct GenerateTable {
+  Text name;
+  Layered<Generation> layers;
+};
+
+struct ProfileTable {
+  Text name;
+  std::optional<Text> inherits;
+  std::optional<int> opt;
+  std::optional<bool> debug_info;
+  std::optional<bool> deny_warnings;
+  std::optional<bool> fast_math;
+  std::optional<bool> lto;
+  std::optional<bool> strip;
+  Texts flags;
+  Texts defines;
+  Texts link_flags;
+};
+
+// Lists are in the order of the file.
+struct Manifest {
+  Text name;
+  std::optional<Text> version;
+  std::optional<Text> license;
+  Texts exclude;
+  Texts include;
+  std::vector<Dependency> dependencies;
+  std::vector<Dependency> dev_dependencies;
+  std::vector<Dependency> overrides;
+  std::vector<VendorTree> trees;
+  std::vector<GenerateTable> generated;
+  Layered<Native> library;
+  std::vector<Program> programs;
+  std::vector<ProfileTable> profiles;
+  std::string remote_cache;
+  std::string remote_instance;
+  Texts trusted;  // the packages whose build scripts may run
+  std::optional<actions::ToolchainKind> toolchain;
+};
+
+}  // namespace project

@@ -1,0 +1,28 @@
+// Reads the tables that have layers: the native ones and [generate].
+#pragma once
+
+#include "project/manifest/document.h"
+#include "project/manifest/keys.h"
+
+namespace project {
+
+// In seconds: a month.
+inline constexpr int longest_timeout = 30 * 24 * 3600;
+
+// Those of [generate]; a native table has one more.
+const std::vector<std::string>& target_layer_names();
+std::vector<std::string> native_layer_names();
+
+// The caller has taken any keys of its own from `table`. `is_run` is for a test or a bench.
+Layered<Native> read_native(Table& table, bool is_run);
+std::vector<std::string> template_style_names();
+Layered<Generation> read_generation(Table& table);
+
+// Throws PKG0002 for a module that no language could name, or an unknown language.
+Binding make_binding(Text header, Text module, const std::optional<Text>& language,
+                     const std::optional<Text>& library);
+
+Texts read_texts(const Value& value, NativeKey::Form form);
+void check_form(const Text& text, NativeKey::Form form);
+
+}  // namespace project

@@ -1,0 +1,185 @@
+#include "project/manifest/schema.h"
+
+#include <nlohmann/json.hpp>
+
+#include "actions/bind/program/languages.h"
+#include "project/manifest/fields.h"
+#include "project/manifest/native_table.h"
+
+namespace project {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Form = NativeKey::Form;
+using Type = Field::Type;
+
+Json shape_of(Type type);
+
+Json typed(const char* type) { return {{"type", type}}; }
+Json matching(const char* pattern) { return {{"type", "string"}, {"pattern", pattern}}; }
+Json list_of(const Json& item) { return {{"type", "array"}, {"items", item}}; }
+Json map_of(const Json& value) { return {{"type", "object"}, {"additionalProperties", value}}; }
+Json either(const Json& one, const Json& other) { return {{"anyOf", Json::array({one, other})}}; }
+Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+
+Json by_name(const Json& value) {
+  Json map = map_of(value);
+  map["propertyNames"] = shape_of(Type::Name);
+  return map;
+}
+
+Json with_fields(Json table, std::span<const Field> fields) {
+  for (const Field& field : fields) {
+    Json& property = table["properties"][std::string(field.name)] = shape_of(field.type);
+    property["description"] = field.help;
+    if (field.is_required) table["required"].push_back(field.name);
+  }
+  return table;
+}
+
+Json table_of(std::span<const Field> fields) { return with_fields(map_of(false), fields); }
+
+Json with_layers(Json table, const std::vector<std::string>& names, const std::string& layer) {
+  for (const std::string& name : names) table["properties"][name] = reference(layer);
+  return table;
+}
+
+Json source_with(std::span<const Field> own) {
+  Json table = with_fields(with_fields(table_of(fields::locations), fields::lock), fields::source);
+  for (const Field& location : fields::locations)
+    table["oneOf"].push_back({{"required", Json::array({location.name})}});
+  for (const Field& pin : fields::lock) table["dependencies"][std::string(pin.name)] = Json::array({"git"});
+  table["dependencies"]["submodules"] = Json::array({"git"});
+  return with_fields(table, own);
+}
+
+Json text_of(Form form) {
+  if (form == Form::Any) return typed("string");
+  if (form == Form::Define) return matching("^[^-0-9=( ]");
+  if (form == Form::Library) return matching("^[^-/ ][^/ ]*$");
+  if (form == Form::Version) return matching(R"(^[0-9]+(\.[0-9]+)*$)");
+  return {{"type", "string"}, {"minLength", 1}};
+}
+
+// By the type of the member that a native key fills.
+struct NativeShape {
+  Json text;
+
+  Json operator()(Texts Native::* /*member*/) const { return list_of(text); }
+  Json operator()(std::optional<Text> Native::* /*member*/) const { return text; }
+  Json operator()(std::optional<bool> Native::* /*member*/) const { return typed("boolean"); }
+  Json operator()(std::map<std::string, std::string> Native::* /*member*/) const { return map_of(text); }
+  Json operator()(std::optional<double> Native::* /*member*/) const {
+    return {{"type", "number"}, {"exclusiveMinimum", 0}, {"maximum", longest_timeout}};
+  }
+  Json operator()(std::vector<FileRule> Native::* /*member*/) const {
+    return list_of(table_of(fields::file_rule));
+  }
+  Json operator()(std::vector<Binding> Native::* /*member*/) const {
+    return list_of(table_of(fields::binding));
+  }
+  Json operator()(std::vector<Dylib> Native::* /*member*/) const {
+    return list_of(either(text, table_of(fields::dylib)));
+  }
+  Json operator()(std::vector<Export> Native::* /*member*/) const {
+    return list_of(either(text, table_of(fields::renamed_export)));
+  }
+};
+
+Json native_layer(bool is_run) {
+  Json table = map_of(false);
+  for (const NativeKey& key : native_keys()) {
+    const std::string name(key.name);
+    if (is_run || !key.only_when_run) table["properties"][name] = reference("key." + name);
+  }
+  return table;
+}
+
+Json native_table(bool is_run) {
+  return with_layers(native_layer(is_run), native_layer_names(), is_run ? "runLayer" : "layer");
+}
+
+Json shape_of(Type type) {
+  const Json word = text_of(Form::Word);
+  switch (type) {
+    case Type::Text:
+      return typed("string");
+    case Type::Word:
+      return text_of(Form::Word);
+    case Type::Name:
+      return matching("^[A-Za-z0-9_][-A-Za-z0-9_+.]{0,99}$");
+    case Type::Flag:
+      return typed("boolean");
+    case Type::Texts:
+      return list_of(typed("string"));
+    case Type::Words:
+      return list_of(word);
+    case Type::WordOrWords:
+      return either(word, list_of(word));
+    case Type::FlagOrWords:
+      return either(typed("boolean"), list_of(word));
+    case Type::Defines:
+      return list_of(text_of(Form::Define));
+    case Type::Optimisation:
+      return {{"type", "integer"}, {"minimum", 0}, {"maximum", 3}};
+    case Type::Hash:
+      return matching("^sha256:[0-9a-fA-F]{64}$");
+    case Type::Toolchain:
+      return {{"enum", Json::array({"zig", "host"})}};
+    case Type::BindingLanguage: {
+      Json names;
+      for (const actions::BindingLanguage& language : actions::binding_languages)
+        names.push_back(language.name);
+      return {{"enum", names}};
+    }
+    case Type::TemplateStyle:
+      return {{"enum", template_style_names()}};
+    case Type::Values:
+      return map_of({{"type", Json::array({"string", "number", "boolean"})}});
+    case Type::Package:
+      return table_of(fields::package);
+    case Type::Dependencies:
+      return by_name(reference("dependency"));
+    case Type::Library:
+      return with_fields(native_table(false), fields::library);
+    case Type::Trees:
+      return by_name(source_with(fields::tree));
+    case Type::Generated:
+      return map_of(with_layers(table_of(fields::generation), target_layer_names(), "generation"));
+    case Type::Programs:
+      return by_name(reference("program"));
+    case Type::RunPrograms:
+      return by_name(reference("runProgram"));
+    case Type::Profiles:
+      return by_name(table_of(fields::profile));
+    case Type::ToolchainChoice:
+      return table_of(fields::toolchain);
+    case Type::Remote:
+      return table_of(fields::remote);
+    case Type::Trust:
+      return table_of(fields::trust);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string manifest_schema() {
+  // The draft that editors' TOML plug-ins know best.
+  Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", manifest_name}};
+  schema.update(table_of(fields::manifest));
+  Json& definitions = schema["definitions"] = {{"dependency", source_with(fields::dependency)},
+                                               {"generation", table_of(fields::generation)},
+                                               {"program", native_table(false)},
+                                               {"runProgram", native_table(true)},
+                                               {"layer", native_layer(false)},
+                                               {"runLayer", native_layer(true)}};
+  for (const NativeKey& key : native_keys()) {
+    Json& shape = definitions["key." + std::string(key.name)] =
+        std::visit(NativeShape{text_of(key.form)}, key.member);
+    shape["description"] = key.help;
+  }
+  return schema.dump(2) + "\n";
+}
+
+}  // namespace project

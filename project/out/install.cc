@@ -1,0 +1,199 @@
+#include "project/out/install.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/path.h"
+#include "base/stamp.h"
+#include "base/text.h"
+
+namespace project {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// A backslash before each of `special`.
+std::string escaped(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) result += '\\';
+    result += c;
+  }
+  return result;
+}
+
+std::string pc_words(const Words& words, std::string_view before = {}) {
+  std::string text;
+  for (const std::string& word : words)
+    text += fmt::format(" {}{}", before, base::replace_all(escaped(word, " \t\"'\\#{"), "$\\{", "\\$\\{"));
+  return text;
+}
+
+std::string pkg_config_file(const InstallPlan& plan, const InstalledLibrary* shared) {
+  const InstalledLibrary& archive = *plan.library;
+  const std::string needs = pc_words(archive.dylibs, "${prefix}/") +
+                            base::replace_all(pc_words(archive.link_args), prefix_mark, "${prefix}/");
+  return fmt::format(
+      "prefix=${{pcfiledir}}/../..\nincludedir=${{prefix}}/include\nlibdir=${{prefix}}/lib\n\n"
+      "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags: -I${{includedir}}{2}\nLibs: -L${{libdir}} "
+      "-l{0}{3}{4}\n",
+      plan.name, pc_words({plan.version}), pc_words((shared != nullptr ? *shared : archive).defines, "-D"),
+      shared != nullptr ? "\nLibs.private:" : "", needs);
+}
+
+// As one quoted list. `$<` would start a generator expression.
+std::string cmake_list(const Words& words, const std::string& before = {}) {
+  Words items;
+  for (const std::string& word : words)
+    items.push_back(before + base::replace_all(escaped(word, "\"\\$;"), "\\$<", "\\$<1:\\$><"));
+  return base::join_words(items, ";");
+}
+
+// The dash stays in front, even if its word needs quotes.
+std::string shell_fragment(Words words) {
+  words.front().erase(0, 1);
+  return "-" + base::shell_line(words);
+}
+
+// CMake reorders items, drops those that repeat, and puts link options before the objects. But it passes an
+// item that starts with a dash on as it is, so all the words from the first such one are one item.
+std::string cmake_libraries(const Words& dylibs, const Words& words, const std::string& prefix) {
+  const auto flags =
+      std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+  Words items(words.begin(), flags);
+  if (flags != words.end()) items.push_back(shell_fragment(Words(flags, words.end())));
+  return cmake_list(dylibs, prefix) + (dylibs.empty() || items.empty() ? "" : ";") +
+         base::replace_all(cmake_list(items), prefix_mark, prefix);
+}
+
+std::string cmake_target(const std::string& name, std::string_view kind, const InstalledLibrary& library) {
+  const std::string prefix = "${_tenon_prefix}/";
+  std::string text =
+      fmt::format("  add_library({0} {1} IMPORTED)\n  set_target_properties({0} PROPERTIES\n", name, kind);
+  const auto add = [&](std::string_view property, const std::string& value) {
+    if (!value.empty()) text += fmt::format("    {} \"{}\"\n", property, value);
+  };
+  add("IMPORTED_LOCATION", cmake_list({library.file}, prefix));
+  if (!library.import_library.empty()) add("IMPORTED_IMPLIB", cmake_list({library.import_library}, prefix));
+  add("INTERFACE_INCLUDE_DIRECTORIES", prefix + "include");
+  add("INTERFACE_COMPILE_DEFINITIONS", cmake_list(library.defines));
+  add("INTERFACE_LINK_LIBRARIES", cmake_libraries(library.dylibs, library.link_args, prefix));
+  text += "  )\n";
+  // CMake does not escape such an item for Ninja, which would take $ORIGIN for a variable.
+  Words for_ninja;
+  for (const std::string& word : library.link_args)
+    for_ninja.push_back(word.starts_with('/') ? word : base::replace_all(word, "$", "$$"));
+  if (for_ninja == library.link_args) return text;
+  return text + fmt::format(
+                    "  if(CMAKE_GENERATOR MATCHES Ninja)\n"
+                    "    set_property(TARGET {} PROPERTY INTERFACE_LINK_LIBRARIES \"{}\")\n  endif()\n",
+                    name, cmake_libraries(library.dylibs, for_ninja, prefix));
+}
+
+std::string cmake_file(const InstallPlan& plan, const InstalledLibrary* shared) {
+  const std::string& name = plan.name;
+  return fmt::format(
+      "get_filename_component(_tenon_prefix \"${{CMAKE_CURRENT_LIST_DIR}}/../../..\" ABSOLUTE)\n"
+      "if(NOT TARGET {0}::{0})\n{1}{2}"
+      "  add_library({0}::{0} INTERFACE IMPORTED)\n"
+      "  set_target_properties({0}::{0} PROPERTIES INTERFACE_LINK_LIBRARIES {0}::{3})\n"
+      "endif()\nunset(_tenon_prefix)\n",
+      name, cmake_target(name + "::static", "STATIC", *plan.library),
+      shared != nullptr ? cmake_target(name + "::shared", "SHARED", *shared) : "",
+      shared != nullptr ? "shared" : "static");
+}
+
+// A version serves a range that holds it, and a request for an earlier one with the same major number.
+std::string cmake_version_file(const std::string& version) {
+  return fmt::format(
+      "set(PACKAGE_VERSION \"{}\")\n"
+      "string(REGEX MATCH \"^[0-9]+\" _tenon_major \"${{PACKAGE_VERSION}}\")\n"
+      "if(PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)\n"
+      "  set(PACKAGE_VERSION_COMPATIBLE FALSE)\n"
+      "elseif(PACKAGE_FIND_VERSION_RANGE)\n"
+      "  if(PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION_MAX OR\n"
+      "     (PACKAGE_FIND_VERSION_RANGE_MAX STREQUAL \"INCLUDE\" AND\n"
+      "      PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION_MAX))\n"
+      "    set(PACKAGE_VERSION_COMPATIBLE TRUE)\n"
+      "  endif()\n"
+      "elseif(PACKAGE_FIND_VERSION_MAJOR EQUAL _tenon_major)\n"
+      "  set(PACKAGE_VERSION_COMPATIBLE TRUE)\nendif()\n"
+      "if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)\n  set(PACKAGE_VERSION_EXACT TRUE)\nendif()\n",
+      cmake_list({version}));
+}
+
+// A link to another folder of the prefix is the user's, as one that stow makes, and is followed. One to a
+// neighbour may name another version of a library, and one out of the prefix someone else's file.
+std::string destination(const std::string& path, const std::string& prefix) {
+  if (!base::contains(base::read_link(path).value_or(""), "/")) return path;
+  const std::optional<std::string> real = base::real_path(path);
+  return real && base::below(base::real_path(prefix).value_or(prefix), *real) ? *real : path;
+}
+
+// By rename, so that a program which is running keeps its file. A new one is readable by all, whatever the
+// umask, and one that is replaced keeps its mode.
+void put(const std::string& path, bool executable, const std::function<void(int)>& fill) {
+  base::PendingFile file(std::string(base::parent(path)), 0600);
+  fill(file.fd());
+  struct stat old{};
+  const bool is_alike =
+      lstat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode) && ((old.st_mode & S_IXUSR) != 0) == executable;
+  fchmod(file.fd(), is_alike ? old.st_mode & 0777 : executable ? 0755 : 0644);
+  file.commit(path);
+}
+
+void put(const std::string& path, std::string_view text) {
+  put(path, false, [&](int fd) { base::write_all(fd, text, path); });
+}
+
+void put_link(const std::string& path, const std::string& target) {
+  const std::string temporary = base::join(base::parent(path), base::unique_name());
+  if (symlink(target.c_str(), temporary.c_str()) == 0 && rename(temporary.c_str(), path.c_str()) == 0) return;
+  const int error = errno;
+  unlink(temporary.c_str());
+  errno = error;
+  base::throw_system_error("create", path);
+}
+
+void copy(const std::string& from, const std::string& to, const std::string& prefix) {
+  if (const std::optional<std::string> target = base::read_link(from)) return put_link(to, *target);
+  const base::Fd source = base::open_file(from, O_RDONLY);
+  put(destination(to, prefix), base::stamp_of_fd(source.get()).executable,
+      [&](int fd) { base::copy_data(source.get(), fd, to); });
+}
+
+}  // namespace
+
+std::vector<std::string> install(const InstallPlan& plan, const std::optional<InstallPlan>& shared,
+                                 const engine::Folders& folders, const std::string& prefix) {
+  std::map<std::string, std::string> files = plan.files;
+  if (shared) {
+    // The later build's headers are the ones in out/.
+    std::erase_if(files, [](const auto& file) { return file.first.starts_with("include/"); });
+    files.insert(shared->files.begin(), shared->files.end());
+  }
+  Words written;
+  const auto place = [&](const std::string& path) {
+    base::make_folders(base::join(prefix, base::parent(written.emplace_back(path))));
+    return base::join(prefix, path);
+  };
+  for (const auto& [path, from] : files) copy(folders.on_disk(from), place(path), prefix);
+  if (!plan.library) return written;
+  const InstalledLibrary* library = shared ? &*shared->library : nullptr;
+  const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", plan.name);
+  base::make_folders(base::join(prefix, "include"));  // CMake refuses a folder that is not there
+  const auto write = [&](const std::string& path, const std::string& text) {
+    put(destination(place(path), prefix), text);
+  };
+  write("lib/pkgconfig/" + plan.name + ".pc", pkg_config_file(plan, library));
+  write(cmake + ".cmake", cmake_file(plan, library));
+  write(cmake + "Version.cmake", cmake_version_file(plan.version));
+  return written;
+}
+
+}  // namespace project

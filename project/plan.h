@@ -1,0 +1,76 @@
+// What lowering leaves to be done, and what it will give the user. Paths start at the project's root.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "engine/action.h"
+#include "project/target.h"
+
+namespace project {
+
+struct Artifact {
+  std::string kind;
+  std::string name;
+  std::string path;
+  std::vector<std::string> link_args;    // what the user of a static library must link with it
+  std::vector<std::string> environment;  // that a program should be run with
+  engine::ActionId action{};
+};
+
+struct Copy {
+  engine::Input::Content content;
+  bool executable = false;
+  std::string origin;
+};
+
+// In an installed library's `link_args`, the prefix and a slash. No text of a user's can hold this character.
+inline const std::string prefix_mark(1, '\0');
+
+// What the user of an installed library needs to know of it.
+struct InstalledLibrary {
+  std::string file;  // these three from the prefix
+  std::string import_library;
+  std::vector<std::string> dylibs;
+  std::vector<std::string> defines;
+  std::vector<std::string> link_args;
+};
+
+struct InstallPlan {
+  std::string name;
+  std::string version;
+  std::map<std::string, std::string> files;  // where each is now, by its path from the prefix
+  std::optional<InstalledLibrary> library;
+  bool can_be_shared = false;
+};
+
+// What a library or a program that was lowered gives a link.
+struct PlannedTarget {
+  bool has_archive = false;
+  bool has_code = false;            // of its own, or prebuilt
+  std::vector<std::string> dylibs;  // by the names that they are found by
+};
+
+struct Plan {
+  std::vector<engine::ActionId> goals;
+  std::vector<engine::ActionId> benches;  // to run after the goals, each with the machine to itself
+  // These appear when all the goals have been built, so that a failed build leaves the last good ones.
+  std::map<std::string, Copy> copies;
+  std::map<std::string, std::string> links;
+
+  std::vector<Artifact> artifacts;
+  std::vector<base::Diagnostic> notes;
+  InstallPlan install;
+  std::vector<Artifact> inner_artifacts;  // linked for the others though nobody asked, and open to the audit
+
+  std::map<const Target*, PlannedTarget> targets;
+  std::vector<PackageFiles> files;  // of every package, the root's first
+};
+
+// A prebuilt library chooses its own name, and must not take the place of anything else.
+void refuse_clashes(const Plan& plan, const std::string& folder);
+
+}  // namespace project

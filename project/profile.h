@@ -1,0 +1,22 @@
+// A profile: the built-in ones, with what the root's manifest adds.
+#pragma once
+
+#include <string>
+
+#include "actions/compile/compile.h"
+#include "project/manifest/model.h"
+
+namespace project {
+
+struct Profile {
+  actions::CompileOptions compile;
+  // As the root's manifest has them, so their paths start at the root.
+  Texts flags;
+  Texts link_flags;
+  bool strip = false;
+};
+
+// Checks every profile of the manifest, not only the one asked for.
+Profile resolve_profile(const Manifest& root, const std::string& name);
+
+}  // namespace project

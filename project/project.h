@@ -1,0 +1,49 @@
+// The first two phases of a build, as dynamic nodes: resolve the packages, and configure their targets.
+#pragma once
+
+#include "project/request.h"
+#include "project/target.h"
+
+namespace project {
+
+// It must outlive the build. A node runs only when something needs it.
+class Project {
+ public:
+  Project(actions::Registry& registry, Manifest root, Request request);
+  Project(const Project&) = delete;
+  Project& operator=(const Project&) = delete;
+  ~Project() = default;
+
+  actions::Registry& registry() const { return registry_; }
+  const Request& request() const { return request_; }
+  const Profile& profile() const { return profile_; }
+  // out/PROFILE/TRIPLE.
+  const std::string& output_folder() const { return folder_; }
+  Sources& sources() { return sources_; }
+
+  const engine::Future<Packages>& packages() const { return packages_; }
+  const engine::Future<TargetGraph>& targets() const { return targets_; }
+
+  // For a dynamic node: saves the lock, once each git tree that these targets read has its commit.
+  void lock_trees_of(const Targets& targets);
+
+  // Fetches every source that the platform reads, and the root's `trees` besides, and saves the lock.
+  engine::Future<std::vector<LockChange>> fetch_all(const TreeNames& trees = {});
+
+ private:
+  engine::Future<TargetGraph> configure();
+  ConfiguredPackage with_layers(const PackageFiles& files) const;
+  void apply_request(ConfiguredPackage& root);
+  std::map<const Package*, TreeNames> trees_to_fetch(const TreeNames& more_of_root);
+
+  actions::Registry& registry_;
+  engine::Engine& engine_;
+  Request request_;
+  Profile profile_;
+  std::string folder_;
+  Sources sources_;
+  engine::Future<Packages> packages_;
+  engine::Future<TargetGraph> targets_;
+};
+
+}  // namespace project

@@ -1,0 +1,62 @@
+// What a build script declared, beyond the keys that it added to its package's library.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "project/manifest/model.h"
+
+namespace project {
+
+inline constexpr std::string_view script_name = "build.star";
+
+// Sources of the library with include folders, defines and flags of their own.
+struct CLibrary {
+  Text name;
+  Native native;
+};
+
+struct HostTool {
+  std::string path;
+};
+
+// A tool is a Program whose only layer is the plain one.
+using RunWord = std::variant<std::string, const Program*, HostTool>;
+
+struct Run {
+  base::Span span;
+  size_t order = 0;
+  std::string label;
+  std::vector<RunWord> command;
+  std::vector<RunWord> inputs;
+  std::vector<std::string> outputs;  // these three are names in @gen
+  std::vector<std::string> output_folders;
+  std::optional<std::string> output;
+  std::optional<std::string> input;
+  std::optional<std::string> folder;
+  std::vector<std::pair<std::string, std::string>> environment;
+};
+
+struct Write {
+  Text name;
+  std::string text;
+  size_t order = 0;
+};
+
+struct Declarations {
+  std::vector<CLibrary> c_libraries;
+  std::vector<std::shared_ptr<const Program>> tools;  // shared by copies, since runs point to them
+  std::vector<Run> runs;
+  std::vector<Write> writes;
+  std::set<std::string, std::less<>> trees;  // that its runs see
+  std::vector<base::Diagnostic> warnings;
+
+  // For the `order` of a new run, write or tool.
+  size_t count() const { return tools.size() + runs.size() + writes.size(); }
+};
+
+}  // namespace project

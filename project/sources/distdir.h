@@ -1,0 +1,32 @@
+// A folder of archives that stands in for the network.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/reads.h"
+
+namespace project {
+
+class Distdir {
+ public:
+  // From the option, or else TENON_DISTDIR. With neither it holds nothing. Throws CLI0001 if it is no folder.
+  Distdir(engine::Reads& reads, const std::string& option) : reads_(reads), option_(option) {}
+
+  bool is_set() const { return !folder().empty(); }
+  // Under any name, though the URL's own is tried first.
+  std::optional<std::string> with_hash(const base::Digest& hash, std::string_view url) const;
+  // The file that has the URL's own name, whatever it holds.
+  std::optional<std::string> named_as(std::string_view url) const;
+  // An archive of a git commit has the commit's id in its name.
+  std::optional<std::string> of_commit(const std::string& commit) const;
+
+ private:
+  std::string folder() const;
+  std::vector<std::string> files() const;
+
+  engine::Reads& reads_;
+  std::string option_;
+};
+
+}  // namespace project

@@ -1,0 +1,50 @@
+// The project's lock during one command: what it pins, what gets added, and whether it may change.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+#include "project/manifest/model.h"
+#include "project/request.h"
+#include "project/sources/lock.h"
+
+namespace project {
+
+struct LockChange {
+  std::string name;
+  std::string from;  // commits
+  std::string to;
+};
+
+class LockState {
+ public:
+  LockState(engine::Engine& engine, const FetchOptions& options);
+
+  // Null if the source must be resolved: it is new, changed or being updated. An entry for other submodules
+  // still gives the commit. Throws PKG0011 under --locked.
+  const LockEntry* find(const LockKey& key, const Source& source) const;
+  // Nullopt if the lock does not say what the source holds.
+  std::optional<std::string> hash_of(const LockKey& key, const Source& source) const;
+  bool has(const LockKey& key) const { return before_.contains(key); }
+  // Of a git source that this build has brought; otherwise empty.
+  std::string commit_of(const LockKey& key) const;
+  // Throws PKG0008 if the lock has another hash for that commit.
+  void pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash);
+
+  // A source that a manifest names stays in the lock, whether or not this build reads it.
+  void keep(const LockKey& key, const Source& source, const std::optional<std::string>& version = {});
+  // Writes the lock if it has changed, and says which commits moved. Throws PKG0011 under --locked.
+  std::vector<LockChange> save();
+
+ private:
+  engine::Engine& engine_;
+  const FetchOptions& options_;
+  Lock before_;
+  Lock pinned_;
+  Lock after_;
+  bool has_crlf_ = false;
+};
+
+}  // namespace project

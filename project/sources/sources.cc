@@ -1,0 +1,241 @@
+#include "project/sources/sources.h"
+
+#include <fmt/core.h>
+
+#include "actions/patch/patch.h"
+#include "actions/unpack/unpack.h"
+#include "actions/verify/verify.h"
+#include "base/path.h"
+#include "base/url.h"
+#include "project/manifest/source.h"
+
+namespace project {
+namespace {
+
+using base::FileType;
+using Kind = Source::Kind;
+
+[[noreturn]] void refuse_local(const Package& owner, const Text& text) {
+  throw base::Error("PKG0004",
+                    fmt::format("the package '{}' was fetched, and cannot name '{}', which lies outside it",
+                                owner.name(), text.value),
+                    "it must use `git` or `url` there; or give a dependency another source under [override] "
+                    "in your own manifest",
+                    text.span);
+}
+
+std::string ref_of(const Source& source) {
+  if (source.pin == "tag") return "refs/tags/" + source.revision;
+  if (source.pin == "branch") return "refs/heads/" + source.revision;
+  return source.pin == "head" ? "HEAD" : "";
+}
+
+}  // namespace
+
+Sources::Sources(actions::Registry& registry, const FetchOptions& options)
+    : registry_(registry),
+      engine_(registry.engine()),
+      options_(options),
+      lock_(engine_, options),
+      distdir_(engine_.reads(), options.distdir) {}
+
+engine::Input::Content Sources::LocalSource::content() const {
+  if (fetched) return *fetched;
+  return engine::LocalFile{real};
+}
+
+Sources::LocalSource Sources::locate(const Package& owner, const Text& path) {
+  const auto* home = std::get_if<engine::ProducedTree>(&owner.source);
+  if (home == nullptr) {
+    const std::string named = path.value.starts_with('/') ? path.value : base::join(owner.folder, path.value);
+    const std::optional<std::string> real = engine_.reads().real_path(named);
+    return {real ? engine_.reads().stamp(*real).type : FileType::Absent, real.value_or(named)};
+  }
+  // From the top of what was fetched, which may hold several packages.
+  engine::Produced place{home->from.action, home->from.output};
+  const auto found =
+      engine_.open(engine::ProducedTree{place})->find(base::join(home->from.inner, path.value));
+  if (found.escapes || path.value.starts_with('/')) refuse_local(owner, path);
+  place.inner = found.path;
+  return {found.type, base::join(engine_.graph().output(place).digest.hex(), found.path), place};
+}
+
+std::string Sources::identity(const SourceRequest& wanted) {
+  const Source& source = *wanted.source;
+  std::string text;
+  if (source.kind == Kind::Path) {
+    text = locate(*wanted.owner, source.location()).real;
+  } else {
+    for (const Text& url : source.locations) {
+      if (wanted.owner->is_fetched() && is_local_url(url.value)) refuse_local(*wanted.owner, url);
+    }
+    text = source.kind == Kind::Git
+               ? fmt::format("{} {} {}", actions::repository_identity(source.location().value), source.pin,
+                             source.revision)
+               : source.hash.value_or(source.location()).value;
+  }
+  if (source.submodules) text += "\n" + spell_submodules(*source.submodules);
+  for (const Text& patch : source.patches) text += "\n" + locate(*wanted.owner, patch).real;
+  return text;
+}
+
+actions::Network Sources::network_for(const SourceRequest& wanted) const {
+  return {options_.offline, base::join(engine_.cache_folder(), "git"),
+          fmt::format("{}/progress {} {}", engine_.publisher().staging(), wanted.key.of, wanted.key.name)};
+}
+
+engine::ActionId Sources::add(engine::Action action, const SourceRequest& wanted, const base::Span& declared,
+                              bool is_quiet) {
+  action.name = fmt::format("{} {}/{}", action.kind, wanted.key.of, wanted.key.name);
+  action.label = action.label.empty() ? wanted.label() : fmt::format("{} ({})", wanted.label(), action.label);
+  actions::ActionInfo info{.is_quiet = is_quiet, .foreign = true, .declared = declared};
+  if (action.policy.confinement == engine::Confinement::Network)
+    info.progress_file = network_for(wanted).progress;
+  return registry_.add(std::move(action), std::move(info));
+}
+
+// The lock's, or else what its repository says now.
+std::string Sources::commit_of(const SourceRequest& wanted) {
+  const Source& source = *wanted.source;
+  if (const LockEntry* entry = lock_.find(wanted.key, source)) return entry->commit;
+  const std::string line = engine_.read(
+      {add(actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
+           wanted, source.location().span)});
+  return line.substr(0, line.find('\n'));
+}
+
+engine::Input::Content Sources::verified(engine::Input::Content archive, const SourceRequest& wanted) {
+  const std::optional<Text>& hash = wanted.source->hash;
+  if (!hash) return archive;
+  return engine::Produced{
+      add(actions::verify_action(std::move(archive), *parse_hash(hash->value)), wanted, hash->span)};
+}
+
+engine::TreeSource Sources::unpacked(engine::Input::Content archive, const SourceRequest& wanted) {
+  return engine::ProducedTree{
+      {add(actions::unpack_action(std::move(archive)), wanted, wanted.source->location().span)}};
+}
+
+engine::TreeSource Sources::from_path(const SourceRequest& wanted) {
+  const Source& source = *wanted.source;
+  const LocalSource found = locate(*wanted.owner, source.location());
+  if (found.type == FileType::File) return unpacked(verified(found.content(), wanted), wanted);
+  if (found.type != FileType::Folder) {
+    throw base::Error(wanted.key.of.empty() ? "PKG0004" : "PKG0002",
+                      fmt::format("there is no folder or archive '{}'", source.location().value),
+                      "the path starts at the manifest's folder", source.location().span);
+  }
+  if (source.hash)
+    throw base::Error("PKG0002", "`hash` is for an archive, and this is a folder", "remove it",
+                      source.hash->span);
+  if (found.fetched) return engine::ProducedTree{*found.fetched};
+  return engine::LocalTree{found.real};
+}
+
+base::Digest Sources::hash_of(const SourceRequest& wanted) {
+  const std::vector<std::string> urls = values_of(wanted.source->locations);
+  const base::Span& span = wanted.source->location().span;
+  const engine::ActionId first =
+      add(actions::download_action(urls, std::nullopt, false, network_for(wanted)), wanted, span);
+  const base::Digest hash = engine_.result(first)->outputs.front().digest;
+  engine::Action seen = actions::download_action(urls, hash, false, network_for(wanted));
+  seen.known_output = hash;
+  engine_.require({add(std::move(seen), wanted, span, true)});
+  return hash;
+}
+
+engine::TreeSource Sources::from_url(const SourceRequest& wanted) {
+  const Source& source = *wanted.source;
+  if (!source.hash) {
+    const std::string hash = hash_of(wanted).hex();
+    throw base::Error("PKG0002", fmt::format("'{}' has a `url` and no `hash`", wanted.key.name),
+                      fmt::format("if you trust what it served just now, add hash = \"sha256:{}\"", hash),
+                      source.location().span);
+  }
+  const base::Digest hash = *parse_hash(source.hash->value);
+  if (const std::optional<std::string> file = distdir_.with_hash(hash, source.location().value)) {
+    return unpacked(verified(engine::LocalFile{*file}, wanted), wanted);
+  }
+  const bool by_hash_alone = options_.offline || distdir_.is_set();
+  engine::Action download =
+      actions::download_action(values_of(source.locations), hash, by_hash_alone, network_for(wanted));
+  if (const std::optional<std::string> file = distdir_.named_as(source.location().value))
+    download.label = fmt::format("the distdir's {} has another hash", base::basename(*file));
+  return unpacked(engine::Produced{add(std::move(download), wanted, source.location().span)}, wanted);
+}
+
+// Only the lock's hash can vouch for such an archive.
+std::optional<std::string> Sources::archive_of_commit(const SourceRequest& wanted,
+                                                      const std::string& commit) const {
+  return lock_.hash_of(wanted.key, *wanted.source) ? distdir_.of_commit(commit) : std::nullopt;
+}
+
+engine::TreeSource Sources::from_git(const SourceRequest& wanted, const std::string& commit) {
+  const Source& source = *wanted.source;
+  if (const std::optional<std::string> file = archive_of_commit(wanted, commit)) {
+    engine::Action unpack = actions::unpack_action(engine::LocalFile{*file});
+    unpack.label = base::basename(*file);
+    return engine::ProducedTree{{add(std::move(unpack), wanted, source.location().span)}};
+  }
+  return engine::ProducedTree{{add(actions::checkout_action(source.location().value, commit, ref_of(source),
+                                                            source.submodules, network_for(wanted)),
+                                   wanted, source.location().span)}};
+}
+
+void Sources::pin(const SourceRequest& wanted, const std::string& commit, const engine::TreeSource& tree) {
+  const std::string hash = content_hash(*engine_.tree(std::get<engine::ProducedTree>(tree).from));
+  const std::optional<std::string> locked = lock_.hash_of(wanted.key, *wanted.source);
+  const std::optional<std::string> archive =
+      locked != hash ? archive_of_commit(wanted, commit) : std::nullopt;
+  if (!archive) return lock_.pin(wanted.key, *wanted.source, commit, hash);
+  throw base::Error(
+      {.code = "PKG0008",
+       .message = fmt::format("the archive '{}' does not hold the files that {} has for '{}'", *archive,
+                              lock_name, wanted.key.name),
+       .help = "take it out of the distdir, or pack it again from a checkout of that commit; `git archive` "
+               "leaves out submodules, and attributes such as export-ignore change what it packs",
+       .span = wanted.source->location().span,
+       .notes = {"expected " + *locked, "found    " + hash}});
+}
+
+engine::TreeSource Sources::patched(engine::TreeSource tree, const SourceRequest& wanted) {
+  std::vector<engine::Input> patches;
+  for (const Text& patch : wanted.source->patches) {
+    const LocalSource found = locate(*wanted.owner, patch);
+    if (found.type != FileType::File) {
+      throw base::Error("PKG0002", fmt::format("there is no patch '{}'", patch.value),
+                        "name each file, from the manifest's folder", patch.span);
+    }
+    patches.push_back({patch.value, found.content()});
+  }
+  if (patches.empty()) return tree;
+  return engine::ProducedTree{{add(actions::patch_action(std::move(tree), std::move(patches)), wanted,
+                                   wanted.source->patches.front().span)}};
+}
+
+engine::TreeSource Sources::when_built(engine::TreeSource tree) {
+  if (const auto* produced = std::get_if<engine::ProducedTree>(&tree))
+    engine_.require({produced->from.action});
+  return tree;
+}
+
+engine::TreeSource Sources::unpatched(const SourceRequest& wanted) {
+  identity(wanted);
+  if (wanted.source->kind == Kind::Path) return when_built(from_path(wanted));
+  if (wanted.source->kind == Kind::Url) return when_built(from_url(wanted));
+  const std::string commit = commit_of(wanted);
+  engine::TreeSource tree = from_git(wanted, commit);
+  pin(wanted, commit, tree);
+  return tree;
+}
+
+engine::Future<engine::TreeSource> Sources::fetch(const SourceRequest& wanted) {
+  if (const auto known = fetched_.find(wanted.key); known != fetched_.end()) return known->second;
+  engine::Future<engine::TreeSource> tree = engine_.defer({}, [this, wanted] { return unpatched(wanted); });
+  if (!wanted.source->patches.empty())
+    tree = engine_.defer({tree.node()},
+                         [this, wanted, tree] { return when_built(patched(tree.get(), wanted)); });
+  return fetched_.emplace(wanted.key, tree).first->second;
+}
+
+}  // namespace project

@@ -1,0 +1,32 @@
+// Makes the roots of a package beyond its own folder: its source trees.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "project/package_files.h"
+#include "project/profile.h"
+#include "project/sources/sources.h"
+
+namespace project {
+
+using TreeNames = std::set<std::string, std::less<>>;
+
+// The trees that these keys name. A tree that no table of this target names is never touched.
+TreeNames trees_named_by(const Native& native);
+TreeNames trees_named_by(const Profile& profile);
+TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Platform& target);
+
+// What to fetch for those of the names that are trees of the package.
+std::vector<SourceRequest> tree_requests(const Package& package, const TreeNames& names);
+
+// For a dynamic node: the same files, with these trees open. It waits for all of them at once.
+PackageFiles with_trees(PackageFiles files, const TreeNames& names, Sources& sources,
+                        actions::Registry& registry);
+
+// Makes a tree of the folder of this machine that an absolute path or pattern lies in, and returns the
+// path as one of that tree.
+std::string add_outside_tree(PackageFiles& files, const Text& path, actions::Registry& registry);
+
+}  // namespace project

@@ -1,0 +1,114 @@
+#include "rules/c/language.h"
+
+#include <algorithm>
+
+#include "actions/kinds.h"
+#include "actions/paths.h"
+#include "rules/c/compile_commands.h"
+#include "rules/c/include_help.h"
+#include "rules/c/precompiled.h"
+#include "rules/c/units.h"
+#include "rules/compile.h"
+
+namespace rules {
+namespace {
+
+std::shared_ptr<const actions::Explainer> compile_explainer(const SourceInfo& info, const Context& context) {
+  return std::make_shared<const actions::Explainer>([&info, &context](actions::Explanation& explanation,
+                                                                      std::string_view log,
+                                                                      const engine::Failure& /*failure*/) {
+    explain_missing_include(info, context, log, explanation.diagnostics.front());
+  });
+}
+
+// For each set of flags, whether its units need a folder for the files that the flags make.
+std::vector<bool> needs_side_folders(const Units& planned, const Context& context) {
+  std::vector<bool> needs;
+  for (const Unit& unit : planned.units) {
+    if (unit.flag_set < needs.size()) continue;  // sets are numbered by their first units
+    needs.push_back(actions::needs_side_folder(planned.flag_sets[unit.flag_set].flags,
+                                               context.toolchain.compiler(unit.dialect.is_cxx),
+                                               context.measures_coverage()));
+  }
+  return needs;
+}
+
+std::shared_ptr<const engine::ViewSpec> view_for(const SourceInfo& info, const Units& planned,
+                                                 bool has_side_folders, const Context& context) {
+  engine::ViewSpec mounts = sources_seen_by(info, context);
+  base::append(mounts, context.toolchain.mounts(info.sees_host, info.system.folders));
+  const auto forwards = [](const FlagSet& set) { return !set.forwarding.headers.empty(); };
+  if (info.target.keys.pch || std::ranges::any_of(planned.flag_sets, forwards))
+    mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  if (has_side_folders) mounts.push_back(actions::side_folder_mount(context.objects_folder()));
+  return std::make_shared<const engine::ViewSpec>(std::move(mounts));
+}
+
+class CLanguage : public Language {
+ public:
+  std::vector<std::string_view> endings() const override {
+    std::vector<std::string_view> all;
+    for (const actions::Dialect& dialect : actions::dialects) all.push_back(dialect.ending);
+    return all;
+  }
+
+  Compiled compile(const SourceInfo& info, std::span<const RootedPath> sources,
+                   const Context& context) const override {
+    const Units planned = plan_units(info, sources, context);
+    const std::vector<bool> needs_side_folder = needs_side_folders(planned, context);
+    const auto view = view_for(info, planned, std::ranges::count(needs_side_folder, true) > 0, context);
+    const auto explainer = compile_explainer(info, context);
+    PrecompiledHeaders headers(info, context, explainer);
+
+    Compiled compiled{.editor_entries = compile_commands_for(planned, info, context)};
+    for (const Unit& unit : planned.units) {
+      const FlagSet& set = planned.flag_sets[unit.flag_set];
+      const std::string source = unit.source.path();
+      std::optional<actions::SideFolder> side;
+      if (needs_side_folder[unit.flag_set])
+        side = {context.objects_folder(), unit_path(info.target, unit.source), context.measures_coverage()};
+      engine::Action action = actions::compile_action(context.toolchain, context.engine().reads(), source,
+                                                      unit.dialect, set.flags, view, side);
+      base::append(action.inputs, set.forwarding.headers);
+      headers.give_to(action, unit, set.flags);
+      Object& object = compiled.objects.emplace_back(
+          add_compile(std::move(action), unit.source, unit.dialect.name, info.target, explainer, context));
+      if (context.measures_coverage()) object.counts_name = actions::counts_name(source, set.flags);
+      compiled.has_cxx |= unit.dialect.is_cxx;
+    }
+    return compiled;
+  }
+
+  std::string editor_entries(const SourceInfo& info, std::span<const RootedPath> sources,
+                             const Context& context) const override {
+    return compile_commands_for(plan_units(info, sources, context), info, context);
+  }
+};
+
+}  // namespace
+
+const Language& c_language() {
+  static const CLanguage language;
+  return language;
+}
+
+engine::Input add_own_object(const std::string& path, std::string source, const Context& context) {
+  const std::string file = base::join(actions::inputs_folder, std::string(base::basename(path)) + ".c");
+  engine::ViewSpec mounts = context.toolchain.mounts(false, {});
+  mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  const actions::Dialect& c = *actions::dialect_of(file);
+  engine::Action action = actions::compile_action(
+      context.toolchain, context.engine().reads(), file, c,
+      actions::compile_flags(
+          context.toolchain, c,
+          {.position_independent = context.platform.format != actions::Format::Wasm, .standard = "gnu17"}),
+      std::make_shared<const engine::ViewSpec>(std::move(mounts)));
+  action.kind = actions::kind("generate");
+  action.name = path;
+  action.label = base::basename(path);
+  action.inputs = {{file, engine::Literal{std::move(source)}}};
+  return {path,
+          engine::Produced{context.registry.add(std::move(action), {.is_quiet = true, .foreign = true})}};
+}
+
+}  // namespace rules

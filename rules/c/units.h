@@ -1,0 +1,30 @@
+// The flags of each of a target's sources in C and its kin. Most sources share theirs.
+#pragma once
+
+#include <span>
+
+#include "actions/compile/compile.h"
+#include "rules/c/system_headers.h"
+
+namespace rules {
+
+struct FlagSet {
+  actions::Words flags;
+  Forwarding forwarding;
+};
+
+struct Unit {
+  const RootedPath& source;
+  const actions::Dialect& dialect;
+  size_t flag_set = 0;
+};
+
+struct Units {
+  std::vector<Unit> units;
+  std::vector<FlagSet> flag_sets;
+};
+
+// They point to `sources`. No action is added.
+Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, const Context& context);
+
+}  // namespace rules

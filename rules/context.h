@@ -1,0 +1,37 @@
+// What a rule is given beside its target: a configuration, and the way to the infos of other targets.
+#pragma once
+
+#include "actions/registry.h"
+#include "actions/toolchain/toolchain.h"
+#include "project/profile.h"
+#include "rules/infos.h"
+
+namespace rules {
+
+// A build has one for what is asked for, and one for the tools that scripts run.
+struct Configuration {
+  const actions::Platform& platform;
+  project::Profile profile;
+  actions::Toolchain& toolchain;
+  std::string folder;  // out/PROFILE/TRIPLE
+
+  std::string bindings_folder() const { return folder + "/bindings"; }
+  std::string objects_folder() const { return folder + "/obj"; }
+  bool measures_coverage() const {
+    return profile.compile.instrumentation == actions::Instrumentation::Coverage;
+  }
+};
+
+class Analysis;
+
+struct Context : Configuration {
+  const project::Request& request;
+  const project::TargetGraph& targets;
+  Analysis& analysis;
+  actions::Registry& registry;
+  actions::HostFiles& host;
+
+  engine::Engine& engine() const { return registry.engine(); }
+};
+
+}  // namespace rules

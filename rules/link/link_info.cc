@@ -1,0 +1,94 @@
+#include "rules/link/link_info.h"
+
+#include <fmt/core.h>
+
+#include "actions/archive/archive.h"
+#include "project/out/stale_outputs.h"
+#include "rules/analysis.h"
+#include "rules/link/link.h"
+#include "rules/link/prebuilt.h"
+
+namespace rules {
+namespace {
+
+// A linker's map knows a member only by its name. Every object's ends in ".o", and none of these does.
+std::vector<engine::Input> with_distinct_names(const std::vector<Object>& objects) {
+  std::vector<engine::Input> members;
+  base::TextMap<size_t> seen;
+  for (const Object& object : objects) {
+    engine::Input& member = members.emplace_back(object.file);
+    if (const size_t count = ++seen[std::string(base::basename(member.path))]; count > 1)
+      member.path += fmt::format(".{}", count);
+  }
+  return members;
+}
+
+// A library's objects form one archive, which is linked whole.
+engine::Input add_archive(const LinkInfo& library, const Context& context) {
+  const std::string& name = library.package().name();
+  const std::string path = fmt::format("{}/{}/lib{}.a", context.objects_folder(), name, name);
+  const bool is_published = publishes_archive(library.target, context);
+  const bool with_index = is_published || context.platform.format != actions::Format::Elf;
+  engine::Action action =
+      actions::archive_action(context.toolchain, path, with_distinct_names(library.objects), with_index,
+                              context.analysis.archive_view());
+  action.name = path;
+  action.label = base::basename(path);
+  action.policy.priority = actions::before_compiles;
+  if (is_published) action.outputs.front().publish = path;
+  return {path, engine::Produced{context.registry.add(
+                    std::move(action),
+                    {.is_quiet = true, .maker = library_maker(context.request, library.package())})}};
+}
+
+void add_compiled(const Compiled& compiled, LinkInfo& info) {
+  base::append(info.objects, compiled.objects);
+  base::append_new(info.runtimes, compiled.runtimes);
+  info.has_cxx |= compiled.has_cxx;
+}
+
+// A language that links by itself may make a shared library of it, which all that links the package takes.
+LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
+  const std::string& package = library->package().name();
+  const std::string file = "lib" + package + ".so";
+  LinkParts parts = context.analysis.link_parts(library->target.dependencies);
+  parts.push_back(library);
+  std::optional<Binary> binary = add_language_link(
+      parts, {{.output = file, .shared = true}, context.folder, library->target.maker()}, context);
+  if (!binary) return library;
+
+  const auto linked = std::make_shared<LinkInfo>(*library);
+  const std::string root = "=linked";
+  linked->files = library->files.with_open_root(
+      {root, fmt::format("{}/{}/={}", context.folder, engine::generated_folder, package), context.folder,
+       context.engine().folders().on_disk(context.folder), engine::AssembledTree{{{file, {binary->action}}}}},
+      context.engine());
+  const RootedPath dylib{linked->files.roots().at(root).get(), file};
+  linked->prebuilt.dylibs.push_back({dylib, dylib, file, library->target.keys.sources.front().span});
+  linked->own_dylib = std::move(binary);
+  // Its C is inside it. A second copy in a program would have variables of its own.
+  linked->archive.reset();
+  linked->objects.clear();
+  return linked;
+}
+
+}  // namespace
+
+bool publishes_archive(const Target& library, const Context& context) {
+  return library.package().is_root() && !has_program(library.package().manifest, ProgramKind::Bin) &&
+         context.request.library == project::Library::None && context.request.goal == project::Goal::Build;
+}
+
+LinkPart make_link_info(const SourceInfo& info, const Context& context) {
+  const Target& target = info.target;
+  const auto made =
+      std::make_shared<LinkInfo>(LinkInfo{target, info, info.files, find_prebuilt(info, context)});
+  add_compiled(context.analysis.compiled(target).get(), *made);
+  for (const Target* member : target.members) add_compiled(context.analysis.compiled(*member).get(), *made);
+  for (const Language* language : languages()) add_compiled(language->compile_modules(info, context), *made);
+  if (target.kind != Target::Kind::Library) return made;
+  if (!made->objects.empty()) made->archive = add_archive(*made, context);
+  return links_by_itself(*made) ? as_own_dylib(made, context) : made;
+}
+
+}  // namespace rules

@@ -1,0 +1,275 @@
+#include "rules/script/generators.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/glob.h"
+#include "project/flags.h"
+#include "project/manifest/keys.h"
+#include "rules/analysis.h"
+#include "rules/link/link.h"
+#include "rules/script/run.h"
+
+namespace rules {
+namespace {
+
+engine::Action template_action(const PackageFiles& files, const Text& name, const project::Generation& keys,
+                               const std::string& path) {
+  if (keys.from.has_value() == keys.defines.has_value() || ((keys.vars || keys.style) && !keys.from)) {
+    throw base::Error("PKG0002", fmt::format("'{}' needs either `from` or `defines`", name.value),
+                      "`from` copies a template and fills it from `vars`; `defines` writes a header",
+                      name.span);
+  }
+  if (keys.defines) return actions::defines_action(*keys.defines, path);
+  if (project::tree_named_by(keys.from->value) == "gen") {
+    throw base::Error("PKG0002", "a template cannot be a generated file",
+                      "name a file of the package or of a tree", keys.from->span);
+  }
+  return actions::template_action(PackageFiles::content(files.file(*keys.from)), keys.from->value,
+                                  keys.vars.value_or(actions::Values()), keys.style.value_or(""), path);
+}
+
+std::string place_of(const base::Span& span) { return fmt::format("{}:{}", span.file, span.line); }
+
+}  // namespace
+
+Generators::Generators(const Target& library, const PackageFiles& files, const Context& context)
+    : library_(library), files_(files), context_(context), engine_(context.engine()) {
+  for (const project::GenerateTable& table : library.package().manifest.generated) {
+    const project::Generation keys = for_target(table.layers, context.platform);
+    // One that has keys only for other targets does not exist for this one.
+    if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
+    declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
+  }
+  for (const project::Write& write : library.owner->script.writes)
+    declare({"@gen/" + write.name.value, write.name.span, &write, write.order}, {write.name.value});
+  for (const project::Run& run : library.owner->script.runs)
+    declare({run.label, run.span, &run, run.order}, run.outputs, run.output_folders);
+  for (const std::shared_ptr<const Program>& tool : library.owner->script.tools)
+    tool_generators_[tool.get()] =
+        &generators_.emplace_back("the tool " + tool->name.value, tool->name.span, tool.get());
+  for (const auto& [name, output] : outputs_) add_node(*output.generator);
+}
+
+void Generators::declare(Generator generator, const std::vector<std::string>& files,
+                         const std::vector<std::string>& folders) {
+  Generator& added = generators_.emplace_back(std::move(generator));
+  for (uint32_t index = 0; index < files.size() + folders.size(); ++index) {
+    const std::string& name = index < files.size() ? files[index] : folders[index - files.size()];
+    auto other = outputs_.lower_bound(name + "/");
+    if (other != outputs_.end() && !base::below(name, other->first)) other = outputs_.end();
+    for (std::string_view above = name; other == outputs_.end() && !above.empty();
+         above = base::parent(above))
+      other = outputs_.find(above);
+    if (other != outputs_.end()) {
+      throw base::Error({.code = "BLD0012",
+                         .message = other->first == name ? fmt::format("two steps make '@gen/{}'", name)
+                                                         : fmt::format("'@gen/{}' collides with '@gen/{}'",
+                                                                       name, other->first),
+                         .help = "give one of them another name",
+                         .span = added.span,
+                         .notes = {"the other is declared at " + place_of(other->second.generator->span)}});
+    }
+    outputs_[name] = {&added, index, index >= files.size()};
+  }
+}
+
+// Those that a path or a pattern in @gen may mean, which must be some.
+Generators::Selection Generators::matching(const Text& pattern) const {
+  const std::string inner = files_.parse(pattern).inner;
+  Selection found;
+  if (const auto* exact = named_by(inner); exact != nullptr && base::below(exact->first, inner))
+    return {exact};
+  for (const auto& entry : outputs_) {
+    const std::string& name = entry.first;
+    if (base::below(inner, name) ||
+        (entry.second.is_folder ? base::may_match_below(inner, name) : base::path_matches(inner, name)))
+      found.push_back(&entry);
+  }
+  if (found.empty())
+    throw base::Error("PKG0002", fmt::format("nothing makes '{}'", pattern.value),
+                      "declare it in the `outputs` of a run, or write it with `ctx.write`", pattern.span);
+  return found;
+}
+
+// The longest name that the text starts with, up to a character that no plain name has.
+const Generators::Outputs::value_type* Generators::named_by(std::string_view text) const {
+  constexpr size_t longest = 4096;
+  for (size_t end = std::min(text.size(), longest); end > 0 && end != std::string_view::npos;
+       end = text.find_last_of("/ \t\n,;:=\"'()|&<>", end - 1)) {
+    if (const auto found = outputs_.find(text.substr(0, end)); found != outputs_.end()) return &*found;
+  }
+  return nullptr;
+}
+
+engine::NodeId Generators::add_node(Generator& generator) {
+  constexpr size_t deepest = 1000;
+  if (generator.action) return generator.action->node();
+  if (const auto start = std::ranges::find(adding_, &generator); start != adding_.end()) {
+    base::Diagnostic cycle{"BLD0011",
+                           "generators form a cycle: ", "let one of them do without what the next one makes",
+                           generator.span};
+    for (auto at = start; at != adding_.end(); ++at) {
+      cycle.message += (*at)->label + " -> ";
+      cycle.notes.push_back(fmt::format("{} is declared at {}", (*at)->label, place_of((*at)->span)));
+    }
+    cycle.message += generator.label;
+    throw base::Error(cycle);
+  }
+  if (adding_.size() >= deepest)
+    throw base::Error("BLD0011", fmt::format("generators go more than {} deep", deepest), "shorten the chain",
+                      generator.span);
+  adding_.push_back(&generator);
+  if (const auto* const* run = std::get_if<const project::Run*>(&generator.source)) {
+    generator.action = add_run_node(generator, **run);
+  } else if (const auto* const* tool = std::get_if<const Program*>(&generator.source)) {
+    generator.action = add_tool_node(**tool);
+  } else {
+    generator.action = engine_.defer({}, [this, &generator] { return add_file(generator); });
+  }
+  adding_.pop_back();
+  return generator.action->node();
+}
+
+engine::NodeIds Generators::add_nodes(const Selection& outputs) {
+  engine::NodeIds nodes;
+  for (const auto* entry : outputs) nodes.push_back(add_node(*entry->second.generator));
+  return nodes;
+}
+
+// A folder gives its files, once it has been made. A link in it gives the file that it leads to.
+engine::AssembledTree Generators::files_of(const Selection& outputs) const {
+  engine::NodeIds folders;
+  for (const auto* entry : outputs) {
+    if (entry->second.is_folder) folders.emplace_back(entry->second.generator->action->get());
+  }
+  engine_.require(folders);
+
+  std::map<std::string, engine::Produced> files;
+  for (const auto* entry : outputs) {
+    const auto& [name, output] = *entry;
+    const engine::Produced made{output.generator->action->get(), output.index};
+    if (!output.is_folder) {
+      files[name] = made;
+      continue;
+    }
+    const std::unique_ptr<engine::SourceTree> folder = engine_.open(engine::ProducedTree{made});
+    const auto tree = engine_.tree(made);
+    for (const cache::TreeEntry& inner : tree->entries()) {
+      const engine::SourceTree::Found found = folder->find(inner.path);
+      if (found.type == base::FileType::File)
+        files[base::join(name, inner.path)] = {made.action, made.output, found.path};
+    }
+  }
+  return {{files.begin(), files.end()}};
+}
+
+engine::ActionId Generators::add_file(const Generator& generator) const {
+  const std::string path = files_.gen().path + generator.label.substr(std::string_view("@gen").size());
+  engine::Action action;
+  if (const auto* const* table = std::get_if<const project::GenerateTable*>(&generator.source)) {
+    action = template_action(files_, (*table)->name, for_target((*table)->layers, context_.platform), path);
+  } else {
+    action = actions::write_action(std::get<const project::Write*>(generator.source)->text, path);
+  }
+  action.name = "generate " + path;
+  action.label = generator.label;
+  return context_.registry.add(std::move(action), {.declared = generator.span});
+}
+
+Generators::Selection Generators::read_by(const Generator& generator, const project::Run& run) const {
+  Selection named;
+  for (const std::string& text : generated_names_in(run, files_)) {
+    if (const auto* output = named_by(text)) named.push_back(output);
+  }
+  // Its command may well say where it writes.
+  std::erase_if(named, [&](const auto* output) { return output->second.generator == &generator; });
+  std::vector<project::RunWord> words = run.inputs;
+  if (run.input) words.emplace_back(*run.input);
+  for (const project::RunWord& word : words) {
+    const auto* text = std::get_if<std::string>(&word);
+    if (text != nullptr && project::tree_named_by(*text) == "gen")
+      base::append(named, matching({*text, run.span}));
+  }
+  return named;
+}
+
+engine::Future<engine::ActionId> Generators::add_run_node(const Generator& generator,
+                                                          const project::Run& run) {
+  const Selection named = read_by(generator, run);
+  engine::NodeIds after = add_nodes(named);
+  std::vector<const Program*> tools;
+  for (const std::vector<project::RunWord>* words : {&run.inputs, &run.command}) {
+    for (const project::RunWord& word : *words) {
+      if (const auto* const* tool = std::get_if<const Program*>(&word)) tools.push_back(*tool);
+    }
+  }
+  for (const Program* tool : tools) after.push_back(add_node(*tool_generators_.at(tool)));
+
+  return engine_.defer(std::move(after), [this, &run, named, tools] {
+    RunNeeds needs{files_of(named).files};
+    for (const Program* tool : tools) needs.tools[tool] = {tool_generators_.at(tool)->action->get()};
+    // What it reads of @gen are exact inputs, so it finds nothing there by itself.
+    const PackageFiles files = files_.with_open_root("gen", engine::AssembledTree{}, engine_);
+    engine::Action action = run_action(run, needs, library_, files, context_);
+    action.name = "generate " + action.outputs.front().publish;
+    return context_.registry.add(std::move(action), {.foreign = true, .declared = run.span});
+  });
+}
+
+Generators::Selection Generators::read_by(const Program& tool) const {
+  const Native& native = tool.layers.at("");
+  Selection named;
+  for (const Texts* patterns : {&native.sources, &native.archives}) {
+    for (const Text& pattern : *patterns) {
+      if (project::tree_named_by(pattern.value) == "gen") base::append(named, matching(pattern));
+    }
+  }
+  const auto in_gen = [](const Text& folder) { return project::tree_named_by(folder.value) == "gen"; };
+  bool searches_gen =
+      std::ranges::any_of(native.include, in_gen) || std::ranges::any_of(native.private_include, in_gen);
+  for (const auto& [flags, reader] : flag_lists(native)) {
+    for (const Text& path : tree_paths_in(*flags, reader)) {
+      if (!in_gen(path)) continue;
+      const auto* output = named_by(files_.parse(path).inner);
+      if (output != nullptr) named.push_back(output);
+      // A generated header may include others.
+      searches_gen |= output == nullptr || reader == actions::FlagsOf::Compile;
+    }
+  }
+  if (searches_gen) {
+    for (const auto& entry : outputs_) {
+      if (entry.second.generator->order <= tool.order) named.push_back(&entry);
+    }
+  }
+  return named;
+}
+
+engine::Future<engine::ActionId> Generators::add_tool_node(const Program& tool) {
+  const Target& target = *tools_.emplace_back(&context_.targets.target_of(tool));
+  const Selection named = read_by(tool);
+  const auto files = engine_.defer(
+      add_nodes(named), [this, named] { return files_.with_open_root("gen", files_of(named), engine_); });
+  tool_files_.emplace(&target, files);
+  return engine_.defer({files.node()}, [this, &target] {
+    const Context& context = context_.analysis.context_of(target);
+    const std::string folder = fmt::format("{}/{}/tools", context.objects_folder(), target.package().name());
+    return add_toolchain_link(context.analysis.link_parts({&target}), {{.output = target.name.value}, folder},
+                              context)
+        .action;
+  });
+}
+
+PackageFiles Generators::all_files() const {
+  Selection all;
+  engine::NodeIds nodes;
+  for (const auto& entry : outputs_) {
+    all.push_back(&entry);
+    nodes.push_back(entry.second.generator->action->node());
+  }
+  engine_.require(nodes);
+  return files_.with_open_root("gen", files_of(all), engine_);
+}
+
+}  // namespace rules
