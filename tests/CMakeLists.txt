@@ -60,6 +60,7 @@ add_subdirectory(link)
 include(unit.cmake)
 
 add_subdirectory(compile)
+add_subdirectory(docs)
 add_subdirectory(fetch)
 add_subdirectory(fuzz)
 add_subdirectory(install)

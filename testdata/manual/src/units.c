@@ -1,0 +1,3 @@
+#include "units.h"
+
+int unit_count(void) { return UNIT_COUNT; }

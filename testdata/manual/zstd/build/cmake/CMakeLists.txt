@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(zstd C)
+add_library(zstd ../../zstd.c)
+install(TARGETS zstd)
+install(FILES ../../zstd.h DESTINATION include)

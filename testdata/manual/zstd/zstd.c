@@ -1,0 +1,1 @@
+int zstd(void) { return 1; }
