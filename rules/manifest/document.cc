@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/json.h"
+#include "rules/manifest/toml_library.h"
 #include "rules/size_limits.h"
 
 namespace rules {
@@ -57,7 +58,12 @@ Table table_of(const std::shared_ptr<const void>& document, const toml::table& t
                const std::string& path) {
   std::vector<Value> values;
   for (const auto& [key, node] : table) {
-    const std::string name(key.str());
+    const std::string name = from_parser(key.str());
+    // The parser takes "é" and "\u00e9" for two keys.
+    if (name != key.str() && table.contains(name)) {
+      throw base::Error("PKG0001", fmt::format("invalid TOML: the key '{}' is given twice", name),
+                        help_for("redefine"), span_of(key.source()));
+    }
     values.emplace_back(document, &node, path.empty() ? name : path + "." + name,
                         Text{name, span_of(key.source())});
   }
@@ -83,7 +89,7 @@ bool Value::is_table() const { return as_node(node_).is_table(); }
 
 Text Value::text() const {
   if (!is_text()) refuse("must be a string here", "write it in quotes");
-  Text text{as_node(node_).as_string()->get(), span()};
+  Text text{from_parser(as_node(node_).as_string()->get()), span()};
   if (text.value.find('\0') != std::string::npos) refuse("holds a NUL character", "remove it");
   return text;
 }
@@ -180,7 +186,7 @@ Table parse_document(std::string_view text, const std::string& file) {
   toml_limit.check(file, text.size());
   refuse_deep_keys(text, file);
   try {
-    const auto document = std::make_shared<const toml::table>(toml::parse(text, file));
+    const auto document = std::make_shared<const toml::table>(toml::parse(for_parser(text, file), file));
     return table_of(document, *document, "");
   } catch (const toml::parse_error& error) {
     base::Span span = span_of(error.source());
@@ -189,7 +195,7 @@ Table parse_document(std::string_view text, const std::string& file) {
       throw base::Error("PKG0001", fmt::format("'{}' holds the markers of a merge conflict", file),
                         "keep the lines that you want, and remove the markers", span);
     }
-    throw base::Error("PKG0001", fmt::format("invalid TOML: {}", error.description()),
+    throw base::Error("PKG0001", fmt::format("invalid TOML: {}", from_parser(error.description())),
                       help_for(error.description()), span);
   }
 }

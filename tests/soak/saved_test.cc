@@ -164,5 +164,13 @@ TEST(SavedNames, ALetterIsNeverTakenForASpace) {
   }
 }
 
+TEST(SavedNames, AKeyKeepsItsLettersAndIsGivenOnlyOnceHoweverItIsSpelt) {
+  Project project{"value", "app"};
+  project.manifest("[bin.app]\n'éあ' = 1");
+  EXPECT_TRUE(contains(project.build().err, "unknown key `éあ`"));
+  project.manifest("[bin.app]\n'é' = 1\n\"\\u00e9\" = 2");
+  EXPECT_TRUE(contains(project.build().err, "the key 'é' is given twice"));
+}
+
 }  // namespace
 }  // namespace tenon::test
