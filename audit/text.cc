@@ -70,9 +70,9 @@ class Tree {
         shown.push_back(used);
     }
     const auto rank = [&](Index index) {
-      return std::tuple(audit_.origins[index].kind >= Origin::Kind::Toolchain, ~parts_[index].bytes, index);
+      return std::pair(audit_.origins[index].kind >= Origin::Kind::Toolchain, ~parts_[index].bytes);
     };
-    std::ranges::sort(shown, {}, rank);
+    std::ranges::stable_sort(shown, {}, rank);
     return shown;
   }
 
@@ -94,7 +94,7 @@ class Tree {
     const std::vector<Index> children = below(origin);
     const std::string inner = indent + (children.empty() ? "    " : "│   ");
     if (const std::string source = source_of(origin); !source.empty()) row("", inner + "(" + source + ")");
-    std::ranges::sort(part.taken, {}, [](const Object* object) { return std::pair(~object->bytes, object); });
+    std::ranges::stable_sort(part.taken, std::greater(), &Object::bytes);
     const size_t shown = every_object_ || part.taken.size() <= largest + 1 ? part.taken.size() : largest;
     for (size_t i = 0; i < shown; ++i)
       row(base::size_text(part.taken[i]->bytes), inner + words_for(*part.taken[i]));

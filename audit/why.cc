@@ -169,11 +169,6 @@ std::string listed(const std::vector<std::string>& lines, bool whole) {
                                : text + fmt::format("    and {} more; -v lists them\n", lines.size() - shown);
 }
 
-void put_roots_first(std::vector<Reason>& reasons) {
-  std::ranges::sort(reasons, {},
-                    [](const Reason& reason) { return std::pair(!reason.is_root(), reason.entry); });
-}
-
 }  // namespace
 
 bool Reason::is_root() const {
@@ -187,7 +182,7 @@ std::vector<Reason> reasons_of(const Journal& journal) {
     if (journal.entries[entry].changed == journal.build && !journal.entries[entry].links.empty())
       reasons.push_back({entry, Comparison(journal, places, entry).run()});
   }
-  put_roots_first(reasons);
+  std::ranges::stable_partition(reasons, &Reason::is_root);
   return reasons;
 }
 
@@ -227,7 +222,7 @@ std::optional<std::vector<Reason>> reasons_about(const Journal& journal, std::ve
   wanted.merge(followers);
   if (wanted.empty() && !is_known) return std::nullopt;
   std::erase_if(reasons, [&](const Reason& reason) { return !wanted.contains(reason.entry); });
-  put_roots_first(reasons);
+  std::ranges::stable_partition(reasons, &Reason::is_root);
   return reasons;
 }
 

@@ -132,7 +132,7 @@ bool measures_coverage(const Context& context) {
 void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
   // With slashes added, a folder sorts right before all that it holds. What is in the root package's
   // folder and not in its out/ is in the package.
-  std::ranges::sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
+  std::ranges::stable_sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
   const bool sees_root =
       std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
   const size_t first_other = own.size();

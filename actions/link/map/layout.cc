@@ -72,9 +72,7 @@ Owner Layout::add_named(std::string_view text, size_t open) {
 void Layout::place(uint32_t section, uint64_t address, uint64_t size, Owner owner) {
   if (section == no_section || size == 0) return;
   const uint64_t offset = address - sections_[section].address;
-  std::vector<Span>& spans = spans_[section];
-  if (offset < sections_[section].size)
-    spans.push_back({offset, size, owner, static_cast<uint32_t>(spans.size())});
+  if (offset < sections_[section].size) spans_[section].push_back({offset, size, owner});
 }
 
 LinkMap Layout::finish() {
@@ -86,8 +84,8 @@ LinkMap Layout::finish() {
     const BinarySection& from = sections_[index];
     std::vector<Span>& spans = spans_[index];
     if (spans.empty()) spans.push_back({0, from.size, the_linker});
-    const auto position = [](const Span& span) { return std::pair(span.offset, span.order); };
-    if (!std::ranges::is_sorted(spans, {}, position)) std::ranges::sort(spans, {}, position);
+    // Of two at one offset, the later in the map has the bytes.
+    if (!std::ranges::is_sorted(spans, {}, &Span::offset)) std::ranges::stable_sort(spans, {}, &Span::offset);
     LinkMap::Section section{.name = std::string(from.name), .size = from.size, .padding = from.size};
     for (size_t i = 0; i < spans.size(); ++i) {
       const Span& span = spans[i];

@@ -64,7 +64,6 @@ class Layout {
     uint64_t offset;
     uint64_t size;
     Owner owner;
-    uint32_t order = 0;  // Of two at one offset, the later in the map has the bytes.
   };
 
   // `open` is where the member begins, with its parenthesis.

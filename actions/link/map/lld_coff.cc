@@ -207,10 +207,8 @@ void read_lld_coff_maps(std::string_view symbols, std::string_view sections, con
                         Layout& layout) {
   std::vector<Chunk> chunks = read_chunks(sections, layout);
   // An empty chunk must not hide another at its address. Equal ones keep their order in the map.
-  const auto position = [](const Chunk& chunk) {
-    return std::tuple(chunk.address, chunk.size, chunk.name.data());
-  };
-  if (!std::ranges::is_sorted(chunks, {}, position)) std::ranges::sort(chunks, {}, position);
+  const auto position = [](const Chunk& chunk) { return std::pair(chunk.address, chunk.size); };
+  if (!std::ranges::is_sorted(chunks, {}, position)) std::ranges::stable_sort(chunks, {}, position);
   if (layout.keeps_symbols()) return define_symbols(read_symbols(symbols), chunks, layout);
 
   for (const Symbol& symbol : read_symbols(symbols)) {
