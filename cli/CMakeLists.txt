@@ -30,7 +30,7 @@ tenon_layer(cli
     verify.cc
     watch.cc
     watcher.cc
-  USES audit PRIVATE CLI11::CLI11)
+  USES audit PRIVATE Boost::headers CLI11::CLI11)
 
 add_executable(tenon main.cc)
 target_link_libraries(tenon PRIVATE tenon_cli)

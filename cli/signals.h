@@ -1,9 +1,9 @@
 // Passes the signals that stop or pause Tenon on to a build's steps, which have no terminal to get them from.
 #pragma once
 
-#include <atomic>
 #include <csignal>
-#include <thread>
+#include <exception>
+#include <memory>
 
 #include "engine/engine.h"
 
@@ -18,16 +18,11 @@ class SignalRelay {
   ~SignalRelay();
 
   // The signal that interrupted the build, or 0.
-  int received() const { return received_; }
+  int received() const;
 
  private:
-  void relay(engine::Engine& engine);
-
-  sigset_t watched_{};
-  sigset_t before_{};
-  std::atomic<int> received_ = 0;
-  std::atomic<bool> done_ = false;
-  std::thread thread_;
+  class Listener;
+  std::unique_ptr<Listener> listener_;
 };
 
 // Unwinds a command that a signal interrupted.

@@ -3,11 +3,12 @@
 #include "cli/watcher.h"
 
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/inotify.h>
-#include <unistd.h>
 
 #include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -20,7 +21,14 @@
 namespace cli {
 namespace {
 
-using std::chrono::milliseconds;
+namespace asio = boost::asio;
+using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+
+// A save or a checkout is many events, and a build in their midst would be wasted. So a wait ends only once
+// the events have stopped for a moment, or have gone on for too long.
+constexpr std::chrono::milliseconds quiet_time{50};
+constexpr std::chrono::milliseconds longest_delay{2000};
 
 constexpr uint32_t listing_events = IN_CREATE | IN_DELETE | IN_MOVE;
 constexpr uint32_t all_events = listing_events | IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB;
@@ -58,14 +66,19 @@ Interests interests_in(const SeenPaths& paths) {
       fmt::format("close other programs that watch files, or as root run `sysctl {}={}`", setting, enough));
 }
 
+int open_inotify() {
+  const int inotify = inotify_init1(IN_CLOEXEC);
+  if (inotify < 0 && errno == EMFILE) throw_limit("fs.inotify.max_user_instances", 1024);
+  if (inotify < 0) base::throw_system_error("start", "inotify");
+  return inotify;
+}
+
 class Watches {
  public:
-  explicit Watches(const Interests& interests) : inotify_(inotify_init1(IN_CLOEXEC)) {
-    if (!inotify_ && errno == EMFILE) throw_limit("fs.inotify.max_user_instances", 1024);
-    if (!inotify_) base::throw_system_error("start", "inotify");
+  explicit Watches(const Interests& interests) {
     for (const auto& [folder, interest] : interests) {
       const std::string path(folder);
-      const int watch = inotify_add_watch(inotify_.get(), path.c_str(), all_events | IN_ONLYDIR);
+      const int watch = inotify_add_watch(inotify_.native_handle(), path.c_str(), all_events | IN_ONLYDIR);
       // Through links, one folder may have several paths.
       if (watch >= 0) interests_.emplace(watch, &interest);
       if (watch < 0 && errno == ENOSPC) throw_limit("fs.inotify.max_user_watches", size_t{1} << 20);
@@ -73,32 +86,35 @@ class Watches {
     }
   }
 
-  // A save or a checkout is many events, and a build in their midst would be wasted.
-  void wait() const {
-    constexpr milliseconds quiet{50};
-    constexpr milliseconds longest{2000};
-    while (!read_events()) {
-    }
-    const auto first = std::chrono::steady_clock::now();
-    for (auto last = first; last - first < longest;) {
-      const auto left = std::chrono::ceil<milliseconds>(last + quiet - std::chrono::steady_clock::now());
-      pollfd ready{inotify_.get(), POLLIN};
-      if (left.count() <= 0 || poll(&ready, 1, static_cast<int>(left.count())) <= 0) return;
-      if (read_events()) last = std::chrono::steady_clock::now();
-    }
+  void wait() {
+    read_events();
+    context_.run();
   }
 
  private:
-  // Whether any of them is of interest.
-  bool read_events() const {
-    std::array<char, 16384> buffer{};
-    const ssize_t size = TEMP_FAILURE_RETRY(read(inotify_.get(), buffer.data(), buffer.size()));
-    if (size < 0) base::throw_system_error("read", "inotify");
+  void read_events() {
+    inotify_.async_read_some(asio::buffer(buffer_), [this](const error_code& error, size_t size) {
+      errno = error.value();
+      if (error) base::throw_system_error("read", "inotify");
+      if (is_of_interest({buffer_.data(), size})) restart_timer();
+      read_events();
+    });
+  }
+
+  void restart_timer() {
+    deadline_ = std::min(deadline_, Clock::now() + longest_delay);
+    timer_.expires_at(std::min(deadline_, Clock::now() + quiet_time));
+    timer_.async_wait([this](const error_code& restarted) {
+      if (!restarted) context_.stop();
+    });
+  }
+
+  bool is_of_interest(std::string_view events) const {
     inotify_event event{};
-    for (ssize_t at = 0; at < size; at += static_cast<ssize_t>(sizeof event + event.len)) {
-      std::memcpy(&event, &buffer[at], sizeof event);
+    for (size_t at = 0; at < events.size(); at += sizeof event + event.len) {
+      std::memcpy(&event, &events[at], sizeof event);
       if ((event.mask & (IN_Q_OVERFLOW | IN_IGNORED)) != 0) return true;
-      const std::string_view name = event.len > 0 ? &buffer[at + sizeof event] : "";
+      const std::string_view name = event.len > 0 ? &events[at + sizeof event] : "";
       for (auto [each, end] = interests_.equal_range(event.wd); each != end; ++each) {
         if (each->second->covers(event.mask, name)) return true;
       }
@@ -106,7 +122,11 @@ class Watches {
     return false;
   }
 
-  base::Fd inotify_;
+  asio::io_context context_;
+  asio::posix::stream_descriptor inotify_{context_, open_inotify()};
+  asio::steady_timer timer_{context_};
+  Clock::time_point deadline_ = Clock::time_point::max();
+  std::array<char, 16384> buffer_{};
   std::multimap<int, const Interest*> interests_;
 };
 
@@ -116,7 +136,7 @@ std::string wait_for_change(const SeenPaths& paths, const std::function<void()>&
   const Interests interests = interests_in(paths);
   for (bool first = true;; first = false) {
     // Anew each time, since folders have come or gone.
-    const Watches watches(interests);
+    Watches watches(interests);
     const std::string* folder = nullptr;
     for (const auto& [path, stamp] : paths) {
       if (base::stamp_of(path.c_str()) == stamp) continue;

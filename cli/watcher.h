@@ -1,6 +1,7 @@
 // Sleeps, through inotify, until a path is no longer as it was seen.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
