@@ -128,9 +128,10 @@ Answer Observer::answer(const Tracee& tracee, const Call& call, const std::strin
     if (backend_ == Backend::Namespaces) return access(tracee, path, how, 0);
     // The machine's /tmp may be above the stage. `mkdir -p` opens it on its way down, but a test means its
     // own.
-    const bool opens_temp = call.use == Use::Open &&
-                            (command_.is_program || (open_flags & O_TMPFILE) == O_TMPFILE) &&
-                            (base::below("/tmp", path) == "" || base::below("/dev/shm", path) == "");
+    const bool opens_temp =
+        call.use == Use::Open && (command_.is_program || (open_flags & O_TMPFILE) == O_TMPFILE) &&
+        std::ranges::any_of(system_temp_folders,
+                            [&](std::string_view folder) { return base::below(folder, path) == ""; });
     if (!opens_temp && leads_to_view(path)) return std::nullopt;
     how.real = path;
     return access(tracee, to_view(path), how, 0);

@@ -11,14 +11,26 @@ namespace sandbox {
 using base::FileType;
 using Role = Node::Role;
 
+namespace {
+
+// Whether a mount lies at or below the path, or shows what is there.
+bool is_taken(const Node& folder, std::string_view path) {
+  const std::string_view name = base::pop_name(path);
+  if (name.empty()) return true;
+  const auto found = folder.children.find(name);
+  return found == folder.children.end() ? folder.role != Role::Frame : is_taken(*found->second, path);
+}
+
+}  // namespace
+
 std::string Node::absolute_path() const {
   return is_outside_work_folder() ? path : base::join(work_folder, path);
 }
 
 View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
     : snapshot_(snapshot), mounts_(std::move(mounts)) {
-  nodes_.push_back({.path = "/", .type = FileType::Folder});
-  nodes_.front().parent = &nodes_.front();
+  root_ = &nodes_.emplace_back(Node{.path = "/", .type = FileType::Folder});
+  root_->parent = root_;
   work_ = &add_frame(work_folder, Role::Frame, FileType::Folder);
   work_->path.clear();
   add_frame(output_folder, Role::Writable, FileType::Folder);
@@ -34,7 +46,6 @@ View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
   add_link("/dev/stdin", "/proc/self/fd/0");
   add_link("/dev/stdout", "/proc/self/fd/1");
   add_link("/dev/stderr", "/proc/self/fd/2");
-  add_link("/dev/shm", base::join(work_folder, temp_folder));
 
   for (const Mount& mount : mounts_) {
     if (mount.kind == Mount::Kind::Inputs) {
@@ -52,28 +63,26 @@ View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
     node.visibility = mount.visibility;
     read_source(node);
   }
-  if (root().role == Role::Frame && !root().children.contains("tmp")) {
-    add_link("/tmp", base::join(work_folder, temp_folder));
+  for (const std::string_view folder : system_temp_folders) {
+    if (!is_taken(*root_, folder)) add_link(folder, base::join(work_folder, temp_folder));
   }
 }
 
-Node& View::add_child(const Node& folder, std::string_view name) {
-  Node& node = nodes_.emplace_back();
-  node.path = base::join(folder.path, name);
-  node.parent = &folder;
-  folder.children.emplace(name, &node);
-  return node;
+Node& View::add_child(const Node& folder, std::string_view name, Node node) {
+  Node& added = nodes_.emplace_back(std::move(node));
+  folder.children.emplace(name, &added);
+  return added;
 }
 
 Node& View::add_frame(std::string_view path, Role role, FileType type) {
-  Node* node = path.starts_with('/') ? &nodes_.front() : work_;
+  Node* node = path.starts_with('/') ? root_ : work_;
   for (std::string_view name = base::pop_name(path); !name.empty(); name = base::pop_name(path)) {
     if (const auto found = node->children.find(name); found != node->children.end()) {
       node = found->second;
       continue;
     }
-    Node& next = add_child(*node, name);
-    next.type = FileType::Folder;
+    Node& next = add_child(*node, name,
+                           {.path = base::join(node->path, name), .parent = node, .type = FileType::Folder});
     node->fixed.push_back(&next);
     node = &next;
   }
@@ -114,9 +123,8 @@ bool View::is_marked(Node& folder) {
   return folder.marker->stamp.type != FileType::Absent;
 }
 
-const Node& View::child_locked(const Node& folder, std::string_view name) {
-  if (const auto found = folder.children.find(name); found != folder.children.end()) return *found->second;
-  Node& node = add_child(folder, name);
+Node View::read_child(const Node& folder, std::string_view name) {
+  Node node{.path = base::join(folder.path, name), .parent = &folder};
   if (folder.role != Role::Mounted) return node;
   node.role = Role::Mounted;
   node.mount = folder.mount;
@@ -136,24 +144,33 @@ const Node& View::child_locked(const Node& folder, std::string_view name) {
   return node;
 }
 
+const Node& View::child(const Node& folder, std::string_view name, Lock& lock) {
+  if (const auto found = folder.children.find(name); found != folder.children.end()) return *found->second;
+  lock.unlock();
+  Node node = read_child(folder, name);
+  lock.lock();
+  const auto found = folder.children.find(name);
+  return found != folder.children.end() ? *found->second : add_child(folder, name, std::move(node));
+}
+
 const Node& View::child(const Node& folder, std::string_view name) {
-  const std::lock_guard lock(mutex_);
-  return child_locked(folder, name);
+  Lock lock(mutex_);
+  return child(folder, name, lock);
 }
 
 const Node* View::find(std::string_view path) {
-  const std::lock_guard lock(mutex_);
+  Lock lock(mutex_);
   const Node* node = path.starts_with('/') ? &root() : work_;
   for (std::string_view name = base::pop_name(path); !name.empty(); name = base::pop_name(path)) {
     if (node->type != FileType::Folder || node->is_opaque() || name == "." || name == "..") return nullptr;
-    node = &child_locked(*node, name);
+    node = &child(*node, name, lock);
   }
   return node;
 }
 
 Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen) {
   constexpr int most_links = 40;
-  const std::lock_guard lock(mutex_);
+  Lock lock(mutex_);
   const Node* node = path.starts_with('/') ? &root() : work_;
   std::string expanded;
   int links = 0;
@@ -171,7 +188,7 @@ Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*
       seen.push_back(std::exchange(node, node->parent));
       continue;
     }
-    node = &child_locked(*node, name);
+    node = &child(*node, name, lock);
     if (node->type != FileType::Link || (path.empty() && !follow_last)) continue;
     if (++links > most_links) return end(ELOOP);
     seen.push_back(node);

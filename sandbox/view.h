@@ -5,6 +5,7 @@
 // in it, and keys are computed from it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -25,6 +26,8 @@ inline constexpr std::string_view work_folder = "/tenon";
 // The only two folders that an action may write. Both start empty.
 inline constexpr std::string_view output_folder = "out/new";
 inline constexpr std::string_view temp_folder = "out/tmp";
+// The machine's folders for temporary files. For an action, each leads to `temp_folder`.
+inline constexpr std::array<std::string_view, 2> system_temp_folders{"/tmp", "/dev/shm"};
 
 struct Mount {
   enum class Kind : uint8_t {
@@ -70,8 +73,8 @@ struct Node {
   const base::FileState* marker = nullptr;
   const cache::TreeEntry* entry = nullptr;
 
-  std::vector<const Node*> fixed;  // children that are, or lead to, mounts
-  mutable base::TextMap<Node*> children;
+  std::vector<const Node*> fixed;         // children that are, or lead to, mounts
+  mutable base::TextMap<Node*> children;  // under the view's lock
 
   bool is_opaque() const { return role >= Role::Writable; }
   bool in(Mount::Kind kind) const { return role == Role::Mounted && mount->kind == kind; }
@@ -90,7 +93,8 @@ struct Listing {
   bool whole = true;                       // nothing on disk is left out, and nothing added
 };
 
-// Safe for several threads.
+// Safe for several threads. The lock guards only which nodes exist: a new node is read from disk without it,
+// and does not change once it is in the view. If two threads read one name, the first to finish decides.
 class View {
  public:
   // A mount lies below another only at a name that the other hides.
@@ -98,7 +102,7 @@ class View {
 
   base::Snapshot& snapshot() const { return snapshot_; }
   const std::vector<Mount>& mounts() const { return mounts_; }
-  const Node& root() const { return nodes_.front(); }
+  const Node& root() const { return *root_; }
   const Node& work() const { return *work_; }
 
   // Resolves a path as the kernel would. `seen` gets every node that decided the outcome, beyond the
@@ -108,7 +112,7 @@ class View {
   const Node* find(std::string_view path);
   const Node& child(const Node& folder, std::string_view name);
 
-  // `file states` gets what the listing rests on.
+  // `file_states` gets what the listing rests on.
   Listing list(const Node& folder, base::FileStates& file_states);
   // Of a regular file in a Local or Tree mount.
   base::Digest digest(const Node& file);
@@ -116,9 +120,13 @@ class View {
   static void add_file_states(const Node& node, base::FileStates& file_states);
 
  private:
-  Node& add_child(const Node& folder, std::string_view name);
+  using Lock = std::unique_lock<std::mutex>;
+
+  Node& add_child(const Node& folder, std::string_view name, Node node);
   Node& add_frame(std::string_view path, Node::Role role, base::FileType type);
-  const Node& child_locked(const Node& folder, std::string_view name);
+  // Releases the lock while it reads a name that is not yet known.
+  const Node& child(const Node& folder, std::string_view name, Lock& lock);
+  Node read_child(const Node& folder, std::string_view name);
   void read_source(Node& node);
   bool is_marked(Node& folder);
   const std::vector<base::FolderEntry>& entries_on_disk(const Node& folder, base::FileStates& file_states);
@@ -127,6 +135,7 @@ class View {
   std::vector<Mount> mounts_;
   std::mutex mutex_;
   std::deque<Node> nodes_;
+  Node* root_ = nullptr;
   Node* work_ = nullptr;
 };
 

@@ -26,9 +26,9 @@ namespace {
 using namespace sandbox;
 using Use = Call::Use;
 
-class Watcher {
+class AccessRecorder {
  public:
-  Watcher(std::string root, base::Fd listener)
+  AccessRecorder(std::string root, base::Fd listener)
       : root_(std::move(root)),
         notifications_(std::move(listener)),
         tracer_(Backend::None, getpid()),
@@ -41,10 +41,12 @@ class Watcher {
     std::vector<CallPath> redirected;
     for (const Call& call : path_calls) {
       if (call.number != tracee->call_number()) continue;
-      if (const std::optional<std::string> own = in_own_temp_folder(tracee->path(call).value_or(""))) {
+      std::optional<std::string> path = tracee->path(call);
+      complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH);
+      if (const std::optional<std::string> own = in_own_temp_folder(path.value_or(""))) {
         redirected.push_back({&call, *own});
       } else {
-        allowed = note(*tracee, call) && allowed;
+        allowed = record(*tracee, call, std::move(path)) && allowed;
       }
     }
     Answer given = allowed ? std::nullopt : Answer(ENOENT);
@@ -61,18 +63,16 @@ class Watcher {
   // Where the sandbox would have led a path in /tmp. The working folder may itself lie there.
   std::optional<std::string> in_own_temp_folder(const std::string& path) const {
     if (base::below(root_, path) || base::below(path, root_)) return std::nullopt;
-    for (const std::string_view folder : {"/tmp", "/dev/shm"}) {
+    for (const std::string_view folder : system_temp_folders) {
       if (base::below(folder, path)) return base::join(root_, temp_folder) + path.substr(folder.size());
     }
     return std::nullopt;
   }
 
   // False for what the sandbox would have hidden: all of this machine but what runs a program.
-  bool note(const Tracee& tracee, const Call& call) {
-    std::optional<std::string> path = tracee.path(call);
+  bool record(const Tracee& tracee, const Call& call, std::optional<std::string> path) {
     // A link that the command makes is in no view, and may lead anywhere.
-    complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH) && call.use != Use::CreateLink &&
-                !tracee.has_own_root();
+    complete_ = complete_ && call.use != Use::CreateLink && !tracee.has_own_root();
     if (!path || (path->empty() && call.use != Use::List && call.use != Use::Execute)) return true;
     std::string start = path->starts_with('/') ? "" : tracee.start_link(call);
     if (const auto inner = base::below("/proc/self/cwd", *path)) {
@@ -101,7 +101,7 @@ class Watcher {
   SignalGuard signals_;
 };
 
-void unpack(const ObserverRequest& request) {
+void prepare_folder(const ObserverRequest& request) {
   for (const std::string& folder : request.folders) base::make_folders(folder);
   for (const auto& [path, target] : request.links) {
     base::make_folders(std::string(base::parent(path)));
@@ -115,7 +115,7 @@ void unpack(const ObserverRequest& request) {
   }
 }
 
-[[noreturn]] void become(const Command& command, int socket) {
+[[noreturn]] void exec_command(const Command& command, int socket) {
   const auto redirect = [](const std::string& path, int flags, int fd) {
     return path.empty() || dup2(open(path.c_str(), flags | O_CLOEXEC, 0644), fd) >= 0;
   };
@@ -141,7 +141,7 @@ pid_t start(const Command& command, base::Fd socket) {
   if (child < 0) base::throw_system_error("start", "a process");
   if (child > 0) return child;
   const pid_t grandchild = fork();
-  if (grandchild == 0) become(command, socket.get());
+  if (grandchild == 0) exec_command(command, socket.get());
   socket = base::Fd();
   int status = 0;
   _exit(grandchild > 0 && waitpid(grandchild, &status, 0) == grandchild ? exit_status(status) : 127);
@@ -151,7 +151,7 @@ int observe_command() {
   umask(022);
   ObserverRequest request =
       ObserverRequest::decode(base::read_file(std::string(observer_request_path)).value());
-  unpack(request);
+  prepare_folder(request);
   const std::string root = base::real_path(".").value();
   place_work_folder(request.command.arguments, request.command.environment, root);
   std::array<int, 2> ends{};
@@ -165,17 +165,17 @@ int observe_command() {
 
   // Not every executor keeps to a timeout.
   const auto deadline = std::chrono::steady_clock::now() + request.command.timeout;
-  Watcher watcher(root, std::move(listener[0]));
+  AccessRecorder recorder(root, std::move(listener[0]));
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    if (poll(&event, 1, 5) > 0 && (event.revents & POLLIN) != 0) watcher.serve();
+    if (poll(&event, 1, 5) > 0 && (event.revents & POLLIN) != 0) recorder.serve();
     if (request.command.timeout.count() > 0 && std::chrono::steady_clock::now() > deadline)
       kill(child, SIGKILL);
   }
   end_descendants();
-  base::write_file(std::string(access_log_path), (event.fd < 0 ? AccessLog() : watcher.log()).encode());
+  base::write_file(std::string(access_log_path), (event.fd < 0 ? AccessLog() : recorder.log()).encode());
   // Tenon runs a step that failed here on its own machine.
-  return watcher.interfered() ? 1 : exit_status(status);
+  return recorder.interfered() ? 1 : exit_status(status);
 }
 
 }  // namespace
