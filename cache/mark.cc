@@ -24,10 +24,10 @@ bool is_marked(const std::string& folder) {
 
 // blobs/ab/<hex> or results/ab/<hex>.
 bool has_entry(const std::string& folder) {
-  return std::ranges::any_of(children(folder), [&](const base::FolderEntry& fan) {
-    return fan.name.size() == 2 &&
-           std::ranges::any_of(children(base::join(folder, fan.name)), [&](const base::FolderEntry& file) {
-             return file.name.starts_with(fan.name) && base::Digest::from_hex(file.name);
+  return std::ranges::any_of(children(folder), [&](const base::FolderEntry& shard) {
+    return shard.name.size() == 2 &&
+           std::ranges::any_of(children(base::join(folder, shard.name)), [&](const base::FolderEntry& file) {
+             return file.name.starts_with(shard.name) && base::Digest::from_hex(file.name);
            });
   });
 }
@@ -52,8 +52,8 @@ bool is_leftover(const std::string& folder, const base::FolderEntry& entry) {
     return all([&](const std::string& name) { return is_scratch(base::join(path, name)); });
   if (entry.name == "git" || entry.name == "trees")
     return all([](const std::string& name) { return base::Digest::from_hex(name).has_value(); });
-  return (entry.name == "blobs" || entry.name == "results") && all([&](const std::string& fan) {
-           return fan.size() == 2 && (children(base::join(path, fan)).empty() || has_entry(path));
+  return (entry.name == "blobs" || entry.name == "results") && all([&](const std::string& shard) {
+           return shard.size() == 2 && (children(base::join(path, shard)).empty() || has_entry(path));
          });
 }
 

@@ -1,4 +1,4 @@
-// What git ignores is often private: keys, dumps, local settings. It must not travel unasked.
+// What git ignores is often private: keys, dumps, local settings. It must not be uploaded unasked.
 #pragma once
 
 #include <optional>

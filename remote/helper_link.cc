@@ -45,7 +45,7 @@ bool HelperLink::ensure_started() {
     return false;
   }
   reader_ = std::thread([this] { read_replies(); });
-  send(wire::Verb::Start, 0, wire::encode(greeting_));
+  send(wire::Verb::Start, 0, wire::encode(handshake_));
   return true;
 }
 

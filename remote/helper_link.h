@@ -20,8 +20,8 @@ namespace remote {
 
 class HelperLink {
  public:
-  HelperLink(wire::Handshake greeting, std::function<void(const std::string&)> warn)
-      : greeting_(std::move(greeting)), warn_(std::move(warn)) {}
+  HelperLink(wire::Handshake handshake, std::function<void(const std::string&)> warn)
+      : handshake_(std::move(handshake)), warn_(std::move(warn)) {}
   HelperLink(const HelperLink&) = delete;
   HelperLink& operator=(const HelperLink&) = delete;
   ~HelperLink();
@@ -47,7 +47,7 @@ class HelperLink {
   void send(wire::Verb verb, uint64_t id, std::string_view body);
   void read_replies();
 
-  wire::Handshake greeting_;
+  wire::Handshake handshake_;
   std::function<void(const std::string&)> warn_;
   std::mutex send_mutex_;
   mutable std::mutex mutex_;

@@ -64,10 +64,10 @@ std::optional<std::string_view> FrameReader::next() {
 void write(base::Writer& out, uint64_t number) { out.number(number); }
 void read(base::Reader& in, uint64_t& number) { number = in.number(); }
 
-void write(base::Writer& out, const Handshake& greeting) {
-  const RemoteSettings& settings = greeting.settings;
+void write(base::Writer& out, const Handshake& handshake) {
+  const RemoteSettings& settings = handshake.settings;
   out.text(settings.cache_url).text(settings.executor_url).text(settings.instance);
-  out.text(settings.ca_file).text(settings.certificate_file).text(settings.key_file).text(greeting.scratch);
+  out.text(settings.ca_file).text(settings.certificate_file).text(settings.key_file).text(handshake.scratch);
   write_pairs(out, settings.cache_headers);
   write_pairs(out, settings.executor_headers);
   write_pairs(out, settings.platform);
@@ -75,11 +75,11 @@ void write(base::Writer& out, const Handshake& greeting) {
   out.number(settings.patience.count());
 }
 
-void read(base::Reader& in, Handshake& greeting) {
-  RemoteSettings& settings = greeting.settings;
+void read(base::Reader& in, Handshake& handshake) {
+  RemoteSettings& settings = handshake.settings;
   for (std::string* text :
        {&settings.cache_url, &settings.executor_url, &settings.instance, &settings.ca_file,
-        &settings.certificate_file, &settings.key_file, &greeting.scratch}) {
+        &settings.certificate_file, &settings.key_file, &handshake.scratch}) {
     *text = in.text();
   }
   read_pairs(in, settings.cache_headers);

@@ -1,7 +1,31 @@
-// What Tenon and `tenon-remote` say to each other over their socket.
+// The protocol between Tenon and its helper `tenon-remote`, over a Unix stream socket.
 //
-// A request is a verb, an id and a body. A reply is an id, the traffic so far and a body, which is empty for
-// a miss. Replies come in any order. Id 0 marks a request that needs no reply, and a reply that is a warning.
+// Many threads of Tenon wait for the network at once, and a slow request must not hold back a quick one. So
+// each request has an id, and replies come in any order. No file's content crosses the socket: the helper
+// reads what it uploads from disk, and writes what it downloads where Tenon says.
+//
+// A frame is its length, as 8 bytes in this machine's order, and then that many bytes. Those are fields in
+// the encoding of base/bytes.h, where a number, flag or enum is a LEB128 varint, a text is its length and
+// bytes, a digest is 32 bytes, and a list is its count and items:
+//
+//   request   verb, id, and then the verb's arguments (see `Verb`)
+//   reply     id, bytes downloaded so far, bytes uploaded so far, and the result as one text
+//
+// An empty result is a miss. A request with id 0 gets no reply, and a reply with id 0 is a warning for the
+// user. Arguments and results are made of these records:
+//
+//   Blob            digest, size
+//   RemoteFile      Blob, path, executable, source
+//   RemoteEntry     list of RemoteFile, note
+//   RemoteCommand   arguments, environment, folders, output_files, output_folders, timeout in ms, cacheable
+//   RemoteOutcome   list of RemoteFile, list of (path, target), folders, log, exit_code, timed_out
+//   RemoteCheck     url, works, detail
+//   Handshake       cache_url, executor_url, instance, ca_file, certificate_file, key_file, scratch, then
+//                   cache_headers, executor_headers and platform as lists of (name, value), then
+//                   cache_may_use_certificate, patience in ms
+//
+// Thousands of commands share one list of inputs, so KeepList sends a list once and Execute names it by id.
+// The helper exits when the socket closes. There is no version, since both programs come from one build.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +50,8 @@ enum class Verb : uint8_t {
   KeepList,  // a list's id, RemoteFiles
   DropList,  // a list's id
   Execute,   // the ids of the inputs, RemoteCommand without them -> RemoteOutcome
-  Finish,
-  Check,  // -> RemoteChecks
+  Finish,    // -> nothing, once the uploads are done
+  Check,     // -> RemoteChecks
 };
 
 struct Handshake {
@@ -55,7 +79,7 @@ class FrameReader {
 };
 
 void write(base::Writer& out, uint64_t number);
-void write(base::Writer& out, const Handshake& greeting);
+void write(base::Writer& out, const Handshake& handshake);
 void write(base::Writer& out, const Blob& blob);
 void write(base::Writer& out, const RemoteFile& file);
 void write(base::Writer& out, const RemoteEntry& entry);
@@ -64,7 +88,7 @@ void write(base::Writer& out, const RemoteOutcome& outcome);
 void write(base::Writer& out, const RemoteCheck& check);
 
 void read(base::Reader& in, uint64_t& number);
-void read(base::Reader& in, Handshake& greeting);
+void read(base::Reader& in, Handshake& handshake);
 void read(base::Reader& in, Blob& blob);
 void read(base::Reader& in, RemoteFile& file);
 void read(base::Reader& in, RemoteEntry& entry);

@@ -36,7 +36,7 @@ KeeperProcess::~KeeperProcess() {
 const Handshake& KeeperProcess::handshake() {
   if (!handshake_) {
     const std::optional<Message> message = receive_message(socket_.get());
-    handshake_ = message ? decode_greeting(message->bytes)
+    handshake_ = message ? decode_handshake(message->bytes)
                          : Handshake{.error = "its helper was killed while it set up"};
     if (handshake_->error.empty() && handshake_->observer_error.empty())
       handshake_->observer_error = why_unreadable(pid_);

@@ -36,7 +36,7 @@ std::string encode(const Handshake& handshake) {
       .bytes();
 }
 
-Handshake decode_greeting(std::string_view bytes) {
+Handshake decode_handshake(std::string_view bytes) {
   base::Reader reader(bytes);
   return {std::string(reader.text()), std::string(reader.text()), static_cast<int>(reader.number())};
 }
@@ -77,11 +77,11 @@ Request decode_request(std::string_view bytes) {
   return request;
 }
 
-std::string encode(const Ending& ending) {
-  return base::Writer().number(ending.wait_status).number(ending.exec_error).text(ending.error).bytes();
+std::string encode(const Response& response) {
+  return base::Writer().number(response.wait_status).number(response.exec_error).text(response.error).bytes();
 }
 
-Ending decode_ending(std::string_view bytes) {
+Response decode_response(std::string_view bytes) {
   base::Reader reader(bytes);
   return {static_cast<int>(reader.number()), static_cast<int>(reader.number()), std::string(reader.text())};
 }

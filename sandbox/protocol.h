@@ -1,8 +1,37 @@
-// What Tenon and a keeper say to each other.
+// The protocol between Tenon and a keeper.
 //
-// A keeper is the small process that stands behind one job slot. It is isolated once, and then starts one
-// command after another, ending every process of each before the next. It outlives Tenon only for as long
+// A keeper (`tenon-keeper`) is the small process behind one job slot. It is isolated once, and then starts
+// one command after another, ending every process of each before the next. It outlives Tenon only for as long
 // as that takes, however Tenon ends.
+//
+// The design follows from three needs:
+// - Descriptors must cross in both directions, so messages go over a Unix stream socket (descriptor 3).
+// - Any thread must be able to stop a command while another is in the middle of a message, so orders go
+//   over a pipe of their own (descriptor 4), one `Control` byte each. The end of the pipe counts as Kill.
+// - A layout can have thousands of placements, and many commands share it. So the keeper keeps each layout
+//   under its id, and Tenon sends the placements only the first time.
+//
+// The conversation:
+//
+//   keeper -> Tenon   Handshake   once; after one with an error, the keeper exits
+//   Tenon -> keeper   Request     with one descriptor, for the command's standard output and error
+//   keeper -> Tenon   (empty)     with the seccomp listener and, under namespaces, the sandbox's root
+//   keeper -> Tenon   Response    without descriptors, once all of the command's processes are gone
+//
+// The last three repeat until Tenon closes the socket. The empty message comes only for a command that is
+// observed, and Tenon tells it from a Response by its descriptors.
+//
+// A message is its length, as 8 bytes in this machine's order, and then that many bytes. Up to two
+// descriptors come with the length, as SCM_RIGHTS. The bytes are fields in the encoding of base/bytes.h,
+// where a number, flag or enum is a LEB128 varint, a text is its length and bytes, and a list is its count
+// and items:
+//
+//   Handshake   error, observer_error, landlock_version
+//   Request     layout_id, list of (kind, path, source), forget_layouts, arguments, environment, folder,
+//               input, output, own_network, observing, is_compiler
+//   Response    wait_status, exec_error, error
+//
+// There is no version, since both programs come from one build and no message is stored.
 #pragma once
 
 #include <cstdint>
@@ -55,9 +84,8 @@ struct Request {
   bool is_compiler = false;
 };
 
-// The last message about a command. Before it comes an empty one with the observer's descriptor and,
-// under namespaces, the sandbox's root.
-struct Ending {
+// The last message about a command.
+struct Response {
   int wait_status = 0;
   int exec_error = 0;
   std::string error;  // the sandbox itself failed
@@ -71,10 +99,10 @@ inline constexpr int keeper_control_fd = 4;
 
 std::string encode(const Handshake& handshake);
 std::string encode(const Request& request);
-std::string encode(const Ending& ending);
-Handshake decode_greeting(std::string_view bytes);
+std::string encode(const Response& response);
+Handshake decode_handshake(std::string_view bytes);
 Request decode_request(std::string_view bytes);
-Ending decode_ending(std::string_view bytes);
+Response decode_response(std::string_view bytes);
 
 struct Message {
   std::string bytes;

@@ -87,13 +87,13 @@ class Deadline {
                     "`tenon doctor` shows what this machine allows");
 }
 
-void apply(const Ending& ending, const Command& command, Outcome& outcome) {
-  if (!ending.error.empty()) throw_broken(ending.error);
-  if (WIFSIGNALED(ending.wait_status)) outcome.exit.signal = WTERMSIG(ending.wait_status);
-  if (WIFEXITED(ending.wait_status)) outcome.exit.code = WEXITSTATUS(ending.wait_status);
-  if (ending.exec_error == 0) return;
+void apply(const Response& response, const Command& command, Outcome& outcome) {
+  if (!response.error.empty()) throw_broken(response.error);
+  if (WIFSIGNALED(response.wait_status)) outcome.exit.signal = WTERMSIG(response.wait_status);
+  if (WIFEXITED(response.wait_status)) outcome.exit.code = WEXITSTATUS(response.wait_status);
+  if (response.exec_error == 0) return;
   outcome.log += "cannot run '" + command.arguments.front() +
-                 "': " + std::generic_category().message(ending.exec_error) + "\n";
+                 "': " + std::generic_category().message(response.exec_error) + "\n";
 }
 
 }  // namespace
@@ -186,9 +186,9 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, Obse
     if (message->fds.empty()) {
       if (observer) observer->finish();
       outcome.log = log.finish();
-      const Ending ending = decode_ending(message->bytes);
-      if (ending.exec_error == EACCES) refuse_noexec(folder_);
-      apply(ending, command, outcome);
+      const Response response = decode_response(message->bytes);
+      if (response.exec_error == EACCES) refuse_noexec(folder_);
+      apply(response, command, outcome);
       return outcome;
     }
     message->fds.resize(2);

@@ -84,7 +84,7 @@ bool redirect(const std::string& path, int flags, int fd) {
 
 }  // namespace
 
-pid_t launch(const Launch& plan, Ending& ending) {
+pid_t launch(const Launch& plan, Response& response) {
   const std::vector<char*> arguments = base::c_strings(plan.request.arguments);
   const std::vector<char*> environment = base::c_strings(plan.request.environment);
   const char* failed = nullptr;
@@ -102,9 +102,9 @@ pid_t launch(const Launch& plan, Ending& ending) {
     error = errno;
   });
   if (failed != nullptr) {
-    ending.error = std::string("cannot ") + failed + ": " + std::generic_category().message(error);
+    response.error = std::string("cannot ") + failed + ": " + std::generic_category().message(error);
   } else {
-    ending.exec_error = error;
+    response.exec_error = error;
   }
   return pid;
 }

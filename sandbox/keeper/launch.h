@@ -20,7 +20,7 @@ struct Launch {
 };
 
 // A failure is written to `ending`; the process then ends by itself.
-pid_t launch(const Launch& plan, Ending& ending);
+pid_t launch(const Launch& plan, Response& response);
 
 // Nothing if a process can install the filter, else why not.
 std::string try_filter(const FilterProgram& filter, bool observe);

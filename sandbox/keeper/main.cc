@@ -50,14 +50,14 @@ class Keeper {
 
   void serve() {
     while (std::optional<Message> message = receive_message(keeper_socket_fd)) {
-      Ending ending;
+      Response response;
       try {
-        run(decode_request(message->bytes), std::move(message->fds.at(0)), ending);
+        run(decode_request(message->bytes), std::move(message->fds.at(0)), response);
       } catch (const base::Error& error) {
-        ending.error = error.what();
+        response.error = error.what();
       }
       end_descendants();
-      if (!send_message(keeper_socket_fd, encode(ending))) return;
+      if (!send_message(keeper_socket_fd, encode(response))) return;
     }
   }
 
@@ -84,34 +84,34 @@ class Keeper {
     return fd.get();
   }
 
-  void run(const Request& request, base::Fd output, Ending& ending) {
+  void run(const Request& request, base::Fd output, Response& response) {
     const std::string folder = base::join(work_folder, request.folder);
     const Launch plan{request,      filter(request),
                       backend_,     layout_fd(request),
                       output.get(), backend_ == Backend::Namespaces ? folder : slot_ + folder};
-    const pid_t command = launch(plan, ending);
+    const pid_t command = launch(plan, response);
     output = base::Fd();
-    while (!reap(command, ending)) {
+    while (!reap(command, response)) {
       std::array<pollfd, 2> events{{{child_ended_.get(), POLLIN, 0}, {keeper_control_fd, POLLIN, 0}}};
       poll(events.data(), events.size(), -1);
-      if (events[1].revents != 0) obey();
+      if (events[1].revents != 0) read_control();
     }
   }
 
-  bool reap(pid_t command, Ending& ending) {
+  bool reap(pid_t command, Response& response) {
     signalfd_siginfo ignored{};
     if (read(child_ended_.get(), &ignored, sizeof ignored) <= 0) return false;
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
       if (pid != command) continue;
-      ending.wait_status = status;
+      response.wait_status = status;
       return true;
     }
     return false;
   }
 
   // The end of the pipe means that Tenon is gone.
-  static void obey() {
+  static void read_control() {
     Control order = Control::Kill;
     if (read(keeper_control_fd, &order, 1) != 1) order = Control::Kill;
     if (order == Control::Kill) signal_descendants(SIGKILL);
