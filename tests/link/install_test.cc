@@ -232,6 +232,17 @@ endif()
   EXPECT_FALSE(finds("1.0...1.2"));
 }
 
+// A program in ../user that prints the library's answer.
+void write_cmake_consumer(Project& project) {
+  project.write("../user/main.c", program_printing("answer()", "#include <app/app.h>"));
+  project.write("../user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
+project(user C)
+find_package(app REQUIRED)
+add_executable(user main.c)
+target_link_libraries(user app::app)
+)");
+}
+
 TEST(Prefix, CMakeLinksWhatTheArchiveNeedsInItsOrder) {
   const Path cmake = need_program("cmake");
   Project project;
@@ -247,13 +258,7 @@ TEST(Prefix, CMakeLinksWhatTheArchiveNeedsInItsOrder) {
   project.extend_manifest(
       "pkgConfig = ['dep']\nlinkFlags = ['-Xlinker', '-rpath', '-Xlinker', '$ORIGIN/more']");
   const Path prefix = install_and_move(project, {"--static"});
-  project.write("../user/main.c", program_printing("answer()", "#include <app/app.h>"));
-  project.write("../user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
-project(user C)
-find_package(app REQUIRED)
-add_executable(user main.c)
-target_link_libraries(user app::app)
-)");
+  write_cmake_consumer(project);
   for (const std::string generator : {"Unix Makefiles", "Ninja"}) {
     const Path built = project.path("../built") / generator;
     must(project.execute(
@@ -275,13 +280,7 @@ TEST(Prefix, FilesThatTheLinkFlagsNameComeAlong) {
   project.extend_manifest("linkFlags = ['pre/dep.o', '-Wl,./pre/alias.ld']");
   const Path prefix = install_and_move(project, {"--static"});
   project.remove("pre");
-  project.write("../user/main.c", program_printing("answer()", "#include <app/app.h>"));
-  project.write("../user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
-project(user C)
-find_package(app REQUIRED)
-add_executable(user main.c)
-target_link_libraries(user app::app)
-)");
+  write_cmake_consumer(project);
   project.set_env("CMAKE_PREFIX_PATH", prefix);
   project.set_env("PKG_CONFIG_PATH", prefix / "lib/pkgconfig");
   EXPECT_EQ(
