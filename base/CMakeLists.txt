@@ -6,6 +6,7 @@ tenon_layer(base
     diagnostic.cc
     digest.cc
     file.cc
+    filesystem.cc
     fmt_library.cc
     glob.cc
     helper_main.cc
@@ -19,6 +20,7 @@ tenon_layer(base
     stamp.cc
     text.cc
     url.cc
-  PRIVATE OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE Boost::filesystem OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tenon_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
 set_source_files_properties(installation.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(fmt_library.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

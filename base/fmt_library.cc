@@ -1,13 +1,11 @@
-// fmt's own code, compiled once. Debian's shared library would bring the shared libstdc++ to every start.
-#include <fmt/format-inl.h>
+// fmt's own code, compiled once. Debian's shared library would bring the shared libstdc++ to every start, and
+// the header-only form in every file would slow every compile. So the other files include only fmt/core.h.
+#define FMT_HEADER_ONLY
+#include <fmt/format.h>
 
-namespace fmt::detail {
+namespace {
 
-// fmt's header promises that these are somewhere.
-template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
-template char decimal_point_impl<char>(locale_ref);
-template std::locale locale_ref::get<std::locale>() const;
-template dragonbox::decimal_fp<float> dragonbox::to_decimal<float>(float) noexcept;
-template dragonbox::decimal_fp<double> dragonbox::to_decimal<double>(double) noexcept;
+// `fmt::format` ends in this function. It is inline here, so it is emitted only if its address is taken.
+[[gnu::used]] std::string (*const emitted)(fmt::string_view, fmt::format_args) = &fmt::vformat;
 
-}  // namespace fmt::detail
+}  // namespace

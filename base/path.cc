@@ -1,7 +1,6 @@
 #include "base/path.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace base {
 
@@ -40,10 +39,6 @@ std::string_view pop_name(std::string_view& path) {
   const std::string_view name = path.substr(0, path.find('/'));
   path.remove_prefix(name.size());
   return name;
-}
-
-std::string relative_to(std::string_view from, std::string_view path) {
-  return std::filesystem::path(path).lexically_relative(from).string();
 }
 
 std::optional<RelativePath> RelativePath::parse(std::string_view text) {

@@ -2,9 +2,9 @@
 
 #include <cctype>
 #include <charconv>
-#include <filesystem>
 
 #include "base/diagnostic.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cache/store.h"
@@ -37,11 +37,11 @@ Settings Settings::from_environment() {
   const auto home = base::environment_variable("HOME");
   settings.is_default_folder = !chosen;
   if (chosen) {
-    settings.folder = std::filesystem::absolute(*chosen).string();
+    settings.folder = base::absolute_path(*chosen);
   } else if (xdg && xdg->starts_with('/')) {
     settings.folder = base::join(*xdg, "tenon");
   } else if (home) {
-    settings.folder = std::filesystem::absolute(base::join(*home, ".cache/tenon")).string();
+    settings.folder = base::absolute_path(base::join(*home, ".cache/tenon"));
   } else {
     throw base::Error("ENV0003", "there is no place for the cache, since HOME is not set",
                       "set TENON_CACHE_DIR to a folder");

@@ -9,6 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/diagnostic.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "base/stamp.h"
 
@@ -35,26 +36,6 @@ void scan_file(const std::string& path, bool freeze, TreeEntry& entry) {
   if (fchmod(fd.get(), stamp.executable ? 0555 : 0444) != 0 || futimens(fd.get(), fixed_times.data()) != 0) {
     base::throw_system_error("write", path);
   }
-}
-
-void scan_folder(const std::string& root, const std::string& inner, bool freeze,
-                 std::vector<TreeEntry>& entries) {
-  const std::string folder = base::join(root, inner);
-  if (freeze) chmod(folder.c_str(), 0755);
-  const auto children = base::list_folder(folder);
-  if (!children) base::throw_system_error("list", folder);
-  for (const base::FolderEntry& child : *children) {
-    TreeEntry entry{.path = base::join(inner, child.name), .type = child.type};
-    const std::string path = base::join(root, entry.path);
-    if (child.type == FileType::File) scan_file(path, freeze, entry);
-    if (child.type == FileType::Link) entry.target = base::read_link(path).value_or("");
-    if (child.type == FileType::Folder) {
-      scan_folder(root, entry.path, freeze, entries);
-      if (freeze) chmod(path.c_str(), 0555);
-    }
-    entries.push_back(std::move(entry));
-  }
-  if (freeze) utimensat(AT_FDCWD, folder.c_str(), fixed_times.data(), 0);
 }
 
 }  // namespace
@@ -156,7 +137,18 @@ const TreeEntry* Tree::escaping_link() const {
 
 Tree scan_tree(const std::string& folder, bool freeze) {
   std::vector<TreeEntry> entries;
-  scan_folder(folder, "", freeze, entries);
+  if (freeze) chmod(folder.c_str(), 0755);
+  base::walk_folder(folder, [&](const std::string& inner, FileType type) {
+    TreeEntry& entry = entries.emplace_back(TreeEntry{.path = inner, .type = type});
+    const std::string path = base::join(folder, inner);
+    if (type == FileType::File) scan_file(path, freeze, entry);
+    if (type == FileType::Link) entry.target = base::read_link(path).value_or("");
+    if (type == FileType::Folder && freeze) {
+      chmod(path.c_str(), 0555);
+      utimensat(AT_FDCWD, path.c_str(), fixed_times.data(), 0);
+    }
+  });
+  if (freeze) utimensat(AT_FDCWD, folder.c_str(), fixed_times.data(), 0);
   return Tree(std::move(entries));
 }
 

@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "base/diagnostic.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "base/stamp.h"
 #include "cache/mark.h"
@@ -31,12 +32,20 @@ std::vector<base::FolderEntry> children(const std::string& folder) {
   return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
 }
 
-uint64_t bytes_below(const std::string& path) {
+uint64_t bytes_on_disk(const std::string& path) {
   struct stat status{};
-  if (lstat(path.c_str(), &status) != 0) return 0;
-  uint64_t bytes = static_cast<uint64_t>(status.st_blocks) * 512;
-  if (!S_ISDIR(status.st_mode)) return bytes;
-  for (const base::FolderEntry& child : children(path)) bytes += bytes_below(base::join(path, child.name));
+  return lstat(path.c_str(), &status) == 0 ? static_cast<uint64_t>(status.st_blocks) * 512 : 0;
+}
+
+uint64_t bytes_below(const std::string& folder) {
+  uint64_t bytes = 0;
+  try {
+    base::walk_folder(folder, [&](const std::string& inner, base::FileType /*type*/) {
+      bytes += bytes_on_disk(base::join(folder, inner));
+    });
+  } catch (const base::Error&) {
+    // Another process is removing it, or it is another user's.
+  }
   return bytes;
 }
 
@@ -55,7 +64,9 @@ std::vector<Entry> all_entries(const Store& store) {
       const std::string path = base::join(folder, child.name);
       // A checkout keeps its fixed time, so its use shows on the blob of its encoding.
       const std::string timed = kind == Kind::Tree ? store.blob_path(*digest) : path;
-      entries.push_back({kind, *digest, path, bytes_below(path), last_use(kind, timed)});
+      const uint64_t bytes =
+          bytes_on_disk(path) + (child.type == base::FileType::Folder ? bytes_below(path) : 0);
+      entries.push_back({kind, *digest, path, bytes, last_use(kind, timed)});
     }
   };
   const std::string& root = store.settings().folder;
@@ -63,7 +74,7 @@ std::vector<Entry> all_entries(const Store& store) {
   add_folder(Kind::Repository, base::join(root, "git"));
   for (const auto& [kind, name] : {std::pair(Kind::Blob, "blobs"), std::pair(Kind::Result, "results")}) {
     const std::string folder = base::join(root, name);
-    for (const base::FolderEntry& fan : children(folder)) add_folder(kind, base::join(folder, fan.name));
+    for (const base::FolderEntry& shard : children(folder)) add_folder(kind, base::join(folder, shard.name));
   }
   return entries;
 }
@@ -134,8 +145,8 @@ Eviction evict(Store& store, uint64_t limit) {
   std::vector<Entry> entries = all_entries(store);
   // Leases are read after the entries: a build that began since has used none of them at the times seen.
   const int64_t in_use_since = sweep_leases(store);
-  // A checkout goes before the blob of its encoding, whose time it shares.
-  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.used_ns, entry.kind); });
+  // A checkout stays before the blob of its encoding, whose time it shares.
+  std::ranges::stable_sort(entries, {}, &Entry::used_ns);
   Eviction eviction;
   for (const Entry& entry : entries) eviction.bytes_left += entry.bytes;
   for (const Entry& entry : entries) {

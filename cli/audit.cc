@@ -1,9 +1,9 @@
 // audit and why, which read what a build recorded, and build nothing.
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <array>
+#include <ctime>
 
 #include "audit/context.h"
 #include "audit/diff.h"
@@ -12,6 +12,7 @@
 #include "audit/questions.h"
 #include "audit/text.h"
 #include "audit/why.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
@@ -19,10 +20,17 @@
 namespace cli {
 namespace {
 
+std::string local_time(std::time_t time) {
+  std::tm parts{};
+  localtime_r(&time, &parts);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &parts)};
+}
+
 // As it was typed, and as a journal would name the file that it leads to from where the user stands.
 std::vector<std::string> readings_of(const Options& options, const engine::Folders& project,
                                      const std::string& path) {
-  const std::string absolute = std::filesystem::path(path_given(options, path)).lexically_normal().string();
+  const std::string absolute = base::normal_path(path_given(options, path));
   const std::optional<std::string_view> in_out = base::below(project.out, absolute);
   return {path, in_out ? base::join(engine::out_folder, *in_out) : base::relative_to(project.root, absolute),
           absolute, base::real_path(absolute).value_or(absolute)};
@@ -155,8 +163,8 @@ int why(const Options& options, Console& console) {
     Console::answer(audit::write_reasons_json(*journal, *reasons));
     return 0;
   }
-  Console::answer(fmt::format("The last build {} was in {}, at {:%F %T}.\n\n", which,
-                              rules::with_real_out(folders, folder), fmt::localtime(journal->time)) +
+  Console::answer(fmt::format("The last build {} was in {}, at {}.\n\n", which,
+                              rules::with_real_out(folders, folder), local_time(journal->time)) +
                   (reasons->empty()
                        ? audit::line(fmt::format("Nothing ran for '{}', or because of it.", options.word))
                        : audit::write_reasons(*journal, *reasons, options.verbose)));

@@ -2,8 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <filesystem>
-
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "cli/commands.h"
 
@@ -11,11 +10,11 @@ namespace cli {
 
 void enter_folder(Options& options) {
   if (options.folder == ".") return;
-  std::error_code unknown;
-  const std::string folder = std::filesystem::absolute(options.folder, unknown).string();
+  if (options.folder.empty() || (!options.folder.starts_with('/') && !base::real_path("."))) return;
+  const std::string folder = base::absolute_path(options.folder);
   base::Fd left = base::try_open(".", O_PATH);
   // The command itself creates a folder that is missing, or reports it.
-  if (unknown || chdir(folder.c_str()) != 0) return;
+  if (chdir(folder.c_str()) != 0) return;
   options.folder = folder;
   options.left_folder = std::make_shared<base::Fd>(std::move(left));
 }
@@ -32,9 +31,8 @@ engine::Folders find_folders(const Options& options) {
   if (!chosen) return folders;
   if (chosen->empty()) throw base::Error("CLI0001", "--out is empty", "name a folder");
   const std::string given = path_given(options, *chosen);
-  std::error_code unreachable;  // then the first write says why
-  std::string out = std::filesystem::weakly_canonical(given, unreachable).string();
-  if (unreachable) out = given;
+  // If it cannot be reached, the first write says why.
+  std::string out = base::weakly_canonical(given).value_or(given);
   if (out.size() > 1 && out.ends_with('/')) out.pop_back();
   if (out != base::real_path(folders.out)) folders.out = out;
   return folders;

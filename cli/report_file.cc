@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
+#include "base/filesystem.h"
 #include "base/stamp.h"
 #include "cli/commands.h"
 #include "cli/standard_output.h"
@@ -57,9 +57,9 @@ ReportFile::ReportFile(const Options& options, std::string_view option, const st
 bool ReportFile::is_same_file(const ReportFile& other) const {
   if (path_ == other.path_) return true;
   if (is_stream_) return false;
-  std::error_code unreachable;  // then the first write says why
-  const std::filesystem::path real = std::filesystem::weakly_canonical(path_, unreachable);
-  return !unreachable && real == std::filesystem::weakly_canonical(other.path_, unreachable);
+  // If it cannot be reached, the first write says why.
+  const std::optional<std::string> real = base::weakly_canonical(path_);
+  return real && real == base::weakly_canonical(other.path_);
 }
 
 void ReportFile::refuse(const std::string& reason) const {

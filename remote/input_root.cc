@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/bytes.h"
+#include "base/filesystem.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "remote/git_ignored.h"
@@ -13,7 +14,7 @@ namespace {
 using base::FileType;
 
 // Each is written as its path, and its link's target or else its digest.
-void describe(const std::string& top, const std::string& inner, base::Writer& writer) {
+void describe_entry(const std::string& top, const std::string& inner, base::Writer& writer) {
   const std::string path = base::join(top, inner);
   const base::Stamp stamp = base::stamp_of(path.c_str());
   if (stamp.type == FileType::File) {
@@ -25,10 +26,16 @@ void describe(const std::string& top, const std::string& inner, base::Writer& wr
   } else if (stamp.type == FileType::Link) {
     writer.text(inner).text(base::read_link(path).value_or("."));
   }
-  for (const base::FolderEntry& entry :
-       stamp.type == FileType::Folder ? base::list_folder(path).value() : std::vector<base::FolderEntry>()) {
-    describe(top, base::join(inner, entry.name), writer);
+}
+
+// In the order of their paths, so that every machine writes the same bytes.
+void describe(const std::string& top, const std::string& inner, base::Writer& writer) {
+  std::set<std::string> paths{inner};
+  if (const std::string start = base::join(top, inner); base::type_of(start) == FileType::Folder) {
+    base::walk_folder(
+        start, [&](const std::string& path, FileType /*type*/) { paths.insert(base::join(inner, path)); });
   }
+  for (const std::string& path : paths) describe_entry(top, path, writer);
 }
 
 }  // namespace

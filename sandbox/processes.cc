@@ -5,10 +5,10 @@
 
 #include <array>
 #include <charconv>
-#include <filesystem>
 #include <map>
 
 #include "base/file.h"
+#include "base/filesystem.h"
 #include "base/text.h"
 
 namespace sandbox {
@@ -26,14 +26,6 @@ std::string read_about(pid_t thread, const std::string& name) {
   for (ssize_t size = 0; (size = read(file.get(), buffer.data(), buffer.size())) > 0;)
     text.append(buffer.data(), size);
   return text;
-}
-
-std::vector<std::string> names_in(const std::string& folder) {
-  std::vector<std::string> names;
-  std::error_code ended;
-  for (std::filesystem::directory_iterator entry(folder, ended), end; entry != end; entry.increment(ended))
-    names.push_back(entry->path().filename());
-  return names;
 }
 
 uint64_t last_number(std::string_view line, int radix) {
@@ -54,7 +46,7 @@ std::vector<pid_t> children_of(pid_t process) {
 
 std::multimap<pid_t, pid_t> children_by_parent() {
   std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : names_in("/proc")) {
+  for (const std::string& name : base::names_in("/proc")) {
     const auto process = static_cast<pid_t>(last_number(name, 10));
     if (process > 0) children.emplace(status_of(process).parent, process);
   }
@@ -84,7 +76,8 @@ ThreadStatus status_of(pid_t thread) {
 
 std::vector<pid_t> threads_of(pid_t thread) {
   std::vector<pid_t> threads;
-  for (const std::string& name : names_in(proc_path(thread, "task"))) threads.push_back(std::stoi(name));
+  for (const std::string& name : base::names_in(proc_path(thread, "task")))
+    threads.push_back(std::stoi(name));
   return threads;
 }
 
@@ -106,7 +99,7 @@ std::vector<pid_t> descendants_of(pid_t process) {
 std::vector<std::string> open_files_below(pid_t process) {
   std::vector<std::string> links;
   for (const pid_t descendant : descendants_of(process)) {
-    for (const std::string& name : names_in(proc_path(descendant, "fd")))
+    for (const std::string& name : base::names_in(proc_path(descendant, "fd")))
       links.push_back(proc_path(descendant, "fd/" + name));
   }
   return links;

@@ -1,6 +1,8 @@
 add_executable(tenon_unit
+  base/filesystem_test.cc
   base/glob_test.cc
   engine/keys_test.cc
-  sandbox/file_broker_test.cc)
+  sandbox/file_broker_test.cc
+  sandbox/view_test.cc)
 target_link_libraries(tenon_unit PRIVATE tenon_actions tenon_test_support GTest::gtest_main)
 gtest_discover_tests(tenon_unit DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "actions/paths.h"
 #include "actions/response_file.h"
+#include "base/filesystem.h"
 
 namespace actions {
 namespace {
@@ -36,8 +36,7 @@ std::string add_input(engine::Action& action, engine::Input::Content content) {
 }
 
 FileCoverage& file_of(Coverage& coverage, std::string_view path) {
-  return coverage
-      [std::filesystem::path(base::below("/proc/self/cwd", path).value_or(path)).lexically_normal().string()];
+  return coverage[base::normal_path(base::below("/proc/self/cwd", path).value_or(path))];
 }
 
 void add_gcov_line(std::string_view line, Coverage& coverage) {

@@ -4,8 +4,8 @@
 #include <gnu/libc-version.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "base/filesystem.h"
 #include "base/path.h"
 
 namespace actions {
@@ -148,7 +148,7 @@ std::optional<std::string> find_program(const std::string& name, engine::Reads& 
   if (base::contains(name, "/")) {
     const std::string start =
         name.starts_with('/') ? "" : reads.variable(engine::folder_variable).value_or("");
-    candidates.push_back(std::filesystem::path(base::join(start, name)).lexically_normal().string());
+    candidates.push_back(base::normal_path(base::join(start, name)));
   } else {
     for (const std::string& folder : base::split(reads.variable("PATH").value_or("/usr/bin:/bin"), ":")) {
       if (folder.starts_with('/')) candidates.push_back(base::join(folder, name));

@@ -5,6 +5,7 @@ build_packages=(
   cmake
   g++
   libarchive-dev
+  libboost-filesystem1.81-dev
   libboost1.81-dev
   libclang-19-dev
   libcli11-dev

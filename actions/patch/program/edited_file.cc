@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
-#include <filesystem>
-
 #include "actions/patch/program/hunks.h"
 #include "base/diagnostic.h"
+#include "base/filesystem.h"
 
 namespace actions {
 
@@ -14,7 +13,7 @@ void write_edited(const std::string& original, const FileDiff& diff, const std::
                   const base::Fd& output) {
   const base::Fd input = base::open_file(original, O_RDONLY);
   if (diff.hunks.empty()) return base::copy_data(input.get(), output.get(), path);
-  const size_t size = std::filesystem::file_size(original);
+  const size_t size = base::file_size(original);
   const base::MappedFile mapped(original);
   if (mapped.bytes().size() != size) base::throw_system_error("map", path);
 

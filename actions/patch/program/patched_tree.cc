@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <climits>
-#include <filesystem>
 
 #include "actions/patch/program/edited_file.h"
 #include "base/diagnostic.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "base/stamp.h"
 #include "cache/tree.h"
@@ -20,37 +20,29 @@ using Change = FileDiff::Change;
 
 constexpr const char* applied_help = "if this version has the change, take it out of `patches`";
 
-uintmax_t size_of(const std::string& file) { return std::filesystem::file_size(file); }
-
 bool same_content(const std::string& one, const std::string& other) {
-  return size_of(one) == size_of(other) && base::MappedFile(one).bytes() == base::MappedFile(other).bytes();
+  return base::file_size(one) == base::file_size(other) &&
+         base::MappedFile(one).bytes() == base::MappedFile(other).bytes();
 }
 
 }  // namespace
 
 PatchedTree::PatchedTree(const std::string& original, std::string folder) : folder_(std::move(folder)) {
-  copy_folder(original, "");
-}
-
-void PatchedTree::copy_folder(const std::string& original, const std::string& inner) {
-  base::make_folders(base::join(folder_, inner));
-  const auto entries = base::list_folder(base::join(original, inner));
-  if (!entries) base::throw_system_error("list", base::join(original, inner));
-  for (const base::FolderEntry& entry : *entries) {
-    const std::string path = base::join(inner, entry.name);
+  base::make_folders(folder_);
+  base::walk_folder(original, [&](const std::string& path, FileType type) {
     const std::string from = base::join(original, path);
-    if (entry.type == FileType::Folder) {
-      copy_folder(original, path);
-    } else if (entry.type == FileType::Link) {
+    if (type == FileType::Folder) {
+      base::make_folders(base::join(folder_, path));
+    } else if (type == FileType::Link) {
       const std::string& target = links_[path] = base::read_link(from).value_or("");
       if (symlink(target.c_str(), base::join(folder_, path).c_str()) != 0)
         base::throw_system_error("write", path);
-    } else if (entry.type == FileType::File) {
+    } else if (type == FileType::File) {
       const base::Fd file = base::open_file(from, O_RDONLY);
       const unsigned mode = base::stamp_of_fd(file.get()).executable ? 0555 : 0444;
       base::copy_data(file.get(), base::create_file(base::join(folder_, path), mode).get(), path);
     }
-  }
+  });
 }
 
 void PatchedTree::apply(const std::vector<FileDiff>& patch) {
@@ -92,7 +84,7 @@ void PatchedTree::apply_diff(const FileDiff& diff, const PathFinder& finder) {
 void PatchedTree::change(const FileDiff& diff, const std::string& path) {
   const std::optional<File> now = current(path);
   const File file = patched(now ? *now : *committed(path), diff, path);
-  if (diff.change == Change::Delete && size_of(file.location) > 0) {
+  if (diff.change == Change::Delete && base::file_size(file.location) > 0) {
     refuse_patch("does not apply: it deletes '" + path + "', which holds more than the patch shows",
                  "make the patch again from this version of the source");
   }
@@ -131,7 +123,7 @@ void PatchedTree::create(const FileDiff& diff, const std::string& path) {
       refuse_patch("does not apply: it creates '" + path + "', which exists; it looks already applied",
                    applied_help);
     // GNU patch takes an empty file for none.
-    if (size_of(there->location) == 0) {
+    if (base::file_size(there->location) == 0) {
       removed_.insert(path);
       written_.erase(path);
     }
@@ -224,7 +216,8 @@ void PatchedTree::write(const std::string& path, const File& file) {
     refuse_patch("gives a file an impossible name", names_help);
   if (file.mode != FileMode::Link) return base::move_file(file.location, disk);
 
-  const std::string target = size_of(file.location) < PATH_MAX ? base::read_file(file.location).value() : "";
+  const std::string target =
+      base::file_size(file.location) < PATH_MAX ? base::read_file(file.location).value() : "";
   if (target.empty() || target.find('\0') != std::string::npos)
     refuse_patch("makes '" + path + "' a link to no possible name", "make the patch again with `git diff`");
   base::make_folders(std::string(base::parent(disk)));

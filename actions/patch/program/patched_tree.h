@@ -29,7 +29,6 @@ class PatchedTree {
     FileMode mode = FileMode::Plain;
   };
 
-  void copy_folder(const std::string& original, const std::string& inner);
   void apply_diff(const FileDiff& diff, const PathFinder& finder);
   void change(const FileDiff& diff, const std::string& path);
   void move(const FileDiff& diff);
