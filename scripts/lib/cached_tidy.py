@@ -3,6 +3,8 @@
 A result is keyed by the tool, its configuration, the unit's flags, and the content of the unit and
 of all that it includes. The checkout's folder is taken out of keys and results, so clones share them.
 Includes are scanned anew at each run, so a header that newly shadows another is seen.
+
+Where the build precompiles a header, so does this, with clang, for the length of the run.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -25,7 +28,7 @@ ROOT = Path(__file__).resolve().parents[2]
 ROOT_MARK = "<root>"
 CLANG = "clang++-19"
 SCAN_DEPS = "clang-scan-deps-19"
-TIDY = ["clang-tidy-19", "--quiet", "--warnings-as-errors=*", "--checks=tenon-own-code"]
+TIDY = ["clang-tidy-19", "--quiet", "--warnings-as-errors=*"]
 PLUGIN_SOURCE = ROOT / "scripts/tidy/own_code.cc"
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -38,7 +41,8 @@ TALLY = re.compile(r"^\d+ (?:warning|error)s? .*(?:generated\.|as errors?)\n", r
 class Unit:
     source: Path
     directory: str
-    arguments: list[str]
+    flags: tuple[str, ...]
+    pch_header: str | None  # It comes before the source, and holds only system headers.
 
 
 @dataclass(frozen=True)
@@ -58,20 +62,39 @@ def find_tool(name: str) -> Path:
     return Path(path)
 
 
+def read_unit(entry: dict[str, str]) -> Unit:
+    flags = []
+    pch_header = None
+    words = iter(shlex.split(entry["command"])[1:])
+    for word in words:
+        if word in ("-c", "-o"):
+            next(words)
+        elif word == "-include":
+            header = next(words)
+            if header.endswith("/cmake_pch.hxx"):
+                pch_header = header
+            else:
+                flags += [word, header]
+        elif word != "-Werror":  # Warnings are errors anyway; without it, CI and developers share results.
+            flags.append(word)
+    source = Path(entry["directory"], entry["file"]).resolve()
+    return Unit(source, entry["directory"], (*flags, "-Wno-unknown-warning-option"), pch_header)
+
+
 def read_units(build: Path) -> dict[Path, Unit]:
     """Reads CMake's compile commands, as clang would be given them."""
-    clang = str(find_tool(CLANG))
-    units = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        # Warnings are errors anyway; without -Werror, CI and developers share their results.
-        flags = [word for word in shlex.split(entry["command"])[1:] if word != "-Werror"]
-        source = Path(entry["directory"], entry["file"]).resolve()
-        units[source] = Unit(source, entry["directory"], [clang, *flags, "-Wno-unknown-warning-option"])
-    return units
+    units = map(read_unit, json.loads((build / "compile_commands.json").read_text()))
+    return {unit.source: unit for unit in units}
 
 
 def write_database(units: list[Unit], folder: Path) -> None:
-    entries = [{"file": str(u.source), "directory": u.directory, "arguments": u.arguments} for u in units]
+    clang = str(find_tool(CLANG))
+    entries = []
+    for unit in units:
+        # After -Xclang, the driver does not look for gcc's precompiled form beside the header.
+        first = ["-Xclang", "-include", "-Xclang", unit.pch_header] if unit.pch_header else []
+        arguments = [clang, *unit.flags, *first, "-c", str(unit.source)]
+        entries.append({"file": str(unit.source), "directory": unit.directory, "arguments": arguments})
     (folder / "compile_commands.json").write_text(json.dumps(entries))
 
 
@@ -106,11 +129,34 @@ def choose_sources(
     return chosen, unread
 
 
+class PrecompiledHeaders:
+    """Makes each at its first use, once for all the units that differ only in their folders and macros."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock = threading.Lock()
+        self.made: dict[tuple[str, ...], Path] = {}
+
+    def flags_for(self, unit: Unit) -> list[str]:
+        if unit.pch_header is None:
+            return []
+        shared = [
+            flag for flag in unit.flags if flag.startswith(("-std=", "-O", "-f", "-pthread", "-DNDEBUG"))
+        ]
+        command = (CLANG, *shared, "-fpch-instantiate-templates", "-x", "c++-header", unit.pch_header)
+        with self.lock:
+            if command not in self.made:
+                output = self.folder / f"{len(self.made)}.pch"
+                subprocess.run([*command, "-w", "-o", str(output)], check=True)
+                self.made[command] = output
+            return ["-include-pch", str(self.made[command])]
+
+
 class Linter:
-    def __init__(self, cache: Path, database: Path, plugin: Path) -> None:
+    def __init__(self, cache: Path, headers: PrecompiledHeaders, plugin: Path) -> None:
         self.plugin = plugin
         self.cache = cache
-        self.database = database
+        self.headers = headers
         self.digests: dict[tuple[Path, int, int], str] = {}
         # `--version` also names this machine's processor, which has no bearing on results.
         version = subprocess.check_output([TIDY[0], "--version"], text=True)
@@ -133,7 +179,7 @@ class Linter:
     def entry(self, unit: Unit, includes: list[Path]) -> Path:
         configs = [folder / ".clang-tidy" for folder in unit.source.parents if folder.is_relative_to(ROOT)]
         contents = sorted(f"{portable(str(file))} {self.digest(file)}" for file in [*configs, *includes])
-        command = [portable(word) for word in [unit.directory, *unit.arguments]]
+        command = [portable(word) for word in [unit.directory, str(unit.source), *unit.flags]]
         return self.cache / hashlib.sha256(json.dumps([self.tool, command, contents]).encode()).hexdigest()
 
     def check(self, unit: Unit, includes: list[Path] | None) -> tuple[Result, float | None]:
@@ -142,9 +188,11 @@ class Linter:
         if entry is not None and (known := load(entry)) is not None:
             return known, None
 
+        flags = [*unit.flags, *self.headers.flags_for(unit)]
         start = time.monotonic()
         tidy = subprocess.run(
-            [*TIDY, f"--load={self.plugin}", f"-p={self.database}", str(unit.source)],
+            [*TIDY, f"--load={self.plugin}", str(unit.source), "--", *flags],
+            cwd=unit.directory,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
@@ -229,7 +277,8 @@ def main() -> int:
         write_database(list(units.values()), database)
         includes = scan_includes(database, options.jobs)
         sources, unread = choose_sources(files, units, includes)
-        linter = Linter(options.cache, database, options.build / "libtenon_tidy_plugin.so")
+        plugin = options.build.resolve() / "libtenon_tidy_plugin.so"
+        linter = Linter(options.cache, PrecompiledHeaders(database), plugin)
         passed = check_all(linter, [units[source] for source in sorted(sources)], includes, options.jobs)
 
     for file in unread:

@@ -1,38 +1,41 @@
 // A plugin for clang-tidy that keeps its checks out of system headers. Nothing found there is ever reported,
 // yet walking them is most of a run's time.
-#include <clang-tidy/ClangTidyCheck.h>
-#include <clang-tidy/ClangTidyModule.h>
-#include <clang-tidy/ClangTidyModuleRegistry.h>
+//
+// It is a plugin of the front end and not a check, since it must come before the checks that walk the whole
+// unit on their own, such as readability-identifier-naming.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
 
 namespace {
 
-namespace matchers = clang::ast_matchers;
-namespace tidy = clang::tidy;
-
-struct OwnCode : tidy::ClangTidyCheck {
-  using ClangTidyCheck::ClangTidyCheck;
-
-  void registerMatchers(matchers::MatchFinder* finder) override {
-    finder->addMatcher(matchers::translationUnitDecl(), this);
-  }
-
-  // The unit is matched before the walk into it begins.
-  void check(const matchers::MatchFinder::MatchResult& result) override {
+struct OwnCode : clang::ASTConsumer {
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    const clang::SourceManager& sources = context.getSourceManager();
     std::vector<clang::Decl*> own;
-    for (clang::Decl* declaration : result.Context->getTranslationUnitDecl()->decls()) {
-      const clang::SourceLocation place = result.SourceManager->getExpansionLoc(declaration->getLocation());
-      if (place.isValid() && !result.SourceManager->isInSystemHeader(place)) own.push_back(declaration);
+    // What was precompiled is all from system headers, and stays unread.
+    for (clang::Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
+      const clang::SourceLocation place = sources.getExpansionLoc(declaration->getLocation());
+      if (place.isValid() && !sources.isInSystemHeader(place)) own.push_back(declaration);
     }
-    result.Context->setTraversalScope(own);
+    context.setTraversalScope(own);
   }
 };
 
-struct Module : tidy::ClangTidyModule {
-  void addCheckFactories(tidy::ClangTidyCheckFactories& factories) override {
-    factories.registerCheck<OwnCode>("tenon-own-code");
+struct Plugin : clang::PluginASTAction {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+                                                        llvm::StringRef /*file*/) override {
+    return std::make_unique<OwnCode>();
   }
+  bool ParseArgs(const clang::CompilerInstance& /*compiler*/,
+                 const std::vector<std::string>& /*arguments*/) override {
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
-const tidy::ClangTidyModuleRegistry::Add<Module> registered("tenon", "Keeps checks out of system headers.");
+const clang::FrontendPluginRegistry::Add<Plugin> registered("tenon-own-code",
+                                                            "Keeps checks out of system headers.");
 
 }  // namespace

@@ -1,0 +1,14 @@
+# The tests that take long and seldom break, which scripts/test leaves to scripts/test-full.
+# Each builds a large real project.
+
+slow_test_patterns=(
+  '/Examples\.(GoogleTest|Libuv|Zstd)'
+  '/Lua\.'
+  '/OwnBuild\.'
+  '/Sqlite\.'
+  '^Bounce\.'
+  '^CrossExamples\.(Lua|Zlib)'
+)
+
+# As one regular expression for CTest.
+slow_tests=$(IFS='|' && printf '%s' "${slow_test_patterns[*]}")
