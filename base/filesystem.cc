@@ -21,10 +21,17 @@ void check(const error_code& error, std::string_view verb, const std::string& pa
 
 }  // namespace
 
-std::string normal_path(std::string_view path) { return fs::path(path).lexically_normal().string(); }
+std::string normal_path(std::string_view path) {
+  std::string normal = fs::path(path).lexically_normal().remove_trailing_separator().string();
+  // Boost keeps a `..` that would lead above the root.
+  while (below("/..", normal)) normal.erase(0, 3);
+  return normal.empty() && path.starts_with('/') ? "/" : normal;
+}
 
 std::string relative_to(std::string_view from, std::string_view path) {
-  return fs::path(path).lexically_relative(from).string();
+  if (from.starts_with('/') != path.starts_with('/')) return {};
+  // Boost finds a way only between paths that start with the same name.
+  return fs::path(join("root", path)).lexically_relative(join("root", from)).string();
 }
 
 std::string absolute_path(const std::string& path) {
@@ -37,7 +44,7 @@ std::string absolute_path(const std::string& path) {
 std::optional<std::string> weakly_canonical(const std::string& path) {
   error_code error;
   const fs::path real = fs::weakly_canonical(path, error);
-  return error ? std::nullopt : std::optional(real.string());
+  return error ? std::nullopt : std::optional(normal_path(real.string()));
 }
 
 uint64_t file_size(const std::string& path) {

@@ -13,11 +13,11 @@
 
 namespace base {
 
-// "a/c" of "a/./b/../c", without a look at the disk. A final slash stays.
+// "a/c" of "a/./b/../c/", without a look at the disk.
 std::string normal_path(std::string_view path);
 // A relative path starts at the working folder.
 std::string absolute_path(const std::string& path);
-// Resolves the links in the part of the path that exists. Nullopt if that part cannot be reached.
+// The normal path, with the links resolved in the part that exists. Nullopt if that part cannot be reached.
 std::optional<std::string> weakly_canonical(const std::string& path);
 
 uint64_t file_size(const std::string& path);

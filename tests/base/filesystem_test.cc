@@ -30,9 +30,14 @@ Words short_paths() {
   return paths;
 }
 
+std::string without_final_slash(std::string path) {
+  if (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
 TEST(Paths, AreNormalisedAsTheStandardSays) {
   for (const std::string& path : short_paths())
-    EXPECT_EQ(base::normal_path(path), fs::path(path).lexically_normal().string()) << path;
+    EXPECT_EQ(base::normal_path(path), without_final_slash(fs::path(path).lexically_normal())) << path;
 }
 
 TEST(Paths, AreMadeRelativeAsTheStandardSays) {
@@ -50,7 +55,7 @@ TEST(Paths, AreResolvedAsFarAsTheyExist) {
   fs::create_directory_symlink("a/a", folder.path() / "link");
   for (const std::string& path : short_paths()) {
     const std::string whole = folder.path().string() + "/" + path;
-    EXPECT_EQ(base::weakly_canonical(whole), fs::weakly_canonical(whole).string()) << path;
+    EXPECT_EQ(base::weakly_canonical(whole), without_final_slash(fs::weakly_canonical(whole))) << path;
   }
 }
 
