@@ -130,7 +130,7 @@ def choose_sources(
 
 
 class PrecompiledHeaders:
-    """Makes each at its first use, once for all the units that differ only in their folders and macros."""
+    """Makes each at its first use, once for all the units that differ only in their folders and warnings."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -140,9 +140,7 @@ class PrecompiledHeaders:
     def flags_for(self, unit: Unit) -> list[str]:
         if unit.pch_header is None:
             return []
-        shared = [
-            flag for flag in unit.flags if flag.startswith(("-std=", "-O", "-f", "-pthread", "-DNDEBUG"))
-        ]
+        shared = [flag for flag in unit.flags if flag.startswith(("-std=", "-O", "-f", "-pthread", "-D"))]
         command = (CLANG, *shared, "-fpch-instantiate-templates", "-x", "c++-header", unit.pch_header)
         with self.lock:
             if command not in self.made:
