@@ -35,6 +35,8 @@ std::string relative_to(std::string_view from, std::string_view path) {
 }
 
 std::string absolute_path(const std::string& path) {
+  // Boost would ask for the working folder all the same, and fail if that is gone.
+  if (path.starts_with('/')) return path;
   error_code error;
   const fs::path absolute = fs::absolute(path, error);
   check(error, "find", path);
@@ -43,7 +45,7 @@ std::string absolute_path(const std::string& path) {
 
 std::optional<std::string> weakly_canonical(const std::string& path) {
   error_code error;
-  const fs::path real = fs::weakly_canonical(path, error);
+  const fs::path real = fs::weakly_canonical(path, ".", error);
   return error ? std::nullopt : std::optional(normal_path(real.string()));
 }
 
