@@ -46,8 +46,8 @@ std::vector<FolderEntry> entries_of(const Fd& folder, const std::string& path) {
   return entries;
 }
 
-// Works relative to descriptors, since a tree may be deeper than a path can name. Boost's `remove_all` fails
-// there, and at a read-only folder.
+// Works relative to descriptors, since a tree may be deeper than a path can name. Boost's `remove_all` cannot
+// serve, since it does not make a read-only folder writable.
 void empty_folder_at(int parent_fd, const std::string& name, const std::string& path) {
   const auto open_folder = [&] {
     return Fd(openat(parent_fd, name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));

@@ -159,7 +159,7 @@ class Linter:
         # `--version` also names this machine's processor, which has no bearing on results.
         version = subprocess.check_output([TIDY[0], "--version"], text=True)
         self.tool = [*TIDY, *re.findall(r".*version.*", version), self.digest(find_tool(TIDY[0]))]
-        self.tool.append(self.digest(PLUGIN_SOURCE))
+        self.tool += [self.digest(PLUGIN_SOURCE), self.digest(Path(__file__))]
 
     def digest(self, file: Path) -> str:
         try:
