@@ -157,11 +157,11 @@ bool Executor::may_send(ActionId id) {
   const Action& action = graph_.action(id);
   RemoteSession* remote = remote_executor();
   if (remote == nullptr || action.policy.confinement == Confinement::Network) return false;
-  std::string objection = action.policy.confinement == Confinement::None
+  std::string refusal = action.policy.confinement == Confinement::None
                               ? "it is not sandboxed"
-                              : remote->runner.objection(action, *views_.of(action));
-  if (objection.empty()) return true;
-  say_stays_here(id, std::move(objection));
+                              : remote->runner.refusal(action, *views_.of(action));
+  if (refusal.empty()) return true;
+  say_stays_here(id, std::move(refusal));
   return false;
 }
 
@@ -170,7 +170,7 @@ std::optional<Finished> Executor::send(ActionId id) {
   RemoteRunner& runner = remote_executor()->runner;
   const KeyedAction keyed = key(action, runner.platform(action));
   // The view may have been made anew since it was last asked about.
-  if (!runner.objection(action, *keyed.view).empty()) return std::nullopt;
+  if (!runner.refusal(action, *keyed.view).empty()) return std::nullopt;
   require_inputs_here(keyed);
   std::optional<Execution> ran = runner.run(keyed);
   if (!ran || find_unreachable(action, keyed.view->view(), ran->observation)) {

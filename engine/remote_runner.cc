@@ -75,7 +75,7 @@ void RemoteRunner::order(sandbox::Control control) {
   if (control == sandbox::Control::Kill) remote_.interrupt();
 }
 
-std::string RemoteRunner::objection(const Action& action, PreparedView& prepared) {
+std::string RemoteRunner::refusal(const Action& action, PreparedView& prepared) {
   const auto is_machine = [](const Mount& mount) {
     return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
   };
@@ -86,7 +86,7 @@ std::string RemoteRunner::objection(const Action& action, PreparedView& prepared
     return "this kind of step always does";
   if (!action.salt.empty()) return "it is for this machine's processor";
   prepared.layout();  // which puts assembled trees on disk
-  return prepared.input_root(builder_).objection;
+  return prepared.input_root(builder_).refusal;
 }
 
 remote::RemoteFile RemoteRunner::file_of(std::string path, std::string_view bytes, bool executable) {
@@ -170,8 +170,8 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
   std::vector<remote::RemoteFile> own;
   for (const ResolvedInput& input : keyed.inputs) {
     std::string path = input.input->path;
-    if (const auto seed = base::below(sandbox::output_folder, path))
-      path = base::join(remote::seeds_folder, request.seeds.emplace_back(*seed));
+    if (const auto initial = base::below(sandbox::output_folder, path))
+      path = base::join(remote::initial_outputs_folder, request.initial_outputs.emplace_back(*initial));
     if (const auto* literal = std::get_if<Literal>(&input.input->content)) {
       own.push_back(file_of(path, literal->text, input.executable));
     } else {

@@ -17,7 +17,7 @@ class RemoteRunner : public Runner {
                cache::Store& store);
 
   // Why the action must run here; empty if it may go.
-  std::string objection(const Action& action, PreparedView& prepared);
+  std::string refusal(const Action& action, PreparedView& prepared);
   std::string platform(const Action& action) override;
   // Nullopt unless it ended well there. A failure is tried again here, where it can be explained.
   std::optional<Execution> run(const KeyedAction& keyed) override;

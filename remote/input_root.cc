@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/bytes.h"
+#include "base/filesystem.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "remote/git_ignored.h"
@@ -13,7 +14,7 @@ namespace {
 using base::FileType;
 
 // Each is written as its path, and its link's target or else its digest.
-void describe(const std::string& top, const std::string& inner, base::Writer& writer) {
+void describe_entry(const std::string& top, const std::string& inner, base::Writer& writer) {
   const std::string path = base::join(top, inner);
   const base::Stamp stamp = base::stamp_of(path.c_str());
   if (stamp.type == FileType::File) {
@@ -25,15 +26,21 @@ void describe(const std::string& top, const std::string& inner, base::Writer& wr
   } else if (stamp.type == FileType::Link) {
     writer.text(inner).text(base::read_link(path).value_or("."));
   }
-  for (const base::FolderEntry& entry :
-       stamp.type == FileType::Folder ? base::list_folder(path).value() : std::vector<base::FolderEntry>()) {
-    describe(top, base::join(inner, entry.name), writer);
+}
+
+// In the order of their paths, so that every machine writes the same bytes.
+void describe(const std::string& top, const std::string& inner, base::Writer& writer) {
+  std::set<std::string> paths{inner};
+  if (const std::string start = base::join(top, inner); base::type_of(start) == FileType::Folder) {
+    base::walk_folder(
+        start, [&](const std::string& path, FileType /*type*/) { paths.insert(base::join(inner, path)); });
   }
+  for (const std::string& path : paths) describe_entry(top, path, writer);
 }
 
 }  // namespace
 
-std::string InputRootBuilder::objection_to(const sandbox::Node& file) {
+std::string InputRootBuilder::refusal_for(const sandbox::Node& file) {
   const sandbox::Mount& mount = *file.mount;
   const auto names_it = [&](const std::string& pattern) { return base::path_matches(pattern, file.inner); };
   if (file.visibility == sandbox::Visibility::Included ||
@@ -61,11 +68,11 @@ std::string InputRootBuilder::objection_to(const sandbox::Node& file) {
 
 void InputRootBuilder::add(sandbox::View& view, const sandbox::Node& node, std::vector<RemoteFile>& files,
                            InputRoot& input_root) {
-  if (node.is_opaque() || node.in(sandbox::Mount::Kind::Sealed) || !input_root.objection.empty()) return;
+  if (node.is_opaque() || node.in(sandbox::Mount::Kind::Sealed) || !input_root.refusal.empty()) return;
   sandbox::View::add_file_states(node, input_root.file_states);
   if (node.type == FileType::Link) input_root.links.emplace_back(node.path, node.target);
   if (node.type == FileType::File) {
-    if (node.in(sandbox::Mount::Kind::Local)) input_root.objection = objection_to(node);
+    if (node.in(sandbox::Mount::Kind::Local)) input_root.refusal = refusal_for(node);
     files.push_back(
         {node.path,
          {view.digest(node), node.entry != nullptr ? node.entry->size : node.file_state->stamp.size},

@@ -19,7 +19,7 @@ struct InputRoot {
   std::vector<std::pair<std::string, std::string>> links;
   std::vector<std::string> folders;
   base::FileStates file_states;  // that all this rests on
-  std::string objection;         // if it must not be sent, why
+  std::string refusal;         // if it must not be sent, why
 };
 
 // Safe for several threads.
@@ -37,7 +37,7 @@ class InputRootBuilder {
  private:
   void add(sandbox::View& view, const sandbox::Node& node, std::vector<RemoteFile>& files,
            InputRoot& input_root);
-  std::string objection_to(const sandbox::Node& file);
+  std::string refusal_for(const sandbox::Node& file);
 
   cache::Store& store_;
   std::mutex mutex_;

@@ -11,7 +11,7 @@ std::string ObserverRequest::encode() const {
       .text(command.folder)
       .text(command.input)
       .text(command.output);
-  writer.number(command.timeout.count()).texts(seeds).texts(folders).number(links.size());
+  writer.number(command.timeout.count()).texts(initial_outputs).texts(folders).number(links.size());
   for (const auto& [path, target] : links) writer.text(path).text(target);
   return writer.bytes();
 }
@@ -23,7 +23,7 @@ ObserverRequest ObserverRequest::decode(std::string_view bytes) {
   request.command.input = text();
   request.command.output = text();
   request.command.timeout = std::chrono::milliseconds(reader.number());
-  request.seeds = reader.texts();
+  request.initial_outputs = reader.texts();
   request.folders = reader.texts();
   request.links.resize(reader.count());
   for (auto& link : request.links) link = {text(), text()};

@@ -1,9 +1,9 @@
 #include "rules/coverage.h"
 
-#include <filesystem>
 
 #include "actions/coverage/coverage.h"
 #include "actions/paths.h"
+#include "base/filesystem.h"
 
 namespace rules {
 namespace {
@@ -75,7 +75,7 @@ actions::Coverage own_files(const actions::Coverage& all, const Package& root, c
   actions::Coverage own;
   for (const auto& [path, counts] : all) {
     // What the user keeps has a name outside out/. A library from a tree is the package's own code too.
-    const std::string shown = std::filesystem::path(context.registry.as_shown(path)).lexically_normal();
+    const std::string shown = base::normal_path(context.registry.as_shown(path));
     const bool is_in_out = base::below(actions::out_folder, shown).has_value();
     if (shown.starts_with('/') ||
         (is_in_out && !base::below(base::join(actions::trees_folder, root.name()), path)))

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <filesystem>
 #include <map>
 #include <set>
 
@@ -15,6 +14,7 @@
 #include "actions/toolchain/lld.h"
 #include "actions/toolchain/llvm.h"
 #include "actions/toolchain/toolchain.h"
+#include "base/filesystem.h"
 #include "base/installation.h"
 
 namespace actions {
@@ -272,7 +272,7 @@ bool is_toolchain_library(std::string_view name) {
 }
 
 std::string zig_folder(const std::optional<std::string>& variable) {
-  return variable ? std::filesystem::absolute(*variable).string()
+  return variable ? base::absolute_path(*variable)
                   : base::join(base::libexec_folder(), "toolchain");
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "actions/compile/messages.h"
+#include "base/filesystem.h"
 #include "base/glob.h"
 #include "rules/analysis.h"
 
@@ -23,7 +23,7 @@ class Search {
   Search(const SourceInfo& info, const Context& context, actions::MissingInclude missing,
          base::Diagnostic& diagnostic)
       : info_(info), context_(context), header_(std::move(missing.header)), diagnostic_(diagnostic) {
-    const std::string includer = std::filesystem::path(missing.includer).lexically_normal().string();
+    const std::string includer = base::normal_path(missing.includer);
     for (const Target* library : context.targets.libraries()) {
       for (const auto& [name, root] : files_of(*library).roots()) {
         const std::optional<std::string_view> inner = base::below(root->path, base::parent(includer));
