@@ -37,7 +37,7 @@ find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 include(cmake/layers.cmake)
-foreach(folder base cache sandbox remote engine actions starlark rules audit cli)
+foreach(folder base net cache sandbox remote engine actions starlark rules audit cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(audit/formats)

@@ -7,15 +7,15 @@ tenon_layer(base
     digest.cc
     file.cc
     fmt_library.cc
+    git_environment.cc
     glob.cc
     helper_main.cc
     installation.cc
     json.cc
-    netrc.cc
     path.cc
     printable.cc
+    process.cc
     snapshot.cc
-    spawn.cc
     stamp.cc
     text.cc
     url.cc

@@ -1,9 +1,5 @@
 #include "base/url.h"
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
-
 #include "base/text.h"
 
 namespace base {
@@ -29,19 +25,6 @@ std::string_view secret_at(std::string_view text, size_t at) {
 }
 
 }  // namespace
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
-  }
-  return decoded;
-}
 
 std::string scheme_of(std::string_view url) {
   const size_t end = url.find(separator);

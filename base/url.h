@@ -1,4 +1,5 @@
 // URLs as text. A password or a token may be written into one, and must go nowhere but to its server.
+// This only hides them, also in text that is no valid URL. Helpers parse URLs with net/url.h.
 #pragma once
 
 #include <string>
@@ -8,8 +9,6 @@ namespace base {
 
 // In lower case; empty if the text has none.
 std::string scheme_of(std::string_view url);
-
-std::string percent_decoded(std::string_view text);
 
 // Over HTTP the user's name goes too, since that is where tokens are put.
 std::string without_login(std::string_view url);

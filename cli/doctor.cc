@@ -3,6 +3,7 @@
 
 #include "actions/toolchain/toolchain.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "rules/manifest/parse.h"
@@ -120,6 +121,8 @@ int doctor(const Options& options, Console& console) {
   }
   const std::optional<sandbox::Backend> backend = check_sandboxes(console, store);
   check_toolchains(console);
+  const std::optional<std::string> git = base::find_on_path("git");
+  say(console, "git", git.has_value(), git.value_or("not on PATH"), "install git to fetch `git` sources");
   const bool executes = check_cache(console, store);
   const bool connects = check_remote(options, console, store);
   if (!backend)

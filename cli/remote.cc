@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "remote/header.h"
 #include "rules/manifest/document.h"
 #include "rules/manifest/parse.h"
 
@@ -16,12 +16,6 @@ namespace cli {
 namespace {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
-
-bool is_header(const std::string& name, const std::string& value) {
-  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
-  return !name.empty() && std::ranges::all_of(name, fits) &&
-         std::ranges::none_of(value, [](unsigned char c) { return c < ' ' || c > '~'; });
-}
 
 Pairs read_pairs(const rules::Value* value) {
   Pairs pairs;
@@ -59,7 +53,7 @@ void read_remote(rules::Table table, const std::string& folder, remote::Config& 
   }
   remote.cache_headers = remote.executor_headers = read_pairs(table.find("headers"));
   for (const auto& [name, value] : remote.cache_headers) {
-    if (!is_header(name, value))
+    if (!remote::is_valid_header(name, value))
       table.find("headers")->refuse("has one that HTTP cannot carry", "use printable ASCII, on one line");
   }
   remote.platform = read_pairs(table.find("platform"));
@@ -176,7 +170,8 @@ std::optional<remote::Config> sharing_for(const RemoteOptions& given, const rule
   remote.cache_may_use_certificate = is_configured(remote.cache_url);
   for (const std::string& header : given.headers) {
     const size_t equals = header.find('=');
-    if (equals == std::string::npos || !is_header(header.substr(0, equals), header.substr(equals + 1))) {
+    if (equals == std::string::npos ||
+        !remote::is_valid_header(header.substr(0, equals), header.substr(equals + 1))) {
       throw base::Error("CLI0001", "a --remote-header is not NAME=VALUE in printable ASCII",
                         "write it as in --remote-header 'Authorization=Bearer TOKEN'");
     }

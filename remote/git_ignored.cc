@@ -1,13 +1,12 @@
 #include "remote/git_ignored.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/git_environment.h"
 #include "base/path.h"
-#include "base/spawn.h"
+#include "base/process.h"
 #include "base/text.h"
 
 namespace remote {
@@ -23,17 +22,14 @@ std::optional<std::set<std::string, std::less<>>> ignored_by_git(const std::stri
   const std::vector<std::string> words{
       "git",      "-c",        "core.fsmonitor=false", "-C", folder, "ls-files", "-z",
       "--others", "--ignored", "--exclude-standard"};
-  const base::Fd answer(memfd_create("ignored", MFD_CLOEXEC));
+  const base::MemoryFile answer;
   try {
-    if (!base::succeeds(base::spawn({words, base::environment_variables(), {{STDOUT_FILENO, answer.get()}}})))
+    if (base::Process({words, base::git_environment(), {{STDOUT_FILENO, answer.fd()}}}).wait() != 0)
       return std::nullopt;
   } catch (const base::Error&) {
     return std::nullopt;  // there is no git
   }
-  std::string text;
-  lseek(answer.get(), 0, SEEK_SET);
-  base::read_chunks(answer.get(), "git's answer", [&](std::string_view chunk) { text += chunk; });
-  for (const std::string& path : base::split(text, {"\0", 1}))
+  for (const std::string& path : base::split(answer.text(), {"\0", 1}))
     paths.insert(path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
   return paths;
 }

@@ -1,27 +1,23 @@
 #include "remote/helper_link.h"
 
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 
 #include "base/diagnostic.h"
 #include "base/installation.h"
 #include "base/path.h"
-#include "base/spawn.h"
 #include "base/text.h"
 
 namespace remote {
 
 HelperLink::~HelperLink() {
   close();
-  if (pid_ == 0) return;
-  kill(pid_, SIGKILL);
+  if (!process_) return;
+  process_->kill();
   reader_.join();
   // It writes into the store's scratch folder, which is about to be removed.
-  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+  process_->wait();
 }
 
 void HelperLink::spawn() {
@@ -29,14 +25,14 @@ void HelperLink::spawn() {
   socket_ = std::move(socket);
   // What gRPC logs is not for the user, and could hold a header. In a session of its own, Ctrl-C reaches it
   // only through Tenon, and so is not taken for a crash.
-  pid_ = base::spawn({.words = {base::join(base::libexec_folder(), "tenon-remote")},
-                      .environment = base::environment_variables(),
-                      .files = {{wire::helper_socket_fd, its_socket.get()}},
-                      .own_session = true});
+  process_.emplace(base::ProcessOptions{.words = {base::join(base::libexec_folder(), "tenon-remote")},
+                                        .environment = base::environment_variables(),
+                                        .files = {{wire::helper_socket_fd, its_socket.get()}},
+                                        .own_session = true});
 }
 
 bool HelperLink::ensure_started() {
-  if (is_closed_ || pid_ != 0) return !is_closed_;
+  if (is_closed_ || process_) return !is_closed_;
   try {
     spawn();
   } catch (const base::Error& error) {
@@ -111,7 +107,7 @@ void HelperLink::close() {
 
 bool HelperLink::has_started() const {
   const std::lock_guard lock(mutex_);
-  return pid_ != 0;
+  return process_.has_value();
 }
 
 RemoteTraffic HelperLink::traffic() const {

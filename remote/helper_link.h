@@ -2,8 +2,6 @@
 // It starts at the first request, and exits when its socket closes, however this process ends.
 #pragma once
 
-#include <sys/types.h>
-
 #include <condition_variable>
 #include <functional>
 #include <map>
@@ -14,6 +12,7 @@
 #include <thread>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "remote/wire.h"
 
 namespace remote {
@@ -52,7 +51,7 @@ class HelperLink {
   std::mutex send_mutex_;
   mutable std::mutex mutex_;
   base::Fd socket_;
-  pid_t pid_ = 0;
+  std::optional<base::Process> process_;
   std::thread reader_;
   bool is_closed_ = false;
   uint64_t last_id_ = 0;

@@ -1,16 +1,10 @@
 #include "sandbox/keeper_process.h"
 
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
 
 #include "base/diagnostic.h"
 #include "base/installation.h"
 #include "base/path.h"
-#include "base/spawn.h"
 #include "sandbox/open_files.h"
 #include "sandbox/tracee.h"
 
@@ -22,15 +16,16 @@ KeeperProcess::KeeperProcess(Backend backend, const std::string& slot) {
   socket_ = std::move(socket);
   control_ = std::move(control);
 
-  pid_ = base::spawn({.words = {base::join(base::libexec_folder(), "tenon-keeper"),
-                                std::string(name_of(backend)), slot, std::to_string(usual_open_file_limit())},
-                      .files = {{keeper_socket_fd, its_socket.get()}, {keeper_control_fd, its_control.get()}},
-                      .own_session = true});
+  process_.emplace(base::ProcessOptions{
+      .words = {base::join(base::libexec_folder(), "tenon-keeper"), std::string(name_of(backend)), slot,
+                std::to_string(usual_open_file_limit())},
+      .files = {{keeper_socket_fd, its_socket.get()}, {keeper_control_fd, its_control.get()}},
+      .own_session = true});
 }
 
 KeeperProcess::~KeeperProcess() {
   dismiss();
-  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+  process_->wait();
 }
 
 const Handshake& KeeperProcess::handshake() {
@@ -39,7 +34,7 @@ const Handshake& KeeperProcess::handshake() {
     handshake_ = message ? decode_greeting(message->bytes)
                          : Handshake{.error = "its helper was killed while it set up"};
     if (handshake_->error.empty() && handshake_->observer_error.empty())
-      handshake_->observer_error = why_unreadable(pid_);
+      handshake_->observer_error = why_unreadable(id());
   }
   return *handshake_;
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "sandbox/protocol.h"
 
 namespace sandbox {
@@ -21,7 +22,7 @@ class KeeperProcess {
   ~KeeperProcess();
 
   const Handshake& handshake();
-  pid_t id() const { return pid_; }
+  pid_t id() const { return process_->id(); }
   int socket() const { return socket_.get(); }
   // Safe from any thread.
   void order(Control control) const;
@@ -29,7 +30,7 @@ class KeeperProcess {
   void dismiss() const;
 
  private:
-  pid_t pid_ = 0;
+  std::optional<base::Process> process_;
   base::Fd socket_;
   base::Fd control_;
   std::optional<Handshake> handshake_;

@@ -16,7 +16,7 @@
 
 #include "actions/paths.h"
 #include "base/helper_main.h"
-#include "base/spawn.h"
+#include "base/process.h"
 
 namespace {
 
@@ -32,8 +32,8 @@ std::vector<Words> run(std::string_view tool, Words arguments, const std::string
                     "SOURCE_DATE_EPOCH=0", "TMPDIR=" + temp("")};
   if (!setting.empty()) environment.push_back(setting);
   const std::string log = temp("log");
-  const bool succeeded = base::succeeds(
-      base::spawn({arguments, environment, {{STDERR_FILENO, base::create_file(log, 0644).get()}}}));
+  base::Process process({arguments, environment, {{STDERR_FILENO, base::create_file(log, 0644).get()}}});
+  const bool succeeded = process.wait() == 0;
   const Words lines = base::split(base::read_file(log).value_or(""), "\n");
   if (!succeeded)
     throw base::Error(

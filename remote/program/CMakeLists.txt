@@ -1,4 +1,3 @@
-find_package(CURL REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
@@ -41,6 +40,6 @@ tenon_helper(tenon-remote
     server.cc
     service.cc
     threads.cc
-  LINKS tenon_remote tenon_reapi CURL::libcurl PkgConfig::GRPC Threads::Threads)
+  LINKS tenon_remote tenon_net tenon_reapi PkgConfig::GRPC Threads::Threads)
 # Its time goes to the network and to its libraries, so more would only slow Tenon's own build.
 target_compile_options(tenon-remote PRIVATE -O1)

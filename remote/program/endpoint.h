@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "net/http.h"
 #include "remote/client.h"
 
 namespace remote {
@@ -20,7 +21,7 @@ struct Endpoint {
   std::string instance;
   // Names are in lower case. A login is here too, as `authorization`.
   std::vector<std::pair<std::string, std::string>> headers;
-  std::string ca_file, certificate_file, key_file;
+  net::TlsFiles tls;
   std::vector<std::string> secrets;  // to be taken out of whatever the server says
 };
 

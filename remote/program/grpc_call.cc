@@ -32,9 +32,9 @@ std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint) {
     const auto text_of = [](const std::string& file) {
       return file.empty() ? "" : base::read_file(file).value_or("");
     };
-    credentials = grpc::SslCredentials({.pem_root_certs = text_of(endpoint.ca_file),
-                                        .pem_private_key = text_of(endpoint.key_file),
-                                        .pem_cert_chain = text_of(endpoint.certificate_file)});
+    credentials = grpc::SslCredentials({.pem_root_certs = text_of(endpoint.tls.ca_file),
+                                        .pem_private_key = text_of(endpoint.tls.key),
+                                        .pem_cert_chain = text_of(endpoint.tls.certificate)});
   }
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(largest_message);

@@ -1,49 +1,29 @@
 #include "remote/program/http_pool.h"
 
-#include <curl/curl.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <thread>
 
-#include "base/text.h"
+#include "net/http.h"
 
 namespace remote {
 namespace {
 
 constexpr uint64_t most_ignored_bytes = 1 << 16;
 
-Fault fault_of(CURLcode code, const char* detail) {
-  // libcurl quotes a malformed proxy's URL whole, with its password.
-  const bool is_fit = detail[0] != '\0' && !base::contains(detail, "@");
-  const std::string reason = is_fit ? detail : curl_easy_strerror(code);
-  switch (code) {
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_GOT_NOTHING:
-    case CURLE_RECV_ERROR:
-    case CURLE_SEND_ERROR:
-    case CURLE_SSL_CONNECT_ERROR:
-    case CURLE_HTTP2:
-    case CURLE_HTTP2_STREAM:
-      return {Fault::Kind::Passing, reason};
-    case CURLE_PEER_FAILED_VERIFICATION:
-      return {Fault::Kind::Lasting, "its certificate cannot be verified: " + reason};
-    default:
-      return {Fault::Kind::Lasting, reason};
-  }
+Fault fault_of(CURL* curl, CURLcode code, const net::ErrorBuffer& errors) {
+  const std::string reason = net::describe_failure(code, errors);
+  // A cache has no mirror to turn to, and may only be restarting.
+  if (code == CURLE_COULDNT_CONNECT || net::is_transient_failure(curl, code))
+    return {Fault::Kind::Passing, reason};
+  if (code == CURLE_PEER_FAILED_VERIFICATION)
+    return {Fault::Kind::Lasting, "its certificate cannot be verified: " + reason};
+  return {Fault::Kind::Lasting, reason};
 }
 
 }  // namespace
 
 struct HttpPool::Transfer {
-  long status() const {
-    long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    return status;
-  }
-
   // Counting every byte as progress would let a trickle go on for ever.
   void count(uint64_t bytes) {
     if ((moved + bytes) / least_progress != moved / least_progress) progressed = Clock::now();
@@ -55,7 +35,7 @@ struct HttpPool::Transfer {
     self.health->bytes_down += size;
     self.count(size);
     try {
-      const bool is_wanted = self.exchange->consume && self.status() == 200;
+      const bool is_wanted = self.exchange->consume && net::status_of(self.curl) == 200;
       self.has_enough =
           is_wanted ? !self.exchange->consume({data, size}) : (self.ignored += size) > most_ignored_bytes;
       return self.has_enough ? 0 : size;
@@ -95,7 +75,7 @@ struct HttpPool::Transfer {
   uint64_t moved = 0;
   uint64_t ignored = 0;
   bool has_enough = false;
-  std::array<char, CURL_ERROR_SIZE> detail{};
+  net::ErrorBuffer errors{};
 };
 
 HttpPool::HttpPool(const Endpoint& endpoint, Health& health) : endpoint_(endpoint), health_(health) {
@@ -128,23 +108,13 @@ void HttpPool::configure(Transfer& transfer) {
   CURL* curl = transfer.curl = idle_handles_.back();
   idle_handles_.pop_back();
   const HttpExchange& exchange = *transfer.exchange;
-  const auto set_text = [&](CURLoption option, const std::string& text) {
-    if (!text.empty()) curl_easy_setopt(curl, option, text.c_str());
-  };
-  set_text(CURLOPT_URL, (endpoint_.is_secure ? "https://" : "http://") + endpoint_.authority +
-                            endpoint_.path + exchange.path + endpoint_.query);
-  set_text(CURLOPT_USERAGENT, "tenon");
-  set_text(CURLOPT_CAINFO, endpoint_.ca_file);
-  set_text(CURLOPT_SSLCERT, endpoint_.certificate_file);
-  set_text(CURLOPT_SSLKEY, endpoint_.key_file);
+  const std::string url = (endpoint_.is_secure ? "https://" : "http://") + endpoint_.authority +
+                          endpoint_.path + exchange.path + endpoint_.query;
+  net::prepare_transfer(curl, url, endpoint_.tls, transfer.errors);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  // Otherwise ending a transfer waits for a name lookup that hangs.
-  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
   // Over TLS the server may offer HTTP/2, and then one connection serves all.
   curl_easy_setopt(curl, CURLOPT_PIPEWAIT, endpoint_.is_secure ? 1L : 0L);
   curl_easy_setopt(curl, CURLOPT_PRIVATE, &transfer);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer.detail.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Transfer::on_data);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
   if (exchange.body) {
@@ -186,16 +156,14 @@ void HttpPool::admit() {
 
 void HttpPool::conclude(Transfer& transfer, int code) {
   HttpExchange& exchange = *transfer.exchange;
-  exchange.status = transfer.status();
-  // libcurl turns a date into seconds, which are negative for one in the past.
-  curl_off_t seconds = 0;
-  curl_easy_getinfo(transfer.curl, CURLINFO_RETRY_AFTER, &seconds);
-  exchange.retry_after = std::clamp(std::chrono::seconds(seconds), {}, longest_asked_pause);
+  exchange.status = net::status_of(transfer.curl);
+  exchange.retry_after = std::min<std::chrono::seconds>(net::retry_after(transfer.curl), longest_asked_pause);
   // A server that refuses an upload may hang up before it has all been sent.
   if (code == CURLE_OK || transfer.has_enough || exchange.status >= 300) {
     health_.note_answer(transfer.batch->use, transfer.began, transfer.moved);
   } else if (!exchange.failure) {
-    exchange.failure = std::make_exception_ptr(fault_of(static_cast<CURLcode>(code), transfer.detail.data()));
+    exchange.failure =
+        std::make_exception_ptr(fault_of(transfer.curl, static_cast<CURLcode>(code), transfer.errors));
   }
   retire(transfer);
 }

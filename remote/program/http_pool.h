@@ -15,11 +15,10 @@
 #include <string_view>
 #include <vector>
 
+#include "net/http.h"
 #include "remote/program/blobs.h"
 #include "remote/program/endpoint.h"
 #include "remote/program/health.h"
-
-struct curl_slist;  // NOLINT(readability-identifier-naming): libcurl's name
 
 namespace remote {
 

@@ -31,8 +31,7 @@ HttpServer::Answer HttpServer::answer_to(const HttpExchange& exchange) {
   if (is_put && status == 400) throw Fault(Fault::Kind::Single, said);
   if (is_put && status == 413) throw Fault(Fault::Kind::Single, said + " (too large)");
   if (is_put && status == 507) throw Fault(Fault::Kind::Single, said + " (it is full)");
-  const bool may_pass = status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505);
-  Fault fault(may_pass ? Fault::Kind::Passing : Fault::Kind::Lasting, said);
+  Fault fault(net::is_transient_status(status) ? Fault::Kind::Passing : Fault::Kind::Lasting, said);
   fault.is_busy = status == 429 || status == 503;
   fault.asked_pause = exchange.retry_after;
   throw Fault(fault);

@@ -221,6 +221,7 @@ TEST_F(Git, RepositoryInTheCacheServesOfflineAndIsRepairedWhenDamaged) {
   altered[altered.size() - 40] ^= 1;
   for (const std::string& damaged : {altered, whole.substr(0, whole.size() / 2)}) {
     keep_only_the_repository();
+    fs::remove(project_.cache() / pack);
     write_file(project_.cache() / pack, damaged);
     EXPECT_EQ(project_.run().out, "1\n");
   }
@@ -257,6 +258,88 @@ TEST_F(Git, TwoProjectsShareOneRepositoryBesideEviction) {
   EXPECT_EQ(one.wait().out, "1\n");
   EXPECT_EQ(other.wait().out, "1\n");
   EXPECT_EQ(count_of(web().log(), "holding"), 1U);
+}
+
+TEST_F(Git, ServerThatInsistsOnMultiAckIsASourceToo) {
+  lib_.commit_printing(1);
+  use_git(web().url("azure/lib"));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_F(Git, BusyServerIsAskedAgainAndARedirectLoopEnds) {
+  lib_.commit_printing(1);
+  use_git(web().url("busy-1/lib"));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  use_git(web().url("loop/lib"));
+  expect_refused("PKG0007", "redirects more than 10 times");
+}
+
+TEST_F(Git, MachineWithoutGitIsToldSo) {
+  lib_.commit_printing(1);
+  use_git(web().url("lib"));
+  project_.set_env("PATH", project_.path("../nothing"));
+  const Result result = project_.tenon({"fetch"});
+  EXPECT_TRUE(unreachable(result));
+  EXPECT_TRUE(contains(result.err, "install git"));
+  EXPECT_TRUE(contains(project_.tenon({"doctor"}).out, "install git"));
+}
+
+TEST_F(Git, RepositoryOfAHookThatStartedTenonIsLeftAlone) {
+  lib_.commit_printing(1);
+  const Path own = repo("own").folder() / ".git";
+  const std::vector<Path> before = files_below(own);
+  project_.set_env("GIT_DIR", own);
+  project_.set_env("GIT_WORK_TREE", own.parent_path());
+  project_.set_env("GIT_OBJECT_DIRECTORY", own / "objects");
+  project_.set_env("GIT_NAMESPACE", "other");
+  for (const std::string& url : {lib_.file_url(), web().url("lib")}) {
+    forget_cache();
+    use_git(url);
+    EXPECT_EQ(project_.run().out, "1\n");
+  }
+  EXPECT_EQ(files_below(own), before);
+}
+
+TEST_F(Git, SettingsForTheUsersOwnRepositoriesChangeNothing) {
+  lib_.commit_printing(1);
+  project_.write("../home/template/config", "not a setting\n");
+  project_.write(
+      "../home/.gitconfig",
+      "[init]\ntemplateDir = ~/template\ndefaultObjectFormat = sha256\n[safe]\nbareRepository = explicit\n"
+      "[fetch]\nunpackLimit = 1000\nprune = true\npruneTags = true\n[gc]\nauto = 1\n[transfer]\nfsckObjects "
+      "= true\n");
+  project_.set_env("GIT_DEFAULT_HASH", "sha256");
+  project_.set_env("GIT_TRACE", "1");
+  use_git(web().url("lib"));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
+TEST_F(Git, RepositoryInAFormatThatCannotBeReadIsNamedAsSuch) {
+  lib_.git({"init", "--quiet", "--object-format=sha256", "../wide"});
+  lib_.git({"-C", "../wide", "commit", "--quiet", "--allow-empty", "--message=One"});
+  for (const std::string& url : {"file://" + (served_ / "wide").string(), web().url("wide")}) {
+    use_git(url);
+    expect_refused("PKG0007", "SHA-256");
+  }
+  lib_.commit_printing(1);
+  lib_.git({"config", "core.repositoryFormatVersion", "1"});
+  lib_.git({"config", "extensions.ofTheFuture", "true"});
+  use_git(lib_.file_url());
+  expect_refused("PKG0007", "install a git that knows its format");
+}
+
+TEST_F(Git, SubmoduleUrlIsNeverACommandOrAnOption) {
+  const std::string touch = "touch " + project_.path("../marker").string();
+  project_.write("../home/.gitconfig", "[protocol]\nallow = always\n");
+  use_git(web().url("lib"));
+  for (const std::string& url : {"ext::" + touch, "--upload-pack=a:b;" + touch}) {
+    lib_.git({"config", "--file", ".gitmodules", "submodule.sub.path", "sub"});
+    lib_.git({"config", "--file", ".gitmodules", "--", "submodule.sub.url", url});
+    lib_.git({"update-index", "--add", "--cacheinfo", "160000," + std::string(40, 'a') + ",sub"});
+    lib_.commit();
+    expect_refused("PKG0002", "submodule 'sub'");
+  }
+  EXPECT_FALSE(project_.has("../marker"));
 }
 
 TEST_F(Git, LfsPointerIsNamed) {

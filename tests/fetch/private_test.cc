@@ -160,6 +160,15 @@ TEST_P(Private, ProxyVariablesAreObeyed) {
   EXPECT_TRUE(contains(web().log(), "GET " + web().refusing_url("lib")));
 }
 
+TEST_P(Private, ProxyChoosesHowItsLoginIsSent) {
+  use_source(web().refusing_url("digest/"));
+  project_.set_env("no_proxy", "");
+  project_.set_env("http_proxy", web().url("", "ann:wrong"));
+  EXPECT_TRUE(contains(project_.build().err, "the proxy needs a valid login"));
+  project_.set_env("http_proxy", web().url("", "ann:" + password_));
+  EXPECT_EQ(project_.run().out, "1\n");
+}
+
 TEST_P(Private, HttpsServerIsTrustedOnlyThroughItsCa) {
   const WebServer secure{served_, "https"};
   use_source(secure.url(""));
@@ -190,6 +199,64 @@ TEST_F(GitSettings, CredentialHelperGivesTheLoginAfterThatOfNetrcIsRefused) {
   use_git(web().url("private/lib"));
   EXPECT_EQ(project_.run().out, "1\n");
   EXPECT_TRUE(nothing_stored_holds(password.substr(5)));
+}
+
+TEST_F(GitSettings, CredentialHelperLosesAStaleLoginAndNeverGetsThatOfAUrl) {
+  web().require_login("ann:fresh");
+  project_.write("../home/.git-credentials", web().url("", "ann:stale") + "\n");
+  configure("[credential]\nhelper = store");
+  use_git(web().url("private/lib"));
+  EXPECT_TRUE(unreachable(project_.build()));
+  use_git(web().url("private/lib", "ann:fresh"));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  EXPECT_EQ(project_.read("../home/.git-credentials"), "");
+}
+
+TEST_F(GitSettings, CookieFileIsRead) {
+  project_.write("../home/cookies", "127.0.0.1\tFALSE\t/\tFALSE\t0\tpass\t1\n");
+  configure("[http]\ncookieFile = ~/cookies");
+  use_git(web().url("cookie/lib"));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+}
+
+TEST_F(GitSettings, PasswordIsInTheArgumentsOfNoGitProcess) {
+  const std::string password = "pw" + unique_word();
+  web().require_login("ann:" + password);
+  configure("[trace2]\nnormalTarget = " + project_.path("../commands").string());
+  use_git(web().url("private/lib", "ann:" + password));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  EXPECT_TRUE(contains(project_.read("../commands"), "remote-http"));
+  EXPECT_TRUE(lacks(project_.read("../commands"), password));
+}
+
+TEST_F(GitSettings, CertificateIsVerifiedAndHttpsIsKeptWhateverTheySay) {
+  const WebServer secure{served_, "https"};
+  configure("[http \"" + secure.url("") + "\"]\nsslVerify = false\nfollowRedirects = true");
+  project_.set_env("GIT_SSL_NO_VERIFY", "1");
+  secure.redirect_to(web().url(""));
+  use_git(secure.url("away/lib"));
+  EXPECT_TRUE(contains(project_.build().err, "certificate cannot be verified"));
+  project_.set_env("SSL_CERT_FILE", secure.certificate());
+  EXPECT_TRUE(contains(project_.build().err, "from https to plain http"));
+}
+
+TEST_F(GitSettings, InsteadOfAppliesOnce) {
+  configure("[url \"" + web().url("private/") + "\"]\ninsteadOf = " + web().url("") + "\n");
+  web().require_login("ann:pw");
+  project_.write("../home/.netrc", "machine 127.0.0.1 login ann password pw\n");
+  use_git(web().url("lib"));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  EXPECT_TRUE(lacks(web().log(), "private/private"));
+}
+
+TEST_F(GitSettings, SilentSshEndsAtTheTimeout) {
+  project_.set_env("GIT_SSH_COMMAND", "echo $$ >" + project_.path("../pid").string() + "; exec sleep 600 #");
+  project_.set_env("GIT_SSH_VARIANT", "ssh");
+  project_.set_env("TENON_FETCH_TIMEOUT", "2");
+  use_git("ssh://127.0.0.1/lib");
+  EXPECT_TRUE(contains(project_.build().err, "timed out"));
+  const Path process = "/proc/" + std::to_string(std::stoi(project_.read("../pid")));
+  EXPECT_TRUE(eventually([&] { return !std::filesystem::exists(process); }));
 }
 
 TEST_F(GitSettings, NobodyIsAskedForALogin) {

@@ -11,6 +11,9 @@ Over HTTP, a path may begin with any of these, which change the answer for the r
     hidden/      needs that login too, and answers 404 without it
     strict/      needs no login, but answers 401 to any
     old/         speaks version 0 of git's protocol
+    azure/       does so too, and refuses a client that lacks multi_ack, as Azure DevOps does
+    cookie/      needs the cookie "pass=1"
+    digest/      as a proxy, needs the login in STATE/login by Digest authentication
     cut-N/       closes halfway through the first N files or packs
     unsized/     sends no Content-Length
     busy-N/      answers the first N requests with 503
@@ -25,8 +28,10 @@ Over HTTP, a path may begin with any of these, which change the answer for the r
 
 import base64
 import collections
+import hashlib
 import http.server
 import os
+import re
 import socket
 import socketserver
 import ssl
@@ -44,6 +49,9 @@ MODES = {
     "hidden",
     "strict",
     "old",
+    "azure",
+    "cookie",
+    "digest",
     "cut",
     "unsized",
     "busy",
@@ -77,7 +85,7 @@ class Web(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         login = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
-        log(f"{self.command} {self.path}{' with a login' if login else ''}")
+        log(f"{self.command} {self.path}{' with a login' if login.strip(':') else ''}")
         # A request to a proxy names a whole URL, which is served from here all the same.
         url = urllib.parse.urlsplit(self.path)
         names = urllib.parse.unquote(url.path).split("/")[1:]
@@ -95,6 +103,12 @@ class Web(http.server.BaseHTTPRequestHandler):
             if mode in ("moved", "away", "loop"):
                 origin = (STATE / "away").read_text() if mode == "away" else "/"
                 return self.answer(302, {"Location": self.path if mode == "loop" else origin + rest})
+        if "cookie" in self.modes and self.headers.get("Cookie") != "pass=1":
+            return self.answer(401, {"WWW-Authenticate": 'Basic realm="tests"'})
+        if "digest" in self.modes and not self.has_proxy_login():
+            return self.answer(407, {"Proxy-Authenticate": 'Digest realm="tests", nonce="1"'})
+        if "azure" in self.modes and b"want " in self.body and b"multi_ack" not in self.body:
+            return self.answer(400, {}, b"TF401041: Clients must support multi-ack.")
         if self.is_due("busy"):
             return self.answer(503, {})
         if "paired" in self.modes:
@@ -103,6 +117,15 @@ class Web(http.server.BaseHTTPRequestHandler):
         if path.endswith(("/info/refs", "/git-upload-pack")) and not (self.server.root / path).is_file():
             return self.answer(*self.git(path, url.query))
         return self.answer(*self.file(self.server.root / path))
+
+    def has_proxy_login(self):
+        def md5(text):
+            return hashlib.md5(text.encode()).hexdigest()
+
+        fields = dict(re.findall(r'(\w+)="([^"]*)"', self.headers.get("Proxy-Authorization", "")))
+        secret = md5((STATE / "login").read_text().replace(":", ":tests:"))
+        request = md5(f"{self.command}:{fields.get('uri')}")
+        return fields.get("response") == md5(f"{secret}:1:{request}")
 
     def is_due(self, mode):
         seen[mode, self.path] += 1
@@ -117,14 +140,16 @@ class Web(http.server.BaseHTTPRequestHandler):
         return 200, headers, path.read_bytes()
 
     def git(self, path, query):
+        is_old = "old" in self.modes or "azure" in self.modes
         variables = {
             "GIT_PROJECT_ROOT": str(self.server.root),
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_PROTOCOL": "" if "old" in self.modes else self.headers.get("Git-Protocol", ""),
+            "GIT_PROTOCOL": "" if is_old else self.headers.get("Git-Protocol", ""),
             "PATH_INFO": f"/{path}",
             "QUERY_STRING": query,
             "REQUEST_METHOD": self.command,
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
         }
         output = subprocess.run(

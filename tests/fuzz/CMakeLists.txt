@@ -1,4 +1,3 @@
-find_package(CURL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBGIT2 REQUIRED IMPORTED_TARGET libgit2)
 
@@ -6,9 +5,9 @@ pkg_check_modules(LIBGIT2 REQUIRED IMPORTED_TARGET libgit2)
 add_executable(tenon_mutation_tests
   mutation_test.cc
   $<FILTER:$<TARGET_OBJECTS:tenon-patch>,INCLUDE,/\(diff|header_names|hunks\)\\.cc>
-  $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|_channel|sanitizer_options\)\\.cc>)
+  $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|sanitizer_options\)\\.cc>)
 target_link_libraries(tenon_mutation_tests
-  PRIVATE tenon_rules tenon_starlark tenon_test_support GTest::gtest_main CURL::libcurl PkgConfig::LIBGIT2)
+  PRIVATE tenon_net tenon_rules tenon_starlark tenon_test_support GTest::gtest_main PkgConfig::LIBGIT2)
 add_dependencies(tenon_mutation_tests tenon-fetch tenon-patch)
 gtest_discover_tests(tenon_mutation_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 
@@ -36,12 +35,12 @@ target_include_directories(tenon_libfuzzer PUBLIC ..)
 target_link_libraries(tenon_libfuzzer PUBLIC tenon_base)
 
 set(toml rules/manifest/document.cc rules/manifest/toml_library.cc)
-set(fetch attempts.cc child.cc git_config.cc remote.cc repository.cc url.cc)
+set(fetch attempts.cc git_failure.cc git_remote.cc http.cc repository.cc url.cc)
 list(TRANSFORM fetch PREPEND actions/fetch/program/)
 file(GLOB_RECURSE link RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/actions/link/*.cc")
 list(REMOVE_ITEM link actions/link/link.cc)
 
-tenon_fuzzer(git_protocol SOURCES ${fetch} LINKS PkgConfig::LIBGIT2)
+tenon_fuzzer(git_output SOURCES ${fetch} LINKS tenon_net PkgConfig::LIBGIT2)
 tenon_fuzzer(journal SOURCES engine/journal.cc)
 tenon_fuzzer(link_map SOURCES ${link})
 tenon_fuzzer(lock SOURCES rules/manifest/source.cc rules/sources/lock.cc ${toml})
@@ -53,3 +52,4 @@ tenon_fuzzer(result SOURCES engine/result.cc)
 tenon_fuzzer(starlark LINKS tenon_starlark)
 tenon_fuzzer(state SOURCES engine/result.cc engine/state.cc)
 tenon_fuzzer(tree SOURCES cache/tree.cc)
+tenon_fuzzer(url SOURCES actions/fetch/program/url.cc LINKS tenon_net)

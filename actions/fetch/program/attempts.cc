@@ -31,6 +31,21 @@ base::Error not_cached(const Url& url) {
           "run `tenon fetch` where there is a network, or pass `--distdir` a folder that holds its archive"};
 }
 
+base::Error unverified(const Url& url, const std::string& cause) {
+  return unreachable(url, "its certificate cannot be verified: " + cause,
+                     "if the server has a private CA, name that CA's certificate in SSL_CERT_FILE");
+}
+
+base::Error too_many_redirects(const Url& url) {
+  return unreachable(url, fmt::format("it redirects more than {} times", most_redirects),
+                     "check the URL; a loop often means that the server wants a login");
+}
+
+base::Error no_repository(const Url& url) {
+  return unreachable(url, "it gave a web page, not a git repository",
+                     "use the URL that `git clone` takes; a login page may also be in the way");
+}
+
 void with_retries(const FetchSettings& settings, const std::function<void()>& attempt) {
   constexpr int most_attempts = 4;
   std::chrono::milliseconds pause(250);

@@ -27,6 +27,9 @@ base::Error unreachable(const Url& url, const std::string& cause, const std::str
 base::Error stalled(const Url& url, const FetchSettings& settings);
 base::Error too_large(const Url& url);
 base::Error not_cached(const Url& url);
+base::Error unverified(const Url& url, const std::string& cause);
+base::Error too_many_redirects(const Url& url);
+base::Error no_repository(const Url& url);
 
 // Runs `attempt` up to four times, with growing pauses, while it throws TransientError.
 void with_retries(const FetchSettings& settings, const std::function<void()>& attempt);

@@ -124,9 +124,8 @@ class Part {
 
 class Checkout {
  public:
-  Checkout(const FetchSettings& settings, const GitConfig& config, const SubmoduleChoice& choice,
-           std::string folder)
-      : settings_(settings), config_(config), choice_(choice), folder_(std::move(folder)) {}
+  Checkout(const FetchSettings& settings, const SubmoduleChoice& choice, std::string folder)
+      : settings_(settings), choice_(choice), folder_(std::move(folder)) {}
 
   void add(const std::string& url, const ObjectId& commit, const std::string& top, int depth) {
     Part part(folder_, top);
@@ -167,7 +166,7 @@ class Checkout {
  private:
   // The repository's lock ends here, before a submodule's is taken: holding two could deadlock.
   Url write_part(const std::string& url, const ObjectId& commit, const std::string& top, Part& part) {
-    GitSource source(settings_, config_, url);
+    GitSource source(settings_, url);
     source.with_commit(commit, top.empty() ? settings_.ref : "",
                        [&](const Repository& repository, const ObjectId& root) {
                          base::TextMap<Size> known;
@@ -183,7 +182,6 @@ class Checkout {
   }
 
   const FetchSettings& settings_;
-  const GitConfig& config_;
   const SubmoduleChoice& choice_;
   std::string folder_;
   Size size_;
@@ -193,10 +191,10 @@ class Checkout {
 
 }  // namespace
 
-void check_out(const FetchSettings& settings, const GitConfig& config, const std::string& url,
-               const ObjectId& commit, const SubmoduleChoice& choice, const std::string& folder) {
+void check_out(const FetchSettings& settings, const std::string& url, const ObjectId& commit,
+               const SubmoduleChoice& choice, const std::string& folder) {
   try {
-    Checkout checkout(settings, config, choice, folder);
+    Checkout checkout(settings, choice, folder);
     checkout.add(url, commit, "", 0);
     checkout.check();
   } catch (const base::Error&) {

@@ -5,14 +5,13 @@
 
 #include <string>
 
-#include "actions/fetch/program/git_config.h"
 #include "actions/fetch/program/repository.h"
 #include "actions/fetch/program/settings.h"
 #include "actions/fetch/program/submodules.h"
 
 namespace actions {
 
-void check_out(const FetchSettings& settings, const GitConfig& config, const std::string& url,
-               const ObjectId& commit, const SubmoduleChoice& choice, const std::string& folder);
+void check_out(const FetchSettings& settings, const std::string& url, const ObjectId& commit,
+               const SubmoduleChoice& choice, const std::string& folder);
 
 }  // namespace actions

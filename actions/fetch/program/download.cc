@@ -94,21 +94,21 @@ bool may_want_login(long status, const base::Error& error) {
 void download_over_http(const FetchSettings& settings, const Url& url, const std::string& output,
                         const std::optional<base::Digest>& expected) {
   Logins logins(url);
-  HttpRequest request{.url = logins.first(), .shown = url};
+  Url address = logins.first();
   const auto take_login = [&](const Url& refusing) {
     const std::optional<Url> with_login = logins.next(refusing);
-    if (with_login) request.url = *with_login;
+    if (with_login) address = *with_login;
     return with_login.has_value();
   };
   with_retries(settings, [&] {
-    HttpClient client(settings, {});
+    HttpClient client(settings);
     while (true) {
       try {
         Arrival arrival(settings, url, output);
         const auto add = [&](const HttpAnswer& answer, std::string_view chunk) {
           arrival.add(chunk, answer.size);
         };
-        return arrival.finish(expected, client.send(request, add).content_type);
+        return arrival.finish(expected, client.send(url, address, add).content_type);
       } catch (const LoginNeeded& refusal) {
         if (!take_login(refusal.url()) && !take_login(url)) throw;
       } catch (const base::Error& error) {

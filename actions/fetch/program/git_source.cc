@@ -53,27 +53,19 @@ std::string help_for_missing(const std::string& ref, const Refs& refs) {
 
 }  // namespace
 
-GitSource::GitSource(const FetchSettings& settings, const GitConfig& config, const std::string& url)
-    : settings_(settings), address_(Url::of_repository(config.rewritten(url))) {
+GitSource::GitSource(const FetchSettings& settings, const std::string& url)
+    : settings_(settings), written_url_(url) {
   try {
     url_ = Url::of_repository(url);
   } catch (const base::Error&) {
-    url_ = address_;  // a git:// URL, say, that only its rewriting makes usable
+    url_ = remote().url();  // a git:// URL, say, that only its rewriting makes usable
   }
-  if (address_.scheme != Scheme::File) remote_.emplace(settings, config, address_);
 }
+
+GitRemote& GitSource::remote() { return remote_ ? *remote_ : remote_.emplace(settings_, written_url_); }
 
 Repository& GitSource::repository() {
-  if (!repository_)
-    repository_.emplace(remote_ ? Repository::cached(settings_.repositories, url_)
-                                : Repository::local(address_));
-  return *repository_;
-}
-
-const Refs& GitSource::refs() {
-  if (remote_) return remote_->refs();
-  if (!local_refs_) repairing([&] { local_refs_ = repository().refs(); });
-  return *local_refs_;
+  return repository_ ? *repository_ : repository_.emplace(settings_.repositories, url_);
 }
 
 void GitSource::repairing(const std::function<void()>& work) {
@@ -81,7 +73,7 @@ void GitSource::repairing(const std::function<void()>& work) {
     try {
       return work();
     } catch (const ObjectFault& fault) {
-      if (!remote_ || !repository_ || is_fresh) {
+      if (!repository_ || is_fresh) {
         throw unreachable(url_, std::string("the repository is damaged or incomplete: ") + fault.what(),
                           "run `git fsck` in it");
       }
@@ -91,10 +83,10 @@ void GitSource::repairing(const std::function<void()>& work) {
 }
 
 ObjectId GitSource::resolve_ref(const std::string& name) {
-  const auto found = refs().find(name);
-  if (found != refs().end()) return found->second.commit;
+  const Refs& refs = remote().refs(name == "HEAD");
+  if (const auto found = refs.find(name); found != refs.end()) return found->second.commit;
   throw base::Error("PKG0006", fmt::format("{} has no {}", url_.shown(), described(name)),
-                    help_for_missing(name, refs()));
+                    help_for_missing(name, refs));
 }
 
 ObjectId GitSource::resolve_rev(const std::string& digits) {
@@ -102,9 +94,9 @@ ObjectId GitSource::resolve_rev(const std::string& digits) {
   if (digits.size() <= 40) {
     repairing([&] {
       commit = repository().find_commit(digits);
-      if (commit || !remote_) return;
+      if (commit) return;
       // No server looks up a short id for us.
-      is_object_id(digits) ? fetch_commit(digits, "") : fetch_all(Remote::Extent::Commits);
+      is_object_id(digits) ? fetch_commit(digits, "") : fetch_all(GitRemote::Extent::Commits);
       commit = repository().find_commit(digits);
     });
   }
@@ -114,10 +106,10 @@ ObjectId GitSource::resolve_rev(const std::string& digits) {
                     "40 digits");
 }
 
-void GitSource::fetch_all(Remote::Extent extent) {
+void GitSource::fetch_all(GitRemote::Extent extent) {
   std::set<ObjectId> tips;
-  for (const auto& [name, ref] : refs()) tips.insert(ref.id);
-  remote_->fetch(tips, extent, repository());
+  for (const auto& [name, ref] : remote().refs()) tips.insert(ref.id);
+  remote().fetch(tips, extent, repository());
 }
 
 // From the smallest transfer to the largest.
@@ -126,20 +118,21 @@ void GitSource::fetch_commit(const ObjectId& id, const std::string& ref) {
     const std::optional<ObjectId> commit = repository().find_commit(id);
     return commit && repository().root_of(*commit);
   };
-  const auto tip = std::ranges::find(refs(), id, [](const auto& entry) { return entry.second.commit; });
-  if (tip != refs().end()) return remote_->fetch({tip->second.id}, Remote::Extent::Snapshot, repository());
-  if (remote_->fetch_by_id(id, repository()) && has_it()) return;
-  if (const auto moved = refs().find(ref); moved != refs().end()) {
-    remote_->fetch({moved->second.id}, Remote::Extent::Everything, repository());
+  const Refs& refs = remote().refs(ref == "HEAD");
+  const auto tip = std::ranges::find(refs, id, [](const auto& entry) { return entry.second.commit; });
+  if (tip != refs.end()) return remote().fetch({tip->second.id}, GitRemote::Extent::Snapshot, repository());
+  if (remote().fetch_by_id(id, repository()) && has_it()) return;
+  if (const auto moved = refs.find(ref); moved != refs.end()) {
+    remote().fetch({moved->second.id}, GitRemote::Extent::Everything, repository());
     if (has_it()) return;
   }
-  fetch_all(Remote::Extent::Everything);
+  fetch_all(GitRemote::Extent::Everything);
 }
 
 void GitSource::with_commit(const ObjectId& commit, const std::string& ref, const User& use) {
   repairing([&] {
     std::optional<ObjectId> root = repository().root_of(commit);
-    if (!root && remote_) {
+    if (!root) {
       fetch_commit(commit, ref);
       root = repository().root_of(commit);
     }
@@ -150,7 +143,8 @@ void GitSource::with_commit(const ObjectId& commit, const std::string& ref, cons
 
 base::Error GitSource::gone(const ObjectId& commit, const std::string& ref) {
   std::string message = fmt::format("{} no longer has the commit {}", url_.shown(), commit);
-  if (const auto now = refs().find(ref); now == refs().end()) {
+  const Refs& refs = remote().refs(ref == "HEAD");
+  if (const auto now = refs.find(ref); now == refs.end()) {
     if (!ref.empty()) message += fmt::format(", nor its {}", described(ref));
   } else if (now->second.commit == commit) {
     return {"PKG0006", fmt::format("the {} of {} names no commit", described(ref), url_.shown()),

@@ -1,20 +1,19 @@
-// One repository's URL, and the commits behind it. A remote one is reached through the cache's bare
-// repository, and only for what that lacks. A local one is read where it lies.
+// One repository's URL, and the commits behind it. They are read from the cache, and git fetches only what
+// the cache lacks.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <string>
 
-#include "actions/fetch/program/git_config.h"
-#include "actions/fetch/program/remote.h"
+#include "actions/fetch/program/git_remote.h"
 #include "actions/fetch/program/repository.h"
 
 namespace actions {
 
 class GitSource {
  public:
-  GitSource(const FetchSettings& settings, const GitConfig& config, const std::string& url);
+  GitSource(const FetchSettings& settings, const std::string& url);
 
   // As it was written, before any url.*.insteadOf.
   const Url& url() const { return url_; }
@@ -29,19 +28,18 @@ class GitSource {
   void with_commit(const ObjectId& commit, const std::string& ref, const User& use);
 
  private:
-  const Refs& refs();
+  GitRemote& remote();
   Repository& repository();
   void repairing(const std::function<void()>& work);
   void fetch_commit(const ObjectId& id, const std::string& ref);
-  void fetch_all(Remote::Extent extent);
+  void fetch_all(GitRemote::Extent extent);
   base::Error gone(const ObjectId& commit, const std::string& ref);
 
   const FetchSettings& settings_;
+  std::string written_url_;
   Url url_;
-  Url address_;  // after url.*.insteadOf
-  std::optional<Remote> remote_;
+  std::optional<GitRemote> remote_;
   std::optional<Repository> repository_;
-  std::optional<Refs> local_refs_;
 };
 
 }  // namespace actions

@@ -1,21 +1,18 @@
 #include "actions/fetch/program/http.h"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <exception>
 
 #include "actions/fetch/program/attempts.h"
 #include "base/text.h"
+#include "net/http.h"
 
 namespace actions {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-constexpr int most_redirects = 10;
 
 template <class Value>
 Value info(CURL* curl, CURLINFO what) {
@@ -27,24 +24,13 @@ Value info(CURL* curl, CURLINFO what) {
 // One request and its answer.
 class Exchange {
  public:
-  Exchange(CURL* curl, const FetchSettings& settings, const HttpRequest& request,
+  Exchange(CURL* curl, const FetchSettings& settings, const Url& source, const Url& address,
            const HttpClient::Consumer& consume)
-      : curl_(curl),
-        settings_(settings),
-        source_(request.shown),
-        consume_(consume),
-        answer_{.url = request.url} {
-    for (const auto* group : {&request.headers, &request.secret_headers}) {
-      for (const std::string& header : *group)
-        headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
-    }
-    curl_easy_setopt(curl, CURLOPT_URL, request.url.whole().c_str());
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
-    if (request.body) {
-      curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
-      curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body->data());
-    }
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason_.data());
+      : curl_(curl), settings_(settings), source_(source), address_(address), consume_(consume) {
+    net::prepare_transfer(curl, address.whole(), net::TlsFiles::from_environment(), errors_);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings.timeout.count()));
+    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(most_transfer_bytes));
+    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 1L << 18);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_tick);
@@ -58,11 +44,11 @@ class Exchange {
   // Returns where a redirect leads, or nothing once the body is consumed. Sets `status` even if it throws.
   std::optional<std::string> perform(long& status) {
     const CURLcode code = curl_easy_perform(curl_);
-    status = info<long>(curl_, CURLINFO_RESPONSE_CODE);
+    status = net::status_of(curl_);
     if (thrown_) std::rethrow_exception(thrown_);
     if (const char* target = info<char*>(curl_, CURLINFO_REDIRECT_URL); target != nullptr && status != 200)
       return target;
-    if (status > 200) fail_with_status(status);
+    if (status > 200) throw_http_status(source_, address_, status, net::retry_after(curl_));
     if (code != CURLE_OK) fail_with_code(code);
     return std::nullopt;
   }
@@ -91,7 +77,7 @@ class Exchange {
     constexpr uint64_t most_ignored_bytes = 1 << 16;
     const bool is_first = received_ == 0;
     received_ += chunk.size();
-    if (info<long>(curl_, CURLINFO_RESPONSE_CODE) != 200) return received_ < most_ignored_bytes;
+    if (net::status_of(curl_) != 200) return received_ < most_ignored_bytes;
     if (is_first) {
       const char* type = info<char*>(curl_, CURLINFO_CONTENT_TYPE);
       answer_.content_type = base::lower_case(type != nullptr ? type : "");
@@ -103,53 +89,17 @@ class Exchange {
     return true;
   }
 
-  [[noreturn]] void fail_with_status(long status) const {
-    const std::string origin = answer_.url.origin();
-    const std::string cause =
-        fmt::format("{} answered with status {}", origin == source_.origin() ? "the server" : origin, status);
-    if (status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505))
-      throw TransientError(source_, cause,
-                           std::chrono::seconds(info<curl_off_t>(curl_, CURLINFO_RETRY_AFTER)));
-    const bool is_other_port = answer_.url.host == source_.host && !source_.shares_login_with(answer_.url);
-    const std::string login_help =
-        is_other_port ? "no login follows a redirect to another port, so name the source at " + origin
-                      : "put a valid login in ~/.netrc, under `machine " + answer_.url.host +
-                            "`, or, for git, in a credential helper";
-    if (status == 401)
-      throw LoginNeeded(unreachable(source_, cause + " (a valid login is needed)", login_help), answer_.url);
-    if (status == 403) throw unreachable(source_, cause + " (forbidden)", login_help);
-    if (status == 407)
-      throw unreachable(source_, "the proxy needs a valid login", "put it in the proxy's URL, in http_proxy");
-    throw unreachable(source_, cause + (status == 404 ? " (not found)" : ""),
-                      "check the URL; some servers also answer so when a private source lacks its login");
-  }
-
   [[noreturn]] void fail_with_code(CURLcode code) const {
-    // libcurl quotes a malformed proxy's URL whole, with its password.
-    const bool is_fit = reason_[0] != '\0' && !base::contains(reason_.data(), "@");
-    const std::string cause = one_line(is_fit ? reason_.data() : curl_easy_strerror(code));
-    switch (code) {
-      case CURLE_ABORTED_BY_CALLBACK:
-      case CURLE_OPERATION_TIMEDOUT:
-        throw stalled(source_, settings_);
-      case CURLE_FILESIZE_EXCEEDED:
-        throw too_large(source_);
-      case CURLE_PARTIAL_FILE:
-      case CURLE_GOT_NOTHING:
-      case CURLE_RECV_ERROR:
-      case CURLE_SEND_ERROR:
-      case CURLE_HTTP2:
-      case CURLE_HTTP2_STREAM:
-        if (info<long>(curl_, CURLINFO_HTTP_CONNECTCODE) / 100 == 4) break;  // a proxy's refusal
-        throw TransientError(source_, "the transfer was cut short: " + cause);
-      case CURLE_SSL_CONNECT_ERROR:  // a busy server may reset the connection at this stage too
-        throw TransientError(source_, "the TLS handshake failed: " + cause);
-      case CURLE_PEER_FAILED_VERIFICATION:
-      case CURLE_SSL_CACERT_BADFILE:
-        throw unreachable(source_, "its certificate cannot be verified: " + cause,
-                          "if the server has a private CA, name that CA's certificate in SSL_CERT_FILE");
-      default:
-        break;
+    const std::string cause = one_line(net::describe_failure(code, errors_));
+    if (code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_OPERATION_TIMEDOUT)
+      throw stalled(source_, settings_);
+    if (code == CURLE_FILESIZE_EXCEEDED) throw too_large(source_);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+      throw unverified(source_, cause);
+    if (net::is_transient_failure(curl_, code)) {
+      const char* stage =
+          code == CURLE_SSL_CONNECT_ERROR ? "the TLS handshake failed: " : "the transfer was cut short: ";
+      throw TransientError(source_, stage + cause);
     }
     throw unreachable(
         source_, cause,
@@ -159,75 +109,67 @@ class Exchange {
   CURL* curl_;
   const FetchSettings& settings_;
   const Url& source_;
+  const Url& address_;
   const HttpClient::Consumer& consume_;
   HttpAnswer answer_;
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
-  std::array<char, CURL_ERROR_SIZE> reason_{};
+  net::ErrorBuffer errors_{};
   uint64_t received_ = 0;
   Clock::time_point last_data_ = Clock::now();
   std::exception_ptr thrown_;
 };
 
-void redirect(HttpRequest& request, const std::string& target) {
-  const Url& source = request.shown;
+}  // namespace
+
+void throw_http_status(const Url& source, const Url& address, long status, std::chrono::seconds retry_after,
+                       const std::string& explanation) {
+  const std::string origin = address.origin();
+  const auto cause = [&](std::string_view meaning) {
+    return fmt::format("{} answered with status {}{}{}", origin == source.origin() ? "the server" : origin,
+                       status, meaning, explanation.empty() ? "" : ": " + explanation);
+  };
+  if (net::is_transient_status(status)) throw TransientError(source, cause(""), retry_after);
+  const bool is_other_port = address.host == source.host && !source.shares_login_with(address);
+  const std::string login_help =
+      is_other_port ? "no login follows a redirect to another port, so name the source at " + origin
+                    : "put a valid login in ~/.netrc, under `machine " + address.host +
+                          "`, or, for git, in a credential helper";
+  if (status == 401)
+    throw LoginNeeded(unreachable(source, cause(" (a valid login is needed)"), login_help), address);
+  if (status == 403) throw unreachable(source, cause(" (forbidden)"), login_help);
+  if (status == 407)
+    throw unreachable(source, "the proxy needs a valid login",
+                      "check the login in the proxy's URL, as in http_proxy");
+  throw unreachable(source, cause(status == 404 ? " (not found)" : ""),
+                    "check the URL; some servers also answer so when a private source lacks its login");
+}
+
+Url redirect_target(const Url& source, const Url& address, const std::string& target) {
   const std::string lower = base::lower_case(target);
   if (!lower.starts_with("https://") && !lower.starts_with("http://"))
     throw unreachable(source, "it redirects to a URL that is neither https nor http", "check the URL");
   Url next = Url::of_archive(target);
-  const Url& last = request.url;
-  if (last.scheme == Scheme::Https && next.scheme != Scheme::Https) {
+  if (address.scheme == Scheme::Https && next.scheme != Scheme::Https) {
     throw unreachable(source, "it redirects from https to plain http, at " + next.origin(),
                       "name a mirror that stays on https");
   }
-  const bool same_party = last.shares_login_with(next);
-  if (!same_party) request.secret_headers.clear();
-  if (same_party && next.login.empty()) next.login = last.login;
-  request.url = std::move(next);
+  if (address.shares_login_with(next) && next.login.empty()) next.login = address.login;
+  return next;
 }
 
-}  // namespace
-
-HttpClient::HttpClient(const FetchSettings& settings, HttpOptions options)
-    : settings_(settings), options_(std::move(options)), curl_(curl_easy_init(), curl_easy_cleanup) {
+HttpClient::HttpClient(const FetchSettings& settings)
+    : settings_(settings), curl_(curl_easy_init(), curl_easy_cleanup) {
   if (!curl_) throw base::Error("ENV0003", "libcurl cannot start");
-  // It is the `curl` program that reads these, not its library.
-  if (!options_.ca_file) options_.ca_file = base::environment_variable("CURL_CA_BUNDLE");
-  if (!options_.ca_file) options_.ca_file = base::environment_variable("SSL_CERT_FILE");
-  if (!options_.ca_folder) options_.ca_folder = base::environment_variable("SSL_CERT_DIR");
 }
 
-// CURLOPT_ACCEPT_ENCODING stays unset: it would unzip a .tar.gz that is served as an encoding, and so
-// change its hash.
-void HttpClient::configure() {
-  CURL* curl = curl_.get();
-  const auto set_text = [&](CURLoption option, const std::optional<std::string>& text) {
-    if (text) curl_easy_setopt(curl, option, text->c_str());
-  };
-  set_text(CURLOPT_PROTOCOLS_STR, "https,http");
-  set_text(CURLOPT_USERAGENT, "tenon");
-  set_text(CURLOPT_CAINFO, options_.ca_file);
-  set_text(CURLOPT_PROXY_CAINFO, options_.ca_file);
-  set_text(CURLOPT_CAPATH, options_.ca_folder);
-  set_text(CURLOPT_SSLCERT, options_.client_certificate);
-  set_text(CURLOPT_SSLKEY, options_.client_key);
-  set_text(CURLOPT_PROXY, options_.proxy);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(settings_.timeout.count()));
-  curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(most_transfer_bytes));
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 1L << 18);
-}
-
-HttpAnswer HttpClient::send(const HttpRequest& request, const Consumer& consume) {
-  if (settings_.offline) throw not_cached(request.shown);
-  HttpRequest current = request;
+HttpAnswer HttpClient::send(const Url& source, Url address, const Consumer& consume) {
+  if (settings_.offline) throw not_cached(source);
   for (int redirects = 0; redirects <= most_redirects; ++redirects) {
-    configure();
-    Exchange exchange(curl_.get(), settings_, current, consume);
+    Exchange exchange(curl_.get(), settings_, source, address, consume);
     const std::optional<std::string> target = exchange.perform(last_status_);
     if (!target) return exchange.answer();
-    redirect(current, *target);
+    address = redirect_target(source, address, *target);
   }
-  throw unreachable(request.shown, fmt::format("it redirects more than {} times", most_redirects),
-                    "check the URL; a loop often means that the server wants a login");
+  throw too_many_redirects(source);
 }
 
 }  // namespace actions

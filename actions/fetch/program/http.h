@@ -1,17 +1,15 @@
-// HTTP and HTTPS through libcurl, for downloads and for git alike. It reads the variables for proxies and
-// certificates as `curl` does, and always verifies the server. It sends no login but that of the request.
+// Downloads over HTTP and HTTPS, and the rules for statuses and redirects that git's transfers share with
+// them.
 //
-// Redirects are followed here, not by libcurl, so that a login or a secret header goes only to the
-// origin that it was given for, and HTTPS never gives way to HTTP.
+// Redirects are followed here, not by libcurl, so that a login goes only to the origin that it was given
+// for, and HTTPS never gives way to HTTP.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "actions/fetch/program/settings.h"
 #include "actions/fetch/program/url.h"
@@ -19,25 +17,7 @@
 
 namespace actions {
 
-// Each that is set takes the place of what the environment says.
-struct HttpOptions {
-  std::optional<std::string> ca_file;
-  std::optional<std::string> ca_folder;
-  std::optional<std::string> client_certificate;
-  std::optional<std::string> client_key;
-  std::optional<std::string> proxy;
-};
-
-struct HttpRequest {
-  Url url;
-  Url shown;  // the one that the user knows, which messages name
-  std::vector<std::string> headers;
-  std::vector<std::string> secret_headers;
-  std::optional<std::string> body;  // makes it a POST
-};
-
 struct HttpAnswer {
-  Url url;  // after redirects
   std::string content_type;
   uint64_t size = 0;  // 0 if the server does not say
 };
@@ -54,23 +34,28 @@ class LoginNeeded : public base::Error {
   Url url_;
 };
 
+// In these, `source` is the URL that the user knows, and `address` the one that answered.
+// Throws TransientError, LoginNeeded or a plain Error. `explanation` is the server's own, if any.
+[[noreturn]] void throw_http_status(const Url& source, const Url& address, long status,
+                                    std::chrono::seconds retry_after, const std::string& explanation = {});
+// The absolute URL `target`, with the login of `address` if it may have that. Throws if it may not be
+// followed.
+Url redirect_target(const Url& source, const Url& address, const std::string& target);
+
 // Keeps its connection between requests.
 class HttpClient {
  public:
   using Consumer = std::function<void(const HttpAnswer&, std::string_view chunk)>;
 
-  HttpClient(const FetchSettings& settings, HttpOptions options);
+  explicit HttpClient(const FetchSettings& settings);
 
   // Returns once the whole body of a 200 went to `consume`. Otherwise throws, TransientError if it may pass.
-  HttpAnswer send(const HttpRequest& request, const Consumer& consume);
+  HttpAnswer send(const Url& source, Url address, const Consumer& consume);
   // Of the last answer, also when `send` threw. 0 if none came.
   long last_status() const { return last_status_; }
 
  private:
-  void configure();
-
   const FetchSettings& settings_;
-  HttpOptions options_;
   std::unique_ptr<void, void (*)(void*)> curl_;
   long last_status_ = 0;
 };

@@ -1,7 +1,6 @@
 #include "actions/fetch/program/logins.h"
 
-#include "base/netrc.h"
-#include "base/url.h"
+#include "net/netrc.h"
 
 namespace actions {
 namespace {
@@ -22,7 +21,7 @@ std::optional<Url> Logins::next(Url refusing) {
   // A password that the user wrote into the URL is not followed by another.
   if ((is_source && source_.has_password()) || offered_.size() > most_offers) return std::nullopt;
   refusing.login = is_source ? source_.login : "";
-  for (const Kind kind : {Kind::Netrc, Kind::UserAlone, Kind::Helper}) {
+  for (const Kind kind : {Kind::Netrc, Kind::UserAlone}) {
     if (!offered_.emplace(refusing.origin(), kind).second) continue;
     if (const std::optional<std::string> login = find(kind, refusing)) {
       refusing.login = *login;
@@ -33,13 +32,12 @@ std::optional<Url> Logins::next(Url refusing) {
 }
 
 std::optional<std::string> Logins::find(Kind kind, const Url& url) const {
-  if (kind == Kind::Helper) return git_ != nullptr ? git_->login_for(url) : std::nullopt;
   if (kind == Kind::UserAlone) return url.login.empty() ? std::nullopt : std::optional(url.login);
   // .netrc knows no ports, so for another port of the source's host it would give the source's own login.
   if (url.host == source_.host && !source_.shares_login_with(url)) return std::nullopt;
-  const std::optional<base::Login> login = base::netrc_login(url.host, base::percent_decoded(url.login));
+  const std::optional<net::Login> login = net::netrc_login(url.host, net::percent_decoded(url.login));
   if (!login) return std::nullopt;
-  return login_in_url(login->user, login->password);
+  return net::encode_login(*login);
 }
 
 }  // namespace actions

@@ -1,4 +1,4 @@
-// The logins for one source over HTTP. A password in its URL is sent at once. Any other login waits until a
+// The logins for one source over HTTP. A password in its URL needs no asking. Any other login waits until a
 // server has refused a request without it, so that an expired token cannot spoil a public source.
 #pragma once
 
@@ -8,30 +8,27 @@
 #include <string>
 #include <utility>
 
-#include "actions/fetch/program/git_config.h"
 #include "actions/fetch/program/url.h"
 
 namespace actions {
 
 class Logins {
  public:
-  // With `git`, its credential helpers are asked too.
-  explicit Logins(Url source, const GitConfig* git = nullptr) : source_(std::move(source)), git_(git) {}
+  explicit Logins(Url source) : source_(std::move(source)) {}
 
   // The source's URL for the first request.
   Url first() const;
   // `refusing` with a login that its server has not had yet: that of .netrc for its host, then the URL's
-  // user name alone, which is often a token, then a credential helper's. No login that is meant for the
+  // user name alone, which is often a token. No login that is meant for the
   // source is given to a server that the source redirected to.
   std::optional<Url> next(Url refusing);
 
  private:
-  enum class Kind : uint8_t { Netrc, UserAlone, Helper };
+  enum class Kind : uint8_t { Netrc, UserAlone };
 
   std::optional<std::string> find(Kind kind, const Url& url) const;
 
   Url source_;
-  const GitConfig* git_;
   std::set<std::pair<std::string, Kind>> offered_;  // by origin
 };
 

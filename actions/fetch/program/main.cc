@@ -2,7 +2,7 @@
 // which other users cannot read; settings.h has the rest of that.
 //
 //   download OUTPUT [SHA256]                          an archive
-//   resolve head | tag NAME | branch NAME | rev HEX   prints a commit's id
+//   resolve head | tag NAME | branch NAME | rev HEX   prints a commit's id, and nothing else
 //   checkout COMMIT OUTPUT_FOLDER [only PATH...]      a commit's files, with all its submodules or only these
 #include <cstdio>
 
@@ -55,10 +55,9 @@ void run(const Words& words) {
 
   if (settings.repositories.empty()) wrong_usage();
   start_libgit2();
-  const GitConfig config(settings.timeout);
   if (words[0] == "resolve") {
     return with_mirrors(settings, [&](const std::string& url) {
-      GitSource source(settings, config, url);
+      GitSource source(settings, url);
       std::puts(resolve(source, words).c_str());
     });
   }
@@ -70,8 +69,7 @@ void run(const Words& words) {
   }
   const SubmoduleChoice choice{names_submodules ? std::optional(Words(words.begin() + 4, words.end()))
                                                 : std::nullopt};
-  with_mirrors(settings,
-               [&](const std::string& url) { check_out(settings, config, url, commit, choice, words[2]); });
+  with_mirrors(settings, [&](const std::string& url) { check_out(settings, url, commit, choice, words[2]); });
 }
 
 }  // namespace

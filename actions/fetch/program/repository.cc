@@ -6,10 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 
-#include "actions/fetch/program/attempts.h"
+#include "base/diagnostic.h"
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/stamp.h"
@@ -87,54 +86,23 @@ bool is_object_id(std::string_view text) {
   return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-void start_libgit2() {
-  git_libgit2_init();
-  // Neither changes how an object is read, but libgit2 refuses a repository with an extension unknown to it.
-  std::array<const char*, 2> extensions{"worktreeconfig", "partialclone"};
-  git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+void start_libgit2() { git_libgit2_init(); }
+
+Repository::Repository(const std::string& repositories, const Url& url)
+    : folder_(base::join(repositories, folder_name(url))),
+      lock_(lock_folder(folder_)),
+      objects_(nullptr, git_odb_free),
+      repository_(nullptr, git_repository_free) {
+  futimens(lock_.get(), nullptr);
+  open_packs();
 }
 
-Repository::Repository() : objects_(nullptr, git_odb_free), repository_(nullptr, git_repository_free) {}
-
 Repository::~Repository() {
-  if (!lock_ || !children(base::join(folder_, "objects/pack")).empty()) return;
+  if (!children(base::join(folder_, "objects/pack")).empty()) return;
   try {
     base::remove_tree(folder_);
   } catch (const base::Error&) {  // eviction removes it
   }
-}
-
-Repository Repository::local(const Url& url) {
-  const std::string path = url.decoded_path();
-  git_repository* opened = nullptr;
-  const auto open_at = [&](const std::string& place) {
-    return git_repository_open_ext(&opened, place.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr) == 0;
-  };
-  if (!open_at(path)) {
-    const std::string reason = last_error();
-    if (base::contains(reason, "safe.directory") || base::contains(reason, "not owned")) {
-      throw unreachable(url, "the repository belongs to another user",
-                        "if you trust it, run `git config --global --add safe.directory " + path + "`");
-    }
-    if (!open_at(path + ".git"))
-      throw unreachable(url, reason,
-                        "name the top folder of a git repository, or use `path` for a plain folder");
-  }
-  Repository repository;
-  repository.repository_.reset(opened);
-  git_odb* objects = nullptr;
-  check(git_repository_odb(&objects, opened));
-  repository.objects_.reset(objects);
-  return repository;
-}
-
-Repository Repository::cached(const std::string& repositories, const Url& url) {
-  Repository repository;
-  repository.folder_ = base::join(repositories, folder_name(url));
-  repository.lock_ = lock_folder(repository.folder_);
-  futimens(repository.lock_.get(), nullptr);
-  repository.open_packs();
-  return repository;
 }
 
 void Repository::open_packs() {
@@ -147,22 +115,6 @@ void Repository::open_packs() {
   git_repository* wrapped = nullptr;
   check(git_repository_wrap_odb(&wrapped, objects));
   repository_.reset(wrapped);
-}
-
-Refs Repository::refs() const {
-  git_strarray listed{};
-  check(git_reference_list(&listed, repository_.get()));
-  std::vector<std::string> names(listed.strings, listed.strings + listed.count);
-  git_strarray_dispose(&listed);
-  names.emplace_back("HEAD");
-  Refs refs;
-  for (const std::string& name : names) {
-    git_oid id{};
-    if (git_reference_name_to_id(&id, repository_.get(), name.c_str()) != 0) continue;
-    const ObjectId digits = git_oid_tostr_s(&id);
-    refs[name] = {digits, name.starts_with("refs/tags/") ? find_commit(digits).value_or(digits) : digits};
-  }
-  return refs;
 }
 
 std::optional<ObjectId> Repository::find_commit(const std::string& digits) const {
@@ -221,32 +173,18 @@ void Repository::read(const ObjectId& blob, const Consumer& consume) const {
       {static_cast<const char*>(git_blob_rawcontent(found)), static_cast<size_t>(git_blob_rawsize(found))});
 }
 
-void Repository::add_pack(const std::function<void(const Consumer&)>& receive) {
-  const std::string incoming = base::join(folder_, "incoming");
-  base::remove_tree(incoming);
-  base::make_folders(incoming);
-  // libgit2 clears `errno` once it has worded its message.
-  const auto check_write = [&](int status) {
-    if (status < 0 && git_error_last() != nullptr && git_error_last()->klass == GIT_ERROR_OS) {
-      throw base::Error("ENV0003", "cannot write '" + incoming + "': " + last_error(),
-                        "make room on the disk, run `tenon cache gc --limit SIZE`, or set TENON_CACHE_DIR");
-    }
-    check(status);
-  };
-  git_indexer* indexer = nullptr;
-  check_write(git_indexer_new(&indexer, incoming.c_str(), 0, nullptr, nullptr));
-  const Owned<git_indexer> owner(indexer, git_indexer_free);
-  git_indexer_progress counts{};
-  receive([&](std::string_view bytes) {
-    check_write(git_indexer_append(indexer, bytes.data(), bytes.size(), &counts));
-  });
-  check_write(git_indexer_commit(indexer, &counts));
-
+void Repository::add_packs(const std::function<void(const std::string&)>& fetch) {
+  const std::string incoming = base::join(base::real_path(folder_).value_or(folder_), "incoming");
+  fetch(incoming);
+  const std::string packs = base::join(incoming, "objects/pack");
   // A pack counts from when its index is there.
   for (const char* ending : {".pack", ".idx"}) {
-    const std::string name = std::string("pack-") + git_indexer_name(indexer) + ending;
-    base::move_file(base::join(incoming, name), base::join(folder_, "objects/pack/" + name));
+    for (const base::FolderEntry& file : children(packs)) {
+      if (file.name.ends_with(ending))
+        base::move_file(base::join(packs, file.name), base::join(folder_, "objects/pack/" + file.name));
+    }
   }
+  base::remove_tree(incoming);
   open_packs();
 }
 

@@ -1,15 +1,14 @@
-// Git objects on this machine, through libgit2: a repository of the user's, or the cache's bare one for a
-// URL.
+// The cache's git objects for one URL, read through libgit2.
 //
-// The cache's is only a folder of packs, with no refs or settings that could be stale or hold a secret.
+// Its folder holds only objects/pack, with no refs or settings that could be stale or hold a secret.
 // - Whoever uses it holds an flock on the folder, which eviction takes too. Its mtime is its last use.
-// - A pack is indexed aside and moved in whole, so a killed fetch leaves nothing that is read.
+// - Git fetches into a new bare repository, incoming/, whose packs are then moved in whole. So a killed fetch
+//   leaves nothing that is read, and no lock or list of shallow commits can mislead the next one.
 // - Each object is checked against its id when it is read. A bad or missing one is an ObjectFault.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -28,14 +27,6 @@ namespace actions {
 // Forty hexadecimal digits, in lower case.
 using ObjectId = std::string;
 bool is_object_id(std::string_view text);
-
-struct Ref {
-  ObjectId id;
-  ObjectId commit;  // differs for an annotated tag
-};
-
-// By full name: HEAD, refs/heads/… and refs/tags/….
-using Refs = std::map<std::string, Ref>;
 
 struct ObjectFault : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -56,15 +47,12 @@ class Repository {
  public:
   using Consumer = std::function<void(std::string_view)>;
 
-  // The repository at a file: URL, which is only read.
-  static Repository local(const Url& url);
-  // Waits until no other process uses the cache's repository for `url`, and makes it if there is none.
-  static Repository cached(const std::string& repositories, const Url& url);
-
-  Repository(Repository&&) = default;
+  // Waits until no other process uses the repository for `url`, and makes it if there is none.
+  Repository(const std::string& repositories, const Url& url);
+  Repository(const Repository&) = delete;
+  Repository& operator=(const Repository&) = delete;
   ~Repository();
 
-  Refs refs() const;
   // The commit that an id or its first digits name, through tags. Throws PKG0006 if they name several.
   std::optional<ObjectId> find_commit(const std::string& digits) const;
   // Nullopt if the commit is not here, or came without its files.
@@ -73,12 +61,11 @@ class Repository {
   uint64_t size_of(const ObjectId& blob) const;
   void read(const ObjectId& blob, const Consumer& consume) const;
 
-  // These are for the cache's repositories. `receive` passes the bytes of one pack to its argument.
-  void add_pack(const std::function<void(const Consumer&)>& receive);
+  // `fetch` makes a bare repository at the absolute path that it is given, and fetches into it.
+  void add_packs(const std::function<void(const std::string& folder)>& fetch);
   void clear();
 
  private:
-  Repository();
   void open_packs();
 
   std::string folder_;

@@ -11,6 +11,7 @@ namespace actions {
 
 // Of one download or one pack. LLVM's source archive has 150 MiB.
 inline constexpr uint64_t most_transfer_bytes = uint64_t{8} << 30;
+inline constexpr int most_redirects = 10;
 
 struct FetchSettings {
   std::vector<std::string> urls;  // mirrors of one source, which may hold passwords

@@ -28,15 +28,13 @@ struct Url {
   bool has_password() const { return login.find(':') != std::string::npos; }
   // Whether a login for this URL may go to `next`: the same origin, or the same host by a step up to https.
   bool shares_login_with(const Url& next) const;
+  std::string_view scheme_name() const;
   // "https://host:port", without the login.
   std::string origin() const;
   std::string decoded_path() const;
   std::string whole() const;
   std::string shown() const;
 };
-
-// "user:password", escaped for a URL.
-std::string login_in_url(std::string_view user, std::string_view password);
 
 // Text from a server or a repository, made fit for one line of a message.
 std::string one_line(std::string_view text);

@@ -1,4 +1,4 @@
-#include "base/netrc.h"
+#include "net/netrc.h"
 
 #include <algorithm>
 #include <vector>
@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-namespace base {
+namespace net {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
@@ -18,9 +18,9 @@ struct Entry {
 };
 
 std::string netrc_text() try {
-  const std::string home = environment_variable("HOME").value_or("");
-  return read_file(environment_variable("NETRC").value_or(home + "/.netrc")).value_or("");
-} catch (const Error&) {
+  const std::string home = base::environment_variable("HOME").value_or("");
+  return base::read_file(base::environment_variable("NETRC").value_or(home + "/.netrc")).value_or("");
+} catch (const base::Error&) {
   return {};
 }
 
@@ -52,23 +52,23 @@ std::string pop_word(std::string_view& text) {
 
 // Its body lasts from the next line to an empty one.
 void skip_macro(std::string_view& text) {
-  pop_line(text);
-  while (!text.empty() && pop_line(text).find_first_not_of(blanks) != std::string_view::npos) continue;
+  base::pop_line(text);
+  while (!text.empty() && base::pop_line(text).find_first_not_of(blanks) != std::string_view::npos) continue;
 }
 
 std::string plain_host(std::string_view host) {
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  return lower_case(host);
+  return base::lower_case(host);
 }
 
 std::vector<Entry> entries_in(std::string_view text) {
   std::vector<Entry> entries(1);  // for what comes before any `machine`
   while (skip_blanks(text)) {
     if (text.front() == '#') {
-      pop_line(text);
+      base::pop_line(text);
       continue;
     }
-    const std::string keyword = lower_case(pop_word(text));
+    const std::string keyword = base::lower_case(pop_word(text));
     if (keyword == "machine") entries.push_back({.host = plain_host(pop_word(text))});
     if (keyword == "default") entries.emplace_back();
     if (keyword == "login") entries.back().login.user = pop_word(text);
@@ -91,4 +91,4 @@ std::optional<Login> netrc_login(std::string_view host, std::string_view user) {
   return std::nullopt;
 }
 
-}  // namespace base
+}  // namespace net
