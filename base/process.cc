@@ -127,15 +127,12 @@ Process::Process(const ProcessOptions& options) : own_session_(options.own_sessi
     const BlockedSignals blocked;
     // Only the id is kept: Boost's handle and its context hold four descriptors, and there is a keeper a job.
     launcher(context.get_executor(), error, *program, arguments, setup).detach();
-  } catch (const boost::system::system_error& failure) {
-    error = failure.code();
+  } catch (const boost::system::system_error&) {
+    // The child runs, and only the handle could not be made, as where `pidfd_open` is refused.
   }
   id_ = launcher.pid;
   if (!error) return;
-  if (id_ > 0) {
-    kill();
-    wait();
-  }
+  if (id_ > 0) wait();
   fail(error.value(), "start", name);
 }
 

@@ -274,6 +274,12 @@ TEST_F(Git, BusyServerIsAskedAgainAndARedirectLoopEnds) {
   expect_refused("PKG0007", "redirects more than 10 times");
 }
 
+TEST_F(Git, WebPageInPlaceOfARepositoryIsNamed) {
+  write_file(served_ / "page/info/refs", "<html>Sign in</html>\n");
+  use_git(web().url("page"), "tag = 'v1'");
+  expect_refused("PKG0007", "web page");
+}
+
 TEST_F(Git, MachineWithoutGitIsToldSo) {
   lib_.commit_printing(1);
   use_git(web().url("lib"));

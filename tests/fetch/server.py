@@ -134,7 +134,8 @@ class Web(http.server.BaseHTTPRequestHandler):
     def file(self, path):
         if not path.is_file():
             return 404, {"Content-Type": "text/html"}, b"<html>Not found</html>"
-        headers = {"Content-Type": "text/html" if path.suffix == ".html" else "application/octet-stream"}
+        is_page = path.suffix == ".html" or path.name == "refs"
+        headers = {"Content-Type": "text/html" if is_page else "application/octet-stream"}
         if "encoded" in self.modes:
             headers = {"Content-Type": "text/html", "Content-Encoding": "gzip"}
         return 200, headers, path.read_bytes()

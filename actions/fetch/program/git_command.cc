@@ -107,7 +107,7 @@ GitResult run_git(const FetchSettings& settings, const Url& source, const GitCom
       throw stalled(source, settings);
   }
   GitResult result{.status = process.wait(), .output = output.text(), .errors = errors.text()};
-  if (result.status == 0) return result;
+  if (result.status == 0 && !result.output.empty()) return result;
   if (result.errors.starts_with("unknown option: --config-env"))
     throw git_needed("and " + *git + " is too old");
   result.trace = trace.text();

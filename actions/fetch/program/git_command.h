@@ -24,7 +24,8 @@ struct GitResult {
   int status = 0;
   std::string output;
   std::string errors;
-  std::string trace;  // of the HTTP exchanges and of git's packets
+  std::string
+      trace;  // of the HTTP exchanges and of git's packets, unless git succeeded and printed something
 };
 
 // `source` is for messages. Throws if there is no git of version 2.31 or later.

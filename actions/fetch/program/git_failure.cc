@@ -109,6 +109,10 @@ void throw_git_failure(const Url& source, const Url& address, const GitResult& r
     throw_http_status(source, address, head.status, head.retry_after, explanation);
   }
   if (base::contains(head.content_type, "html")) throw no_repository(source);
+  if (says(result, {"dumb http"})) {
+    throw unreachable(source, "the server does not speak git's smart HTTP protocol",
+                      "use the URL that `git clone` takes, over ssh if the server only serves plain files");
+  }
   if (address.scheme == Scheme::Https &&
       says(result, {"certificate verification failed", "SSL certificate", "subject name", "CA cert"}))
     throw unverified(source, cause);

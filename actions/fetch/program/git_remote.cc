@@ -73,7 +73,10 @@ const Refs& GitRemote::refs(bool needs_head) {
   GitCommand command{.arguments = {"ls-remote"}};
   if (!needs_head && source_.scheme != Scheme::File) command.arguments = {"ls-remote", "--heads", "--tags"};
   try {
-    return refs_.emplace(parse_refs(contact(command).output, source_));
+    const GitResult result = contact(command);
+    // Git may take a web page for an empty repository.
+    if (base::contains(last_http_head(result.trace).content_type, "html")) throw no_repository(source_);
+    return refs_.emplace(parse_refs(result.output, source_));
   } catch (const base::Error& error) {
     if (source_.query.empty()) throw;
     base::Diagnostic diagnostic = error.diagnostic();

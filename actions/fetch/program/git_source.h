@@ -8,6 +8,7 @@
 
 #include "actions/fetch/program/git_remote.h"
 #include "actions/fetch/program/repository.h"
+#include "base/diagnostic.h"
 
 namespace actions {
 
