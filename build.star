@@ -1,7 +1,7 @@
 """What tenon.toml cannot say of Tenon's own build."""
 
 _COMMON_HEADERS = [
-    "algorithm", "array", "atomic", "chrono", "deque", "fmt/core.h", "functional", "map", "memory", "mutex",
+    "algorithm", "array", "atomic", "chrono", "deque", "functional", "map", "memory", "mutex",
     "optional", "set", "span", "string", "thread", "unordered_map", "variant", "vector",
 ]
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "project/manifest/document.h"
+#include "remote/header.h"
 
 namespace project {
 namespace {
@@ -47,7 +48,7 @@ void read_remote(Table table, const std::string& folder, remote::Config& config)
   }
   remote.cache_headers = remote.executor_headers = read_pairs(table.find("headers"));
   for (const auto& [name, value] : remote.cache_headers) {
-    if (!remote::is_header(name, value))
+    if (!remote::is_valid_header(name, value))
       table.find("headers")->refuse("has one that HTTP cannot carry", "use printable ASCII, on one line");
   }
   remote.platform = read_pairs(table.find("platform"));

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "remote/header.h"
 
 namespace remote {
 namespace {
@@ -57,12 +58,6 @@ bool is_server_url(std::string_view url, bool for_execution) {
   return scheme == "grpc" || scheme == "grpcs" || (!for_execution && (scheme == "http" || scheme == "https"));
 }
 
-bool is_header(const std::string& name, const std::string& value) {
-  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
-  return !name.empty() && std::ranges::all_of(name, fits) &&
-         std::ranges::none_of(value, [](unsigned char c) { return c < ' ' || c > '~'; });
-}
-
 std::string config_path() {
   const std::optional<std::string> own = base::environment_variable("XDG_CONFIG_HOME");
   return own.value_or(base::environment_variable("HOME").value_or("") + "/.config") + "/tenon/config.toml";
@@ -106,7 +101,7 @@ std::optional<Config> choose_servers(const Options& given, Config config, const 
   servers.cache_may_use_certificate = is_configured(servers.cache_url);
   for (const std::string& header : given.headers) {
     const size_t equals = header.find('=');
-    if (equals == std::string::npos || !is_header(header.substr(0, equals), header.substr(equals + 1))) {
+    if (equals == std::string::npos || !is_valid_header(header.substr(0, equals), header.substr(equals + 1))) {
       throw base::Error("CLI0001", "a --remote-header is not NAME=VALUE in printable ASCII",
                         "write it as in --remote-header 'Authorization=Bearer TOKEN'");
     }

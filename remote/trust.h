@@ -36,6 +36,5 @@ std::optional<Config> choose_servers(const Options& given, Config config, const 
 base::Diagnostic unused_cache_warning(const Suggestion& manifest);
 
 bool is_server_url(std::string_view url, bool for_execution);
-bool is_header(const std::string& name, const std::string& value);
 
 }  // namespace remote

@@ -15,8 +15,9 @@
 #include <regex>
 
 #include "actions/paths.h"
+#include "actions/toolchain/llvm.h"
 #include "base/helper_main.h"
-#include "base/spawn.h"
+#include "base/process.h"
 
 namespace {
 
@@ -32,8 +33,8 @@ std::vector<Words> run(std::string_view tool, Words arguments, const std::string
                     "SOURCE_DATE_EPOCH=0", "TMPDIR=" + temp("")};
   if (!setting.empty()) environment.push_back(setting);
   const std::string log = temp("log");
-  const bool succeeded = base::succeeds(
-      base::spawn({arguments, environment, {{STDERR_FILENO, base::create_file(log, 0644).get()}}}));
+  base::Process process({arguments, environment, {{STDERR_FILENO, base::create_file(log, 0644).get()}}});
+  const bool succeeded = process.wait() == 0;
   const Words lines = base::split(base::read_file(log).value_or(""), "\n");
   if (!succeeded)
     throw base::Error(
@@ -133,7 +134,7 @@ void write_runtime(const std::string& target, const std::string& kind, const std
   if (windows) probe({"-shared"}, "shared");
   // zig hides every symbol of these, so that a plugin could not share them with its program.
   for (const std::string& name : glibc&& cxx ? Words{"libc++.a", "libc++abi.a", "libunwind.a"} : Words()) {
-    run("llvm-objcopy-20", {"--wildcard", "--set-symbol-visibility=*=default", base::join(folder, name),
+    run(llvm_program("llvm-objcopy"), {"--wildcard", "--set-symbol-visibility=*=default", base::join(folder, name),
                             base::join(folder, "exported-" + name)});
     lists["exported"] += base::join(place, "exported-" + name) + "\n";
   }

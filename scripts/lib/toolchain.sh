@@ -1,14 +1,19 @@
 # Installs the zig toolchain: one tree, the same bytes on every machine, named by its `identity` file.
 
+# Tenon's code has the version of LLVM. The builds below must be those of that release.
+llvm_minor=$(sed -n 's/.* llvm_version = "\(.*\)";/\1/p' "$root/actions/toolchain/llvm.h")
+llvm_major=${llvm_minor%.*}
+llvm_release=$llvm_minor.8
+
 toolchain_builds=(
   zig_impl_linux-64=0.15.2=h79395d0_15
-  lld=20.1.8=hef48ded_1
-  llvm-tools-20=20.1.8=h3b15d91_1
-  libllvm20=20.1.8=hf7376ad_1
-  libclang-cpp20.1=20.1.8=default_h99862b1_16
-  libclang13=20.1.8=default_h746c552_14
-  compiler-rt_linux-64=20.1.8=hffcefe0_1
-  compiler-rt=20.1.8=hb700be7_1
+  "lld=$llvm_release=hef48ded_1"
+  "llvm-tools-$llvm_major=$llvm_release=h3b15d91_1"
+  "libllvm$llvm_major=$llvm_release=hf7376ad_1"
+  "libclang-cpp$llvm_minor=$llvm_release=default_h99862b1_16"
+  "libclang13=$llvm_release=default_h746c552_14"
+  "compiler-rt_linux-64=$llvm_release=hffcefe0_1"
+  "compiler-rt=$llvm_release=hb700be7_1"
   libgcc=16.2.0=ha9f2e26_7
   libstdcxx=16.2.0=h934c35e_7
   libzlib=1.3.2=h25fd6f3_3
@@ -17,7 +22,7 @@ toolchain_builds=(
   libiconv=1.18=h0cb94f2_3
 )
 
-# The programs kept from llvm-tools-20.
+# The programs kept from llvm-tools.
 toolchain_llvm_tools=(cov nm objcopy objdump profdata symbolizer)
 
 # Raise this when `finish_toolchain` changes what it makes, so that older trees are not reused.
@@ -37,18 +42,18 @@ tree_identity() (
   } | sha256sum | cut -d' ' -f1
 )
 
-# Removes the files of llvm-tools-20, as the installer recorded them, but for the programs that we keep.
+# Removes the files of llvm-tools, as the installer recorded them, but for the programs that we keep.
 prune_llvm_tools() {
   perl -e '
-    my ($prefix, @tools) = @ARGV;
-    my %keep = map { ("bin/llvm-$_-20" => 1) } @tools;
+    my ($prefix, $major, @tools) = @ARGV;
+    my %keep = map { ("bin/llvm-$_-$major" => 1) } @tools;
     chdir $prefix or die "$prefix: $!\n";
-    -x or die "llvm-tools-20 has no $_\n" for keys %keep;
-    my ($record) = glob "conda-meta/llvm-tools-20-*.json";
-    open my $in, "<", $record or die "no record of llvm-tools-20: $!\n";
+    -x or die "llvm-tools-$major has no $_\n" for keys %keep;
+    my ($record) = glob "conda-meta/llvm-tools-$major-*.json";
+    open my $in, "<", $record or die "no record of llvm-tools-$major: $!\n";
     my ($files) = do { local $/; <$in> } =~ /"files":\s*\[(.*?)\]/s or die "$record lists no files\n";
     $keep{$_} or unlink or die "$_: $!\n" for $files =~ /"([^"]+)"/g;
-  ' "$1" "${toolchain_llvm_tools[@]}"
+  ' "$1" "$llvm_major" "${toolchain_llvm_tools[@]}"
 }
 
 # finish_toolchain PREFIX: removes all that depends on where, how and by whom PREFIX was installed.
