@@ -9,7 +9,7 @@ function(remote_tests name)
   file(GENERATE OUTPUT "$<TARGET_FILE:${name}>.paths" CONTENT "$<TARGET_FILE:tenon>\n${PROJECT_SOURCE_DIR}\n")
 endfunction()
 
-remote_tests(tenon_remote_client access_test.cc client.cc execute_test.cc fault_test.cc transfer_test.cc)
+remote_tests(tenon_remote_client access_test.cc execute_test.cc fault_test.cc test_client.cc transfer_test.cc)
 target_link_libraries(tenon_remote_client PRIVATE tenon_remote)
 add_dependencies(tenon_remote_client tenon-remote)
 gtest_discover_tests(tenon_remote_client

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "remote/client.h"
 #include "remote/servers.h"
+#include "remote/test_client.h"
 #include "support/project.h"
 
 namespace tenon::test {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "remote/client.h"
 #include "remote/servers.h"
+#include "remote/test_client.h"
 #include "support/project.h"
 
 namespace tenon::test {

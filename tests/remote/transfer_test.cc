@@ -6,8 +6,8 @@
 #include <csignal>
 #include <thread>
 
-#include "remote/client.h"
 #include "remote/servers.h"
+#include "remote/test_client.h"
 #include "support/machine.h"
 #include "support/project.h"
 

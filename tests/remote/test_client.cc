@@ -1,4 +1,4 @@
-#include "remote/client.h"
+#include "remote/test_client.h"
 
 #include <atomic>
 #include <thread>
