@@ -163,7 +163,7 @@ std::optional<Index> Lineage::resolve(std::string_view path) const {
       continue;
     }
     ++links;
-    if (link->second.starts_with('/')) at = "/";
+    if (link->second.starts_with('/')) at = '/';
     rest = fmt::format("{}/{}", link->second, left);
     left = rest;
   }

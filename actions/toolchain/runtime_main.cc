@@ -134,7 +134,7 @@ void write_runtime(const std::string& target, const std::string& kind, const std
   if (windows) probe({"-shared"}, "shared");
   // zig hides every symbol of these, so that a plugin could not share them with its program.
   for (const std::string& name : glibc&& cxx ? Words{"libc++.a", "libc++abi.a", "libunwind.a"} : Words()) {
-    run(llvm_program("llvm-objcopy"), {"--wildcard", "--set-symbol-visibility=*=default", base::join(folder, name),
+    run(actions::llvm_program("llvm-objcopy"), {"--wildcard", "--set-symbol-visibility=*=default", base::join(folder, name),
                             base::join(folder, "exported-" + name)});
     lists["exported"] += base::join(place, "exported-" + name) + "\n";
   }

@@ -42,7 +42,7 @@ std::string urn_of(std::string_view content) {
   digest.bytes[6] = (digest.bytes[6] & 0x0f) | 0x80;
   digest.bytes[8] = (digest.bytes[8] & 0x3f) | 0x80;
   std::string uuid = digest.hex().substr(0, 32);
-  for (const size_t at : {20, 16, 12, 8}) uuid.insert(at, "-");
+  for (const size_t at : {20, 16, 12, 8}) uuid.insert(at, 1, '-');
   return "urn:uuid:" + uuid;
 }
 

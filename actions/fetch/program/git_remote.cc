@@ -1,5 +1,7 @@
 #include "actions/fetch/program/git_remote.h"
 
+#include <fmt/core.h>
+
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/git_failure.h"
 #include "actions/fetch/program/http.h"
@@ -17,7 +19,7 @@ constexpr const char* credential_helper =
     R"(!f() { printf 'username=%s\npassword=%s\n' "$TENON_GIT_USER" "$TENON_GIT_PASSWORD"; }; f)";
 
 std::string remote_key(std::string_view name) {
-  return std::string("remote.") + remote_name + "." + std::string(name);
+  return fmt::format("remote.{}.{}", remote_name, name);
 }
 
 Url rewritten(const FetchSettings& settings, const std::string& url) {
