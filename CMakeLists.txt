@@ -18,7 +18,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Members that an initialiser leaves out take their defaults, on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(-Wno-restrict) # gcc 12 sees overlaps in std::string that are not there
+  # gcc 12 reports overlaps and overflows in the standard library's inlined code that are not there.
+  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow)
 endif()
 if(TENON_WERROR)
   add_compile_options(-Werror)
