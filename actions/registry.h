@@ -24,6 +24,11 @@ struct Explanation {
 // Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.
 using Explainer = std::function<void(Explanation&, std::string_view log, const engine::Failure&)>;
 
+struct TestName {
+  std::string package;
+  std::string name;  // as its table has it; the action's label is what the user would type
+};
+
 struct ActionInfo {
   bool is_quiet = false;      // no line says that it starts, whatever its kind
   std::string_view package;   // of a unit, which is counted with the others of its package
@@ -33,6 +38,7 @@ struct ActionInfo {
   std::shared_ptr<const Explainer> explainer;  // called between dynamic nodes, so it may not wait
   std::string progress_file;                   // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs
   std::string maker;                           // of what it publishes; see project/out/stale_outputs.h
+  std::optional<TestName> test;                // of the run of a test or a bench
 };
 
 // The priority of an action that frees more work than any compile does.

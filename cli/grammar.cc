@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "actions/bind/program/languages.h"
 #include "base/installation.h"
@@ -25,8 +26,12 @@ class Grammar {
     add_build("run", project::Goal::Run, "Build a program and run it",
               "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
-    add_junit(add_build("test", project::Goal::Test, "Build tests and run them in the sandbox",
-                        "Tests to run; by default, all", "tenon test\ntenon test parser -v"));
+    CLI::App* test = add_build("test", project::Goal::Test, "Build programs and tests, and run the tests",
+                               "Tests to run, by name or pattern; by default, all",
+                               "tenon test\ntenon test parser -v\ntenon test 'net:*' --skip-tag slow\n"
+                               "tenon test unit -- --gtest_filter='Lexer.*'");
+    add_test_options(test);
+    test->add_flag("--list", options_.lists_tests, "Print the tests' names, and run none");
     add_build("bench", project::Goal::Bench, "Build benches and run them one at a time",
               "Benches to run; by default, all", "tenon bench --release");
     add_watch();
@@ -328,7 +333,37 @@ class Grammar {
     add_library_choice(command);
   }
 
-  void add_junit(CLI::App* command) {
+  static CLI::Option* add_list(CLI::App* command, const std::string& name, std::vector<std::string>& values,
+                               const std::string& type, const std::string& help) {
+    return command->add_option(name, values, help)
+        ->type_name(type)
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->take_all();
+  }
+
+  void add_test_options(CLI::App* command) {
+    project::TestOptions& tests = options_.request.tests;
+    add_list(command, "--tag", tests.tags, "TAG", "Only the tests with this tag; may be given several times");
+    add_list(command, "--skip-tag", tests.skipped_tags, "TAG", "Leave out the tests with this tag");
+    const auto choose_shard = [&tests](const std::string& given) {
+      std::istringstream text(given);
+      char slash = 0;
+      text >> tests.shard >> slash >> tests.shards;
+      if (!text || !text.eof() || slash != '/' || base::contains(given, "-") || tests.shard == 0 ||
+          tests.shard > tests.shards) {
+        throw base::Error("CLI0001", "--shard cannot be '" + given + "'",
+                          "write I/N, with I from 1 to N, as in --shard 1/4");
+      }
+    };
+    command->add_option_function<std::string>("--shard", choose_shard, "Run the Ith of N parts of the tests")
+        ->type_name("I/N");
+    command->add_flag("--rerun", tests.reruns, "Run the tests even if the cache has a pass");
+    command->add_option("--repeat", tests.repeat, "Run each test this often, or until it fails")
+        ->check(CLI::Range(1U, 1'000'000U).description(""))
+        ->type_name("N");
+    command->add_flag_callback(
+        "--no-capture", [&tests] { tests.captures = false; }, "Show the tests' output as it comes");
     command->add_option("--junit", options_.junit, "Write the outcomes there, as JUnit's XML")
         ->type_name("FILE");
   }
@@ -340,7 +375,7 @@ class Grammar {
     add_library_choice(watch);
     add_library_choice(add_build("build", project::Goal::Build, "Build at each change, which is the default",
                                  programs, "tenon watch build server", watch));
-    add_junit(add_build("test", project::Goal::Test, "Test at each change", "Tests to run; by default, all",
+    add_test_options(add_build("test", project::Goal::Test, "Test at each change", "Tests to run; by default, all",
                         "tenon watch test", watch));
   }
 

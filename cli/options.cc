@@ -45,6 +45,11 @@ void refuse_second_values(const CLI::App& command, std::map<std::string, std::st
   }
 }
 
+bool takes_arguments(const std::vector<std::string>& words) {
+  const std::string& command = words.front() == "watch" ? words.at(1) : words.front();
+  return command == "test" || words.front() == "run" || words.front() == "bench";
+}
+
 }  // namespace
 
 bool parse_options(int argc, char** argv, Options& options) {
@@ -52,8 +57,9 @@ bool parse_options(int argc, char** argv, Options& options) {
   const std::shared_ptr<CLI::App> app = make_parser(options);
   options.request.profile.clear();
   // What follows `--` is the program's, whatever it looks like.
-  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words.front() == "run") {
-    options.program_arguments.assign(dashes + 1, words.end());
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && takes_arguments(words)) {
+    (words.front() == "run" ? options.program_arguments : options.request.tests.arguments)
+        .assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
   options.json = std::ranges::find(words, "--json") != words.end();

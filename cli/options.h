@@ -61,6 +61,7 @@ struct Options {
   bool watches = false;
   std::string trace;
   std::string junit;
+  bool lists_tests = false;
 
   std::vector<std::string> program_arguments;
   bool library = false;

@@ -23,6 +23,18 @@ struct FetchOptions {
   std::optional<std::vector<std::string>> update;  // the git sources to resolve anew; none named means all
 };
 
+// For `test`; `bench` takes only the arguments.
+struct TestOptions {
+  std::vector<std::string> arguments;  // after each test's own
+  std::vector<std::string> tags;       // a test must have one of these, if there are any
+  std::vector<std::string> skipped_tags;
+  unsigned shard = 1;
+  unsigned shards = 1;
+  unsigned repeat = 1;
+  bool reruns = false;
+  bool captures = true;
+};
+
 struct Request {
   FetchOptions fetch;
   Goal goal = Goal::Build;
@@ -33,6 +45,7 @@ struct Request {
   actions::Platform platform = actions::host_platform;
   bool checks_links = true;
   std::string runner;
+  TestOptions tests;
   std::function<void(std::string_view line)> print;  // for build scripts
   std::optional<actions::ToolchainKind> toolchain;
   // For `bindgen`, in place of the root's own. A header outside the package has an absolute path.

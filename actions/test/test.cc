@@ -29,12 +29,16 @@ Words sanitizer_environment(Toolchain& toolchain, Instrumentation instrumentatio
   return variables;
 }
 
+std::string program_word(const engine::Input& program, const Runner& /*runner*/) {
+  return base::join(sandbox::work_folder_mark, program.path);
+}
+
 engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
   const bool by_itself = run.runner.command.empty();
   if (!by_itself) host.add_program(run.runner.command.front());
   base::append(run.host_folders, run.runner.folders);
   engine::ViewSpec view = by_itself ? host.for_programs(run.host_folders) : host.system(run.host_folders);
-  view.push_back({std::string(base::parent(run.program.path)), engine::InputFolder{}});
+  view.push_back({std::string(base::parent(run.programs.front().path)), engine::InputFolder{}});
   const Words for_sanitizer =
       sanitizer_environment(toolchain, run.instrumentation, sandbox::work_folder_mark);
   for (const engine::ViewMount& mount :
@@ -54,10 +58,10 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
                  .timeout = run.timeout}};
   if (run.needs_only_libc && by_itself && for_sanitizer.empty())
     action.policy.remote_execution = engine::RemoteExecution::WithAnyLibc;
-  action.arguments.push_back(base::relative_to(output_folder, run.program.path));
+  action.arguments.push_back(base::relative_to(output_folder, run.programs.front().path));
   base::append(action.arguments, run.arguments);
   for (engine::Input& file : action.inputs) file.path = output_path(file.path);
-  action.inputs.push_back(std::move(run.program));
+  base::append(action.inputs, run.programs);
   base::append(action.inputs, run.neighbours);
   if (run.instrumentation == Instrumentation::Coverage) {
     // The folder is there even if the program writes no counts.

@@ -13,8 +13,11 @@ namespace actions {
 
 struct TestRun {
   bool is_bench = false;
-  engine::Input program;
-  std::vector<engine::Input> neighbours;  // in the program's folder
+  // The built programs that it starts, and the libraries beside them. Without a `command` it runs the first.
+  std::vector<engine::Input> programs;
+  std::vector<engine::Input> neighbours;
+  // Its first word is an absolute path of this machine, one of `data`, or a `program_word`.
+  Words command;
   Runner runner;
   Instrumentation instrumentation = Instrumentation::None;
   bool needs_only_libc = false;
@@ -24,7 +27,15 @@ struct TestRun {
   std::vector<engine::Input> data;  // by paths within the working folder
   std::chrono::milliseconds timeout{0};
   bool confined = true;  // otherwise it has the machine and the caller's environment
+  unsigned retries = 0;
+  unsigned repeat = 1;
+  bool reruns = false;
+  bool captures = true;
 };
+
+// What stands for one of `programs` in a command, an argument or a variable: an absolute path that starts the
+// program, under the runner if there is one.
+std::string program_word(const engine::Input& program, const Runner& runner);
 
 // Under coverage, its output is the folder of counts.
 engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run);

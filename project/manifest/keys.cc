@@ -31,11 +31,14 @@ constexpr NativeKey keys[] = {
     {"exports", &Native::exports, "The symbols that a shared library exports", Form::Symbol},
     {"soVersion", &Native::so_version, "A shared library's version", Form::Version},
     {"versionScript", &Native::version_script, "A version script for the linker", Form::Path},
+    {"command", &Native::command, "What to run, in place of a program made from sources", Form::Any, true},
     {"args", &Native::args, "The program's arguments", Form::Any, true},
     {"data", &Native::data, "Patterns of files for its working folder", Form::Path, true},
     {"env", &Native::env, "Its variables", Form::Any, true},
     {"timeout", &Native::timeout, "The seconds that it may take", Form::Any, true},
     {"sandbox", &Native::sandbox, "False runs it unconfined and uncached", Form::Any, true},
+    {"tags", &Native::tags, "Words for --tag and --skip-tag to choose it by", Form::Word, true},
+    {"retries", &Native::retries, "How often it runs again if it fails", Form::Any, true},
 };
 
 template <class Item>

@@ -97,11 +97,14 @@ struct Native {
   Texts link_search;
   Texts beside_binary;
 
+  Texts command;
   Texts args;
   Texts data;
   std::map<std::string, std::string> env;
   std::optional<double> timeout;  // seconds
   std::optional<bool> sandbox;
+  Texts tags;
+  std::optional<unsigned> retries;
 };
 
 enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin, Tool };

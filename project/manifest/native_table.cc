@@ -49,6 +49,12 @@ void read(const Value& value, Form /*form*/, std::optional<double>& into) {
     value.refuse("must be more than 0 and at most a month", "it counts seconds");
 }
 
+void read(const Value& value, Form /*form*/, std::optional<unsigned>& into) {
+  if (value.integer() < 0 || value.integer() > most_retries)
+    value.refuse(fmt::format("must be from 0 to {}", most_retries), "it counts the runs after the first");
+  into = value.integer();
+}
+
 void read(const Value& value, Form /*form*/, std::map<std::string, std::string>& into) {
   const Table table = value.table();
   for (const Value& variable : table.values()) {

@@ -9,6 +9,8 @@ namespace project {
 // In seconds: a month.
 inline constexpr int longest_timeout = 30 * 24 * 3600;
 
+inline constexpr int most_retries = 100;
+
 // Those of [generate]; a native table has one more.
 const std::vector<std::string>& target_layer_names();
 std::vector<std::string> native_layer_names();

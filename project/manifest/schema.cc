@@ -72,6 +72,9 @@ struct NativeShape {
   Json operator()(std::optional<double> Native::* /*member*/) const {
     return {{"type", "number"}, {"exclusiveMinimum", 0}, {"maximum", longest_timeout}};
   }
+  Json operator()(std::optional<unsigned> Native::* /*member*/) const {
+    return {{"type", "integer"}, {"minimum", 0}, {"maximum", most_retries}};
+  }
   Json operator()(std::vector<FileRule> Native::* /*member*/) const {
     return list_of(table_of(fields::file_rule));
   }

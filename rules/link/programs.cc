@@ -155,28 +155,35 @@ class Linker {
     const Native& native = program.target.keys;
     const bool is_bench = program.target.program->kind == ProgramKind::Bench;
     const double default_timeout = is_bench ? 0 : 600;
+    const project::TestOptions& options = context_.request.tests;
+    actions::Words arguments = values_of(native.args);
+    base::append(arguments, options.arguments);
     actions::LinkLine needs;
     add_link_needs(linked.parts, needs, context_);
     for (const Linked* plugin : plugins_) add_link_needs(plugin->parts, needs, context_);
     engine::Action action =
         actions::test_action(context_.toolchain, context_.host,
                              {.is_bench = is_bench,
-                              .program = linked.binary,
+                              .programs = {linked.binary},
                               .neighbours = std::move(neighbours),
                               .runner = actions::find_runner(context_.platform, context_.request.runner,
                                                              context_.engine().reads()),
                               .instrumentation = context_.profile.compile.instrumentation,
                               .needs_only_libc = context_.toolchain.is_bundled() && !needs.sees_host,
                               .host_folders = needs.host_folders,
-                              .arguments = values_of(native.args),
+                              .arguments = std::move(arguments),
                               .environment = native.env,
                               .data = data_of(program),
                               .timeout = std::chrono::milliseconds(
                                   std::llround(std::ceil(native.timeout.value_or(default_timeout) * 1000))),
-                              .confined = native.sandbox.value_or(true)});
+                              .confined = native.sandbox.value_or(true),
+                              .retries = native.retries.value_or(0),
+                              .repeat = options.repeat,
+                              .reruns = options.reruns,
+                              .captures = options.captures});
     action.name = "run " + linked.binary.path;
     action.label = program.target.program->name.value;
-    return context_.registry.add(std::move(action), {});
+    return context_.registry.add(std::move(action), {.test = actions::TestName{program.package().name(), program.target.name.value}});
   }
 
   std::vector<Linked>& programs_;
