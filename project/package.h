@@ -1,9 +1,10 @@
-// One package of a build, and the ways through the graph of them.
+// One package of a build, with the packages that it names.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "engine/action.h"
 #include "project/manifest/model.h"
 
@@ -20,19 +21,24 @@ struct Package {
   Manifest manifest;
   engine::TreeSource source;  // a LocalTree or a ProducedTree
   std::string folder;         // absolute; of a local package, with no link in it
-  std::string shown;  // the same from the root's folder, as the user would name it; empty for the root
-  const Source* named = nullptr;     // where a manifest says that it is; null for the root
-  const Source* declared = nullptr;  // the same without the root's [override]
+  std::string shown;          // the same from the top, as the user would name it; empty for the top
+  bool is_member = false;     // a package that is built on its own is the one member of its workspace
+  const Source* named = nullptr;     // where a manifest says that it is; null for a member
+  const Source* declared = nullptr;  // the same without the top's [override]
+  std::string fetched_from;          // see Sources::Identity::tree
+
+  std::vector<std::string> features;  // those that are on, in the order of its manifest
+  // Without the optional ones that are off.
   std::vector<Edge> dependencies;
-  std::vector<Edge> dev_dependencies;  // only the root's are loaded
+  std::vector<Edge> dev_dependencies;  // only of a member
+  std::vector<Edge> build_dependencies;
 
   const std::string& name() const { return manifest.name.value; }
-  bool is_root() const { return shown.empty(); }
+  bool is_top() const { return shown.empty(); }
   bool is_fetched() const { return std::holds_alternative<engine::ProducedTree>(source); }
+  std::string manifest_path() const { return base::join(shown, manifest_name); }
 };
 
 using PackageList = std::vector<const Package*>;
 
-// Those whose headers and public defines reach a package with these dependencies, the nearest first.
-PackageList visible_through(const std::vector<Edge>& edges);
 }  // namespace project

@@ -3,48 +3,56 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "actions/paths.h"
 #include "base/url.h"
+#include "project/cycles.h"
+#include "project/features.h"
 #include "project/manifest/parse.h"
 #include "project/manifest/source.h"
-#include "project/size_limits.h"
+#include "project/manifests.h"
+#include "project/workspace.h"
 
 namespace project {
 namespace {
 
-// Dev-dependencies are no part of it: one may depend on the root, whose tests are not the root.
-void refuse_cycles(const Package& package, PackageList& path, std::unordered_set<const Package*>& done) {
-  constexpr size_t deepest = 1000;
-  if (done.contains(&package)) return;
-  path.push_back(&package);
-  for (const Edge& edge : package.dependencies) {
-    std::string cycle;
-    for (auto at = std::ranges::find(path, edge.package); at != path.end(); ++at)
-      cycle += (*at)->name() + " -> ";
-    if (!cycle.empty()) {
-      throw base::Error("PKG0010", "dependencies form a cycle: " + cycle + edge.package->name(),
-                        "remove one of them, or move what both need into a third package",
-                        edge.declared->name.span);
+// Dev-dependencies are no part of it: one may depend on the package, whose tests are not the package.
+void refuse_cycles(const std::deque<Package>& packages) {
+  CycleCheck<Package> check("dependencies", "remove one of them, or move what both need into a third package", &Package::name);
+  const auto edges_of = [](const Package& package) {
+    CycleCheck<Package>::Edges edges;
+    for (const std::vector<Edge>* kind : {&package.dependencies, &package.build_dependencies}) {
+      for (const Edge& edge : *kind) edges.emplace_back(edge.package, edge.declared->name.span);
     }
-    if (path.size() >= deepest) {
-      throw base::Error("PKG0010", fmt::format("dependencies go more than {} deep", deepest), "flatten them",
-                        edge.declared->name.span);
-    }
-    refuse_cycles(*edge.package, path, done);
+    return edges;
+  };
+  for (const Package& package : packages) check.visit(package, edges_of);
+}
+
+PackageList choose_members(const PackageList& members, const Request& request) {
+  std::vector<std::string> known;
+  PackageList chosen;
+  for (const Package* member : members) {
+    known.push_back(member->name());
+    if (request.packages.empty() ? request.start.empty() || member->shown == request.start
+                                 : std::ranges::count(request.packages, member->name()) > 0)
+      chosen.push_back(member);
   }
-  path.pop_back();
-  done.insert(&package);
+  for (const std::string& name : request.packages) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw base::Error("CLI0001", fmt::format("the workspace has no member '{}'", name),
+                      choices_for(name, known, "list its folder in `members` under [workspace]"));
+  }
+  return chosen;
 }
 
 // It reads manifests in the order in which they were named, whichever arrives first, so that no message and
 // no line of the lock depends on timing. When it has to wait for one, its next call goes on from there.
 class Resolver {
  public:
-  Resolver(Manifest manifest, Sources& sources, engine::Engine& engine) : engine_(engine), sources_(sources) {
-    Package& top = all_.emplace_back(std::move(manifest), engine::LocalTree{engine.root()}, engine.root());
-    requirements_[top.name()] = {.identity = engine.root(), .package = &top};
+  Resolver(Manifest top, const Request& request, Sources& sources, engine::Engine& engine)
+      : request_(request), engine_(engine), sources_(sources), manifests_(engine) {
+    packages_.all.emplace_back(std::move(top), engine::LocalTree{engine.root()}, engine.root());
   }
 
   Packages resolve();
@@ -55,61 +63,116 @@ class Resolver {
     SourceRequest wanted;
     const Package* by = nullptr;
     const Dependency* declared = nullptr;
-    std::string identity;
+    Sources::Identity identity;
     Package* package = nullptr;
   };
 
-  const Package& root() const { return all_.front(); }
+  const Package& top() const { return packages_.top(); }
+  void add_members();
+  void add_member(Package& member);
+  void follow(const Package& package);
   void require(const Package& from, const Dependency& dependency);
   Package read(const Requirement& requirement);
   std::string chain_to(const Package& package) const;
   std::string spelling(const SourceRequest& wanted) const;
   void connect();
+  void warn_of_unused_overrides();
 
+  const Request& request_;
   engine::Engine& engine_;
   Sources& sources_;
-  std::deque<Package> all_;
-  size_t followed_ = 0;  // how many of them have had their dependencies required
+  DependencyManifests manifests_;
+  FeatureResolver features_;
+  Packages packages_;
+  bool has_members_ = false;
   base::TextMap<Requirement> requirements_;
+  std::deque<std::pair<const Package*, const Dependency*>> unrequired_;
   std::deque<Requirement*> unread_;
 };
 
 Packages Resolver::resolve() {
-  while (followed_ < all_.size() || !unread_.empty()) {
-    if (followed_ == all_.size()) {
+  if (!std::exchange(has_members_, true)) add_members();
+  while (true) {
+    for (const auto& use : features_.take_turned_on()) unrequired_.push_back(use);
+    if (!unrequired_.empty()) {
+      require(*unrequired_.front().first, *unrequired_.front().second);
+      unrequired_.pop_front();
+    } else if (!unread_.empty()) {
       Requirement& next = *unread_.front();
-      next.package = &all_.emplace_back(read(next));
+      next.package = &packages_.all.emplace_back(read(next));
       unread_.pop_front();
+      follow(*next.package);
+    } else if (const std::string* name = features_.next_package()) {
+      features_.step(*requirements_.at(*name).package);
+    } else {
+      break;
     }
-    const Package& package = all_[followed_];
-    for (const Dependency& dependency : package.manifest.dependencies) require(package, dependency);
-    if (followed_ == 0) {
-      for (const Dependency& dependency : package.manifest.dev_dependencies) require(package, dependency);
-    }
-    ++followed_;
   }
   connect();
+  // What is off even with every feature of every member is no part of the workspace.
+  if (request_.features.all && packages_.chosen.size() == packages_.members.size()) packages_.has_unread = false;
+  refuse_cycles(packages_.all);
+  if (!packages_.has_unread) warn_of_unused_overrides();
+  return std::move(packages_);
+}
 
-  std::vector<base::Diagnostic> warnings;
-  for (const Dependency& chosen : root().manifest.overrides) {
+void Resolver::add_members() {
+  if (top().manifest.has_package) add_member(packages_.all.front());
+  for (const Text& folder : member_folders(top().manifest, engine_)) {
+    const std::string disk = base::join(engine_.root(), folder.value);
+    add_member(packages_.all.emplace_back(read_member_manifest(folder.value, top().manifest, engine_, request_),
+                                          engine::LocalTree{disk}, disk, folder.value));
+    if (engine_.reads().stamp(base::join(disk, lock_name)).type == base::FileType::Absent) continue;
+    packages_.warnings.push_back({.code = "PKG0019",
+        .message = fmt::format("{} is not used, since a workspace has one lock, at its top", base::join(folder.value, lock_name)),
+        .help = "delete it; to keep one of its commits, name that with `rev` in the dependency",
+        .span = folder.span,
+        .severity = base::Severity::Warning});
+  }
+  if (packages_.members.empty()) {
+    throw base::Error("PKG0017", "the workspace has no members", R"(add members = ["libs/*"] under [workspace], or add a [package])",
+                      top().manifest.top_keys.front().span);
+  }
+  packages_.chosen = choose_members(packages_.members, request_);
+  features_.start(packages_.members, packages_.chosen, request_.features);
+}
+
+void Resolver::add_member(Package& member) {
+  member.is_member = true;
+  const auto [other, added] = requirements_.try_emplace(member.name(), Requirement{.identity = {member.folder}, .package = &member});
+  if (!added) {
+    throw base::Error("PKG0017", fmt::format("two members are called '{}'", member.name()),
+                      fmt::format("rename this one, or the one in {}", other->second.package->manifest_path()), member.manifest.name.span);
+  }
+  packages_.members.push_back(&member);
+  follow(member);
+}
+
+void Resolver::follow(const Package& package) {
+  for (const Dependency* dependency : dependencies_of(package)) {
+    if (!dependency->is_optional) unrequired_.emplace_back(&package, dependency);
+  }
+}
+
+void Resolver::warn_of_unused_overrides() {
+  for (const Dependency& chosen : top().manifest.overrides) {
     if (requirements_.contains(chosen.name.value)) continue;
-    warnings.push_back(
+    packages_.warnings.push_back(
         {.code = "PKG0015",
          .message = fmt::format("nothing depends on '{}', so its override has no effect", chosen.name.value),
          .help = "check its spelling, or remove it",
          .span = chosen.name.span,
          .severity = base::Severity::Warning});
   }
-  return {std::move(all_), std::move(warnings)};
 }
 
 void Resolver::require(const Package& from, const Dependency& dependency) {
   const std::string& name = dependency.name.value;
   SourceRequest wanted{{name}, &dependency.source, &from};
-  for (const Dependency& chosen : root().manifest.overrides) {
-    if (chosen.name.value == name) wanted = {{name}, &chosen.source, &root()};
+  for (const Dependency& chosen : top().manifest.overrides) {
+    if (chosen.name.value == name) wanted = {{name}, &chosen.source, &top()};
   }
-  const std::string identity = sources_.identity(wanted);
+  const Sources::Identity identity = sources_.identity(wanted);
   const auto [place, added] = requirements_.try_emplace(name, wanted, &from, &dependency, identity);
   if (added) {
     unread_.push_back(&place->second);
@@ -117,14 +180,14 @@ void Resolver::require(const Package& from, const Dependency& dependency) {
   }
   const Requirement& first = place->second;
   if (first.identity == identity) return;
-  const bool is_root = first.by == nullptr;
-  const std::string chosen = is_root ? "{ path = \".\" }" : spelling(first.wanted);
+  const bool is_member = first.by == nullptr;
+  const std::string chosen = is_member ? spell_source({.locations = {{actions::as_argument(first.package->shown)}}}) : spelling(first.wanted);
   throw base::Error({.code = "PKG0005",
                      .message = fmt::format("there are two sources for the package '{}'", name),
                      .help = fmt::format("choose one in {}: under [override], add {} = {}", manifest_name,
                                          toml_key(name), chosen),
                      .span = dependency.source.location().span,
-                     .notes = {is_root ? name + " is the root package"
+                     .notes = {is_member ? name + (packages_.is_workspace() ? " is a member of the workspace" : " is the root package")
                                        : fmt::format("{} -> {} = {}", chain_to(*first.by), name, chosen),
                                fmt::format("{} -> {} = {}", chain_to(from), name, spelling(wanted))}});
 }
@@ -134,7 +197,7 @@ std::string Resolver::chain_to(const Package& package) const {
   return by == nullptr ? package.name() : chain_to(*by) + " -> " + package.name();
 }
 
-// As the root's manifest would say it.
+// As the top manifest would say it.
 std::string Resolver::spelling(const SourceRequest& wanted) const {
   Source source = *wanted.source;
   for (Text& location : source.locations) {
@@ -155,26 +218,26 @@ Package Resolver::read(const Requirement& requirement) {
   Package package{.source = sources_.fetch(requirement.wanted).get(),
                   .named = requirement.wanted.source,
                   .declared = &requirement.declared->source};
-  std::optional<std::string> text;
   if (const auto* local = std::get_if<engine::LocalTree>(&package.source)) {
     package.folder = local->source;
     package.shown = base::relative_to(engine_.root(), package.folder);
-    text = engine_.reads().text(base::join(package.folder, manifest_name), toml_limit);
   } else {
-    engine::Produced file = std::get<engine::ProducedTree>(package.source).from;
     package.shown = base::join(actions::packages_folder, name);
     package.folder = engine_.folders().on_disk(package.shown);
-    engine_.link(package.shown, file);
-    const auto found = engine_.open(package.source)->find(manifest_name);
-    file.inner = base::join(file.inner, found.path);
-    if (found.type == base::FileType::File) text = engine_.read(file, toml_limit);
+    package.fetched_from = requirement.identity.tree;
+    engine_.link(package.shown, std::get<engine::ProducedTree>(package.source).from);
   }
-  if (!text) {
-    throw base::Error("PKG0004", fmt::format("'{}' holds no {}", location.value, manifest_name),
-                      "a dependency is a Tenon package; plain sources go under [native.vendor]",
-                      location.span);
+  std::optional<Manifest> manifest = manifests_.read(package);
+  if (!manifest) {
+    const Text& place = package.named->subdir.value_or(location);
+    throw base::Error("PKG0004", fmt::format("'{}' holds no {}", place.value, manifest_name),
+                      "a dependency is a Tenon package; plain sources go under [native.vendor]", place.span);
   }
-  package.manifest = parse_manifest(*text, base::join(package.shown, manifest_name));
+  package.manifest = std::move(*manifest);
+  if (package.name() != name && package.manifest.workspace) {
+    throw base::Error("PKG0004", fmt::format("'{}' is the top of a workspace, and not the package '{}'", location.value, name),
+                      "name the member's folder with `subdir`", requirement.declared->name.span);
+  }
   if (package.name() != name) {
     throw base::Error(
         "PKG0004",
@@ -187,34 +250,30 @@ Package Resolver::read(const Requirement& requirement) {
 void Resolver::connect() {
   const auto edges_for = [&](const std::vector<Dependency>& dependencies) {
     std::vector<Edge> edges;
-    edges.reserve(dependencies.size());
-    for (const Dependency& dependency : dependencies)
-      edges.push_back({requirements_.at(dependency.name.value).package, &dependency});
+    for (const Dependency& dependency : dependencies) {
+      if (features_.is_on(dependency)) edges.push_back({requirements_.at(dependency.name.value).package, &dependency});
+    }
+    packages_.has_unread |= edges.size() < dependencies.size();
     return edges;
   };
-  for (Package& package : all_) package.dependencies = edges_for(package.manifest.dependencies);
-  all_.front().dev_dependencies = edges_for(root().manifest.dev_dependencies);
-  PackageList path;
-  std::unordered_set<const Package*> done;
-  for (const Package& package : all_) refuse_cycles(package, path, done);
+  for (Package& package : packages_.all) {
+    package.features = features_.features_of(package);
+    package.dependencies = edges_for(package.manifest.dependencies);
+    package.build_dependencies = edges_for(package.manifest.build_dependencies);
+    if (package.is_member) package.dev_dependencies = edges_for(package.manifest.dev_dependencies);
+  }
 }
 
 }  // namespace
 
-Manifest read_root_manifest(engine::Engine& engine, const std::optional<std::string>& text) {
-  const std::string file(manifest_name);
-  return parse_manifest(
-      text ? *text : engine.reads().text(base::join(engine.root(), file), toml_limit).value_or(""), file);
-}
-
-engine::Future<Packages> resolve_packages(Manifest root, Sources& sources, engine::Engine& engine) {
-  const auto resolver = std::make_shared<Resolver>(std::move(root), sources, engine);
+engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources, engine::Engine& engine) {
+  const auto resolver = std::make_shared<Resolver>(std::move(top), request, sources, engine);
   return engine.defer({}, [resolver] { return resolver->resolve(); });
 }
 
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock) {
   for (const Package& package : packages.all) {
-    if (!package.is_root()) {
+    if (package.named != nullptr) {
       lock.keep({package.name()}, *package.named, package.manifest.version.value_or(Text()).value);
       // An override for a while should not cost the commit that was locked before it.
       if (package.named->kind != Source::Kind::Git) lock.keep({package.name()}, *package.declared);
@@ -222,6 +281,7 @@ std::vector<LockChange> save_lock(const Packages& packages, LockState& lock) {
     for (const VendorTree& tree : package.manifest.trees)
       lock.keep({tree.name.value, package.name()}, tree.source);
   }
+  if (packages.has_unread) lock.keep_the_rest();
   return lock.save();
 }
 

@@ -1,4 +1,5 @@
-// The packages of a build: the root and all that it depends on, one of each name and without a cycle.
+// The packages of a build: the members of the workspace and all that they depend on, one of each name and
+// without a cycle.
 #pragma once
 
 #include <deque>
@@ -9,17 +10,18 @@
 namespace project {
 
 struct Packages {
-  std::deque<Package> all;  // the root, and then the others breadth first
+  std::deque<Package> all;  // the top, the other members, and then the rest breadth first
+  PackageList members;      // with the top, if it has a [package]
+  PackageList chosen;       // the members that the command acts on
+  bool has_unread = false;  // some optional dependency is off, so what it needs is not known
   std::vector<base::Diagnostic> warnings;
 
-  const Package& root() const { return all.front(); }
+  const Package& top() const { return all.front(); }
+  bool is_workspace() const { return top().manifest.workspace.has_value(); }
 };
 
-// `text` is the root's manifest, if not the one on disk.
-Manifest read_root_manifest(engine::Engine& engine, const std::optional<std::string>& text = {});
-
-// A package is fetched as soon as a manifest names it.
-engine::Future<Packages> resolve_packages(Manifest root, Sources& sources, engine::Engine& engine);
+// A package is fetched as soon as a manifest names it, or a feature turns it on.
+engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources, engine::Engine& engine);
 
 // When the git trees that the build needs have their commits too.
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock);

@@ -1,4 +1,4 @@
-// What the user asks of a build, and which programs that means.
+// What the user asks of a build.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace project {
 
 enum class Goal : uint8_t { Build, Run, Test, Bench, Install };
 
-// In which form the root package's library is made for others.
+// In which form a library is made for others.
 enum class Library : uint8_t { None, Static, Shared };
 
 struct FetchOptions {
@@ -35,12 +35,27 @@ struct TestOptions {
   bool captures = true;
 };
 
+struct FeatureOptions {
+  std::vector<std::string> names;
+  bool with_defaults = true;
+  bool all = false;
+};
+
+// A manifest as `add` or `remove` would leave it.
+struct Draft {
+  std::string file;  // from the top
+  std::string text;
+};
+
 struct Request {
+  std::string start;                  // the folder of the package that the command starts in, from the top
+  std::vector<std::string> packages;  // the members to act on in its place
+  FeatureOptions features;
+  std::optional<Draft> draft;
   FetchOptions fetch;
   Goal goal = Goal::Build;
   std::vector<std::string> names;
   Library library = Library::None;
-  bool implies_library = false;  // it is made only because a bound module loads it
   std::string profile = "debug";
   actions::Platform platform = actions::host_platform;
   bool checks_links = true;
@@ -48,23 +63,11 @@ struct Request {
   TestOptions tests;
   std::function<void(std::string_view line)> print;  // for build scripts
   std::optional<actions::ToolchainKind> toolchain;
-  // For `bindgen`, in place of the root's own. A header outside the package has an absolute path.
+  // For `bindgen`, in place of the package's own. A header outside the package has an absolute path.
   std::optional<Binding> only_binding;
 };
 
 // Throws CLI0001 for a name to update that is not among the build's git sources.
 void check_update(const std::vector<std::string>& names, const std::vector<std::string>& known);
-
-// Whether one of its modules loads the package's shared library at run time.
-bool loads_own_library(const Native& native);
-
-// A module must never be newer than the library that it loads, so a build of the one implies the other.
-Request with_implied_library(Request request, const Manifest& root);
-
-bool has_program(const Manifest& manifest, ProgramKind kind);
-
-// Those asked for, then those that they need.
-// Throws CLI0001 for a name that the manifest lacks, or a `run` that could mean several.
-std::vector<const Program*> select_programs(const Manifest& root, const Request& request);
 
 }  // namespace project

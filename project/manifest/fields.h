@@ -29,8 +29,13 @@ struct Field {
     Values,
     // Tables.
     Package,
+    Workspace,
+    Sources,
     Dependencies,
+    Features,
+    Defaults,
     Library,
+    Libraries,
     Trees,
     Generated,
     Programs,
@@ -60,11 +65,16 @@ namespace fields {
 using enum Field::Type;
 
 inline constexpr Field manifest[] = {
-    {"package", Package, "The package's name, and which files belong to it", true},
+    {"package", Package, "The package's name, and which files belong to it"},
+    {"workspace", Workspace, "The packages that are built together"},
     {"dependencies", Dependencies, "Other packages, by name"},
     {"dev-dependencies", Dependencies, "Packages for tests and benches only"},
-    {"override", Dependencies, "One source for a package's name, whatever other manifests say"},
-    {"native", Library, "The package's library"},
+    {"build-dependencies", Dependencies, "Packages for the script's tools, built for this machine"},
+    {"override", Sources, "One source for a package's name, whatever other manifests say"},
+    {"features", Features, "What each feature turns on"},
+    {"defaults", Defaults, "The keys that every library and program starts from"},
+    {"native", Library, "The package's main library"},
+    {"lib", Libraries, "Further libraries, by name"},
     {"generate", Generated, "Generated files, by their paths in @gen"},
     {"bin", Programs, "Programs, by name"},
     {"test", RunPrograms, "Tests, by name"},
@@ -84,6 +94,12 @@ inline constexpr Field package[] = {
     {"include", Words, "Patterns to take in although they would be left out"},
 };
 
+inline constexpr Field workspace[] = {
+    {"members", Words, "The folders of its packages, or patterns of them"},
+    {"exclude", Words, "Folders that the patterns should pass over"},
+    {"dependencies", Sources, "Sources that members name with workspace = true"},
+};
+
 // A source has one of these, and at most one pin.
 inline constexpr Field locations[] = {
     {"path", Word, "A folder or an archive on this machine"},
@@ -101,10 +117,17 @@ inline constexpr Field source[] = {
     {"hash", Hash, "The archive's SHA-256"},
     {"submodules", FlagOrWords, "With git: false to fetch none, or the paths of those to fetch"},
     {"patches", Words, "Unified diffs to apply, in order"},
+    {"subdir", Word, "The folder to take, within the repository or the archive"},
 };
 
 // What these have besides a source's, or a native table's.
-inline constexpr Field dependency[] = {{"public", Flag, "Our dependents see its headers too"}};
+inline constexpr Field dependency[] = {
+    {"public", Flag, "Our dependents see its headers too"},
+    {"optional", Flag, "It is a dependency only when a feature turns it on"},
+    {"features", Words, "Its features to turn on"},
+    {"defaultFeatures", Flag, "False leaves its default features off"},
+    {"workspace", Flag, "Take its source from [workspace.dependencies]"},
+};
 inline constexpr Field tree[] = {{"license", Text, "An SPDX expression, for the audit"}};
 inline constexpr Field library[] = {{"vendor", Trees, "Source trees, reached as @NAME/"}};
 
@@ -124,6 +147,8 @@ inline constexpr Field profile[] = {
     {"lto", Flag, "Optimise at link time"},
     {"strip", Flag, "Leave symbols and debug data out of binaries"},
     {"flags", Words, "Compiler arguments for every package"},
+    {"cFlags", Words, "More of them for C"},
+    {"cxxFlags", Words, "More of them for C++"},
     {"defines", Defines, "NAME or NAME=value, for every package"},
     {"linkFlags", Words, "Arguments for every link"},
 };

@@ -11,7 +11,9 @@ namespace project {
 
 struct NativeKey {
   // What each string must look like.
-  enum class Form : uint8_t { Any, Word, Path, Define, Library, Symbol, Version };
+  enum class Form : uint8_t { Any, Word, Path, Define, Library, Symbol, Version, LinkMode };
+  // Which tables have it. A script can give only the first kind.
+  enum class Scope : uint8_t { All, Manifest, Library, Program, Run };
 
   std::string_view name;
   std::variant<Texts Native::*, std::optional<Text> Native::*, std::vector<FileRule> Native::*,
@@ -21,7 +23,13 @@ struct NativeKey {
       member;
   std::string_view help;
   Form form = Form::Any;
-  bool only_when_run = false;  // in [test.X] and [bench.X]
+  Scope scope = Scope::All;
+
+  // `table` is a library, a program or a run.
+  bool belongs_in(Scope table) const {
+    return scope == Scope::All || scope == Scope::Manifest || scope == table ||
+           (scope == Scope::Program && table == Scope::Run);
+  }
 };
 
 std::span<const NativeKey> native_keys();
@@ -30,10 +38,16 @@ std::span<const NativeKey> native_keys();
 void add_keys(Native& to, const Native& more);
 
 inline constexpr std::string_view shared_layer = "shared";
+inline constexpr std::string_view feature_layers = "feature";
 
-// The table with its layers for this target. Lists add up; otherwise the last layer wins.
-Native for_target(const Layered<Native>& layers, const actions::Platform& target, bool shared = false);
-Generation for_target(const Layered<Generation>& layers, const actions::Platform& target);
+// The names of the layers that hold, in the order that they add up.
+using LayerNames = std::vector<std::string>;
+LayerNames layers_for(const actions::Platform& platform, const std::vector<std::string>& features);
+std::string feature_layer(std::string_view feature);
+
+// A table with those layers, after the manifest's defaults. Lists add up; otherwise the last layer wins.
+Native add_up(const Manifest& manifest, const Layered<Native>& table, LayerNames names, bool shared = false);
+Generation add_up(const Layered<Generation>& table, const LayerNames& names);
 
 struct ProgramTraits {
   ProgramKind kind;

@@ -65,8 +65,10 @@ struct Binding {
   }
 };
 
-// The keys of [native], and of [bin.X] and its kin.
+// The keys of [native], and of [lib.X], [bin.X] and their kin.
 struct Native {
+  Texts uses;
+  bool lists_all_uses = false;  // the table itself has `uses`, and not only a layer
   Texts sources;
   Texts exclude;
   Texts include;
@@ -77,6 +79,8 @@ struct Native {
   std::optional<Text> c_standard;
   std::optional<Text> cxx_standard;
   Texts flags;
+  Texts c_flags;
+  Texts cxx_flags;
   std::optional<Text> pch;
   Texts d_flags;
   std::optional<bool> better_c;
@@ -93,10 +97,18 @@ struct Native {
   std::optional<Text> so_version;
   std::optional<Text> version_script;
 
+  // Only of a library.
+  std::optional<bool> shared;
+  std::optional<Text> link;
+
+  // Only of a program.
+  Texts required_features;
+
   // Only from a script.
   Texts link_search;
   Texts beside_binary;
 
+  // Only of a test or a bench.
   Texts command;
   Texts args;
   Texts data;
@@ -105,6 +117,12 @@ struct Native {
   std::optional<bool> sandbox;
   Texts tags;
   std::optional<unsigned> retries;
+};
+
+// A [lib.NAME].
+struct LibraryTable {
+  Text name;
+  Layered<Native> layers;
 };
 
 enum class ProgramKind : uint8_t { Bin, Test, Bench, Plugin, Tool };
@@ -129,6 +147,7 @@ struct Source {
   std::string revision;
   std::optional<std::vector<std::string>> submodules;  // the paths of those to fetch, sorted; absent for all
   Texts patches;
+  std::optional<Text> subdir;  // within what the rest gives
 
   const Text& location() const { return locations.front(); }
 };
@@ -137,6 +156,29 @@ struct Dependency {
   Text name;
   Source source;
   bool is_public = false;
+  bool is_optional = false;
+  bool is_from_workspace = false;  // its source is that of [workspace.dependencies]
+  std::optional<bool> default_features;
+  Texts features;
+};
+
+// One entry of a feature's list.
+struct FeatureItem {
+  std::string dependency;  // empty for a feature of the same package
+  Text feature;            // empty to turn only the dependency on
+  bool is_weak = false;    // it does not turn an optional dependency on
+};
+
+// An optional dependency that no feature names as "dep:NAME" has one of its own name.
+struct Feature {
+  Text name;
+  std::vector<FeatureItem> items;
+};
+
+struct WorkspaceTable {
+  Texts members;
+  Texts exclude;
+  std::vector<Dependency> dependencies;
 };
 
 struct VendorTree {
@@ -173,12 +215,15 @@ struct ProfileTable {
   std::optional<bool> lto;
   std::optional<bool> strip;
   Texts flags;
+  Texts c_flags;
+  Texts cxx_flags;
   Texts defines;
   Texts link_flags;
 };
 
 // Lists are in the order of the file.
 struct Manifest {
+  bool has_package = true;  // only the top of a workspace may lack one
   Text name;
   std::optional<Text> version;
   std::optional<Text> license;
@@ -186,11 +231,20 @@ struct Manifest {
   Texts include;
   std::vector<Dependency> dependencies;
   std::vector<Dependency> dev_dependencies;
-  std::vector<Dependency> overrides;
+  std::vector<Dependency> build_dependencies;
+  std::vector<Feature> features;
+  std::vector<Layered<Native>> defaults;  // its workspace's, and then its own
   std::vector<VendorTree> trees;
   std::vector<GenerateTable> generated;
-  Layered<Native> library;
+  Layered<Native> native;
+  bool has_native = false;  // with more in it than trees
+  std::vector<LibraryTable> libraries;
   std::vector<Program> programs;
+
+  // The rest counts only in the top manifest.
+  Texts top_keys;  // the names of those tables, as far as it has them
+  std::optional<WorkspaceTable> workspace;
+  std::vector<Dependency> overrides;
   std::vector<ProfileTable> profiles;
   std::string remote_cache;
   std::string remote_instance;

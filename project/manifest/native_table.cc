@@ -8,6 +8,7 @@
 
 #include "actions/bind/program/languages.h"
 #include "actions/generate/style.h"
+#include "project/manifest/features.h"
 #include "project/manifest/fields.h"
 
 namespace project {
@@ -21,18 +22,40 @@ bool is_identifier(std::string_view name) {
          std::ranges::all_of(name, fits);
 }
 
+// `shared` is a key if it is no table.
+bool is_shared_key(const Value& value) { return value.key().value == shared_layer && !value.is_table(); }
+
 template <class Keys, class Read>
-Layered<Keys> read_layers(Table& table, const std::vector<std::string>& names, Read read_keys) {
+Layered<Keys> read_layers(Table& table, const std::vector<std::string>& names,
+                          const std::vector<Feature>* features, Read read_keys) {
   Layered<Keys> layers{{"", read_keys(table)}};
-  for (const std::string& name : names) {
-    const Value* value = table.find(name);
-    if (value == nullptr) continue;
-    Table layer = value->table();
+  const auto add = [&](const std::string& name, const Value& value) {
+    Table layer = value.table();
     layers.emplace(name, read_keys(layer));
     layer.finish();
+    if (const Value* nested = layer.find(shared_layer); nested != nullptr && nested->is_table())
+      throw base::Error("PKG0003", "layers cannot be nested", "move it up a level", nested->key().span);
+  };
+  for (const std::string& name : names) {
+    if (const Value* value = table.find(name); value != nullptr && !is_shared_key(*value)) add(name, *value);
+  }
+  if (const Value* value = table.find(feature_layers)) {
+    const Table by_feature = value->table();
+    for (const Value& layer : by_feature.values()) {
+      if (features != nullptr) require_feature(*features, layer.key(), "the package");
+      add(feature_layer(layer.key().value), layer);
+    }
   }
   table.finish();
   return layers;
+}
+
+[[noreturn]] void refuse_misplaced(const NativeKey& key, const Value& value) {
+  const auto [tables, example] = key.scope == NativeKey::Scope::Run       ? std::pair("tests and benches", "a [test.NAME] or [bench.NAME]")
+                                 : key.scope == NativeKey::Scope::Library ? std::pair("libraries", "[native] or a [lib.NAME]")
+                                                                          : std::pair("programs", "a [bin.NAME] or [test.NAME]");
+  throw base::Error("PKG0003", fmt::format("`{}` is only for {}", key.name, tables),
+                    fmt::format("move it to {}, or remove it", example), value.key().span);
 }
 
 void read(const Value& value, Form form, Texts& into) { into = read_texts(value, form); }
@@ -208,6 +231,8 @@ void check_form(const Text& text, Form form) {
                                 base::contains("." + value + ".", ".."))) {
     refuse("is no version of a library", "write numbers with dots between, as in \"1.2.3\"");
   }
+  if (form == Form::LinkMode && value != "whole" && value != "needed")
+    refuse("is no way to link a library", R"(write "whole" or "needed"; for a shared library, write shared = true)");
   if (form == Form::Library && (value.starts_with('-') || value.find_first_of("/ ") != std::string::npos)) {
     refuse("is no name of a library", "write \"m\" for -lm, one library to a string");
   }
@@ -237,21 +262,20 @@ Texts read_texts(const Value& value, Form form) {
   return texts;
 }
 
-Layered<Native> read_native(Table& table, bool is_run) {
-  Layered<Native> layers = read_layers<Native>(table, native_layer_names(), [&](Table& layer) {
+Layered<Native> read_native(Table& table, NativeKey::Scope kind, const std::vector<Feature>* features) {
+  Layered<Native> layers = read_layers<Native>(table, native_layer_names(), features, [&](Table& layer) {
     Native native;
     for (const NativeKey& key : native_keys()) {
       const Value* value = layer.find(key.name);
-      if (value == nullptr) continue;
-      if (key.only_when_run && !is_run) {
-        throw base::Error("PKG0003", fmt::format("`{}` is only for tests and benches", key.name),
-                          "move it to a [test.NAME] or [bench.NAME], or remove it", value->key().span);
-      }
+      if (value == nullptr || (key.name == shared_layer && value->is_table())) continue;
+      if (!key.belongs_in(kind)) refuse_misplaced(key, *value);
       std::visit([&](auto member) { read(*value, key.form, native.*member); }, key.member);
     }
     return native;
   });
+  layers.at("").lists_all_uses = table.find("uses") != nullptr;
   for (const auto& [name, native] : layers) {
+    for (const Text& feature : native.required_features) require_feature(*features, feature, "the package");
     if (native.frameworks.empty() || name.ends_with("macos")) continue;
     throw base::Error("PKG0003", "`frameworks` is only for macOS",
                       "move it to the `macos` layer, as in [native.macos]", native.frameworks.front().span);
@@ -263,8 +287,8 @@ std::vector<std::string> template_style_names() {
   return {std::begin(actions::template_style::all), std::end(actions::template_style::all)};
 }
 
-Layered<Generation> read_generation(Table& table) {
-  return read_layers<Generation>(table, target_layer_names(), [](Table& layer) {
+Layered<Generation> read_generation(Table& table, const std::vector<Feature>& features) {
+  return read_layers<Generation>(table, target_layer_names(), &features, [](Table& layer) {
     Generation generation;
     const auto [from, vars, style, defines] = find_fields(layer, fields::generation);
     if (from != nullptr) read(*from, Form::Path, generation.from);

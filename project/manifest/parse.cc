@@ -7,6 +7,8 @@
 
 #include "actions/paths.h"
 #include "base/url.h"
+#include "project/manifest/dependencies.h"
+#include "project/manifest/features.h"
 #include "project/manifest/fields.h"
 #include "project/manifest/native_table.h"
 #include "project/manifest/source.h"
@@ -16,15 +18,10 @@ namespace project {
 namespace {
 
 using Form = NativeKey::Form;
+using Scope = NativeKey::Scope;
 
 [[noreturn]] void refuse(const Text& text, std::string_view problem, const std::string& help) {
   throw base::Error("PKG0002", fmt::format("'{}' {}", text.value, problem), help, text.span);
-}
-
-Text checked_name(const Text& name, std::string_view what) {
-  if (is_valid_name(name.value)) return name;
-  refuse(name, fmt::format("cannot be the name of {}", what),
-         "use up to 100 letters, digits and `_-+.`, and start with a letter, a digit or `_`");
 }
 
 const Value& required(const Value* value, const Value& table, std::string_view key,
@@ -34,12 +31,12 @@ const Value& required(const Value* value, const Value& table, std::string_view k
                     fmt::format("add {} = {}", key, example), table.key().span);
 }
 
-Texts read_package_patterns(const Value& value) {
+Texts read_patterns(const Value& value, std::string_view whole) {
   Texts patterns = read_texts(value, Form::Path);
   for (Text& pattern : patterns) {
     const std::optional<base::RelativePath> path = base::RelativePath::parse(pattern.value);
     if (!path)
-      refuse(pattern, "leaves the package",
+      refuse(pattern, fmt::format("leaves the {}", whole),
              "write it from the manifest's folder, without a leading `/` or `..`");
     pattern.value = path->str();
   }
@@ -51,8 +48,8 @@ void read_package(const Value& value, Manifest& manifest) {
   const auto [name, version, license, exclude, include] = find_fields(table, fields::package);
   if (version != nullptr) manifest.version = version->text();
   if (license != nullptr) manifest.license = license->text();
-  if (exclude != nullptr) manifest.exclude = read_package_patterns(*exclude);
-  if (include != nullptr) manifest.include = read_package_patterns(*include);
+  if (exclude != nullptr) manifest.exclude = read_patterns(*exclude, "package");
+  if (include != nullptr) manifest.include = read_patterns(*include, "package");
   table.finish();
   manifest.name = checked_name(required(name, value, "name", "\"app\"").text(), "a package");
   for (const Text& pattern : manifest.include) {
@@ -61,22 +58,15 @@ void read_package(const Value& value, Manifest& manifest) {
   }
 }
 
-std::vector<Dependency> read_dependencies(const Value& value) {
-  std::vector<Dependency> dependencies;
-  const Table all = value.table();
-  for (const Value& entry : all.values()) {
-    if (entry.is_text()) {
-      throw base::Error(
-          "PKG0003", fmt::format("`{}` has only a version, and there is no registry", entry.path()),
-          fmt::format("say where it is: {0} = {{ path = \"../{0}\" }}", entry.key().value), entry.span());
-    }
-    Table table = entry.table();
-    Dependency& dependency = dependencies.emplace_back(checked_name(entry.key(), "a package"));
-    const auto [is_public] = find_fields(table, fields::dependency);
-    if (is_public != nullptr) dependency.is_public = is_public->flag();
-    dependency.source = read_source(entry, table);
-  }
-  return dependencies;
+WorkspaceTable read_workspace(const Value& value) {
+  Table table = value.table();
+  const auto [members, exclude, dependencies] = find_fields(table, fields::workspace);
+  table.finish();
+  WorkspaceTable workspace;
+  if (members != nullptr) workspace.members = read_patterns(*members, "workspace");
+  if (exclude != nullptr) workspace.exclude = read_patterns(*exclude, "workspace");
+  if (dependencies != nullptr) workspace.dependencies = read_dependencies(*dependencies, DependencyTable::Workspace);
+  return workspace;
 }
 
 VendorTree read_tree(const Value& entry) {
@@ -90,17 +80,36 @@ VendorTree read_tree(const Value& entry) {
   return tree;
 }
 
-void read_library(const Value& value, Manifest& manifest) {
+Layered<Native> read_library(Table& table, const std::string& name, const std::vector<Feature>* features) {
+  Layered<Native> layers = read_native(table, Scope::Library, features);
+  if (const std::vector<Dylib>& dylibs = layers.at("").dylibs; !dylibs.empty()) {
+    throw base::Error("PKG0003", fmt::format("a shared library serves one system, and [{}] is for all", name),
+                      fmt::format("move `dylibs` to a layer such as [{}.linux]", name), dylibs.front().file.span);
+  }
+  return layers;
+}
+
+void read_native_table(const Value& value, Manifest& manifest) {
   Table table = value.table();
   const auto [vendor] = find_fields(table, fields::library);
   if (vendor != nullptr) {
     const Table trees = vendor->table();
     for (const Value& entry : trees.values()) manifest.trees.push_back(read_tree(entry));
   }
-  manifest.library = read_native(table, false);
-  if (const std::vector<Dylib>& dylibs = manifest.library.at("").dylibs; !dylibs.empty()) {
-    throw base::Error("PKG0003", "a shared library serves one system, and [native] is for all",
-                      "move `dylibs` to a layer such as [native.linux]", dylibs.front().file.span);
+  manifest.has_native = table.values().size() > (vendor != nullptr ? 1 : 0);
+  manifest.native = read_library(table, value.path(), &manifest.features);
+}
+
+void read_libraries(const Value& value, Manifest& manifest) {
+  constexpr std::string_view example = "write [lib.NAME] with its keys on the lines below, or [native] for the main library";
+  if (!value.is_table()) value.refuse("must be a table of libraries", example);
+  const Table all = value.table();
+  for (const Value& entry : all.values()) {
+    if (!entry.is_table()) entry.refuse("is a key, where the name of a library belongs", example);
+    const Text name = checked_name(entry.key(), "a library");
+    if (name.value == "native") refuse(name, "is what `uses` calls [native]", "give the library another name");
+    Table table = entry.table();
+    manifest.libraries.push_back({name, read_library(table, entry.path(), &manifest.features)});
   }
 }
 
@@ -119,7 +128,7 @@ void read_generated(const Value& value, Manifest& manifest) {
     }
     Table table = entry.table();
     try {
-      manifest.generated.push_back({name, read_generation(table)});
+      manifest.generated.push_back({name, read_generation(table, manifest.features)});
     } catch (const base::Error& error) {
       base::Diagnostic diagnostic = error.diagnostic();
       if (diagnostic.code == "PKG0003" && !base::contains(name.value, ".")) {
@@ -143,7 +152,7 @@ void read_programs(const Value& value, const ProgramTraits& traits, Manifest& ma
     }
     Table table = entry.table();
     Program& program = manifest.programs.emplace_back(traits.kind, name);
-    program.layers = read_native(table, program.is_run());
+    program.layers = read_native(table, program.is_run() ? Scope::Run : Scope::Program, &manifest.features);
   }
 }
 
@@ -154,7 +163,7 @@ ProfileTable read_profile(const Value& entry) {
     refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
   }
   Table table = entry.table();
-  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, defines, link_flags] =
+  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, c_flags, cxx_flags, defines, link_flags] =
       find_fields(table, fields::profile);
   if (inherits != nullptr) profile.inherits = inherits->text();
   if (opt != nullptr) {
@@ -168,6 +177,8 @@ ProfileTable read_profile(const Value& entry) {
   if (lto != nullptr) profile.lto = lto->flag();
   if (strip != nullptr) profile.strip = strip->flag();
   if (flags != nullptr) profile.flags = read_texts(*flags, Form::Word);
+  if (c_flags != nullptr) profile.c_flags = read_texts(*c_flags, Form::Word);
+  if (cxx_flags != nullptr) profile.cxx_flags = read_texts(*cxx_flags, Form::Word);
   if (defines != nullptr) profile.defines = read_texts(*defines, Form::Define);
   if (link_flags != nullptr) profile.link_flags = read_texts(*link_flags, Form::Word);
   table.finish();
@@ -214,7 +225,47 @@ void read_trust(const Value& value, Manifest& manifest) {
   table.finish();
 }
 
+// The top of a workspace needs no package, and then has nothing of one.
+void check_without_package(const Table& top, const std::string& file, Manifest& manifest) {
+  if (!manifest.workspace) {
+    throw base::Error("PKG0002", "the manifest has no [package]",
+                      "start it with [package] and name = \"app\"", base::Span{file, 1, 1});
+  }
+  for (const Value& table : top.values()) {
+    const Text& key = table.key();
+    if (key.value == "defaults" || std::ranges::count(manifest.top_keys, key.value, &Text::value) > 0) continue;
+    throw base::Error("PKG0002", fmt::format("[{}] belongs to a package, and the manifest has no [package]", key.value),
+                      key.value == "dependencies" ? "for the members to share them, write [workspace.dependencies]"
+                                                  : "move it to a member, or add a [package] here",
+                      key.span);
+  }
+  manifest.has_package = false;
+  manifest.name = {"(workspace)", {file, 1, 1}};
+}
+
 }  // namespace
+
+Text checked_name(const Text& name, std::string_view what) {
+  if (is_valid_name(name.value)) return name;
+  refuse(name, fmt::format("cannot be the name of {}", what),
+         "use up to 100 letters, digits and `_-+.`, and start with a letter, a digit or `_`");
+}
+
+std::string choices_for(std::string_view name, const std::vector<std::string>& known, const std::string& if_none) {
+  constexpr size_t most_shown = 20;
+  if (known.empty()) return if_none;
+  if (const std::optional<std::string> meant = base::nearest(name, known)) return fmt::format("did you mean `{}`?", *meant);
+  const size_t shown = std::min(known.size(), most_shown);
+  return "name one of: " + base::join_words({known.begin(), known.begin() + std::ptrdiff_t(shown)}, ", ") +
+         (shown < known.size() ? fmt::format(", and {} more", known.size() - shown) : "");
+}
+
+std::optional<WorkspaceTable> parse_workspace(std::string_view text, const std::string& file) {
+  if (!base::contains(text, "workspace")) return std::nullopt;
+  Table top = parse_document(text, file);
+  const Value* workspace = top.find("workspace");
+  return workspace == nullptr ? std::nullopt : std::optional(read_workspace(*workspace));
+}
 
 bool is_valid_name(std::string_view name) {
   constexpr size_t longest = 100;
@@ -227,13 +278,24 @@ bool is_valid_name(std::string_view name) {
 Manifest parse_manifest(std::string_view text, const std::string& file) {
   Table top = parse_document(text, file);
   Manifest manifest;
-  const auto [package, dependencies, dev_dependencies, overrides, native, generate, bins, tests, benches,
+  const auto [package, workspace, dependencies, dev_dependencies, build_dependencies, overrides, features, defaults, native, libraries, generate, bins, tests, benches,
               plugins, profiles, toolchain, remote, trust] = find_fields(top, fields::manifest);
+  for (const Value* table : {workspace, overrides, profiles, toolchain, remote, trust}) {
+    if (table != nullptr) manifest.top_keys.push_back(table->key());
+  }
   if (package != nullptr) read_package(*package, manifest);
-  if (dependencies != nullptr) manifest.dependencies = read_dependencies(*dependencies);
-  if (dev_dependencies != nullptr) manifest.dev_dependencies = read_dependencies(*dev_dependencies);
-  if (overrides != nullptr) manifest.overrides = read_dependencies(*overrides);
-  if (native != nullptr) read_library(*native, manifest);
+  if (workspace != nullptr) manifest.workspace = read_workspace(*workspace);
+  if (dependencies != nullptr) manifest.dependencies = read_dependencies(*dependencies, DependencyTable::Plain);
+  if (dev_dependencies != nullptr) manifest.dev_dependencies = read_dependencies(*dev_dependencies, DependencyTable::Dev);
+  if (build_dependencies != nullptr) manifest.build_dependencies = read_dependencies(*build_dependencies, DependencyTable::Plain);
+  if (overrides != nullptr) manifest.overrides = read_dependencies(*overrides, DependencyTable::Override);
+  manifest.features = read_features(features, manifest);
+  if (defaults != nullptr) {
+    Table table = defaults->table();
+    manifest.defaults = {read_library(table, defaults->path(), workspace != nullptr ? nullptr : &manifest.features)};
+  }
+  if (native != nullptr) read_native_table(*native, manifest);
+  if (libraries != nullptr) read_libraries(*libraries, manifest);
   if (generate != nullptr) read_generated(*generate, manifest);
   if (bins != nullptr) read_programs(*bins, traits_of(ProgramKind::Bin), manifest);
   if (tests != nullptr) read_programs(*tests, traits_of(ProgramKind::Test), manifest);
@@ -247,10 +309,7 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   if (remote != nullptr) read_remote(*remote, manifest);
   if (trust != nullptr) read_trust(*trust, manifest);
   top.finish();
-  if (package == nullptr) {
-    throw base::Error("PKG0002", "the manifest has no [package]",
-                      "start it with [package] and name = \"app\"", base::Span{file, 1, 1});
-  }
+  if (package == nullptr) check_without_package(top, file, manifest);
   return manifest;
 }
 

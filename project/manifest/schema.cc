@@ -11,6 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using Form = NativeKey::Form;
+using Scope = NativeKey::Scope;
 using Type = Field::Type;
 
 Json shape_of(Type type);
@@ -41,6 +42,7 @@ Json table_of(std::span<const Field> fields) { return with_fields(map_of(false),
 
 Json with_layers(Json table, const std::vector<std::string>& names, const std::string& layer) {
   for (const std::string& name : names) table["properties"][name] = reference(layer);
+  table["properties"][std::string(feature_layers)] = by_name(reference(layer));
   return table;
 }
 
@@ -58,6 +60,7 @@ Json text_of(Form form) {
   if (form == Form::Define) return matching("^[^-0-9=( ]");
   if (form == Form::Library) return matching("^[^-/ ][^/ ]*$");
   if (form == Form::Version) return matching(R"(^[0-9]+(\.[0-9]+)*$)");
+  if (form == Form::LinkMode) return {{"enum", Json::array({"whole", "needed"})}};
   return {{"type", "string"}, {"minLength", 1}};
 }
 
@@ -89,17 +92,25 @@ struct NativeShape {
   }
 };
 
-Json native_layer(bool is_run) {
+Json native_layer(Scope kind) {
   Json table = map_of(false);
   for (const NativeKey& key : native_keys()) {
     const std::string name(key.name);
-    if (is_run || !key.only_when_run) table["properties"][name] = reference("key." + name);
+    if (key.belongs_in(kind)) table["properties"][name] = reference("key." + name);
   }
   return table;
 }
 
-Json native_table(bool is_run) {
-  return with_layers(native_layer(is_run), native_layer_names(), is_run ? "runLayer" : "layer");
+Json native_table(Scope kind, const std::string& layer) {
+  Json table = with_layers(native_layer(kind), native_layer_names(), layer);
+  if (kind == Scope::Library) table["properties"]["shared"] = either(reference("key.shared"), reference(layer));
+  return table;
+}
+
+Json dependency() {
+  Json table = source_with(fields::dependency);
+  table["oneOf"].push_back({{"required", Json::array({"workspace"})}});
+  return table;
 }
 
 Json shape_of(Type type) {
@@ -143,8 +154,18 @@ Json shape_of(Type type) {
       return table_of(fields::package);
     case Type::Dependencies:
       return by_name(reference("dependency"));
+    case Type::Workspace:
+      return table_of(fields::workspace);
+    case Type::Sources:
+      return by_name(source_with(fields::dependency));
+    case Type::Features:
+      return by_name(list_of(word));
+    case Type::Defaults:
+      return reference("library");
     case Type::Library:
-      return with_fields(native_table(false), fields::library);
+      return with_fields(native_table(Scope::Library, "libraryLayer"), fields::library);
+    case Type::Libraries:
+      return by_name(reference("library"));
     case Type::Trees:
       return by_name(source_with(fields::tree));
     case Type::Generated:
@@ -171,12 +192,15 @@ std::string manifest_schema() {
   // The draft that editors' TOML plug-ins know best.
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", manifest_name}};
   schema.update(table_of(fields::manifest));
-  Json& definitions = schema["definitions"] = {{"dependency", source_with(fields::dependency)},
+  schema["anyOf"] = Json::array({{{"required", Json::array({"package"})}}, {{"required", Json::array({"workspace"})}}});
+  Json& definitions = schema["definitions"] = {{"dependency", dependency()},
                                                {"generation", table_of(fields::generation)},
-                                               {"program", native_table(false)},
-                                               {"runProgram", native_table(true)},
-                                               {"layer", native_layer(false)},
-                                               {"runLayer", native_layer(true)}};
+                                               {"library", native_table(Scope::Library, "libraryLayer")},
+                                               {"program", native_table(Scope::Program, "layer")},
+                                               {"runProgram", native_table(Scope::Run, "runLayer")},
+                                               {"libraryLayer", native_layer(Scope::Library)},
+                                               {"layer", native_layer(Scope::Program)},
+                                               {"runLayer", native_layer(Scope::Run)}};
   for (const NativeKey& key : native_keys()) {
     Json& shape = definitions["key." + std::string(key.name)] =
         std::visit(NativeShape{text_of(key.form)}, key.member);

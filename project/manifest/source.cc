@@ -95,7 +95,7 @@ std::string spell_submodules(const std::vector<std::string>& paths) {
 Source read_source(const Value& entry, Table& table) {
   const auto [kind, location] = one_of(table, fields::locations);
   const auto [pin, revision] = one_of(table, fields::lock);
-  const auto [hash, submodules, patches] = find_fields(table, fields::source);
+  const auto [hash, submodules, patches, subdir] = find_fields(table, fields::source);
   table.finish();
   if (location == nullptr) {
     throw base::Error("PKG0002", fmt::format("`{}` has no `path`, `git` or `url`", entry.path()),
@@ -127,6 +127,11 @@ Source read_source(const Value& entry, Table& table) {
     source.submodules = read_submodules(*submodules);
   }
   if (patches != nullptr) source.patches = read_texts(*patches, Form::Path);
+  if (subdir != nullptr) {
+    const std::optional<base::RelativePath> inner = base::RelativePath::parse(subdir->text().value);
+    if (!inner) subdir->refuse("leaves its source", "write it from the top, as in subdir = \"libs/net\"");
+    if (!inner->str().empty()) source.subdir = {inner->str(), subdir->span()};
+  }
   return source;
 }
 
@@ -139,6 +144,7 @@ std::string spell_source(const Source& source) {
   if (source.pin != "head") text += fmt::format(", {} = {}", source.pin, toml_string(source.revision));
   if (source.hash) text += ", hash = " + toml_string(source.hash->value);
   if (source.submodules) text += ", submodules = " + spell_submodules(*source.submodules);
+  if (source.subdir) text += ", subdir = " + toml_string(source.subdir->value);
   return text + " }";
 }
 

@@ -12,7 +12,6 @@
 #include "base/stamp.h"
 #include "project/manifest/parse.h"
 #include "project/out/unlisted_outputs.h"
-#include "project/own_names.h"
 #include "sandbox/out_mark.h"
 
 namespace project {
@@ -85,21 +84,6 @@ void adopt_all(const engine::Folders& folders, engine::OutputList& list) {
 }
 
 }  // namespace
-
-std::string find_root(const std::string& start) {
-  const std::optional<std::string> real = base::real_path(start);
-  if (!real || base::type_of(*real) != base::FileType::Folder) {
-    throw base::Error("CLI0001", fmt::format("there is no folder '{}'", start),
-                      "name the project's folder after -C");
-  }
-  for (std::string folder = *real;; folder = std::string(base::parent(folder))) {
-    if (base::type_of(base::join(folder, manifest_name)) != base::FileType::Absent) return folder;
-    refuse_other_case(folder, manifest_name);
-    if (folder == "/") break;
-  }
-  throw base::Error("CLI0001", fmt::format("there is no {} in '{}' or above it", manifest_name, *real),
-                    "start a package here with `tenon init`, or name one with -C");
-}
 
 std::string output_folder(const std::string& profile, const actions::Platform& target) {
   if (!is_valid_name(profile)) {

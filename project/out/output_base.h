@@ -14,9 +14,6 @@ namespace project {
 
 inline constexpr std::string_view compile_commands_name = "compile_commands.json";
 
-// The nearest folder with a manifest, from `start` upwards; absolute, with no link in it.
-std::string find_root(const std::string& start);
-
 // out/PROFILE/TRIPLE.
 std::string output_folder(const std::string& profile, const actions::Platform& target);
 

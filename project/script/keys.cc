@@ -132,7 +132,7 @@ Native read_keys(const starlark::Call& call, const base::Span& span) {
   std::vector<std::string> names;
   std::vector<const NativeKey*> keys;
   for (const NativeKey& key : native_keys()) {
-    if (key.only_when_run) continue;
+    if (key.scope != NativeKey::Scope::All) continue;
     names.push_back(snake_case(key.name));
     keys.push_back(&key);
   }

@@ -35,9 +35,23 @@ LockState::LockState(engine::Engine& engine, const FetchOptions& options)
   has_crlf_ = base::contains(*text, "\r\n");
 }
 
+// The packages of one repository move together.
+bool LockState::is_updating(const LockKey& key, const Source& source) const {
+  if (!options_.update) return false;
+  return options_.update->empty() || std::ranges::any_of(*options_.update, [&](const std::string& name) {
+    return name == key.name || (key.of.empty() && entry_for(before_, {name}, source) != nullptr);
+  });
+}
+
+std::optional<std::string> LockState::commit_of_repository(const Source& source) const {
+  for (const auto& [key, entry] : before_) {
+    if (key.of.empty() && entry_for(before_, key, source) != nullptr && !is_updating(key, source)) return entry.commit;
+  }
+  return std::nullopt;
+}
+
 const LockEntry* LockState::find(const LockKey& key, const Source& source) const {
-  const std::optional<std::vector<std::string>>& update = options_.update;
-  if (update && (update->empty() || std::ranges::find(*update, key.name) != update->end())) return nullptr;
+  if (is_updating(key, source)) return nullptr;
   const LockEntry* entry = entry_for(pinned_, key, source);
   if (!options_.locked || (entry != nullptr && entry->submodules == source.submodules)) return entry;
   throw base::Error("PKG0011",

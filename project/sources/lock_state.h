@@ -25,6 +25,8 @@ class LockState {
   // Null if the source must be resolved: it is new, changed or being updated. An entry for other submodules
   // still gives the commit. Throws PKG0011 under --locked.
   const LockEntry* find(const LockKey& key, const Source& source) const;
+  // The commit of another package from the same revision of the same repository, which a new one must share.
+  std::optional<std::string> commit_of_repository(const Source& source) const;
   // Nullopt if the lock does not say what the source holds.
   std::optional<std::string> hash_of(const LockKey& key, const Source& source) const;
   bool has(const LockKey& key) const { return before_.contains(key); }
@@ -35,10 +37,14 @@ class LockState {
 
   // A source that a manifest names stays in the lock, whether or not this build reads it.
   void keep(const LockKey& key, const Source& source, const std::optional<std::string>& version = {});
+  // For a build that does not know all that the manifests name.
+  void keep_the_rest() { after_.insert(before_.begin(), before_.end()); }
   // Writes the lock if it has changed, and says which commits moved. Throws PKG0011 under --locked.
   std::vector<LockChange> save();
 
  private:
+  bool is_updating(const LockKey& key, const Source& source) const;
+
   engine::Engine& engine_;
   const FetchOptions& options_;
   Lock before_;

@@ -7,6 +7,7 @@
 #include "actions/verify/verify.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "project/manifest/parse.h"
 #include "project/manifest/source.h"
 
 namespace project {
@@ -22,6 +23,10 @@ using Kind = Source::Kind;
                     "it must use `git` or `url` there; or give a dependency another source under [override] "
                     "in your own manifest",
                     text.span);
+}
+
+std::string revision_of(const Source& source) {
+  return fmt::format("{} {} {}", actions::repository_identity(source.location().value), source.pin, source.revision);
 }
 
 std::string ref_of(const Source& source) {
@@ -60,23 +65,26 @@ Sources::LocalSource Sources::locate(const Package& owner, const Text& path) {
   return {found.type, base::join(engine_.graph().output(place).digest.hex(), found.path), place};
 }
 
-std::string Sources::identity(const SourceRequest& wanted) {
+Sources::Identity Sources::identity(const SourceRequest& wanted) {
   const Source& source = *wanted.source;
+  const std::string subdir = source.subdir.value_or(Text()).value;
   std::string text;
   if (source.kind == Kind::Path) {
-    text = locate(*wanted.owner, source.location()).real;
+    const LocalSource found = locate(*wanted.owner, source.location());
+    text = found.real;
+    if (found.type == FileType::Folder && source.patches.empty()) {
+      if (found.fetched) return {wanted.owner->fetched_from, base::join(found.fetched->inner, subdir)};
+      return {subdir.empty() ? text : engine_.reads().real_path(base::join(text, subdir)).value_or(text)};
+    }
   } else {
     for (const Text& url : source.locations) {
       if (wanted.owner->is_fetched() && is_local_url(url.value)) refuse_local(*wanted.owner, url);
     }
-    text = source.kind == Kind::Git
-               ? fmt::format("{} {} {}", actions::repository_identity(source.location().value), source.pin,
-                             source.revision)
-               : source.hash.value_or(source.location()).value;
+    text = source.kind == Kind::Git ? revision_of(source) : source.hash.value_or(source.location()).value;
   }
   if (source.submodules) text += "\n" + spell_submodules(*source.submodules);
   for (const Text& patch : source.patches) text += "\n" + locate(*wanted.owner, patch).real;
-  return text;
+  return {text, subdir};
 }
 
 actions::Network Sources::network_for(const SourceRequest& wanted) const {
@@ -98,9 +106,16 @@ engine::ActionId Sources::add(engine::Action action, const SourceRequest& wanted
 std::string Sources::commit_of(const SourceRequest& wanted) {
   const Source& source = *wanted.source;
   if (const LockEntry* entry = lock_.find(wanted.key, source)) return entry->commit;
-  const std::string line = engine_.read(
-      {add(actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
-           wanted, source.location().span)});
+  const auto resolve = [&] {
+    return add(actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
+               wanted, source.location().span);
+  };
+  const bool is_package = wanted.key.of.empty();
+  if (is_package) {
+    if (const std::optional<std::string> commit = lock_.commit_of_repository(source)) return *commit;
+    if (!package_resolves_.contains(revision_of(source))) package_resolves_[revision_of(source)] = resolve();
+  }
+  const std::string line = engine_.read({is_package ? package_resolves_.at(revision_of(source)) : resolve()});
   return line.substr(0, line.find('\n'));
 }
 
@@ -213,6 +228,23 @@ engine::TreeSource Sources::patched(engine::TreeSource tree, const SourceRequest
                                    wanted.source->patches.front().span)}};
 }
 
+engine::TreeSource Sources::in_subdir(engine::TreeSource tree, const Text& subdir) {
+  const std::unique_ptr<engine::SourceTree> whole = engine_.open(tree);
+  const engine::SourceTree::Found found = whole->find(subdir.value);
+  if (found.type != FileType::Folder) {
+    std::vector<std::string> folders;
+    for (const base::FolderEntry& entry : whole->list(base::parent(subdir.value))) {
+      if (entry.type == FileType::Folder) folders.push_back(base::join(base::parent(subdir.value), entry.name));
+    }
+    throw base::Error("PKG0004", fmt::format("the source has no folder '{}'", subdir.value),
+                      choices_for(subdir.value, folders, "write it from the top; an archive's single top folder is dropped"), subdir.span);
+  }
+  auto* local = std::get_if<engine::LocalTree>(&tree);
+  std::string& place = local != nullptr ? local->source : std::get<engine::ProducedTree>(tree).from.inner;
+  place = base::join(place, found.path);
+  return tree;
+}
+
 engine::TreeSource Sources::when_built(engine::TreeSource tree) {
   if (const auto* produced = std::get_if<engine::ProducedTree>(&tree))
     engine_.require({produced->from.action});
@@ -235,6 +267,8 @@ engine::Future<engine::TreeSource> Sources::fetch(const SourceRequest& wanted) {
   if (!wanted.source->patches.empty())
     tree = engine_.defer({tree.node()},
                          [this, wanted, tree] { return when_built(patched(tree.get(), wanted)); });
+  if (wanted.source->subdir)
+    tree = engine_.defer({tree.node()}, [this, wanted, tree] { return in_subdir(tree.get(), *wanted.source->subdir); });
   return fetched_.emplace(wanted.key, tree).first->second;
 }
 

@@ -28,8 +28,15 @@ class Sources {
   LockState& lock() { return lock_; }
   const LockState& lock() const { return lock_; }
 
-  // Equal for two that name the same content. Throws if a fetched package names files of this machine.
-  std::string identity(const SourceRequest& wanted);
+  // Equal for two that name the same content.
+  struct Identity {
+    std::string tree;    // a folder of this machine, or all that is fetched or unpacked at once
+    std::string folder;  // within the latter
+
+    bool operator==(const Identity&) const = default;
+  };
+  // Throws if a fetched package names files of this machine.
+  Identity identity(const SourceRequest& wanted);
   // A LocalTree or a ProducedTree. There is one node for each key.
   engine::Future<engine::TreeSource> fetch(const SourceRequest& wanted);
 
@@ -61,6 +68,7 @@ class Sources {
   engine::TreeSource unpacked(engine::Input::Content archive, const SourceRequest& wanted);
   engine::Input::Content verified(engine::Input::Content archive, const SourceRequest& wanted);
   engine::TreeSource patched(engine::TreeSource tree, const SourceRequest& wanted);
+  engine::TreeSource in_subdir(engine::TreeSource tree, const Text& subdir);
   engine::TreeSource when_built(engine::TreeSource tree);
 
   actions::Registry& registry_;
@@ -69,6 +77,7 @@ class Sources {
   LockState lock_;
   Distdir distdir_;
   std::map<LockKey, engine::Future<engine::TreeSource>> fetched_;
+  base::TextMap<engine::ActionId> package_resolves_;  // by repository and revision
 };
 
 }  // namespace project
