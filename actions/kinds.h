@@ -22,16 +22,16 @@ enum class Product : uint8_t {
   Binary,
 };
 
-// What becomes of the words that it prints when it ends well.
+// What becomes of an action's printed output when the action succeeds.
 enum class Log : uint8_t { Warnings, Hidden, TestOutput, BenchOutput };
 
 struct Kind {
   std::string_view name;          // in the journal, in JSON and in messages
-  std::string_view verb;          // of the line that says that it starts; without one there is no line
+  std::string_view verb;          // starts its progress line; without a verb there is no line
   std::string_view failure_verb;  // after "cannot"
   Product product = Product::Other;
   Log log = Log::Warnings;
-  std::string_view remark;  // at the end of that line
+  std::string_view remark;  // at the end of its progress line
 };
 
 inline constexpr Kind kinds[] = {

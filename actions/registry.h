@@ -1,5 +1,5 @@
-// The one way to add an action. Beside the action it keeps what that is to the user: whose it is, and what
-// its failure means. It is for the thread that drives the build.
+// The one way to add an action. For each action the registry keeps what messages need: its package, where it
+// was declared, and how to explain its failure. Only the thread that drives the build may use the registry.
 #pragma once
 
 #include <deque>
@@ -18,7 +18,7 @@ namespace actions {
 
 struct Explanation {
   std::vector<base::Diagnostic> diagnostics;
-  size_t shown = std::string::npos;  // how much of the tool's own words still has anything to add
+  size_t shown = std::string::npos;  // how many bytes of the tool's log to show
 };
 
 // Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.
@@ -35,7 +35,7 @@ struct ActionInfo {
   std::string maker;                           // of what it publishes; see project/out/stale_outputs.h
 };
 
-// The priority of an action that frees more work than any compile does.
+// The priority of an action that other work waits for, such as a generator. It starts before any compile.
 inline constexpr uint64_t before_compiles = uint64_t{1} << 32;
 
 class Registry {

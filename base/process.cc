@@ -125,7 +125,7 @@ Process::Process(const ProcessOptions& options) : own_session_(options.own_sessi
   ErrorCode error;
   try {
     const BlockedSignals blocked;
-    // Only the id is kept: Boost's handle and its context hold four descriptors, and there is a keeper a job.
+    // Only the id is kept. Boost's handle and its context hold four descriptors, and every job has a keeper.
     launcher(context.get_executor(), error, *program, arguments, setup).detach();
   } catch (const boost::system::system_error&) {
     // The child runs, and only the handle could not be made, as where `pidfd_open` is refused.

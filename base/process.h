@@ -19,7 +19,7 @@ namespace base {
 struct ProcessOptions {
   std::vector<std::string> words;  // a program without a slash is looked for on PATH
   std::vector<std::string> environment;
-  // Ours, by the numbers that it knows them by. A standard stream that is not among them is /dev/null.
+  // Maps each descriptor of the child to one of ours. A standard stream that is left out is /dev/null.
   std::map<int, int> files;
   bool own_session = false;  // it has no terminal to prompt on, or to get signals from
 };
@@ -63,7 +63,7 @@ class MemoryFile {
 // The file of that name on PATH that can be run.
 std::optional<std::string> find_on_path(const std::string& name);
 
-// Our end, and one for a child.
+// Two connected Unix stream sockets: one for us, and one for a child.
 std::pair<Fd, Fd> connected_pair();
 
 }  // namespace base

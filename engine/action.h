@@ -1,4 +1,5 @@
-// The one kind of step that the engine runs. It is plain data, policy included.
+// An action: one command with its inputs, outputs, view and policy. It is plain data, and it is all that the
+// engine knows of a step.
 #pragma once
 
 #include <chrono>
@@ -49,12 +50,12 @@ struct LocalTree {
   sandbox::Visibility visibility = sandbox::Visibility::Shown;
 };
 
-// Files of this machine that enter the key by a declared identity. With none, they are outside the key,
-// which is only for what merely runs a tool.
+// Files of this machine that enter the key by a declared identity, and not by their content. With an empty
+// identity they stay out of the key, which is right only for files that merely let a tool run.
 struct SealedTree {
   std::string source;
   std::string identity;
-  std::vector<std::string> libraries;  // in it, that its programs load
+  std::vector<std::string> libraries;  // the shared libraries in it that its programs load
 };
 
 // A folder that an action produced, or one inside it.
@@ -113,13 +114,13 @@ struct Policy {
   Confinement confinement = Confinement::Sandbox;
   RemoteExecution remote_execution = RemoteExecution::Never;
   bool cacheable = true;
-  bool shareable = true;    // through a remote cache; what is quicker to make than to download is not
+  bool shareable = true;    // through a remote cache; false if making it is quicker than downloading
   bool made_once = false;   // it takes long, so a process waits for another that is running it
   bool stops_build = true;  // when it fails, unless the user asks to keep going
   bool may_fail = false;    // what it prints is its result, whatever its status
 
   bool is_program = false;        // see sandbox::Command
-  bool is_compiler = false;       // likewise
+  bool is_compiler = false;       // see sandbox::Command
   bool is_users_command = false;  // a script chose its words, so a secret may stand in any of them
   bool prepares_folders = false;  // those of its outputs, and those above them
   bool compares_times = false;    // the tool takes files with equal text and time for one file
@@ -127,7 +128,7 @@ struct Policy {
   bool searches = false;          // the tool passes over a file that it cannot reach, and may take another
 
   std::chrono::milliseconds timeout{0};
-  uint64_t priority = 0;  // microseconds that are added to its own, since the longest paths start first
+  uint64_t priority = 0;  // microseconds added to its expected time, so that it starts earlier
   std::shared_ptr<const Pool> pool;
   uint64_t pool_weight = 1;
 };

@@ -1,5 +1,6 @@
 // One build. The caller adds actions and dynamic nodes, and asks for goals; dynamic nodes add more while the
-// build runs. All but `interrupt`, `pause` and `resume` is for the one thread that drives the build.
+// build runs. Only `interrupt`, `pause` and `resume` may be called from a thread other than the one that
+// drives the build.
 #pragma once
 
 #include <functional>
@@ -22,8 +23,8 @@ class Runner;
 struct Options {
   cache::Settings cache;
   Folders project;
-  Folders outputs;       // where outputs are put, which for all but a second build is the same
-  std::string journals;  // the folder for them, among the outputs; empty for none
+  Folders outputs;       // where outputs are published; `project`, except in `verify`'s second build
+  std::string journals;  // the journals' folder, among the outputs; empty for none
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 1;
   bool keep_going = false;
@@ -49,7 +50,7 @@ class Engine {
   const std::string& root() const { return folders_.root; }
   const Folders& folders() const { return folders_; }
   const std::string& cache_folder() const { return store_.settings().folder; }
-  // Otherwise steps see all of this machine.
+  // Without a sandbox, actions see all of this machine.
   bool has_sandbox() const { return has_sandbox_; }
   Reads& reads() { return reads_; }
   Publisher& publisher() { return publisher_; }

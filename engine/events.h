@@ -14,7 +14,8 @@ struct Event {
     Needed,  // a goal needs it
     Missed,  // no result was found, so it will run
     Started,
-    // One of these ends it. It comes again, after Needed, if the store loses the action's output.
+    // One of the next six ends the action. If the store loses the action's output, Needed and an end come
+    // again.
     UpToDate,
     Cached,
     Ran,
@@ -38,7 +39,7 @@ struct Event {
   std::chrono::steady_clock::time_point time;  // when it happened, which is before it is delivered
 };
 
-// As users read it, of a kind that ends an action.
+// The word that users read for a kind of event that ends an action.
 inline std::string_view outcome_of(Event::Kind kind) {
   switch (kind) {
     case Event::Kind::Ran:

@@ -29,7 +29,7 @@ class Executor {
   // Before any action is looked up.
   void set_remote(RemoteSession& remote) { remote_ = &remote; }
 
-  // These throw Lost. `was_lost` is for an action whose own output was.
+  // These throw Lost. `was_lost` says that the store has lost this action's own output.
   std::optional<Finished> look_up(ActionId id, bool was_lost);
   Finished run(ActionId id);
   bool may_send(ActionId id);

@@ -1,4 +1,4 @@
-// What one path held when an action's key was made. Keys hash file infos, and the journal keeps them.
+// What one path held when an action's key was made. Keys hash these values, and the journal keeps them.
 #pragma once
 
 #include <string_view>

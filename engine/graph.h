@@ -55,8 +55,8 @@ class Graph {
   std::deque<Node> nodes_;
 };
 
-// Thrown when the store no longer has what these actions produced. The scheduler runs them again, and then
-// whatever threw it.
+// Thrown when the store no longer has what these actions produced. The scheduler runs the producers again,
+// and then repeats the action or the dynamic node that threw. Bazel calls this action rewinding.
 struct Lost : std::exception {
   explicit Lost(std::vector<ActionId> lost) : producers(std::move(lost)) {}
   const char* what() const noexcept override { return "an output has left the cache"; }

@@ -100,7 +100,7 @@ class Journal {
     uint64_t needed = 0;                        // the last build that it was part of
     uint64_t microseconds = 0;                  // that it last ran for
     base::Digest key;
-    std::string_view invocation;  // empty if it was never looked at
+    std::string_view invocation;  // empty if the action was never looked up
     std::string_view before;      // the invocation that this one replaced in this build
     bool failed_before = false;
     std::string_view links;  // empty unless it ended in this build
@@ -149,7 +149,7 @@ class Journal {
   struct KnownFileInfo {
     FileInfo file_info;
     uint32_t word = 0;
-    uint32_t previous = 0;  // one more than the number of the last file info about its path
+    uint32_t previous = 0;  // one more than the number of the path's previous FileInfo, or 0
   };
 
   uint32_t word(std::string_view text);

@@ -61,7 +61,7 @@ void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
   for (const FileInfo& read : reads) invocation.reads.push_back(journal_.add(read));
   const auto [place, added] = by_name_.try_emplace(action.name, known_.size());
   Journal::Entry& entry = added ? known_.emplace_back(action.name) : known_[place->second];
-  // Only the journal had forgotten it, which is no news.
+  // An action that is up to date comes here only if the journal had forgotten it, and that is no change.
   const bool is_news = outcome.how != Event::Kind::UpToDate;
   if (is_news && std::exchange(entry.changed, journal_.build) != journal_.build) {
     entry.before = entry.invocation;

@@ -1,5 +1,4 @@
-// Writes a build's journal. An action that is up to date keeps the invocation that the last journal had for
-// it.
+// Writes a build's journal. An action that is up to date keeps its invocation from the last journal.
 //
 // The folder holds the newest journal, and each older one that still vouches for a product which later builds
 // did not look at.

@@ -125,7 +125,8 @@ base::Digest digest_of(const sandbox::Listing& listing) {
   return base::Digest::of(names.bytes());
 }
 
-// Under `#pragma once`, gcc skips a file that has the text and the second of one that it has read.
+// Under `#pragma once`, gcc skips a file that has the same text and the same modification time, in seconds,
+// as a file that it has read. So the key says which of the files are such twins.
 void hash_twins(const std::vector<const Node*>& files, sandbox::View& view, base::Writer& key) {
   std::vector<std::pair<base::Digest, size_t>> by_text;
   by_text.reserve(files.size());
@@ -170,7 +171,7 @@ PathSet PathSet::of(const sandbox::Observation& observation) {
   PathSet set{.depends_on_location = observation.depends_on_location,
               .observed = observation.complete && !observation.assumed};
   for (const Node* node : observation.looked_at) {
-    // Of a sealed tree only the files that were found matter, to an audit; what runs a tool does not.
+    // Of a sealed tree, the audit needs only the files that were found, and none that merely let a tool run.
     const bool sealed = node->in(Mount::Kind::Sealed);
     if (!sealed || (node->type == FileType::File && !node->is_outside_work_folder()))
       set.paths.push_back({node->path});

@@ -75,7 +75,8 @@ bool Publisher::outputs(const Action& action, const Result& result) {
   for (size_t i = 0; i < action.outputs.size(); ++i) {
     const Output& output = action.outputs[i];
     const OutputFile& made = result.outputs[i];
-    // Whoever reads a tree needs its entries, and has no turn to wait for them.
+    // Whoever reads a folder output needs its entries at once, so the tree is pinned even if it is not
+    // published.
     if (output.is_folder && !store_.pin_tree(made.digest)) return false;
     if (output.publish.empty()) continue;
     const bool is_published = output.copies_files ? files(output.publish, made.digest)

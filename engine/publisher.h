@@ -20,7 +20,8 @@ class Publisher {
  public:
   Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
 
-  // Those that the action publishes. False when the store no longer has one of them, or one that is a folder.
+  // Publishes the outputs that have a `publish` path. False if the store has lost one of those, or any output
+  // that is a folder.
   bool outputs(const Action& action, const Result& result);
 
   // Both are false when the store no longer has it.
@@ -31,7 +32,8 @@ class Publisher {
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);
-  // Of a file that should have this digest, and has it if `is_unchanged` says so after the copy.
+  // Copies a file that should have this digest. The digest is trusted only if `is_unchanged` holds
+  // afterwards.
   void copy(const std::string& path, const std::string& source, const base::Digest& digest, bool executable,
             const std::function<bool()>& is_unchanged);
   void link(const std::string& path, const std::string& target);
@@ -39,7 +41,7 @@ class Publisher {
   const Folders& folders() const { return folders_; }
   OutputList& list() { return list_; }
   const std::string& staging() const { return staging_; }
-  // What must stay as it is for all that was published to stay so.
+  // The files whose stamps must stay the same for the published outputs to be up to date.
   const base::FileStates& file_states() const { return file_states_; }
 
  private:

@@ -61,7 +61,7 @@ std::optional<Finished> ResultCache::find_in_store(const KeyedAction& keyed, con
     std::optional<Result> found = load_result(store_, action, second);
     if (!found || !publisher_.outputs(action, *found)) continue;
     const auto result = std::make_shared<const Result>(std::move(*found));
-    // A file that was only touched makes no news.
+    // If files were only touched, the second key is the same and the action counts as up to date.
     const bool is_same = last.result && last.result->key == second;
     const Event::Kind how = is_same ? Event::Kind::UpToDate : Event::Kind::Cached;
     if (!is_same || !journal_.has_invocation(action, second))

@@ -22,7 +22,7 @@
 
 namespace engine {
 
-// All but `interrupt` is for the driving thread.
+// Only `interrupt` may be called from a thread other than the driving one.
 class Scheduler {
  public:
   Scheduler(Graph& graph, Executor& executor, EventQueue& events, unsigned jobs, bool keep_going)
@@ -56,7 +56,7 @@ class Scheduler {
   // After a failure the plan is still completed, since editors and messages need it.
   enum class Stop : uint8_t { Nothing, AllButPlanning, Everything };
 
-  // The least starts first.
+  // An action's place in a queue. The lowest rank starts first.
   struct Rank {
     bool can_wait = true;  // no dynamic node needs it
     int64_t order = 0;
@@ -135,7 +135,7 @@ class Scheduler {
   std::deque<ActionTask> actions_;
   std::deque<DynamicTask> dynamics_;
   std::deque<DynamicId> to_call_;
-  std::vector<ActionId> held_;  // ready, until no dynamic node is
+  std::vector<ActionId> held_;  // ready actions, held back while a dynamic node is ready
   Queue to_look_up_{.limit = jobs_};
   Queue to_send_;
   Queue to_run_{.limit = jobs_};

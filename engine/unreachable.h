@@ -1,6 +1,6 @@
-// Finds a file that a step looked for and that is there for the user, but not for the step: behind a link
-// that leads out of the view, or in a folder that may not be searched. A compiler goes on to the next folder
-// then.
+// Finds a file that an action looked for, and that the user can reach but the action cannot: one behind a
+// link that leads out of the view, or in a folder that may not be searched. A compiler would pass over such a
+// file in silence, and might take another of the same name.
 #pragma once
 
 #include <optional>

@@ -133,7 +133,8 @@ std::shared_ptr<PreparedView> Views::of(const Action& action) {
   auto prepared = std::make_shared<PreparedView>(
       action, graph_, store_, snapshot_, unconfined_ || action.policy.confinement != Confinement::Sandbox);
   lock.lock();
-  // It may show what the others were forgotten for, so it serves only this caller, who checks what it reads.
+  // The views were cleared while this one was being made, so it may be outdated. Only this caller gets it,
+  // and the caller checks what it reads.
   if (times_cleared != times_cleared_) return prepared;
   return prepared_.try_emplace(action.view.get(), std::move(prepared)).first->second;
 }

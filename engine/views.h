@@ -30,7 +30,8 @@ class PreparedView {
   // first key.
   const std::vector<Setting>& settings() const { return settings_; }
   const base::Digest& settings_digest() const { return settings_digest_; }
-  // Where they come from here. While this and the files stay the same, so does all that an action reads.
+  // A hash of where the trees come from on this machine. While that and the files stay the same, so does all
+  // that an action reads.
   const base::Digest& origin() const { return origin_; }
 
   // Puts on disk what a local run needs. Throws Lost.

@@ -1,4 +1,4 @@
-// How every helper speaks HTTP: one set-up of libcurl, and one judgement of which failures may pass.
+// How every helper speaks HTTP: one set-up of libcurl, and one rule for which failures are worth a retry.
 // A transfer always verifies the server, obeys the proxy variables, follows no redirect by itself and sends
 // no login unasked.
 #pragma once
@@ -18,7 +18,8 @@ struct TlsFiles {
   std::string certificate;
   std::string key;
 
-  // The authorities that CURL_CA_BUNDLE, SSL_CERT_FILE and SSL_CERT_DIR name. libcurl does not read those.
+  // The CA certificates that the environment names: a file in CURL_CA_BUNDLE or else SSL_CERT_FILE, and a
+  // folder in SSL_CERT_DIR. libcurl does not read those variables itself.
   static TlsFiles from_environment();
 };
 

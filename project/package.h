@@ -1,4 +1,4 @@
-// One package of a build, and the ways through the graph of them.
+// One package of a build, its edges to its dependencies, and which packages it sees through those edges.
 #pragma once
 
 #include <string>

@@ -24,7 +24,7 @@ constexpr const char* outside_help =
     "name what lies outside under [dependencies], or as a tree: NAME = { path = \"...\" } under "
     "[native.vendor]";
 
-// The patterns of the package's own files that its manifest has, for any target.
+// The patterns of the package's own files that its manifest has, for any platform.
 std::vector<std::string> patterns_in(const Manifest& manifest) {
   std::vector<std::string> patterns;
   const auto add = [&](const Layered<Native>& layers) {

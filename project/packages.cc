@@ -14,7 +14,7 @@
 namespace project {
 namespace {
 
-// Dev-dependencies are no part of it: one may depend on the root, whose tests are not the root.
+// Dev-dependencies do not count: one may depend on the root, since only the root's tests use it.
 void refuse_cycles(const Package& package, PackageList& path, std::unordered_set<const Package*>& done) {
   constexpr size_t deepest = 1000;
   if (done.contains(&package)) return;
@@ -216,7 +216,7 @@ std::vector<LockChange> save_lock(const Packages& packages, LockState& lock) {
   for (const Package& package : packages.all) {
     if (!package.is_root()) {
       lock.keep({package.name()}, *package.named, package.manifest.version.value_or(Text()).value);
-      // An override for a while should not cost the commit that was locked before it.
+      // A temporary override should not lose the commit that was locked before it.
       if (package.named->kind != Source::Kind::Git) lock.keep({package.name()}, *package.declared);
     }
     for (const VendorTree& tree : package.manifest.trees)

@@ -21,7 +21,7 @@ Manifest read_root_manifest(engine::Engine& engine, const std::optional<std::str
 // A package is fetched as soon as a manifest names it.
 engine::Future<Packages> resolve_packages(Manifest root, Sources& sources, engine::Engine& engine);
 
-// When the git trees that the build needs have their commits too.
+// Saves the lock, and says which commits moved. Call it once the git trees that the build needs have commits.
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock);
 
 }  // namespace project

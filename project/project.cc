@@ -31,7 +31,8 @@ class ScriptOutput {
   size_t shown_ = 0;
 };
 
-// What other platforms read moves along, and nothing else is worth a download.
+// For `tenon update`: adds the git trees that are locked or asked for, even if only other platforms read
+// them. Drops the trees that are not from git, since an update cannot move those.
 void keep_git_trees(const Package& package, const std::vector<std::string>& asked, const LockState& lock,
                     TreeNames& names) {
   for (const VendorTree& tree : package.manifest.trees) {

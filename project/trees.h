@@ -1,4 +1,4 @@
-// Makes the roots of a package beyond its own folder: its source trees.
+// Fetches and opens a package's source trees, which are its roots beside its own folder and @gen.
 #pragma once
 
 #include <set>
@@ -13,7 +13,7 @@ namespace project {
 
 using TreeNames = std::set<std::string, std::less<>>;
 
-// The trees that these keys name. A tree that no table of this target names is never touched.
+// The trees that these keys name. A tree that no table names for this platform is never touched.
 TreeNames trees_named_by(const Native& native);
 TreeNames trees_named_by(const Profile& profile);
 TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Platform& target);

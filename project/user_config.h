@@ -1,4 +1,4 @@
-// The user's own config.toml.
+// Reads the user's own config.toml, which names remote servers and holds their credentials.
 #pragma once
 
 #include "project/manifest/model.h"

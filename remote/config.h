@@ -1,4 +1,4 @@
-// How a build uses other machines.
+// Which remote servers a build uses, and whether it uploads to them. remote/trust.h chooses these values.
 #pragma once
 
 #include "remote/client.h"

@@ -1,4 +1,5 @@
-// What git ignores is often private: keys, dumps, local settings. It must not be uploaded unasked.
+// Asks git which files it ignores. Those are often private, such as keys, dumps and local settings, and must
+// not be uploaded unasked.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// A view as files to send to an executor.
+// Turns a view into the files, links and folders that an executor gets: the input root of Bazel's protocol.
 #pragma once
 
 #include <map>

@@ -64,7 +64,7 @@ Analysis::Analysis(project::Project& project, Targets wanted)
   const project::Manifest& root = targets_.root_library().package().manifest;
   const auto kind = request.toolchain.value_or(root.toolchain.value_or(actions::ToolchainKind::Zig));
   require_supported(kind, project.profile(), request);
-  // Every binary links these libraries. What any other table asks of this machine is its own affair.
+  // Every binary links these libraries, so only their needs decide whether the toolchain uses this machine.
   const bool uses_host = std::ranges::any_of(project::link_order({&targets_.root_library()}),
                                              [&](const Target* library) { return sees_host(*library); });
   toolchain_ = kind == actions::ToolchainKind::Zig
@@ -83,7 +83,7 @@ Context Analysis::make_context(Configuration configuration) {
   return {std::move(configuration), project_.request(), targets_, *this, project_.registry(), host_};
 }
 
-// Tools are built the same for every profile and platform, so those share them.
+// Tools are built in the same way for every profile and platform, so all builds share them.
 const Context& Analysis::context_of(const Target& target) {
   if (target.kind != Target::Kind::Tool) return *context_;
   if (tool_context_) return *tool_context_;

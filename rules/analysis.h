@@ -17,7 +17,7 @@ namespace rules {
 
 class Generators;
 
-// It must outlive the build, whose failures its values explain.
+// It must outlive the build, since the explainers of failed actions read its values.
 class Analysis {
  public:
   template <class T>

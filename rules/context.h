@@ -1,4 +1,4 @@
-// What a rule is given beside its target: a configuration, and the way to the infos of other targets.
+// What a rule is given beside its target: a configuration, and the Analysis that has other targets' infos.
 #pragma once
 
 #include "actions/registry.h"
@@ -8,7 +8,7 @@
 
 namespace rules {
 
-// A build has one for what is asked for, and one for the tools that scripts run.
+// A build has one configuration for the requested targets, and one for the tools that scripts run.
 struct Configuration {
   const actions::Platform& platform;
   project::Profile profile;

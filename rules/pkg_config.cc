@@ -100,7 +100,7 @@ actions::PkgConfigAnswer with_private_libraries(const Target& target, const Cont
 
 }  // namespace
 
-// The questions come in turn, so that a name which it lacks is reported once.
+// The questions are asked one after another, so that a package that pkg-config lacks is reported only once.
 SystemLibraries ask_pkg_config(const Target& target, const Context& context) {
   check_names(target, context);
   const Texts& names = target.keys.pkg_config;

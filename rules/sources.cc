@@ -35,8 +35,8 @@ RootedPath without_links(const RootedPath& file) {
   return {file.root, file.root->tree->find(file.inner).path};
 }
 
-// The files of each pattern, each file once. What `**` reaches through a link gives way to any other name of
-// it.
+// The files of each pattern, each file once. If `**` reaches a file through a link and the file also has
+// another name, the other name wins.
 std::vector<std::vector<RootedPath>> sources_of(const PackageFiles& files, const Native& native) {
   const project::Patterns excluded = checked_patterns(files, native.exclude);
   std::vector<std::vector<RootedPath>> sources(native.sources.size());

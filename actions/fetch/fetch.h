@@ -1,5 +1,6 @@
-// The steps that have a network. They run as the user, with the user's environment, so private sources
-// work as they do for git and curl. URLs travel outside the key and the command, since they may hold secrets.
+// The actions that use the network. They run as the user, with the user's environment, so private sources
+// work as they do for git and curl. A URL may hold a secret, so it is passed in the environment and not in
+// the command. A key holds only a hash of the URL without its login.
 #pragma once
 
 #include <optional>
@@ -16,8 +17,9 @@ struct Network {
   std::string progress;      // a file where the step says how far it is
 };
 
-// Its output is the file. Without a hash it is never cached. With one, it is kept for these URLs, so that a
-// URL which has never served that file is asked; `by_hash_alone` takes the file wherever it came from.
+// The action's output is the file. Without a hash the action is never cached. With a hash it is cached for
+// these URLs, so a URL that has never served the file is still contacted. With `by_hash_alone`, any blob in
+// the store that has the hash will do.
 engine::Action download_action(const std::vector<std::string>& urls, const std::optional<base::Digest>& hash,
                                bool by_hash_alone, const Network& network);
 

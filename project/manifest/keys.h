@@ -26,12 +26,12 @@ struct NativeKey {
 
 std::span<const NativeKey> native_keys();
 
-// As a further layer would.
+// Adds the keys of `more` as a further layer would: lists add up, and other values are replaced.
 void add_keys(Native& to, const Native& more);
 
 inline constexpr std::string_view shared_layer = "shared";
 
-// The table with its layers for this target. Lists add up; otherwise the last layer wins.
+// The table with its layers for this platform. Lists add up; otherwise the last layer wins.
 Native for_target(const Layered<Native>& layers, const actions::Platform& target, bool shared = false);
 Generation for_target(const Layered<Generation>& layers, const actions::Platform& target);
 
@@ -39,7 +39,7 @@ struct ProgramTraits {
   ProgramKind kind;
   std::string_view table;
   std::string_view artifact;
-  std::string_view folder;  // below the profile's and target's
+  std::string_view folder;  // below out/PROFILE/TRIPLE
 };
 
 inline constexpr ProgramTraits program_kinds[] = {

@@ -1,4 +1,5 @@
-// Reads tenon.toml. All that can be checked without looking at other files is checked here, for every target.
+// Reads tenon.toml. All that can be checked without looking at other files is checked here, for every
+// platform.
 #pragma once
 
 #include <string>

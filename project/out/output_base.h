@@ -1,4 +1,5 @@
-// The project's folder, and Tenon's folder for it, which is out/ unless the user names another.
+// Finds the project's root, and locks, marks and cleans Tenon's folder for the project (Bazel's output base).
+// That folder is out/, unless the user names another.
 #pragma once
 
 #include <functional>

@@ -17,8 +17,8 @@ namespace {
 using starlark::optional;
 using starlark::required;
 
-// What a declaration counts against a script's steps, so that an endless loop of them ends before memory
-// does.
+// Each declaration counts as this many of the script's steps, so that an endless loop of declarations hits
+// the limit before memory runs out.
 constexpr size_t cost_of_declaring = 2000;
 
 std::string without_nul(const starlark::Call& call, const std::string& text) {
@@ -229,7 +229,7 @@ starlark::Value ScriptContext::c_library(const Call& call) {
       call.fail(fmt::format("there is a library '{}' already, from line {}", other.name.value,
                             other.name.span.line));
   }
-  // What is about the link, or about dependents, is the package's.
+  // Keys about the link or about dependents go to the package's library.
   Native shared = std::exchange(group.native, {});
   for (const auto list : {&Native::sources, &Native::exclude, &Native::include, &Native::private_include,
                           &Native::defines, &Native::flags, &Native::d_flags})

@@ -28,7 +28,7 @@ class LockState {
   // Nullopt if the lock does not say what the source holds.
   std::optional<std::string> hash_of(const LockKey& key, const Source& source) const;
   bool has(const LockKey& key) const { return before_.contains(key); }
-  // Of a git source that this build has brought; otherwise empty.
+  // The commit that a git source is pinned to, by the lock or by this build. Empty if there is none.
   std::string commit_of(const LockKey& key) const;
   // Throws PKG0008 if the lock has another hash for that commit.
   void pin(const LockKey& key, const Source& source, const std::string& commit, const std::string& hash);

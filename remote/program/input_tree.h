@@ -31,7 +31,7 @@ class InputList {
   // The files and the folders' messages.
   void add_uploads(std::vector<const Upload*>& uploads);
 
-  // The server's era in which it was known to hold all of this list.
+  // The last `Server::era` in which the server was known to hold every blob of this list.
   std::atomic<uint64_t> sent_in = 0;
 
  private:

@@ -1,5 +1,5 @@
-// Tenon's requests, carried out on the cache and the executor. Here a Fault ends: it is put down to its
-// server's account, and the request becomes a miss.
+// Carries out Tenon's requests on the cache and the executor. Every Fault is caught here: it counts against
+// its server's Health, and the request becomes a miss.
 #pragma once
 
 #include <memory>

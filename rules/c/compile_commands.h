@@ -6,7 +6,7 @@
 
 namespace rules {
 
-// Each comes after a comma.
+// Each entry starts with a comma, so that the entries of several targets can be joined.
 std::string compile_commands_for(const Units& planned, const SourceInfo& info, const Context& context);
 
 }  // namespace rules

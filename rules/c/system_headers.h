@@ -1,9 +1,9 @@
-// Makes the include folders of trees and fetched packages system folders, in which a compiler warns of
-// nothing, and keeps which header wins.
+// Marks the include folders of trees and fetched packages as system folders, in which a compiler gives no
+// warnings, without changing which header an #include finds.
 //
-// A compiler searches all -I folders before any system folder. So where a later -I folder has a header of the
-// same name, a header that only includes the earlier one stands in the earlier folder's place, or for data a
-// copy.
+// A compiler searches all -I folders before any system folder. So if a later -I folder has a header of the
+// same name, a forwarding header takes the marked folder's place in the order, and only includes the real
+// one. A data file gets a copy in place of a forwarding header.
 #pragma once
 
 #include "rules/context.h"

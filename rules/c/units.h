@@ -24,7 +24,7 @@ struct Units {
   std::vector<FlagSet> flag_sets;
 };
 
-// They point to `sources`. No action is added.
+// The units point into `sources`. No action is added.
 Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, const Context& context);
 
 }  // namespace rules

@@ -32,8 +32,8 @@ bool binds_for_d(const Target* target) {
   return std::ranges::count(target->keys.bindings, "d", &Binding::language) > 0;
 }
 
-// Then a module's object joins the target that binds it. Otherwise each program that has D compiles the
-// modules of all its parts, and other binaries get none.
+// If every binary has D, a bound module's object joins the target that binds the module. Otherwise each
+// program that has D compiles the modules of all its parts, and other binaries get none.
 bool every_binary_has_d(const Context& context) {
   return has_d(project::link_order({&context.targets.root_library()}), context);
 }

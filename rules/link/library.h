@@ -18,7 +18,7 @@ void add_library(const LinkParts& parts, const Context& context, Plan& plan);
 std::vector<engine::Input> add_dylibs(const LinkParts& parts, const std::string& folder,
                                       const Context& context, Plan& plan);
 
-// Throws BLD0004 if the target has no shared libraries.
+// Throws BLD0004 if the platform has no shared libraries.
 void require_shared(const Context& context, const base::Span& declared);
 
 }  // namespace rules

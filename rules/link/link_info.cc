@@ -11,7 +11,8 @@
 namespace rules {
 namespace {
 
-// A linker's map knows a member only by its name. Every object's ends in ".o", and none of these does.
+// A linker's map knows an archive member only by its name, so a repeated name gets a number, as in "a.o.2".
+// That cannot clash with another object, whose name ends in ".o".
 std::vector<engine::Input> with_distinct_names(const std::vector<Object>& objects) {
   std::vector<engine::Input> members;
   base::TextMap<size_t> seen;
@@ -47,7 +48,8 @@ void add_compiled(const Compiled& compiled, LinkInfo& info) {
   info.has_cxx |= compiled.has_cxx;
 }
 
-// A language that links by itself may make a shared library of it, which all that links the package takes.
+// A language that links by itself may make a shared library of the package's library. Every binary that links
+// the package then takes that shared library.
 LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
   const std::string& package = library->package().name();
   const std::string file = "lib" + package + ".so";

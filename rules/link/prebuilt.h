@@ -11,7 +11,7 @@ namespace rules {
 // Throws BLD0006 for a shared library that could not be found beside a binary, and LNK0004.
 Prebuilt find_prebuilt(const SourceInfo& info, const Context& context);
 
-// LNK0004, if the file is for another target or ABI.
+// LNK0004, if the file is for another platform or ABI.
 std::optional<base::Diagnostic> wrong_platform(const RootedPath& file, const base::Span& declared,
                                                const Context& context, size_t most_members = SIZE_MAX);
 

@@ -120,7 +120,8 @@ class Linker {
       check_plugin(linked, file);
   }
 
-  // What it leaves to its program must be in one of them. So it is linked once more, with them all.
+  // The symbols that a plugin leaves undefined must be in one of the package's programs. To check that, the
+  // plugin is linked once more, with the parts of all those programs.
   void check_plugin(const Linked& plugin, const std::string& file) {
     const LinkInfo& own = *plugin.parts.back();
     LinkParts parts;

@@ -17,7 +17,7 @@ std::vector<base::FolderEntry> entries_of(const std::string& folder) {
   return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
 }
 
-// Its objects have not been built, so its text must do.
+// The package's objects have not been built, so its sources are searched as text.
 std::optional<std::string> mention_in(const PackageFiles& files, const std::string& name) {
   const Root& own = files.own();
   for (const base::FolderEntry& file : own.tree->glob("**")) {
@@ -37,7 +37,7 @@ bool defines(const std::string& path, const std::string& symbol) {
 
 std::optional<std::string> library_of_this_machine(const std::string& symbol) {
   for (const std::string folder : actions::system_library_folders) {
-    // Their own .so is a script.
+    // libc.so and libm.so are linker scripts, so read the real libraries.
     for (const char* name : {"c", "m"}) {
       if (defines(fmt::format("{}/lib{}.so.6", folder, name), symbol)) return name;
     }

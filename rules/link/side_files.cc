@@ -8,8 +8,8 @@
 namespace rules {
 namespace {
 
-// The programs and plugins that share a folder with `main`, asked for or not, so that no name depends on
-// that.
+// The programs and plugins that share a folder with `main`. All of them count, so that no file's name depends
+// on which programs were asked for.
 std::vector<const Program*> neighbours_of(const Target& main) {
   const std::string_view folder = main.program != nullptr ? traits_of(main.program->kind).folder : "";
   std::vector<const Program*> neighbours;
@@ -28,8 +28,8 @@ bool asks_for(const Native& native, const std::string& binary, const std::string
 bool is_contested(const std::string& name, const Target& main, const std::string& binary,
                   const Context& context) {
   if (name == binary || std::ranges::count(project::output_subfolders, name) > 0) return true;
-  // The flags of a profile or a library reach every binary, and the one that the file is named after keeps
-  // it.
+  // The flags of a profile or a library reach every binary. Only the binary that the file is named after
+  // keeps the plain name.
   const bool is_named_after = stem_of(name) == binary || stem_of(name) == stem_of(binary);
   const bool is_inherited =
       !is_named_after && (main.program == nullptr || !asks_for(main.keys, binary, name));

@@ -10,7 +10,8 @@
 namespace rules {
 namespace {
 
-// The rest of that unit. fpc's start of a program keeps glibc from running the constructors of C and C++.
+// The body of the unit `tenon_link`, which `add_link` writes. The unit runs the constructors of C and C++,
+// since fpc's start of a program keeps glibc from running them.
 std::string start_of(const PascalBuild& build) {
   const std::string constructors = R"(  at := @first;
   while at <> @last do begin

@@ -17,7 +17,7 @@
 namespace rules {
 namespace {
 
-// The one that is no unit.
+// The Pascal program or library among the sources. The others are units.
 std::optional<RootedPath> main_source(const SourceInfo& info, bool shared, const Context& context) {
   std::optional<RootedPath> main;
   for (const RootedPath& source : sources_in(pascal_language(), info)) {

@@ -38,7 +38,7 @@ Generators::Generators(const Target& library, const PackageFiles& files, const C
     : library_(library), files_(files), context_(context), engine_(context.engine()) {
   for (const project::GenerateTable& table : library.package().manifest.generated) {
     const project::Generation keys = for_target(table.layers, context.platform);
-    // One that has keys only for other targets does not exist for this one.
+    // A table that has keys only for other platforms does not exist for this one.
     if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
     declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
   }

@@ -16,7 +16,7 @@ namespace {
 
 using Kind = GitEntry::Kind;
 
-// The first three are those of an archive.
+// The first three limits are the same as for an archive.
 constexpr uint64_t most_entries = 2'000'000;
 constexpr uint64_t most_bytes = uint64_t{32} << 30;
 constexpr size_t longest_name = 2048;

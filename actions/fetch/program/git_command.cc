@@ -33,7 +33,7 @@ Words environment_for(const GitCommand& command) {
              "GIT_TRACE_BARE=1",
              fmt::format("GIT_TRACE_CURL={}", trace_fd),
              "GIT_DIR=" + (command.repository.empty() ? "/dev/null" : command.repository)};
-  // The trace also shows that bytes are coming. A pack shows that by its size, and must stay out of the
+  // The trace also shows that bytes are coming. A pack's size shows that too, so its data stays out of the
   // trace.
   if (!command.repository.empty()) ours.emplace_back("GIT_TRACE_CURL_NO_DATA=1");
   ours.push_back(fmt::format("GIT_TRACE_PACKET={}", trace_fd));

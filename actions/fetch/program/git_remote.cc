@@ -32,7 +32,8 @@ Url rewritten(const FetchSettings& settings, const std::string& url) {
   return Url::of_repository(result.output.substr(0, result.output.size() - 1));
 }
 
-// What git is given. It would append its own paths to a query.
+// The URL that git is given. It has no secret, and no query either, since git would append its own paths to a
+// query.
 std::string public_address(Url url) {
   url.query.clear();
   return url.shown();
@@ -175,7 +176,8 @@ void GitRemote::configure_http(GitCommand& command) const {
   };
   force("sslVerify", "true");
   force("followRedirects", "false");
-  // Git has libcurl read this file, `default` entry and all, unless it sets a login. An empty one will do.
+  // Unless git sets a login, libcurl reads this file, even its `default` entry. `emptyAuth` sets an empty
+  // login, which prevents that.
   const std::string netrc = base::environment_variable("HOME").value_or("") + "/.netrc";
   if (base::type_of(netrc) != base::FileType::Absent) force("emptyAuth", "true");
 

@@ -1,5 +1,4 @@
-// Downloads over HTTP and HTTPS, and the rules for statuses and redirects that git's transfers share with
-// them.
+// Downloads over HTTP and HTTPS. Transfers through git use the same rules for statuses and redirects.
 //
 // Redirects are followed here, not by libcurl, so that a login goes only to the origin that it was given
 // for, and HTTPS never gives way to HTTP.
@@ -27,7 +26,7 @@ class LoginNeeded : public base::Error {
  public:
   LoginNeeded(const base::Error& error, Url url) : base::Error(error), url_(std::move(url)) {}
 
-  // Who asks, which after a redirect is not who was asked.
+  // The URL that asks for a login. After a redirect, that is not the source's URL.
   const Url& url() const { return url_; }
 
  private:
@@ -38,8 +37,8 @@ class LoginNeeded : public base::Error {
 // Throws TransientError, LoginNeeded or a plain Error. `explanation` is the server's own, if any.
 [[noreturn]] void throw_http_status(const Url& source, const Url& address, long status,
                                     std::chrono::seconds retry_after, const std::string& explanation = {});
-// The absolute URL `target`, with the login of `address` if it may have that. Throws if it may not be
-// followed.
+// Parses the absolute URL `target`, and gives it the login of `address` if the two may share a login. Throws
+// if the redirect must not be followed.
 Url redirect_target(const Url& source, const Url& address, const std::string& target);
 
 // Keeps its connection between requests.

@@ -5,7 +5,7 @@
 namespace actions {
 namespace {
 
-// A chain of redirects may have ever new servers that refuse.
+// A chain of redirects could name new servers for ever, each of which wants a login.
 constexpr size_t most_offers = 16;
 
 }  // namespace

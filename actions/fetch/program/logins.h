@@ -18,9 +18,9 @@ class Logins {
 
   // The source's URL for the first request.
   Url first() const;
-  // `refusing` with a login that its server has not had yet: that of .netrc for its host, then the URL's
-  // user name alone, which is often a token. No login that is meant for the
-  // source is given to a server that the source redirected to.
+  // Returns `refusing` with a login that its server has not had yet: first the host's entry in .netrc, then
+  // the URL's user name alone, which is often a token. A login that is meant for the source never goes to
+  // another server that the source redirected to.
   std::optional<Url> next(Url refusing);
 
  private:
