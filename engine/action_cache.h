@@ -1,4 +1,10 @@
-// Results in the store, under their two keys.
+// The action cache on this machine: results in the store, under their two keys (see keys.h). A damaged or
+// incomplete entry reads as a miss.
+//
+//   first key    the digests of up to eight path sets, 32 bytes each, the latest first
+//   second key   a Result, as result.h encodes it
+//
+// Each path set is a blob, as keys.h encodes it.
 #pragma once
 
 #include <optional>

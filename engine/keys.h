@@ -23,6 +23,11 @@ struct PathUse {
   auto operator<=>(const PathUse&) const = default;
 };
 
+// The paths that one run used. It is stored as a blob, in the encoding of base/bytes.h:
+//
+//   marks   a number: 1 if the result depends on the location, plus 2 if the run was not observed
+//   count   of the paths
+//   paths   for each: how many bytes it shares with the path before, the rest as a text, and `listed`
 struct PathSet {
   std::vector<PathUse> paths;        // sorted
   bool depends_on_location = false;  // the result depends on where the project lies
@@ -34,7 +39,8 @@ struct PathSet {
   std::string encode() const;
 };
 
-// What a key rests on in this build. Files outside the project are apart, since most actions share them.
+// The files that a second key rests on in this build. Those outside the project have a list of their own,
+// since most actions share them.
 struct KeyInputs {
   base::FileStates project;
   base::FileStates machine;
@@ -59,7 +65,7 @@ struct KeyParts {
   std::vector<std::string_view> sources;  // the second key has their content too
 };
 
-// One description of the action feeds both.
+// One description of the action feeds both, so the journal cannot disagree with the key.
 base::Digest first_key(const KeyedAction& keyed);
 KeyParts first_key_parts(const KeyedAction& keyed);
 

@@ -1,8 +1,12 @@
 // The two keys in a plain remote action cache.
 //
-// A first key has a few numbered slots, each with one path set, since some servers never overwrite. A second
-// key has the result. Nothing that comes down is believed: a path set is only looked up in our own view, a
-// result must fit the action's outputs, and every blob and tree is hashed. Races cost misses, and no more.
+// A first key has eight numbered slots, each with one path set, since some servers never overwrite. A slot's
+// key is a hash of the first key and the slot's number, and its note is the encoded path set. A second key's
+// note is the encoded Result. Its files are outputs/NAME for each output, and trees/N for each file in an
+// output folder.
+//
+// Nothing that is downloaded is believed: a path set is only looked up in our own view, a result must fit the
+// action's outputs, and every blob and tree is hashed. Races cost misses, and no more.
 #pragma once
 
 #include <condition_variable>

@@ -13,7 +13,8 @@ namespace {
 
 using base::FileType;
 
-// Each is written as its path, and its link's target or else its digest.
+// One entry of the record that `pack_sealed` keeps in the store. A file is its path, an empty text, its
+// digest, its size and whether it is executable. A link is its path and its target. A folder has no entry.
 void describe_entry(const std::string& top, const std::string& inner, base::Writer& writer) {
   const std::string path = base::join(top, inner);
   const base::Stamp stamp = base::stamp_of(path.c_str());

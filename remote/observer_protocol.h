@@ -3,9 +3,9 @@
 //
 // An executor carries nothing but input and output files, so the protocol is two files:
 // 1. Tenon adds the observer and an ObserverRequest to the action's inputs, and has the executor run the
-// observer.
+//    observer.
 // 2. The observer makes the request's folders and links, runs the command, and exits with the command's
-// status.
+//    status.
 // 3. The observer writes an AccessLog, which is one of the action's outputs.
 // 4. Tenon resolves the log's paths in its own view, which gives the path set that a local run would have.
 //

@@ -7,7 +7,7 @@
 // The design follows from three needs:
 // - Descriptors must cross in both directions, so messages go over a Unix stream socket (descriptor 3).
 // - Any thread must be able to stop a command while another is in the middle of a message, so orders go
-//   over a pipe of their own (descriptor 4), one `Control` byte each. The end of the pipe counts as Kill.
+//   over a second socket (descriptor 4), one `Control` byte each. The end of that socket counts as Kill.
 // - A layout can have thousands of placements, and many commands share it. So the keeper keeps each layout
 //   under its id, and Tenon sends the placements only the first time.
 //
@@ -48,7 +48,7 @@ enum class Backend : uint8_t { Namespaces, Landlock, None };
 
 std::string_view name_of(Backend backend);
 
-// Each is what remains when the one before cannot do its work without changing what the step does.
+// From the best to the last resort. Tenon takes the next one if observing would change what the command does.
 enum class Observing : uint8_t {
   WithTracer,     // see sandbox/signal_guard.h
   WithoutTracer,  // the run counts only if no signal interrupted a trapped call
@@ -91,7 +91,7 @@ struct Response {
   std::string error;  // the sandbox itself failed
 };
 
-// Single bytes on a pipe of their own, which any thread may write at any time.
+// Single bytes on a socket of their own, which any thread may write at any time.
 enum class Control : char { Kill = 'k', Pause = 'p', Resume = 'r' };
 
 inline constexpr int keeper_socket_fd = 3;

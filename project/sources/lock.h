@@ -1,5 +1,15 @@
 // tenon.lock: for each git source, the commit that it stands at and a hash of its content.
 // Sources from URLs are pinned by their manifests, and stay out of it.
+//
+// The file is TOML. After `version = 1` it has one [[package]] table for each source, sorted by name:
+//
+//   name                 of the package or the tree
+//   version              from a package's manifest, if that has one
+//   kind, of             only for a tree: "native", and the package that declares the tree
+//   git                  the URL, without credentials
+//   tag, branch or rev   as the manifest has it; none for the default branch
+//   submodules           false or a list of paths; absent for all
+//   commit, hash         the full id, and the `content_hash` of the files
 #pragma once
 
 #include <compare>

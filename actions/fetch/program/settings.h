@@ -1,5 +1,11 @@
-// What Tenon and the user tell the fetching program through its environment, its limits, and the file
-// through which it tells how far it is.
+// The environment variables that `tenon-fetch` takes, its limits, and the file in which it reports progress.
+//
+//   TENON_FETCH_URLS           the mirrors of one source, one on each line
+//   TENON_FETCH_REPOSITORIES   the cache's folder for git objects
+//   TENON_FETCH_REF            the ref at which to look for a commit first
+//   TENON_FETCH_OFFLINE        1 to forbid the network
+//   TENON_FETCH_PROGRESS       a file, which is replaced by "BYTES_DONE BYTES_TOTAL" up to ten times a second
+//   TENON_FETCH_TIMEOUT        seconds without a byte; this is the only one that the user sets
 #pragma once
 
 #include <chrono>
