@@ -2,8 +2,8 @@
 // read their results, and add actions and more dynamic nodes.
 //
 // A function that finds it needs one more node throws NotReady, and is called again from its start when that
-// node is done. So it must change nothing that it cannot change twice. It may add an action again: for the
-// name and the command that an earlier call of the same function gave, it gets the earlier action.
+// node is done. So its side effects must be safe to repeat. If it adds an action with the same name and
+// arguments as in an earlier call, it gets the earlier action.
 #pragma once
 
 #include <memory>
