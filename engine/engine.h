@@ -1,6 +1,5 @@
 // One build. The caller adds actions and dynamic nodes, and asks for goals; dynamic nodes add more while the
-// build runs. Only `interrupt`, `pause` and `resume` may be called from a thread other than the one that
-// drives the build.
+// build runs. One thread drives the build. Others may call only `interrupt`, `pause` and `resume`.
 #pragma once
 
 #include <functional>

@@ -14,8 +14,7 @@ struct Event {
     Needed,  // a goal needs it
     Missed,  // no result was found, so it will run
     Started,
-    // One of the next six ends the action. If the store loses the action's output, Needed and an end come
-    // again.
+    // One of the next six ends the action. If the store loses its output, Needed and an end come again.
     UpToDate,
     Cached,
     Ran,

@@ -75,8 +75,7 @@ bool Publisher::outputs(const Action& action, const Result& result) {
   for (size_t i = 0; i < action.outputs.size(); ++i) {
     const Output& output = action.outputs[i];
     const OutputFile& made = result.outputs[i];
-    // Whoever reads a folder output needs its entries at once, so the tree is pinned even if it is not
-    // published.
+    // Readers of a folder output need its entries at once, so even an unpublished tree is pinned.
     if (output.is_folder && !store_.pin_tree(made.digest)) return false;
     if (output.publish.empty()) continue;
     const bool is_published = output.copies_files ? files(output.publish, made.digest)

@@ -34,9 +34,9 @@ struct Result {
   std::string log;
   std::optional<Failure> failure;
 };
+
 // For the store, the state file and remote caches, in the encoding of base/bytes.h: the key, the path set, a
 // list of outputs (digest, executable, size), and the log. Decoding throws base::Malformed.
-
 void encode(const Result& result, base::Writer& writer);
 Result decode_result(base::Reader& reader);
 

@@ -19,7 +19,7 @@ struct InputRoot {
   std::vector<std::pair<std::string, std::string>> links;
   std::vector<std::string> folders;
   base::FileStates file_states;  // that all this rests on
-  std::string refusal;         // if it must not be sent, why
+  std::string refusal;           // if it must not be sent, why
 };
 
 // Safe for several threads.

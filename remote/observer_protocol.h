@@ -39,8 +39,8 @@ struct ObserverRequest {
   sandbox::Command command;
   // Executors drop links among the inputs, so the observer makes them.
   std::vector<std::pair<std::string, std::string>> links;
-  std::vector<std::string> initial_outputs;    // below both folders
-  std::vector<std::string> folders;  // to make
+  std::vector<std::string> initial_outputs;  // below both folders
+  std::vector<std::string> folders;          // to make
 
   std::string encode() const;
   static ObserverRequest decode(std::string_view bytes);

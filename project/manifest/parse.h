@@ -1,5 +1,4 @@
-// Reads tenon.toml. All that can be checked without looking at other files is checked here, for every
-// platform.
+// Reads tenon.toml. All that can be checked without other files is checked here, for every platform.
 #pragma once
 
 #include <string>

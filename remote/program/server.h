@@ -49,8 +49,7 @@ class Server {
   void receive(Use use, std::vector<Download>& downloads);
   std::string read_blob(Use use, const Blob& blob);
 
-  // For when the server has evicted something. Each call starts a new era, so callers can tell that it
-  // happened.
+  // For when the server has evicted something. Each call starts a new era, which callers can compare.
   void forget_blobs();
   uint64_t era() const { return era_; }
 

@@ -32,8 +32,7 @@ Url rewritten(const FetchSettings& settings, const std::string& url) {
   return Url::of_repository(result.output.substr(0, result.output.size() - 1));
 }
 
-// The URL that git is given. It has no secret, and no query either, since git would append its own paths to a
-// query.
+// The URL for git: without a secret, and without a query, to which git would append its own paths.
 std::string public_address(Url url) {
   url.query.clear();
   return url.shown();
