@@ -275,7 +275,7 @@ std::vector<LockChange> save_lock(const Packages& packages, LockState& lock) {
   for (const Package& package : packages.all) {
     if (package.named != nullptr) {
       lock.keep({package.name()}, *package.named, package.manifest.version.value_or(Text()).value);
-      // An override for a while should not cost the commit that was locked before it.
+      // A temporary override should not lose the commit that was locked before it.
       if (package.named->kind != Source::Kind::Git) lock.keep({package.name()}, *package.declared);
     }
     for (const VendorTree& tree : package.manifest.trees)

@@ -23,7 +23,7 @@ struct Packages {
 // A package is fetched as soon as a manifest names it, or a feature turns it on.
 engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources, engine::Engine& engine);
 
-// When the git trees that the build needs have their commits too.
+// Saves the lock, and says which commits moved. Call it once the git trees that the build needs have commits.
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock);
 
 }  // namespace project

@@ -1,4 +1,4 @@
-// A view as files to send to an executor.
+// Turns a view into the files, links and folders that an executor gets: the input root of Bazel's protocol.
 #pragma once
 
 #include <map>
@@ -19,7 +19,7 @@ struct InputRoot {
   std::vector<std::pair<std::string, std::string>> links;
   std::vector<std::string> folders;
   base::FileStates file_states;  // that all this rests on
-  std::string refusal;         // if it must not be sent, why
+  std::string refusal;           // if it must not be sent, why
 };
 
 // Safe for several threads.

@@ -34,7 +34,7 @@ struct NativeKey {
 
 std::span<const NativeKey> native_keys();
 
-// As a further layer would.
+// Adds the keys of `more` as a further layer would: lists add up, and other values are replaced.
 void add_keys(Native& to, const Native& more);
 
 inline constexpr std::string_view shared_layer = "shared";
@@ -53,7 +53,7 @@ struct ProgramTraits {
   ProgramKind kind;
   std::string_view table;
   std::string_view artifact;
-  std::string_view folder;  // below the profile's and target's
+  std::string_view folder;  // below out/PROFILE/TRIPLE
 };
 
 inline constexpr ProgramTraits program_kinds[] = {

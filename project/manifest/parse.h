@@ -1,4 +1,4 @@
-// Reads tenon.toml. All that can be checked without looking at other files is checked here, for every target.
+// Reads tenon.toml. All that can be checked without other files is checked here, for every platform.
 #pragma once
 
 #include <string>
