@@ -13,6 +13,7 @@ tenon_layer(audit
     questions.cc
     reproduction.cc
     subject.cc
+    target_diagram.cc
     text.cc
     timeline.cc
     why.cc

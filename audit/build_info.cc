@@ -58,7 +58,7 @@ SourceRoot source_root_of(const project::Package& package, const project::Root& 
     source_root.inner = produced->from.inner;
   }
   if (!root.name.empty()) return source_root;
-  for (const auto* edges : {&package.dependencies, &package.dev_dependencies}) {
+  for (const auto* edges : {&package.dependencies, &package.dev_dependencies, &package.build_dependencies}) {
     for (const project::Edge& edge : *edges) source_root.dependencies.push_back(edge.package->name());
   }
   return source_root;
@@ -89,7 +89,7 @@ void annotate(project::Project& project, const project::Plan& plan) {
   writer.text(base::version()).text(project.request().profile).text(project.request().platform.name());
   for (const project::PackageFiles& files : plan.files) {
     for (const auto& [name, root] : files.roots()) {
-      if (root->tree) write(source_root_of(files.package(), *root, project), writer);
+      if (root->tree && !name.starts_with(project::dependency_root_prefix)) write(source_root_of(files.package(), *root, project), writer);
     }
   }
   std::vector<project::Artifact> artifacts = plan.artifacts;
@@ -99,10 +99,16 @@ void annotate(project::Project& project, const project::Plan& plan) {
   writer.flag(false).number(artifacts.size());
   std::vector<engine::Product> products;
   for (const project::Artifact& artifact : artifacts) {
-    writer.text(artifact.path).text(artifact.kind).text(artifact.name);
+    writer.text(artifact.path).text(artifact.kind).text(artifact.name).text(artifact.package);
     products.push_back({artifact.path, artifact.action});
   }
   project.registry().engine().annotate(writer.bytes(), std::move(products));
+}
+
+base::Digest digest_at(const engine::Journal& journal, uint32_t entry, std::string_view path) {
+  const std::vector<engine::Journal::Made> outputs = journal.links(entry).outputs;
+  const auto found = std::ranges::find(outputs, path, &engine::Journal::Made::published);
+  return (found != outputs.end() ? *found : outputs.at(0)).digest;
 }
 
 BuildInfo build_info_of(const engine::Journal& journal) {
@@ -122,7 +128,7 @@ BuildInfo build_info_of(const engine::Journal& journal) {
   }
   for (size_t left = reader.count(); left > 0; --left) {
     BuildInfo::Artifact& artifact = context.artifacts[text()];
-    artifact = {text(), text()};
+    artifact = {text(), text(), text()};
   }
   return context;
 }

@@ -32,17 +32,21 @@ struct BuildInfo {
   struct Artifact {
     std::string kind;
     std::string name;
+    std::string package;
   };
 
   std::string tenon;
   std::string profile;
   std::string target;
-  std::vector<SourceRoot> source_roots;                    // the root package's own first
+  std::vector<SourceRoot> source_roots;                    // the top package's own first
   std::map<std::string, Artifact, std::less<>> artifacts;  // by path
 };
 
 // Has the engine keep the build's info, and vouch for the plan's artifacts.
 void annotate(project::Project& project, const project::Plan& plan);
+
+// The output of this action that was published at `path`, or else its first.
+base::Digest digest_at(const engine::Journal& journal, uint32_t entry, std::string_view path);
 
 // Of a build that ended before it had a plan, it is empty. Throws base::Malformed.
 BuildInfo build_info_of(const engine::Journal& journal);

@@ -41,9 +41,13 @@ std::string dot_string(const std::string& text) {
 
 Diagram diagram_of(const project::Packages& packages) {
   std::map<const project::Package*, size_t> numbers;
-  for (const project::Package& package : packages.all) numbers.emplace(&package, numbers.size());
-  Diagram diagram{.tops = {0}};
   for (const project::Package& package : packages.all) {
+    if (package.manifest.has_package) numbers.emplace(&package, numbers.size());
+  }
+  Diagram diagram;
+  for (const project::Package* member : packages.chosen) diagram.tops.push_back(numbers.at(member));
+  for (const project::Package& package : packages.all) {
+    if (!package.manifest.has_package) continue;
     std::vector<std::string> words;
     if (package.manifest.version) words.push_back(package.manifest.version->value);
     if (const project::Source* source = package.named) {
@@ -53,11 +57,15 @@ Diagram diagram_of(const project::Packages& packages) {
           fmt::format("({}{})", place,
                       source->revision.empty() ? "" : fmt::format(", {} {}", source->pin, source->revision)));
     }
+    if (package.is_member && !package.is_top()) words.push_back("(" + package.shown + ")");
+    if (!package.features.empty()) words.push_back("with " + base::join_words(package.features, ", "));
     Diagram::Node& node = diagram.nodes.emplace_back("package", package.name(), base::join_words(words, " "));
     for (const project::Edge& edge : package.dependencies)
       node.needs.push_back({numbers.at(edge.package), edge.declared->is_public ? "public" : ""});
     for (const project::Edge& edge : package.dev_dependencies)
       node.needs.push_back({numbers.at(edge.package), "dev"});
+    for (const project::Edge& edge : package.build_dependencies)
+      node.needs.push_back({numbers.at(edge.package), "build"});
   }
   return diagram;
 }
@@ -102,7 +110,7 @@ std::string write_dot(const Diagram& diagram) {
                         dot_string(title_of(node) + (node.detail.empty() ? "" : " " + node.detail)));
     for (const Diagram::Edge& edge : node.needs)
       text += fmt::format("  n{} -> n{}{};\n", i, edge.to,
-                          edge.kind == "dev"      ? " [style=dashed]"
+                          edge.kind == "dev" || edge.kind == "build" ? " [style=dashed]"
                           : edge.kind == "public" ? " [style=bold]"
                                                   : "");
   }

@@ -12,7 +12,7 @@ namespace audit {
 struct Diagram {
   struct Edge {
     size_t to = 0;
-    std::string kind;  // empty, "public" or "dev"
+    std::string kind;  // empty, "public", "dev", "build" or "starts"
   };
   struct Node {
     std::string kind;

@@ -27,6 +27,8 @@ class Inspector {
     if (actions::product_of(audit_.steps.front().kind) == actions::Product::Archive) {
       objects_.add_archived();
       if (!symbol.empty()) find_in_members(symbol);
+    } else if (actions::product_of(audit_.steps.front().kind) == actions::Product::Generated) {
+      describe_run();
     } else {
       binary_ = actions::read_binary(bytes_).value_or(actions::Binary());
       add_linked(symbol);
@@ -48,9 +50,18 @@ class Inspector {
     audit_.path = subject_.path;
     audit_.target = context.target;
     audit_.profile = context.profile;
-    audit_.digest = subject_.journal.links(subject_.entry).outputs.at(0).digest;
+    audit_.digest = digest_at(subject_.journal, subject_.entry, subject_.path);
     audit_.size = bytes_.size();
     audit_.built = subject_.journal.time;
+  }
+
+  // No map says which bytes of its inputs a run has kept.
+  void describe_run() {
+    for (const Lineage::Use& use : lineage_.inputs(0)) {
+      const File& file = audit_.files[use.file];
+      if (!file.maker || actions::product_of(audit_.steps[*file.maker].kind) != actions::Product::Binary) continue;
+      audit_.notes.push_back(fmt::format("A run made it with '{}'. The audit of that file lists its objects.", file.path));
+    }
   }
 
   std::vector<std::string_view> read_maps() {

@@ -15,7 +15,7 @@ Lineage::Lineage(const Subject& subject, Audit& audit)
     : journal_(subject.journal),
       root_(subject.folders.root),
       audit_(audit),
-      places_(journal_),
+      places_(journal_, subject.path),
       steps_(journal_.entries.size()),
       files_(journal_.file_info_count()) {
   origin(0);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/paths.h"
 #include "audit/prebuilt.h"
 #include "base/path.h"
 
@@ -11,6 +12,7 @@ namespace audit {
 namespace {
 
 constexpr const char* changed_note = "its archive has changed since the build";
+constexpr const char* offered_note = "it was offered, and may have been left";
 
 }  // namespace
 
@@ -44,17 +46,36 @@ Index Objects::add(Index file, std::string_view member) {
   return audit_.objects.size() - 1;
 }
 
-// Tenon's own objects and archives are linked whole, whether or not any byte of them stays.
+Index Objects::add_member(Index archive, const Lineage::Use& member) {
+  const Index index = add(member.file, "");
+  Object& object = audit_.objects[index];
+  object.path = audit_.files[archive].path;
+  object.member = base::basename(member.name);
+  known_.emplace(std::pair(archive, object.member), index);
+  return index;
+}
+
+// Tenon's own objects and archives are linked whole, whether or not any byte of them stays. Only of an
+// archive that is searched must the map say which members were taken.
 void Objects::add_made(const Lineage::Use& use) {
   if (product_of(use.file) == actions::Product::Object) add(use.file, "");
   if (product_of(use.file) != actions::Product::Archive) return;
   for (const Lineage::Use& member : lineage_.inputs(*audit_.files[use.file].maker)) {
     if (!audit_.files[member.file].maker) continue;  // a response file
-    const Index index = add(member.file, "");
-    Object& object = audit_.objects[index];
-    object.path = audit_.files[use.file].path;
-    object.member = base::basename(member.name);
-    known_.emplace(std::pair(use.file, object.member), index);
+    if (base::contains(use.name, actions::needed_folder)) {
+      offered_.emplace(std::pair(use.file, base::basename(member.name)), member);
+    } else {
+      add_member(use.file, member);
+    }
+  }
+}
+
+void Objects::add_offered_members(bool taken, const std::string& note) {
+  for (const auto& [name, member] : offered_) {
+    if (known_.contains(name)) continue;
+    Object& object = audit_.objects[add_member(name.first, member)];
+    object.taken = taken;
+    object.note = note;
   }
 }
 
@@ -78,6 +99,7 @@ void Objects::add_archived(Index step) {
 
 Index Objects::add_taken(Index file, const std::string& member, const Defines& defines) {
   if (const auto known = known_.find({file, member}); known != known_.end()) return known->second;
+  if (const auto offered = offered_.find({file, member}); offered != offered_.end()) return add_member(file, offered->second);
   const Index index = add(file, member);
   if (member.empty()) return index;
   std::vector<std::string_view> named;
@@ -156,6 +178,8 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
 
 // What is for link-time optimisation appears in no map, so all of that counts as taken.
 void Objects::add_members(bool taken) {
+  constexpr const char* lto_note = "it was offered for link-time optimisation, which may have left it";
+  add_offered_members(taken, taken ? lto_note : "");
   const std::map<std::pair<Index, std::string>, Index> listed = known_;
   for (const Lineage::Use& use : lineage_.uses()) {
     if (audit_.files[use.file].is_tool || product_of(use.file) == actions::Product::Archive ||
@@ -174,7 +198,7 @@ void Objects::add_members(bool taken) {
       Object& object = audit_.objects[add(use.file, member.name)];
       object.digest = digest;
       object.taken = taken;
-      if (taken) object.note = "it was offered for link-time optimisation, which may have left it";
+      if (taken) object.note = lto_note;
     }
   }
 }
@@ -199,9 +223,10 @@ void Objects::add_offered() {
   for (const Lineage::Use& use : lineage_.uses()) {
     const size_t before = audit_.objects.size();
     add_made(use);
-    if (audit_.objects.size() == before && is_compiled(use.name))
-      audit_.objects[add(use.file, "")].note = "it was offered, and may have been left";
+    if (audit_.objects.size() == before && is_compiled(use.name) && product_of(use.file) != actions::Product::Archive)
+      audit_.objects[add(use.file, "")].note = offered_note;
   }
+  add_offered_members(true, offered_note);
 }
 
 }  // namespace audit

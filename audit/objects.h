@@ -39,6 +39,8 @@ class Objects {
 
  private:
   Index add(Index file, std::string_view member);
+  Index add_member(Index archive, const Lineage::Use& member);
+  void add_offered_members(bool taken, const std::string& note);
   void add_made(const Lineage::Use& use);
   Index add_taken(Index file, const std::string& member, const Defines& defines);
   Index add_unread(const actions::LinkMap::Input& input);
@@ -50,6 +52,7 @@ class Objects {
   Lineage& lineage_;
   Audit& audit_;
   std::map<std::pair<Index, std::string>, Index> known_;  // by file and member
+  std::map<std::pair<Index, std::string>, Lineage::Use> offered_;  // the members of our searched archives
   std::deque<base::MappedFile> mapped_;
   std::map<Index, std::optional<std::string_view>> bytes_;
   std::map<Index, std::vector<actions::Member>> members_;

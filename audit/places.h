@@ -21,7 +21,8 @@ struct RootedFile {
 class Places {
  public:
   // Adds source roots for this machine and for each sealed tree to the context's. Throws base::Malformed.
-  explicit Places(const engine::Journal& journal);
+  // The first source root is that of the package which made `output`, or else the top's.
+  explicit Places(const engine::Journal& journal, std::string_view output = {});
 
   const BuildInfo& context() const { return context_; }
   const std::vector<SourceRoot>& source_roots() const { return context_.source_roots; }
@@ -43,6 +44,7 @@ class Places {
 
   const engine::Journal& journal_;
   BuildInfo context_;
+  size_t top_ = 0;
   size_t generated_ = 0;
   size_t host_ = 0;
   base::TextMap<size_t> by_prefix_;

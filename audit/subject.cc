@@ -7,6 +7,7 @@
 #include "actions/paths.h"
 #include "audit/build_info.h"
 #include "project/out/output_base.h"
+#include "project/workspace.h"
 
 namespace audit {
 namespace {
@@ -19,6 +20,9 @@ struct Candidate {
   uint32_t entry = 0;
   base::Digest digest;
   size_t journal = 0;
+  std::string package_folder;  // absolute
+
+  bool is_called(const std::string& word) const { return word == artifact.name || word == artifact.package + ":" + artifact.name; }
 };
 
 // The outputs of one folder that some journal vouches for.
@@ -42,13 +46,18 @@ struct Outputs {
   }
 
   void add(Journal journal, const std::map<std::string, uint64_t, std::less<>>& builds) {
-    for (const auto& [path, artifact] : build_info_of(journal).artifacts) {
+    const BuildInfo info = build_info_of(journal);
+    base::TextMap<std::string> package_folders;
+    for (const SourceRoot& root : info.source_roots) {
+      if (root.origin.kind == Origin::Kind::Package) package_folders.emplace(root.origin.name, root.disk);
+    }
+    for (const auto& [path, artifact] : info.artifacts) {
       const auto product = journal.products.find(path);
       const auto build = builds.find(path);
       if (product == journal.products.end() || build == builds.end() || build->second != journal.build)
         continue;
-      all.push_back({path, artifact, product->second, journal.links(product->second).outputs.at(0).digest,
-                     journals.size()});
+      all.push_back({path, artifact, product->second, digest_at(journal, product->second, path),
+                     journals.size(), package_folders[artifact.package]});
     }
     journals.push_back(std::move(journal));
   }
@@ -116,7 +125,12 @@ Subject find_subject(const engine::Folders& folders, const std::string& folder, 
   }
   for (const Candidate& candidate : named.empty() ? std::span(outputs.all) : std::span<Candidate>()) {
     const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench";
-    if (word.empty() ? is_shipped : candidate.artifact.name == word) named.push_back(&candidate);
+    if (word.empty() ? is_shipped : candidate.is_called(word)) named.push_back(&candidate);
+  }
+  // In a member's folder, that member's outputs come first.
+  if (const std::string package = project::find_package(start); package != folders.root) {
+    const auto is_elsewhere = [&](const Candidate* candidate) { return candidate->package_folder != package; };
+    if (!std::ranges::all_of(named, is_elsewhere)) std::erase_if(named, is_elsewhere);
   }
   // What the last build made comes before what earlier ones did.
   if (word.empty() && !named.empty() && named[0]->journal == 0)
@@ -144,7 +158,7 @@ void require_unchanged(const Subject& subject, std::string_view bytes) {
   if (base::type_of(subject.file) == base::FileType::Absent)
     throw base::Error("AUD0001", fmt::format("'{}' was removed after it was built", subject.path),
                       "build it again");
-  const base::Digest built = subject.journal.links(subject.entry).outputs.at(0).digest;
+  const base::Digest built = digest_at(subject.journal, subject.entry, subject.path);
   if (const base::Digest found = base::Digest::of(bytes); found != built)
     refuse_changed(subject.path, built, found);
 }
@@ -152,7 +166,7 @@ void require_unchanged(const Subject& subject, std::string_view bytes) {
 void require_unchanged(const engine::Folders& folders, const std::string& folder,
                        const std::vector<std::string>& names) {
   for (const Candidate& output : Outputs(folders, folder).all) {
-    if (names.empty() ? output.journal != 0 : std::ranges::count(names, output.artifact.name) == 0) continue;
+    if (names.empty() ? output.journal != 0 : std::ranges::none_of(names, [&](const std::string& name) { return output.is_called(name); })) continue;
     const std::string file = folders.on_disk(output.path);
     const base::Digest found = base::Digest::of(base::MappedFile(file).bytes());
     if (found != output.digest && base::type_of(file) != base::FileType::Absent)

@@ -183,7 +183,16 @@ std::vector<Reason> reasons_of(const Journal& journal) {
     if (journal.entries[entry].changed == journal.build && !journal.entries[entry].links.empty())
       reasons.push_back({entry, Comparison(journal, places, entry).run()});
   }
-  std::ranges::stable_partition(reasons, &Reason::is_root);
+  // Entries are in the order in which the graph grew, which depends on timing. A maker comes before its users.
+  std::vector<uint32_t> depths(journal.entries.size());
+  for (const Reason& reason : reasons) {
+    for (const Journal::Source& input : journal.links(reason.entry).inputs) {
+      if (input.maker) depths[reason.entry] = std::max(depths[reason.entry], depths[*input.maker] + 1);
+    }
+  }
+  std::ranges::stable_sort(reasons, {}, [&](const Reason& reason) {
+    return std::tuple(!reason.is_root(), depths[reason.entry], journal.entries[reason.entry].name);
+  });
   return reasons;
 }
 

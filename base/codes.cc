@@ -130,6 +130,11 @@ constexpr Code table[] = {
      "A prebuilt library serves one architecture, one system and one C++ library. Name each in the layer\n"
      "of its own target, such as [native.x86_64-windows-gnu]. On Windows it must have the GNU ABI, not\n"
      "MSVC's. One that goes into a static library may not be a thin archive."},
+    {"LNK0005", 1, "a static library would be in two shared ones",
+     "A shared library holds the objects of every static library that it uses. With two copies, a process\n"
+     "would have two sets of the library's variables. Give the static library `shared = true`. Or let only\n"
+     "one shared library use it, and let the other use that one. Note that a library without `uses` uses\n"
+     "its package's [native] and every dependency."},
     {"PKG0001", 1, "the manifest or the lock is not valid TOML",
      "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
      "no trailing comma."},
@@ -158,8 +163,9 @@ constexpr Code table[] = {
      "right: replace or remove that archive."},
     {"PKG0009", 1, "the lock is from a newer Tenon",
      "tenon.lock has a format that this Tenon does not know. It was left untouched. Upgrade Tenon."},
-    {"PKG0010", 1, "dependencies form a cycle",
-     "A package cannot depend on itself, however indirectly. Move what both need into a third package."},
+    {"PKG0010", 1, "packages, libraries or features form a cycle",
+     "None of them can need itself, however indirectly. Move what two packages or libraries both need into\n"
+     "a third. [build-dependencies] count, and [dev-dependencies] do not."},
     {"PKG0011", 1, "the lock would have to change",
      "Under `--locked`, tenon.lock must hold every git source that the build reads, and none that the\n"
      "manifests no longer name. Run `tenon fetch` without `--locked`, and commit the lock."},
@@ -179,12 +185,34 @@ constexpr Code table[] = {
      "`include`, `privateInclude` or a flag such as -I or -L names a folder that is not there, so a header\n"
      "or library of another folder may be taken in place of the one that was meant. Check its spelling,\n"
      "make the folder, or remove the entry."},
+    {"PKG0017", 1, "a member of the workspace is missing or ambiguous",
+     "Each entry of `members` must lead to at least one folder with a tenon.toml, below the top and not\n"
+     "through a link. No folder may be listed twice, and no two members may share a name. A dependency\n"
+     "with `workspace = true` needs an entry under [workspace.dependencies] in the top manifest."},
+    {"PKG0018", 1, "a member has a setting of the whole workspace",
+     "A workspace is one build, so [profile], [toolchain], [override], [trust], [remote] and [workspace]\n"
+     "belong in its top manifest."},
+    {"PKG0019", 0, "a member has a lock of its own",
+     "A workspace has one tenon.lock, at its top, so that every member gets the same commits. Tenon does\n"
+     "not read or change a lock in a member's folder. Delete that file."},
+    {"PKG0020", 1, "there is no such feature",
+     "A package's features are the keys of its [features], and its optional dependencies. A layer, a\n"
+     "feature's list, a dependency's `features` or --features names another."},
+    {"PKG0021", 1, "there is no such library or program",
+     "`uses` takes a library of the same package, a dependency, or DEPENDENCY:LIBRARY. \"@bin/\" takes a\n"
+     "[bin] of the same package, or PACKAGE:NAME."},
+    {"PKG0022", 1, "two outputs have one name",
+     "The programs, shared libraries and published files of all members lie in one folder, and installed\n"
+     "headers in another. Rename one of the two. Tests and benches of different members may share a name."},
     {"RES0016", 1, "a bound module also exists as a source",
      "A module comes from `bindings` or from a file, never from both, and no two bindings of a build\n"
      "give one file. Remove one, or change `module`."},
     {"TST0001", 1, "a test or bench failed",
      "The program ended with a status other than 0, by a signal, or after its `timeout`. It ran in a fresh\n"
      "folder that holds its `data`, with no network, no home and only the variables of `env`."},
+    {"TST0002", 1, "there is no test to run",
+     "A run that tests nothing must not pass for one that did. Add a [test.NAME], or change -p, --tag or\n"
+     "--skip-tag. A shard may be empty."},
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "project/manifest/native_table.h"
+#include "project/manifests.h"
 #include "rules/lowering.h"
 
 namespace cli {
@@ -20,7 +21,7 @@ std::string module_for(std::string_view header) {
 }
 
 // It was typed from the working folder, and the manifest may lie above that.
-std::string header_for(const Options& options, const std::string& root) {
+std::string header_for(const Options& options) {
   const std::string& typed = options.word;
   if (typed.starts_with('@')) return typed;
   const std::optional<std::string> real =
@@ -28,8 +29,7 @@ std::string header_for(const Options& options, const std::string& root) {
   if (!real)
     throw base::Error("PKG0002", fmt::format("there is no header '{}'", typed),
                       "name a file, or one of a tree as @NAME/PATH");
-  const std::optional<std::string_view> inner = base::below(root, *real);
-  return inner ? "./" + std::string(*inner) : *real;
+  return *real;
 }
 
 }  // namespace
@@ -41,16 +41,15 @@ int bindgen(const Options& options, Console& console) {
   const project::OutputBase output_base = open_output_base(options, console);
   const BindOptions& given = options.binding;
   const project::Binding binding = project::make_binding(
-      {header_for(options, output_base.root())},
+      {header_for(options)},
       {given.module.empty() ? module_for(options.word) : given.module}, project::Text{given.language},
       given.library.empty() ? std::nullopt : std::optional(project::Text{given.library}));
-  project::Request request = options.request;
-  request.platform = options.targets.front();
+  project::Request request = request_in(options, output_base.root());
   request.only_binding = binding;
   engine::State state(output_base.root(), output_base.state_path(std::string(actions::out_folder)), "");
   Session session(options, output_base, state, console, report);
   const int status = session.run(false, [&] {
-    project::Project project(session.registry(), project::read_root_manifest(session.engine()), request);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
     rules::Lowering lowering(project);
     const std::string* text = session.evaluate(lowering.bind());
     if (text == nullptr) return false;

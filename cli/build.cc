@@ -59,6 +59,7 @@ int run(const Options& options, Console& console) {
 
 int build(const Options& options, Console& console) {
   if (options.request.goal == Goal::Run) return run(options, console);
+  if (options.lists_tests) return list_tests(options, console);
   return Builder(options, console).build_all();
 }
 

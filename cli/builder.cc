@@ -6,6 +6,7 @@
 #include "audit/subject.h"
 #include "base/bytes.h"
 #include "cli/commands.h"
+#include "project/manifests.h"
 #include "project/out/stale_outputs.h"
 #include "project/out/unlisted_outputs.h"
 #include "project/user_config.h"
@@ -27,7 +28,7 @@ Builder::Builder(const Options& options, Console& console)
 }
 
 project::Request Builder::request_for(const actions::Platform& target, project::Library library) const {
-  project::Request request = options_.request;
+  project::Request request = request_in(options_, root());
   request.platform = target;
   request.library = library;
   request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
@@ -89,6 +90,8 @@ void Builder::finish() {
 std::string Builder::describe(const project::Request& request) const {
   base::Writer writer;
   writer.choice(request.goal).texts(request.names).choice(request.library).flag(request.checks_links);
+  writer.text(request.start).texts(request.packages);
+  writer.texts(request.features.names).flag(request.features.with_defaults).flag(request.features.all);
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
   writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
   writer.text(folders().out).text(request.profile).text(cache::Settings::from_environment().folder);
@@ -116,7 +119,7 @@ void Builder::announce(project::Project& project, const project::Plan& plan) {
 bool Builder::carry_out(const project::Request& request, Session& session) {
   engine::Engine& engine = session.engine();
   const std::string folder = project::output_folder(request.profile, request.platform);
-  project::Manifest manifest = project::read_root_manifest(engine);
+  project::Manifest manifest = project::read_root_manifest(engine, request);
   if (const std::optional<remote::Config> config = project::remote_config_for(options_.remote, manifest)) {
     engine.connect(*config);
   } else {
@@ -166,11 +169,10 @@ bool Builder::carry_out(const project::Request& request, Session& session) {
       say(**coverage);
     }
   }
-  const std::string& command = options_.command;
-  const auto is_asked = [&](const project::Artifact& artifact) { return artifact.kind == command; };
-  if ((command == "test" || command == "bench") && std::ranges::none_of(plan.artifacts, is_asked)) {
-    console_.status("Nothing", fmt::format("to run: the manifest has no [{}.NAME]", command), Style::Warning);
-  }
+  if (request.goal == Goal::Bench && plan.benches.empty())
+    console_.status("Nothing", "to run: the manifest has no [bench.NAME]", Style::Warning);
+  if (request.goal == Goal::Test && lowering.lowered().get().runs.empty())
+    console_.status("Nothing", "to run: there are fewer tests than shards", Style::Warning);
   return good;
 }
 

@@ -4,11 +4,13 @@
 #include "cli/console.h"
 #include "cli/options.h"
 #include "project/out/output_base.h"
+#include "project/workspace.h"
 
 namespace cli {
 
 // build, run, test and bench.
 int build(const Options& options, Console& console);
+int list_tests(const Options& options, Console& console);
 int watch(const Options& options, Console& console);
 int install(const Options& options, Console& console);
 int add(const Options& options, Console& console);
@@ -38,6 +40,8 @@ void enter_folder(Options& options);
 std::string path_given(const Options& options, const std::string& path);
 // The project's root, and Tenon's folder for it.
 engine::Folders find_folders(const Options& options);
+// The options' request, with the member that the command starts in.
+project::Request request_in(const Options& options, const std::string& root);
 // Finds the project and waits for its lock.
 project::OutputBase open_output_base(const Options& options, Console& console);
 

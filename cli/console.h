@@ -28,8 +28,8 @@ class Console {
   // Spans name files from the root, and a path into out/ is shown where it lies.
   void set_folders(engine::Folders folders) { folders_ = std::move(folders); }
 
-  // Spans in the root's manifest are in this text, which is not on disk yet.
-  void set_draft(std::string manifest) { draft_ = std::move(manifest); }
+  // Spans in that manifest are in this text, which is not on disk yet.
+  void set_draft(project::Draft draft) { draft_ = std::move(draft); }
 
   std::string styled(Style style, std::string_view text) const;
   // "  Linking app".
@@ -55,7 +55,7 @@ class Console {
   bool terminal_;
   bool colour_;
   engine::Folders folders_;
-  std::string draft_;
+  project::Draft draft_;
   std::string live_;
 };
 

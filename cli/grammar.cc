@@ -20,8 +20,8 @@ class Grammar {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
     add_library_choice(add_build("build", project::Goal::Build, "Build into out/PROFILE/TRIPLE/",
-                                 "Programs to build; by default, every [bin]",
-                                 "tenon build\ntenon build server --release\ntenon build --target "
+                                 "Programs or libraries to build; by default, every [bin] and library",
+                                 "tenon build\ntenon build -p net --features tls\ntenon build server --release\ntenon build --target "
                                  "x86_64-windows-gnu\ntenon build --lib --shared"));
     add_build("run", project::Goal::Run, "Build a program and run it",
               "The [bin] to run, if there are several",
@@ -133,8 +133,10 @@ class Grammar {
   CLI::App* add_edit(const std::string& name, const std::string& description, const std::string& examples) {
     CLI::App* command = add_running(name, description, examples);
     command->add_option("NAME", options_.word, "The package or tree")->required()->type_name("");
-    command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")
-        ->excludes(command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/"));
+    CLI::Option* vendor = command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/");
+    CLI::Option* dev = command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")->excludes(vendor);
+    command->add_flag("--build", options_.source.build, "A package for the script's tools")->excludes(vendor, dev);
+    add_list(command, "-p,--package", options_.request.packages, "NAME", "Edit this member's manifest");
     return command;
   }
 
@@ -188,7 +190,10 @@ class Grammar {
     command->add_option("--path", source.path, "A folder or an archive")
         ->type_name("PATH")
         ->excludes(git, url);
-    std::vector<CLI::Option*> lock;
+    command->add_option("--subdir", source.subdir, "The folder to take, within the source")->type_name("PATH");
+    command->add_flag("--optional", source.optional, "A dependency only when a feature turns it on");
+    add_list(command, "--features", source.features, "A,B", "The dependency's features to turn on");
+    std::vector<CLI::Option*> pins;
     for (const std::string pin : {"tag", "branch", "rev"}) {
       const auto choose = [&source, pin](const std::string& name) {
         source.pin = pin;
@@ -196,8 +201,8 @@ class Grammar {
       };
       CLI::Option* option = command->add_option_function<std::string>(
           "--" + pin, choose, "With --git: the " + (pin == "rev" ? "commit" : pin));
-      for (CLI::Option* other : lock) option->excludes(other);
-      lock.push_back(option->type_name("NAME")->needs(git));
+      for (CLI::Option* other : pins) option->excludes(other);
+      pins.push_back(option->type_name("NAME")->needs(git));
     }
     const auto list_submodules = [&source](const std::vector<std::string>& paths) {
       source.submodules = paths;
@@ -239,6 +244,14 @@ class Grammar {
     return command;
   }
 
+  void add_package_choice(CLI::App* command) {
+    project::FeatureOptions& features = options_.request.features;
+    add_list(command, "-p,--package", options_.request.packages, "NAME", "Act on this member of the workspace; may be repeated");
+    add_list(command, "--features", features.names, "A,B", "Turn these features on");
+    command->add_flag_callback("--no-default-features", [&features] { features.with_defaults = false; }, "Leave the default features off");
+    command->add_flag("--all-features", features.all, "Turn every feature on");
+  }
+
   void add_library_choice(CLI::App* command) {
     command->add_flag("--shared", options_.shared, "With --lib: a shared library")
         ->needs(command->add_flag("--lib", options_.library, "The package's library, for others to link"));
@@ -252,6 +265,7 @@ class Grammar {
     command->parse_complete_callback([&request, goal] { request.goal = goal; });
     command->add_option("NAME", request.names, names)->take_all()->type_name("");
     add_folder_choice(command);
+    add_package_choice(command);
     add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
                {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
     command->add_flag("-k,--keep-going", options_.keep_going,
@@ -285,6 +299,7 @@ class Grammar {
                      "What it loads; by default, the package's library")
         ->type_name("NAME");
     add_targets(command);
+    add_package_choice(command);
   }
 
   void add_format(CLI::App* command, const std::vector<std::string>& names) {
@@ -325,10 +340,12 @@ class Grammar {
                                   "tenon why\ntenon why src/parser.c")))
         ->add_option("PATH", options_.word, "Only the steps for, or because of, this source or output")
         ->type_name("");
-    command = add_build("graph", project::Goal::Build, "Print the graph of packages, or of steps",
-                        "With --actions: only what these programs need",
-                        "tenon graph\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
-    command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
+    command = add_build("graph", project::Goal::Build, "Print the graph of packages, targets or steps",
+                        "With --targets or --actions: only what these programs need",
+                        "tenon graph\ntenon graph --users net:client src/url.c\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
+    CLI::Option* steps = command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
+    CLI::Option* targets = command->add_flag("--targets", audit.targets, "The libraries, programs and tests")->excludes(steps);
+    command->add_option("--users", audit.users, "The targets that use these targets or files")->type_name("NAME|PATH")->take_all()->excludes(steps, targets);
     add_format(command, {"text", "dot", "json"});
     add_library_choice(command);
   }

@@ -1,41 +1,109 @@
-// graph: plans a build, and prints the plan.
+// graph and `test --list`, which say what a build would have, and build nothing.
 #include "audit/graph.h"
 
 #include "actions/paths.h"
+#include "audit/target_diagram.h"
+#include "base/filesystem.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
+#include "project/manifests.h"
 #include "rules/lowering.h"
 
 namespace cli {
+namespace {
 
-int graph(const Options& options, Console& console) {
+// `answer` gives the text for standard output, or nullopt if something that it needs has failed.
+int print_about_project(const Options& options, const std::function<std::optional<std::string>(Session&, project::Project&)>& answer) {
   require_one_target(options);
-  // Standard output holds one document, so whatever must be fetched first is told in words.
+  // Standard output holds only the answer, so whatever must be fetched first is told in words.
   Options in_words = options;
   in_words.json = false;
+  in_words.junit.clear();
   Console progress(in_words);
   Builder builder(in_words, progress);
   engine::State state(builder.root(), builder.output_base().state_path(std::string(actions::out_folder)), "");
   Session session(options, builder.output_base(), state, progress, builder.report());
   return session.run(false, [&] {
-    project::Project project(session.registry(), project::read_root_manifest(session.engine()),
-                             builder.request_for(options.targets.front(), library_asked(options)));
-    const rules::Lowering lowering(project);
-    audit::Diagram diagram;
-    if (options.audit.actions) {
-      const rules::Lowered* lowered = session.evaluate(lowering.lowered());
-      if (lowered == nullptr) return false;
-      diagram = audit::diagram_of(session.engine().graph(), lowered->plan.goals);
-    } else {
-      const project::Packages* packages = session.evaluate(project.packages());
-      if (packages == nullptr) return false;
-      diagram = audit::diagram_of(*packages);
-    }
+    const project::Request request = builder.request_for(options.targets.front(), library_asked(options));
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
+    const std::optional<std::string> text = answer(session, project);
     progress.live("");
-    Console::answer(options.audit.format == "dot"                         ? audit::write_dot(diagram)
-                    : options.audit.format == "json" || console.is_json() ? audit::write_json(diagram)
-                                                                          : audit::write_tree(diagram));
-    return true;
+    if (text) Console::answer(*text);
+    return text.has_value();
+  });
+}
+
+// A word is a target's name if some target has it, and otherwise a path.
+project::Targets targets_meant(const project::TargetGraph& graph, const Options& options) {
+  project::Targets all;
+  for (const std::string& word : options.audit.users) {
+    project::Targets found = project::targets_named(graph, word);
+    for (const project::Target* library : graph.libraries()) {
+      if (library->package().name() == word && found.empty()) found = library->siblings->libraries;
+    }
+    if (found.empty()) {
+      // A file that was deleted had users too.
+      const std::string given = path_given(options, word);
+      const std::string file = base::weakly_canonical(given).value_or(given);
+      if (base::type_of(file) == base::FileType::Absent && word.find_first_of("/.") == std::string::npos)
+        throw base::Error("CLI0001", "there is no target or file '" + word + "'", "`tenon graph --targets` lists the targets");
+      found = audit::targets_with_file(graph, file);
+    }
+    base::append(all, found);
+  }
+  return all;
+}
+
+project::Targets targets_asked(const project::TargetGraph& graph, const project::Request& request) {
+  const project::Selection selection = project::select_targets(graph, request);
+  project::Targets tops = selection.programs;
+  if (request.names.empty()) {
+    for (const project::Package* member : graph.packages().chosen) base::append_new(tops, graph.targets_of(*member).programs);
+  }
+  base::append(tops, selection.libraries);
+  return tops;
+}
+
+std::optional<audit::Diagram> diagram_asked(const Options& options, Session& session, project::Project& project) {
+  if (options.audit.actions) {
+    const rules::Lowering lowering(project);
+    const rules::Lowered* lowered = session.evaluate(lowering.lowered());
+    if (lowered == nullptr) return std::nullopt;
+    return audit::diagram_of(session.engine().graph(), lowered->plan.goals);
+  }
+  if (options.audit.targets || !options.audit.users.empty()) {
+    const project::TargetGraph* graph = session.evaluate(project.targets());
+    if (graph == nullptr) return std::nullopt;
+    return options.audit.targets ? audit::diagram_of(*graph, targets_asked(*graph, project.request()))
+                                 : audit::diagram_of_users(*graph, targets_meant(*graph, options));
+  }
+  const project::Packages* packages = session.evaluate(project.packages());
+  if (packages == nullptr) return std::nullopt;
+  return audit::diagram_of(*packages);
+}
+
+}  // namespace
+
+int graph(const Options& options, Console& console) {
+  return print_about_project(options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
+    const std::optional<audit::Diagram> diagram = diagram_asked(options, session, project);
+    if (!diagram) return std::nullopt;
+    if (options.audit.format == "dot") return audit::write_dot(*diagram);
+    return options.audit.format == "json" || console.is_json() ? audit::write_json(*diagram) : audit::write_tree(*diagram);
+  });
+}
+
+int list_tests(const Options& options, Console& console) {
+  return print_about_project(options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
+    const project::TargetGraph* graph = session.evaluate(project.targets());
+    if (graph == nullptr) return std::nullopt;
+    std::string text;
+    for (const project::Target* test : project::select_targets(*graph, project.request()).runs) {
+      text += console.is_json() ? Console::event("listed").text("name", test->name.value).text("package", test->package().name()).texts("tags", values_of(test->keys.tags)).str()
+                                : graph->label_of(*test);
+      text += '\n';
+    }
+    return text;
   });
 }
 

@@ -19,6 +19,10 @@ enum class Colour : uint8_t { Auto, Always, Never };
 struct SourceOptions {
   bool vendor = false;
   bool dev = false;
+  bool build = false;
+  bool optional = false;
+  std::vector<std::string> features;
+  std::string subdir;
   std::string git;
   std::string url;
   std::string path;
@@ -40,7 +44,10 @@ struct AuditOptions {
   std::string file;
   std::string diff;
   std::vector<std::string> deny;
-  bool actions = false;  // for `graph`
+  // For `graph`.
+  bool actions = false;
+  bool targets = false;
+  std::vector<std::string> users;
 };
 
 struct Options {

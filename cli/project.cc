@@ -38,6 +38,13 @@ engine::Folders find_folders(const Options& options) {
   return folders;
 }
 
+project::Request request_in(const Options& options, const std::string& root) {
+  project::Request request = options.request;
+  request.platform = options.targets.front();
+  request.start = base::below(root, project::find_package(options.folder)).value_or("");
+  return request;
+}
+
 project::OutputBase open_output_base(const Options& options, Console& console) {
   project::OutputBase output_base(find_folders(options), [&] {
     console.text(console.styled(Style::Warning, "   Waiting") + " for another build of this project to end");

@@ -8,6 +8,7 @@
 #include "audit/subject.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
+#include "project/manifests.h"
 #include "rules/lowering.h"
 
 namespace cli {
@@ -61,7 +62,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   Session session(options, builder.output_base(), state, console, builder.report(),
                   {audit::journals_in(folder), true, listen});
   const int status = session.run(false, [&] {
-    project::Project project(session.registry(), project::read_root_manifest(session.engine()), request);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
     const rules::Lowering lowering(project);
     const rules::Lowered* lowered = session.evaluate(lowering.lowered());
     return lowered != nullptr &&
@@ -78,7 +79,7 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
     return exit_status_of(*difference);
   }
   for (const auto& [path, artifact] : audit::build_info_of(first).artifacts) {
-    const std::string digest = first.links(first.products.at(path)).outputs.at(0).digest.hex();
+    const std::string digest = audit::digest_at(first, first.products.at(path), path).hex();
     if (console.is_json())
       Console::emit(Console::event("verified")
                         .text("name", artifact.name)

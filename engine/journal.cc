@@ -7,7 +7,7 @@
 namespace engine {
 namespace {
 
-constexpr std::string_view format = "tenon journal 1";
+constexpr std::string_view format = "tenon journal 2";
 
 void write(base::Writer& writer, const Journal::Source& source) {
   writer.number(source.maker ? *source.maker + 1 : 0).number(source.output).text(source.path);

@@ -50,4 +50,9 @@ std::optional<std::string> Reads::variable(std::string_view name) {
   return place->second;
 }
 
+CommandOutput Reads::output_of(const std::vector<std::string>& command) {
+  const std::string value = variable(std::string(command_variable) + base::shell_line(command)).value_or("");
+  return {std::stoi(value), value.substr(value.find('\n') + 1)};
+}
+
 }  // namespace engine

@@ -12,6 +12,11 @@
 
 namespace engine {
 
+struct CommandOutput {
+  int status = 0;
+  std::string text;  // its standard output or, if it failed, its standard error
+};
+
 // For one thread. Paths are absolute, and links are followed.
 class Reads {
  public:
@@ -23,6 +28,8 @@ class Reads {
   std::vector<base::FolderEntry> list(const std::string& folder);
   // Nullopt when it is unset or empty.
   std::optional<std::string> variable(std::string_view name);
+  // Runs a quick command that changes nothing, once in a build. Every later build runs it again, to compare.
+  CommandOutput output_of(const std::vector<std::string>& command);
 
   base::Snapshot& snapshot() const { return snapshot_; }
   base::FileStates& file_states() { return file_states_; }

@@ -52,6 +52,8 @@ using Variables = std::map<std::string, std::optional<std::string>>;
 inline constexpr std::string_view cpu_variable = "=cpu";
 inline constexpr std::string_view folder_variable = "=cwd";
 inline constexpr std::string_view glibc_variable = "=glibc";
+// Before a command line. The value is the command's status, a line break, and what it printed.
+inline constexpr std::string_view command_variable = "=run ";
 std::optional<std::string> current_value(const std::string& variable);
 
 class State {

@@ -1,20 +1,25 @@
 tenon_layer(project
   SOURCES
+    configured_package.cc
+    features.cc
     flags.cc
+    manifest/dependencies.cc
     manifest/document.cc
     manifest/edit.cc
+    manifest/features.cc
     manifest/keys.cc
     manifest/native_table.cc
     manifest/parse.cc
     manifest/schema.cc
     manifest/source.cc
     manifest/toml_library.cc
+    manifests.cc
     out/install.cc
     out/output_base.cc
+    out/output_names.cc
     out/stale_outputs.cc
     out/unlisted_outputs.cc
     own_names.cc
-    package.cc
     package_files.cc
     packages.cc
     plan.cc
@@ -22,15 +27,22 @@ tenon_layer(project
     project.cc
     request.cc
     script/context.cc
+    script/git.cc
     script/keys.cc
+    script/other_packages.cc
     script/script.cc
+    selection.cc
     sources/distdir.cc
     sources/lock.cc
     sources/lock_state.cc
     sources/sources.cc
+    started_programs.cc
     target.cc
+    target_graph.cc
     trees.cc
     user_config.cc
+    uses.cc
+    workspace.cc
   USES actions starlark PRIVATE nlohmann_json::nlohmann_json)
 # It runs once, for a millisecond, and optimising its JSON would take a quarter of a minute.
 set_source_files_properties(manifest/schema.cc PROPERTIES COMPILE_OPTIONS -O0)

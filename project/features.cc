@@ -20,8 +20,8 @@ void FeatureResolver::start(const PackageList& members, const PackageList& chose
     ask(*member, "");
     if (options.with_defaults) ask(*member, default_feature);
   }
-  if (options.all) {
-    for (const Package* member : chosen) {
+  if (options.all || options.of_all_members) {
+    for (const Package* member : options.of_all_members ? members : chosen) {
       for (const Feature& feature : member->manifest.features) ask(*member, feature.name.value);
     }
   }

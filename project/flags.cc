@@ -164,7 +164,7 @@ ResolvedFlags resolve_flags(const PackageFiles& files, const Texts& flags, Flags
 }
 
 std::vector<std::pair<const Texts*, FlagsOf>> flag_lists(const Native& native) {
-  std::vector<std::pair<const Texts*, FlagsOf>> lists{{&native.flags, FlagsOf::Compile},
+  std::vector<std::pair<const Texts*, FlagsOf>> lists{{&native.flags, FlagsOf::Compile}, {&native.c_flags, FlagsOf::Compile}, {&native.cxx_flags, FlagsOf::Compile},
                                                       {&native.link_flags, FlagsOf::Link},
                                                       {&native.d_flags, FlagsOf::D},
                                                       {&native.pascal_flags, FlagsOf::Pascal}};

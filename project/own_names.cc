@@ -48,7 +48,7 @@ void check_own_names(const PackageFiles& files) {
     for (const std::string_view likely : {"Build.star", "BUILD.star"}) own.tree->find(likely);
     check_name(own, script_name);
   }
-  if (files.package().is_root()) check_name(own, lock_name);
+  if (files.package().is_top()) check_name(own, lock_name);
 }
 
 }  // namespace project

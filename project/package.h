@@ -25,6 +25,7 @@ struct Package {
   bool is_member = false;     // a package that is built on its own is the one member of its workspace
   const Source* named = nullptr;     // where a manifest says that it is; null for a member
   const Source* declared = nullptr;  // the same without the top's [override]
+  const Package* named_by = nullptr;  // whose manifest has `named`
   std::string fetched_from;          // see Sources::Identity::tree
 
   std::vector<std::string> features;  // those that are on, in the order of its manifest
@@ -40,5 +41,19 @@ struct Package {
 };
 
 using PackageList = std::vector<const Package*>;
+
+// Null if none has that name.
+inline const Package* find_among(const std::vector<Edge>& edges, std::string_view name) {
+  for (const Edge& edge : edges) {
+    if (edge.package->name() == name) return edge.package;
+  }
+  return nullptr;
+}
+
+// Among its [dependencies] and [build-dependencies].
+inline const Package* direct_dependency(const Package& package, std::string_view name) {
+  const Package* found = find_among(package.dependencies, name);
+  return found != nullptr ? found : find_among(package.build_dependencies, name);
+}
 
 }  // namespace project

@@ -30,7 +30,7 @@ std::vector<std::string> patterns_in(const Manifest& manifest) {
   const auto add = [&](const Layered<Native>& layers) {
     for (const auto& [name, native] : layers) {
       Texts named;
-      for (const Texts* texts : {&native.sources, &native.headers, &native.archives, &native.data})
+      for (const Texts* texts : {&native.sources, &native.headers, &native.archives, &native.data, &native.command})
         base::append(named, *texts);
       for (const Dylib& dylib : native.dylibs)
         named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
@@ -38,7 +38,9 @@ std::vector<std::string> patterns_in(const Manifest& manifest) {
         patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
     }
   };
-  add(manifest.library);
+  std::ranges::for_each(manifest.defaults, add);
+  add(manifest.native);
+  for (const LibraryTable& library : manifest.libraries) add(library.layers);
   for (const Program& program : manifest.programs) add(program.layers);
   for (const VendorTree& tree : manifest.trees) {
     if (const auto path = base::RelativePath::parse(tree.source.location().value))
@@ -124,7 +126,7 @@ std::string_view tree_named_by(std::string_view path) {
 
 PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const std::string& gen_path)
     : package_(&package) {
-  Root own{.path = package.is_root() ? "" : base::join(actions::packages_folder, package.name()),
+  Root own{.path = package.is_member || package.is_top() ? package.shown : base::join(actions::packages_folder, package.name()),
            .label = package.shown,
            .disk = package.folder,
            .source = files_of(package, engine),
@@ -309,7 +311,7 @@ void PackageFiles::mount(const RootedPath& place, engine::ViewSpec& mounts) {
 }
 
 base::Diagnostic PackageFiles::why_hidden(const std::string& hidden, const std::string& wanted) const {
-  const std::string manifest = base::join(package_->shown, manifest_name);
+  const std::string manifest = package_->manifest_path();
   base::Diagnostic why{.help = fmt::format("add include = [\"{}\"] under [package] in {}", wanted, manifest)};
   const Texts& excluded = package_->manifest.exclude;
   const auto excluding = std::ranges::find_if(

@@ -14,6 +14,9 @@
 
 namespace project {
 
+// Starts the name of a root that shows a dependency's folder to a script's runs. No tree has such a name.
+inline constexpr std::string_view dependency_root_prefix = "=dependency.";
+
 // The package's own folder, one of its trees, or @gen.
 struct Root {
   std::string name;   // empty for the package's own folder

@@ -110,7 +110,7 @@ Packages Resolver::resolve() {
   }
   connect();
   // What is off even with every feature of every member is no part of the workspace.
-  if (request_.features.all && packages_.chosen.size() == packages_.members.size()) packages_.has_unread = false;
+  if (request_.features.of_all_members) packages_.has_unread = false;
   refuse_cycles(packages_.all);
   if (!packages_.has_unread) warn_of_unused_overrides();
   return std::move(packages_);
@@ -217,7 +217,8 @@ Package Resolver::read(const Requirement& requirement) {
   const Text& location = requirement.wanted.source->location();
   Package package{.source = sources_.fetch(requirement.wanted).get(),
                   .named = requirement.wanted.source,
-                  .declared = &requirement.declared->source};
+                  .declared = &requirement.declared->source,
+.named_by = requirement.wanted.owner};
   if (const auto* local = std::get_if<engine::LocalTree>(&package.source)) {
     package.folder = local->source;
     package.shown = base::relative_to(engine_.root(), package.folder);
@@ -230,18 +231,18 @@ Package Resolver::read(const Requirement& requirement) {
   std::optional<Manifest> manifest = manifests_.read(package);
   if (!manifest) {
     const Text& place = package.named->subdir.value_or(location);
-    throw base::Error("PKG0004", fmt::format("'{}' holds no {}", place.value, manifest_name),
+    throw base::Error("PKG0004", fmt::format("'{}' holds no {}", base::without_credentials(place.value), manifest_name),
                       "a dependency is a Tenon package; plain sources go under [native.vendor]", place.span);
   }
   package.manifest = std::move(*manifest);
   if (package.name() != name && package.manifest.workspace) {
-    throw base::Error("PKG0004", fmt::format("'{}' is the top of a workspace, and not the package '{}'", location.value, name),
+    throw base::Error("PKG0004", fmt::format("'{}' is the top of a workspace, and not the package '{}'", base::without_credentials(location.value), name),
                       "name the member's folder with `subdir`", requirement.declared->name.span);
   }
   if (package.name() != name) {
     throw base::Error(
         "PKG0004",
-        fmt::format("the package in '{}' is called '{}', not '{}'", location.value, package.name(), name),
+        fmt::format("the package in '{}' is called '{}', not '{}'", base::without_credentials(location.value), package.name(), name),
         fmt::format("name the dependency `{}`", package.name()), requirement.declared->name.span);
   }
   return package;

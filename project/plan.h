@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,19 +20,26 @@ struct Artifact {
   std::vector<std::string> link_args;    // what the user of a static library must link with it
   std::vector<std::string> environment;  // that a program should be run with
   engine::ActionId action{};
+  std::string package;
 };
 
 struct Copy {
   engine::Input::Content content;
   bool executable = false;
   std::string origin;
+  std::string maker;  // if its origin does not tell; see project/out/stale_outputs.h
+};
+
+struct Link {
+  std::string target;
+  std::string maker;
 };
 
 // In an installed library's `link_args`, the prefix and a slash. No text of a user's can hold this character.
 inline const std::string prefix_mark(1, '\0');
 
-// What the user of an installed library needs to know of it.
-struct InstalledLibrary {
+// What the user of an installed library needs to know of its static or its shared form.
+struct InstalledForm {
   std::string file;  // these three from the prefix
   std::string import_library;
   std::vector<std::string> dylibs;
@@ -39,12 +47,18 @@ struct InstalledLibrary {
   std::vector<std::string> link_args;
 };
 
-struct InstallPlan {
+struct InstalledLibrary {
   std::string name;
+  std::string package;
   std::string version;
+  std::optional<InstalledForm> archive;
+  std::optional<InstalledForm> shared;
+};
+
+struct InstallPlan {
   std::map<std::string, std::string> files;  // where each is now, by its path from the prefix
-  std::optional<InstalledLibrary> library;
-  bool can_be_shared = false;
+  std::vector<InstalledLibrary> libraries;
+  bool can_be_shared = false;  // its one library is static, and a second build can make it shared
 };
 
 // What a library or a program that was lowered gives a link.
@@ -59,7 +73,7 @@ struct Plan {
   std::vector<engine::ActionId> benches;  // to run after the goals, each with the machine to itself
   // These appear when all the goals have been built, so that a failed build leaves the last good ones.
   std::map<std::string, Copy> copies;
-  std::map<std::string, std::string> links;
+  std::map<std::string, Link> links;
 
   std::vector<Artifact> artifacts;
   std::vector<base::Diagnostic> notes;
@@ -67,7 +81,8 @@ struct Plan {
   std::vector<Artifact> inner_artifacts;  // linked for the others though nobody asked, and open to the audit
 
   std::map<const Target*, PlannedTarget> targets;
-  std::vector<PackageFiles> files;  // of every package, the root's first
+  std::set<std::string> makers;     // those beside the targets' own that were planned
+  std::vector<PackageFiles> files;  // of every configured package, the top's first
 };
 
 // A prebuilt library chooses its own name, and must not take the place of anything else.

@@ -71,6 +71,8 @@ Profile resolve(const Manifest& root, const std::string& name, size_t depth) {
   base::append(compile.flags, values_of(table->flags));
   base::append(compile.defines, values_of(table->defines));
   base::append(profile.flags, table->flags);
+  base::append(profile.c_flags, table->c_flags);
+  base::append(profile.cxx_flags, table->cxx_flags);
   base::append(profile.link_flags, table->link_flags);
   return profile;
 }

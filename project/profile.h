@@ -1,6 +1,7 @@
 // A profile: the built-in ones, with what the root's manifest adds.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "actions/compile/compile.h"
@@ -12,8 +13,12 @@ struct Profile {
   actions::CompileOptions compile;
   // As the root's manifest has them, so their paths start at the root.
   Texts flags;
+  Texts c_flags;
+  Texts cxx_flags;
   Texts link_flags;
   bool strip = false;
+
+  std::array<const Texts*, 3> compile_flag_lists() const { return {&flags, &c_flags, &cxx_flags}; }
 };
 
 // Checks every profile of the manifest, not only the one asked for.

@@ -4,16 +4,43 @@
 
 #include <algorithm>
 
-#include "project/manifest/keys.h"
+#include "actions/paths.h"
 #include "project/out/output_base.h"
 #include "project/own_names.h"
 #include "project/script/script.h"
+#include "project/selection.h"
 
 namespace project {
 namespace {
 
-using FilesByPackage = std::map<const Package*, PackageFiles>;
-using Scripts = std::map<const Package*, engine::Future<ConfiguredPackage>>;
+// The packages of each configuration, before their scripts run.
+struct Unscripted {
+  std::vector<ConfiguredPackage> packages;
+  FilesByPackage files;  // of each package, for scripts to load from
+};
+
+// The members and all that they link or, `for_build`, the [build-dependencies] and all that those link.
+std::set<const Package*> packages_of(const Packages& packages, bool for_build) {
+  PackageList left;
+  const auto add = [&](const std::vector<Edge>& edges) {
+    for (const Edge& edge : edges) left.push_back(edge.package);
+  };
+  for (const Package& package : packages.all) {
+    if (for_build) {
+      add(package.build_dependencies);
+    } else if (package.is_member || package.is_top()) {
+      left.push_back(&package);
+      add(package.dev_dependencies);
+    }
+  }
+  std::set<const Package*> found;
+  while (!left.empty()) {
+    const Package* next = left.back();
+    left.pop_back();
+    if (found.insert(next).second) add(next->dependencies);
+  }
+  return found;
+}
 
 // A script that had to wait starts again and prints the same lines, which are not shown twice.
 class ScriptOutput {
@@ -55,87 +82,96 @@ std::vector<std::string> git_source_names(const Packages& packages, const LockSt
 
 }  // namespace
 
-Project::Project(actions::Registry& registry, Manifest root, Request request)
+Project::Project(actions::Registry& registry, Manifest top, Request request)
     : registry_(registry),
       engine_(registry.engine()),
-      request_(with_implied_library(std::move(request), root)),
-      profile_(resolve_profile(root, request_.profile)),
+      request_(std::move(request)),
+      profile_(resolve_profile(top, request_.profile)),
+      build_profile_{{.optimisation = 1}},
       folder_(project::output_folder(request_.profile, request_.platform)),
       sources_(registry, request_.fetch),
-      packages_(resolve_packages(std::move(root), sources_, engine_)),
+      packages_(resolve_packages(std::move(top), request_, sources_, engine_)),
       targets_(configure()) {}
 
-ConfiguredPackage Project::with_layers(const PackageFiles& files) const {
-  const bool is_shared = files.package().is_root() && request_.library == Library::Shared;
-  return {files, for_target(files.package().manifest.library, request_.platform, is_shared)};
-}
-
-void Project::apply_request(ConfiguredPackage& root) {
-  root.script.trees.merge(trees_named_by(profile_));
-  if (request_.library == Library::Static)
-    std::erase_if(root.keys.bindings, std::mem_fn(&Binding::loads_own_library));
-  if (!request_.only_binding) return;
-  root.keys.bindings = {*request_.only_binding};
-  Text& header = root.keys.bindings.front().header;
+// After its script.
+void Project::finish_configuring(ConfiguredPackage& package) {
+  // The defaults alone make no library.
+  if (!package.has_native) package.native = {.form = package.native.form};
+  if (package.is_for_build) return;
+  if (package.package().is_top()) package.script.trees.merge(trees_named_by(profile_));
+  if (!request_.only_binding || &package.package() != &only_chosen(packages_.get())) return;
+  package.native.keys.bindings = {*request_.only_binding};
+  Text& header = package.native.keys.bindings.front().header;
   if (!header.value.starts_with('/')) return;
-  root.reads_system_header = actions::is_system_folder(header.value);
-  header.value = add_outside_tree(root.files, header, registry_);
+  if (const std::optional<std::string_view> inner = base::below(package.package().folder, header.value)) {
+    header.value = "./" + std::string(*inner);
+    return;
+  }
+  package.reads_system_header = actions::is_system_folder(header.value);
+  header.value = add_outside_tree(package.files, header, registry_);
 }
 
 engine::Future<TargetGraph> Project::configure() {
-  const auto files = engine_.defer({packages_.node()}, [this] {
-    FilesByPackage all;
-    for (const Package& package : packages_.get().all) {
-      const std::string gen = fmt::format("{}/{}/{}", folder_, engine::generated_folder, package.name());
-      check_own_names(all.try_emplace(&package, package, engine_, gen).first->second);
+  const auto unscripted = engine_.defer({packages_.node()}, [this] {
+    const Packages& packages = packages_.get();
+    const std::set<const Package*> chosen(packages.chosen.begin(), packages.chosen.end());
+    Unscripted all;
+    for (const bool for_build : {false, true}) {
+      const std::set<const Package*> needed = packages_of(packages, for_build);
+      for (const Package& package : packages.all) {
+        if (!needed.contains(&package)) continue;
+        const PackageFiles files(package, engine_, fmt::format("{}/{}/{}", for_build ? actions::build_tools_folder : folder_, engine::generated_folder, package.name()));
+        if (all.files.emplace(&package, files).second) check_own_names(files);
+        all.packages.push_back(configure_package(files, for_build, !for_build && chosen.contains(&package), request_));
+      }
     }
     return all;
   });
 
-  const auto scripts = engine_.defer({files.node()}, [this, files] {
-    const Package& root = packages_.get().root();
+  using Scripts = std::map<size_t, engine::Future<ConfiguredPackage>>;  // by the package's place in that list
+  const auto scripts = engine_.defer({unscripted.node()}, [this, unscripted] {
+    const Package& top = packages_.get().top();
+    const std::vector<ConfiguredPackage>& all = unscripted.get().packages;
     PackageList with_scripts;
-    for (const Package& package : packages_.get().all) {
-      if (has_script(files.get().at(&package))) with_scripts.push_back(&package);
-    }
-    require_trust(root, with_scripts);
     Scripts nodes;
-    for (const Package* package : with_scripts) {
-      const auto run = [this, files, package, &root, output = std::make_shared<ScriptOutput>()] {
-        return run_script(with_layers(files.get().at(package)), {registry_, sources_, request_, profile_,
-                                                                 files.get(), root, output->start(request_)});
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (!has_script(all[i].files)) continue;
+      with_scripts.push_back(&all[i].package());
+      const auto run = [this, unscripted, &package = all[i], &top, output = std::make_shared<ScriptOutput>()] {
+        return run_script(package, {registry_, sources_, package.is_for_build ? "host" : request_.profile,
+                                    package.is_for_build ? build_profile_ : profile_, unscripted.get().files, top, output->start(request_)});
       };
-      nodes.emplace(package, engine_.defer({}, run));
+      nodes.emplace(i, engine_.defer({}, run));
     }
+    require_trust(top, with_scripts);
     return nodes;
   });
 
-  return engine_.defer({scripts.node()}, [this, files, scripts] {
-    const Packages& packages = packages_.get();
+  return engine_.defer({scripts.node()}, [this, unscripted, scripts] {
     engine::NodeIds running;
-    for (const Package& package : packages.all) {
-      if (const auto script = scripts.get().find(&package); script != scripts.get().end())
-        running.push_back(script->second.node());
-    }
+    for (const auto& [index, script] : scripts.get()) running.push_back(script.node());
     engine_.require(running);
     std::deque<ConfiguredPackage> configured;
-    for (const Package& package : packages.all) {
-      const auto script = scripts.get().find(&package);
-      configured.push_back(script != scripts.get().end() ? script->second.get()
-                                                         : with_layers(files.get().at(&package)));
+    for (const ConfiguredPackage& package : unscripted.get().packages) {
+      const auto script = scripts.get().find(configured.size());
+      finish_configuring(configured.emplace_back(script != scripts.get().end() ? script->second.get() : package));
     }
-    apply_request(configured.front());
-    return TargetGraph(packages, std::move(configured), request_.platform);
+    return TargetGraph(packages_.get(), std::move(configured), request_);
   });
 }
 
-std::map<const Package*, TreeNames> Project::trees_to_fetch(const TreeNames& more_of_root) {
+std::map<const Package*, TreeNames> Project::trees_to_fetch(const TreeNames& more_of_start) {
   const TargetGraph& graph = targets_.get();
-  std::map<const Package*, TreeNames> trees{{&packages_.get().root(), more_of_root}};
-  for (const Targets* targets : {&graph.libraries(), &graph.programs()}) {
-    for (const Target* target : *targets)
-      trees[&target->package()].merge(trees_read_by(*target, request_.platform));
+  std::map<const Package*, TreeNames> trees;
+  for (const Package& package : packages_.get().all) {
+    trees[&package] = package.shown == request_.start ? more_of_start : TreeNames();
   }
+  Targets all = graph.libraries();
+  std::ranges::copy_if(graph.programs(), std::back_inserter(all), [](const Target* program) { return program->package().is_member; });
+  for (const Target* test : graph.programs()) {
+    for (const auto& [name, program] : test->started) all.push_back(program);
+  }
+  for (const Target* target : with_script_programs(all)) trees[&target->package()].merge(trees_read_by(*target));
   if (const std::optional<std::vector<std::string>>& asked = request_.fetch.update) {
     check_update(*asked, git_source_names(packages_.get(), sources_.lock()));
     for (auto& [package, names] : trees) keep_git_trees(*package, *asked, sources_.lock(), names);
@@ -152,8 +188,8 @@ engine::Future<std::vector<LockChange>> Project::fetch_all(const TreeNames& tree
         fetches.push_back(sources_.fetch(tree).node());
     }
     engine_.require(fetches);
-    for (const Target* library : targets_.get().libraries())
-      with_trees(library->owner->files, wanted.at(&library->package()), sources_, registry_);
+    for (const ConfiguredPackage& owner : targets_.get().configured())
+      with_trees(owner.files, wanted.at(&owner.package()), sources_, registry_);
     return save_lock(packages_.get(), sources_.lock());
   });
 }
@@ -162,8 +198,9 @@ void Project::lock_trees_of(const Targets& targets) {
   engine::NodeIds unlocked;
   for (const Target* target : targets) {
     if (target->package().manifest.trees.empty()) continue;
-    for (const SourceRequest& tree :
-         tree_requests(target->package(), trees_read_by(*target, request_.platform))) {
+    TreeNames names = trees_read_by(*target);
+    names.merge(trees_read_by(target->siblings->native()));
+    for (const SourceRequest& tree : tree_requests(target->package(), names)) {
       const engine::NodeId fetch = sources_.fetch(tree).node();
       engine_.request(fetch);
       if (tree.source->kind == Source::Kind::Git && !sources_.lock().hash_of(tree.key, *tree.source))

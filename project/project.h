@@ -2,14 +2,14 @@
 #pragma once
 
 #include "project/request.h"
-#include "project/target.h"
+#include "project/target_graph.h"
 
 namespace project {
 
 // It must outlive the build. A node runs only when something needs it.
 class Project {
  public:
-  Project(actions::Registry& registry, Manifest root, Request request);
+  Project(actions::Registry& registry, Manifest top, Request request);
   Project(const Project&) = delete;
   Project& operator=(const Project&) = delete;
   ~Project() = default;
@@ -17,6 +17,8 @@ class Project {
   actions::Registry& registry() const { return registry_; }
   const Request& request() const { return request_; }
   const Profile& profile() const { return profile_; }
+  // For tools and [build-dependencies], which are built the same under every profile.
+  const Profile& build_profile() const { return build_profile_; }
   // out/PROFILE/TRIPLE.
   const std::string& output_folder() const { return folder_; }
   Sources& sources() { return sources_; }
@@ -27,19 +29,19 @@ class Project {
   // For a dynamic node: saves the lock, once each git tree that these targets read has its commit.
   void lock_trees_of(const Targets& targets);
 
-  // Fetches every source that the platform reads, and the root's `trees` besides, and saves the lock.
+  // Fetches every source that the platform reads, and the starting package's `trees` besides, and saves the lock.
   engine::Future<std::vector<LockChange>> fetch_all(const TreeNames& trees = {});
 
  private:
   engine::Future<TargetGraph> configure();
-  ConfiguredPackage with_layers(const PackageFiles& files) const;
-  void apply_request(ConfiguredPackage& root);
-  std::map<const Package*, TreeNames> trees_to_fetch(const TreeNames& more_of_root);
+  void finish_configuring(ConfiguredPackage& package);
+  std::map<const Package*, TreeNames> trees_to_fetch(const TreeNames& more_of_start);
 
   actions::Registry& registry_;
   engine::Engine& engine_;
   Request request_;
   Profile profile_;
+  Profile build_profile_;
   std::string folder_;
   Sources sources_;
   engine::Future<Packages> packages_;

@@ -38,7 +38,8 @@ struct TestOptions {
 struct FeatureOptions {
   std::vector<std::string> names;
   bool with_defaults = true;
-  bool all = false;
+  bool all = false;             // of the chosen members
+  bool of_all_members = false;  // the same, whichever are chosen
 };
 
 // A manifest as `add` or `remove` would leave it.

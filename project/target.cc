@@ -4,21 +4,50 @@
 
 #include <unordered_set>
 
-#include "project/manifest/keys.h"
-
 namespace project {
 namespace {
 
-void add_in_link_order(const Target* target, std::unordered_set<const Target*>& seen, Targets& order) {
-  if (!seen.insert(target).second) return;
-  for (const Target* dependency : target->dependencies) add_in_link_order(dependency, seen, order);
+void add_in_link_order(const Target* target, bool with_shared, std::unordered_set<const Target*>& seen, Targets& order) {
+  if ((!with_shared && target->is_shared()) || !seen.insert(target).second) return;
+  for (const Target* dependency : target->dependencies) add_in_link_order(dependency, with_shared, seen, order);
   order.push_back(target);
+}
+
+Targets in_link_order(const Targets& targets, bool with_shared) {
+  Targets order;
+  std::unordered_set<const Target*> seen;
+  for (const Target* target : targets) add_in_link_order(target, with_shared, seen, order);
+  return order;
+}
+
+// `next_of` gives the targets that one leads to.
+template <class NextOf>
+Targets breadth_first(const Targets& start, const NextOf& next_of) {
+  Targets all;
+  std::unordered_set<const Target*> seen;
+  const auto add = [&](const Targets& more) {
+    for (const Target* target : more) {
+      if (seen.insert(target).second) all.push_back(target);
+    }
+  };
+  add(start);
+  for (size_t next = 0; next < all.size(); ++next) add(next_of(*all[next]));  // NOLINT(modernize-loop-convert): it grows
+  return all;
 }
 
 }  // namespace
 
+Targets PackageTargets::programs_of(ProgramKind kind) const {
+  Targets some = programs;
+  std::erase_if(some, [&](const Target* program) { return !program->is(kind); });
+  return some;
+}
+
+std::string Target::full_name() const { return package().name() + ":" + (is_native() ? "native" : name.value); }
+
 std::string Target::table() const {
-  return program == nullptr ? "native" : fmt::format("{}.{}", traits_of(program->kind).table, name.value);
+  if (program != nullptr) return fmt::format("{}.{}", traits_of(program->kind).table, name.value);
+  return kind == Kind::Library && !is_native() ? "lib." + name.value : "native";
 }
 
 std::string Target::object_folder() const {
@@ -26,90 +55,39 @@ std::string Target::object_folder() const {
 }
 
 std::string Target::maker() const {
-  if (kind == Kind::Tool) return {};
-  return package().is_root() ? table() : "package " + package().name();
+  if (kind == Kind::Tool || owner->is_for_build) return {};
+  return maker_of_table(package().is_top() ? "" : package().name(), table());
 }
 
-Targets link_order(const Targets& targets) {
-  Targets order;
-  std::unordered_set<const Target*> seen;
-  for (const Target* target : targets) add_in_link_order(target, seen, order);
-  return order;
+Targets link_order(const Targets& targets) { return in_link_order(targets, true); }
+
+Targets held_by(const Target& shared) { return in_link_order(shared.dependencies, false); }
+
+Targets with_script_programs(const Targets& targets) {
+  return breadth_first(targets, [](const Target& target) {
+    Targets next = target.dependencies;
+    base::append(next, target.siblings->script_programs);
+    for (const Target* program : target.siblings->script_programs) {
+      if (program->kind == Target::Kind::Program) base::append(next, program->siblings->programs_of(ProgramKind::Plugin));
+    }
+    return next;
+  });
 }
 
-TreeNames trees_read_by(const Target& target, const actions::Platform& platform) {
+Targets with_exported(const Targets& libraries) {
+  return breadth_first(libraries, [](const Target& library) -> const Targets& { return library.exported; });
+}
+
+TreeNames trees_read_by(const Target& target) {
   TreeNames names = trees_named_by(target.keys);
-  names.merge(trees_named_by(target.package().manifest.generated, platform));
+  names.merge(trees_named_by(target.package().manifest.generated, target.owner->layers));
   names.insert(target.owner->script.trees.begin(), target.owner->script.trees.end());
   return names;
 }
 
-TargetGraph::TargetGraph(const Packages& packages, std::deque<ConfiguredPackage> configured,
-                         const actions::Platform& platform)
-    : configured_(std::move(configured)) {
-  for (const ConfiguredPackage& owner : configured_) {
-    const Package& package = owner.files.package();
-    Target& library =
-        all_.emplace_back(Target{.owner = &owner, .name = package.manifest.name, .keys = owner.keys});
-    libraries_.push_back(by_package_[&package] = &library);
-  }
-  for (const Package& package : packages.all) {
-    Target& library = *by_package_.at(&package);
-    connect(library, package.dependencies);
-    add_script_targets(library);
-  }
-  for (const Program& program : packages.root().manifest.programs) add_program(program, platform);
-}
-
-void TargetGraph::connect(Target& target, const std::vector<Edge>& edges) const {
-  for (const Edge& edge : edges) target.dependencies.push_back(&library_of(*edge.package));
-  for (const Package* package : visible_through(edges)) {
-    if (package != &target.package()) target.visible.push_back(&library_of(*package));
-  }
-}
-
-void TargetGraph::add_script_targets(Target& library) {
-  for (const CLibrary& declared : library.owner->script.c_libraries) {
-    Target& member = all_.emplace_back(Target{.kind = Target::Kind::CLibrary,
-                                              .owner = library.owner,
-                                              .name = declared.name,
-                                              .keys = declared.native,
-                                              .visible = library.visible,
-                                              .inherits = {&library}});
-    base::append(member.inherits, library.members);
-    // It is compiled as a part of the library, and sees what that sees.
-    base::append(member.keys.private_include, library.keys.include);
-    base::append(member.keys.private_include, library.keys.private_include);
-    member.keys.public_defines = library.keys.public_defines;
-    library.members.push_back(&member);
-  }
-  for (const std::shared_ptr<const Program>& shared : library.owner->script.tools) {
-    const Program& tool = *shared;
-    by_program_[&tool] = &all_.emplace_back(Target{.kind = Target::Kind::Tool,
-                                                   .owner = library.owner,
-                                                   .name = tool.name,
-                                                   .program = &tool,
-                                                   .keys = tool.layers.at("")});
-  }
-}
-
-// A program uses its package's library as a dependent would.
-void TargetGraph::add_program(const Program& program, const actions::Platform& platform) {
-  const Target& library = root_library();
-  Target& target = all_.emplace_back(
-      Target{.kind = Target::Kind::Program,
-             .owner = library.owner,
-             .name = program.name,
-             .program = &program,
-             .keys = for_target(program.layers, platform, program.kind == ProgramKind::Plugin),
-             .visible = {&library},
-             .inherits = {&library}});
-  base::append(target.inherits, library.members);
-  std::vector<Edge> edges = library.package().dependencies;
-  if (program.is_run()) base::append(edges, library.package().dev_dependencies);
-  connect(target, edges);
-  target.dependencies.push_back(&library);
-  programs_.push_back(by_program_[&program] = &target);
+std::string maker_of_table(std::string_view package, std::string_view table) {
+  if (package.empty()) return std::string(table);
+  return table == "native" ? fmt::format("package {}", package) : fmt::format("{}:{}", package, table);
 }
 
 }  // namespace project

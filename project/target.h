@@ -1,48 +1,63 @@
-// The graph of targets: what the packages of a build hold, once their layers are added up and their scripts
-// have run. Nothing in it changes afterwards.
+// A target: a library, a program or a tool of a configured package. Nothing in one changes once the graph of
+// targets has been made.
 #pragma once
 
-#include <deque>
-
-#include "project/packages.h"
-#include "project/script/declarations.h"
+#include "project/configured_package.h"
 #include "project/trees.h"
 
 namespace project {
 
-struct ConfiguredPackage {
-  PackageFiles files;  // with the trees open that its script looked into
-  Native keys;         // of its library
-  Declarations script;
-  bool reads_system_header = false;  // through the header that `bindgen` was given
-};
-
 struct Target;
 using Targets = std::vector<const Target*>;
 
+// Those of one configured package.
+struct PackageTargets {
+  Targets libraries;        // [native] first, even if it is empty
+  Targets programs;         // in the order of the manifest; of a package that is no member, only its [bin]s
+  Targets script_programs;  // its tools, and the programs that its script names
+
+  const Target& native() const { return *libraries.front(); }
+  Targets programs_of(ProgramKind kind) const;
+};
+
 struct Target {
   enum class Kind : uint8_t {
-    Library,   // a package's [native]
-    CLibrary,  // sources with keys of their own, whose objects go into their package's library
+    Library,   // [native] or a [lib.NAME]
+    CLibrary,  // sources with keys of their own, whose objects go into their package's [native]
     Program,
-    Tool,  // a program that a script runs, built for this machine
+    Tool,  // a program that a script declares and runs, built for this machine
   };
 
   Kind kind = Kind::Library;
   const ConfiguredPackage* owner = nullptr;
-  Text name;
+  const PackageTargets* siblings = nullptr;
+  Text name;                         // [native] has its package's
   const Program* program = nullptr;  // of a program or a tool
   Native keys;
+  Library form = Library::None;  // see LibraryKeys
+  bool implies_form = false;
 
   Targets dependencies;  // the libraries that it links directly
+  Targets exported;      // those of them whose headers its own users get too
   Targets visible;       // the libraries whose public headers and defines it gets, the nearest first
   Targets inherits;      // those of its own package whose system libraries and imports it shares
-  Targets members;       // of a library: its package's C libraries
+  Targets members;       // of [native]: its package's C libraries
+  std::map<std::string, const Target*, std::less<>> started;  // of a test: the programs, by what follows "@bin/"
 
-  const Package& package() const { return owner->files.package(); }
+  bool is_position_independent = false;
+  bool is_in_shared_library = false;  // a static library that some shared one holds
+
+  const Package& package() const { return owner->package(); }
   bool is(ProgramKind program_kind) const { return program != nullptr && program->kind == program_kind; }
+  bool is_native() const { return this == &siblings->native(); }
+  bool is_shared() const { return kind == Kind::Library && keys.shared.value_or(false); }
+  bool is_linked_whole() const { return !keys.link || keys.link->value == "whole"; }
+  // A test that has a `command` is not linked.
+  bool is_command() const { return !keys.command.empty(); }
 
-  // Where its keys belong in a manifest: "native", "bin.app".
+  // "net:client". For [native], "net:native".
+  std::string full_name() const;
+  // Where its keys belong in a manifest: "native", "lib.core", "bin.app".
   std::string table() const;
   // Below the folder of objects: "zlib/native", "lua/library.core".
   std::string object_folder() const;
@@ -50,35 +65,21 @@ struct Target {
   std::string maker() const;
 };
 
+// For `Target::maker`. The top package's name is left out.
+std::string maker_of_table(std::string_view package, std::string_view table);
+
 // These and all that they link, each after its dependencies.
 Targets link_order(const Targets& targets);
+// The same, and all that their packages' scripts may have built.
+Targets with_script_programs(const Targets& targets);
+
+// These and the libraries that they export, the nearest first.
+Targets with_exported(const Targets& libraries);
+
+// The static libraries whose objects a shared one holds, each after its dependencies.
+Targets held_by(const Target& shared);
 
 // Those that its keys, its package's script and its package's templates name.
-TreeNames trees_read_by(const Target& target, const actions::Platform& platform);
-
-class TargetGraph {
- public:
-  // One for each package, in the same order.
-  TargetGraph(const Packages& packages, std::deque<ConfiguredPackage> configured,
-              const actions::Platform& platform);
-
-  const Target& root_library() const { return *libraries_.front(); }
-  const Targets& libraries() const { return libraries_; }  // in the order of the packages
-  const Targets& programs() const { return programs_; }    // the root's, in the order of its manifest
-  const Target& library_of(const Package& package) const { return *by_package_.at(&package); }
-  const Target& target_of(const Program& program_or_tool) const { return *by_program_.at(&program_or_tool); }
-
- private:
-  void connect(Target& target, const std::vector<Edge>& edges) const;
-  void add_script_targets(Target& library);
-  void add_program(const Program& program, const actions::Platform& platform);
-
-  std::deque<ConfiguredPackage> configured_;
-  std::deque<Target> all_;
-  Targets libraries_;
-  Targets programs_;
-  std::map<const Package*, Target*> by_package_;
-  std::map<const Program*, const Target*> by_program_;
-};
+TreeNames trees_read_by(const Target& target);
 
 }  // namespace project

@@ -13,6 +13,8 @@ void add_names(const Texts& paths, TreeNames& names) {
   for (const Text& path : paths) names.emplace(tree_named_by(path.value));
 }
 
+}  // namespace
+
 void link_into_out(const Root& root, actions::Registry& registry) {
   engine::Engine& engine = registry.engine();
   if (std::holds_alternative<engine::LocalTree>(root.source)) {
@@ -23,14 +25,13 @@ void link_into_out(const Root& root, actions::Registry& registry) {
   }
 }
 
-}  // namespace
-
 TreeNames trees_named_by(const Native& native) {
   TreeNames names;
   for (const NativeKey& key : native_keys()) {
     const auto* member = std::get_if<Texts Native::*>(&key.member);
     if (member != nullptr && key.form == NativeKey::Form::Path) add_names(native.**member, names);
   }
+  add_names(native.command, names);
   add_names(native.link_search, names);
   add_names(native.beside_binary, names);
   for (const Binding& binding : native.bindings) add_names({binding.header}, names);
@@ -45,15 +46,15 @@ TreeNames trees_named_by(const Native& native) {
 
 TreeNames trees_named_by(const Profile& profile) {
   TreeNames names;
-  add_names(tree_paths_in(profile.flags, actions::FlagsOf::Compile), names);
+  for (const Texts* flags : profile.compile_flag_lists()) add_names(tree_paths_in(*flags, actions::FlagsOf::Compile), names);
   add_names(tree_paths_in(profile.link_flags, actions::FlagsOf::Link), names);
   return names;
 }
 
-TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Platform& target) {
+TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const LayerNames& layers) {
   TreeNames names;
   for (const GenerateTable& file : generated) {
-    if (const std::optional<Text> from = for_target(file.layers, target).from) add_names({*from}, names);
+    if (const std::optional<Text> from = add_up(file.layers, layers).from) add_names({*from}, names);
   }
   return names;
 }

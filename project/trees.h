@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "project/manifest/keys.h"
 #include "project/package_files.h"
 #include "project/profile.h"
 #include "project/sources/sources.h"
@@ -16,7 +17,10 @@ using TreeNames = std::set<std::string, std::less<>>;
 // The trees that these keys name. A tree that no table names for this platform is never touched.
 TreeNames trees_named_by(const Native& native);
 TreeNames trees_named_by(const Profile& profile);
-TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const actions::Platform& target);
+TreeNames trees_named_by(const std::vector<GenerateTable>& generated, const LayerNames& layers);
+
+// Puts a link to an open root where commands name it.
+void link_into_out(const Root& root, actions::Registry& registry);
 
 // What to fetch for those of the names that are trees of the package.
 std::vector<SourceRequest> tree_requests(const Package& package, const TreeNames& names);

@@ -9,9 +9,11 @@ tenon_layer(rules
     c/system_headers.cc
     c/units.cc
     compile.cc
+    compile_database.cc
     coverage.cc
     d/language.cc
     d/ldc.cc
+    how_to_use.cc
     language.cc
     link/binding_check.cc
     link/library.cc
@@ -20,15 +22,18 @@ tenon_layer(rules
     link/link_info.cc
     link/other_cxx_library.cc
     link/prebuilt.cc
-    link/programs.cc
+    link/program.cc
     link/providers.cc
+    link/shared_library.cc
     link/side_files.cc
     lowering.cc
     pascal/fpc.cc
     pascal/language.cc
     pkg_config.cc
+    planner.cc
     script/generators.cc
     script/run.cc
     search_folders.cc
     sources.cc
+    test_run.cc
   USES project)

@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
+#include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/bindings.h"
 #include "rules/compile.h"
 #include "rules/language.h"
 #include "rules/link/link_info.h"
+#include "rules/link/program.h"
+#include "rules/link/shared_library.h"
 #include "rules/pkg_config.h"
 #include "rules/script/generators.h"
 #include "rules/sources.h"
@@ -36,11 +40,10 @@ void require_supported(actions::ToolchainKind kind, const project::Profile& prof
                     is_own ? "build with `--toolchain zig`" : "build it without --target");
 }
 
-project::Profile profile_for(project::Profile profile, const project::Request& request,
-                             const project::Manifest& root) {
+project::Profile profile_for(project::Profile profile, const project::Request& request) {
   actions::CompileOptions& options = profile.compile;
   options.position_independent =
-      request.library != project::Library::None || has_program(root, ProgramKind::Plugin);
+      request.library != project::Library::None;
   // Another compiler could not link an archive of bitcode.
   options.lto = options.lto && request.platform.format != actions::Format::MachO &&
                 request.library != project::Library::Static;
@@ -51,26 +54,28 @@ bool names_gen(const Text& path) { return project::tree_named_by(path.value) == 
 
 }  // namespace
 
-Analysis::Analysis(project::Project& project, Targets wanted)
+Analysis::Analysis(project::Project& project, Targets wanted, const Targets& reachable)
     : project_(project),
       engine_(project.registry().engine()),
       targets_(project.targets().get()),
       wanted_(std::move(wanted)),
       host_(engine_) {
   const project::Request& request = project.request();
-  for (const Target* target : wanted_)
-    wanted_trees_[&target->package()].merge(trees_read_by(*target, request.platform));
+  for (const Target* target : reachable) {
+    TreeNames& names = wanted_trees_.try_emplace(target->owner, trees_read_by(target->siblings->native())).first->second;
+    names.merge(trees_read_by(*target));
+  }
 
-  const project::Manifest& root = targets_.root_library().package().manifest;
+  const project::Manifest& root = targets_.top().package().manifest;
   const auto kind = request.toolchain.value_or(root.toolchain.value_or(actions::ToolchainKind::Zig));
   require_supported(kind, project.profile(), request);
   // Every binary links these libraries, so only their needs decide whether the toolchain uses this machine.
-  const bool uses_host = std::ranges::any_of(project::link_order({&targets_.root_library()}),
+  const bool uses_host = std::ranges::any_of(targets_.common_libraries(),
                                              [&](const Target* library) { return sees_host(*library); });
   toolchain_ = kind == actions::ToolchainKind::Zig
                    ? actions::zig_toolchain(project.registry(), host_, request.platform, uses_host)
                    : actions::host_toolchain(project.registry(), host_);
-  context_.emplace(make_context({request.platform, profile_for(project.profile(), request, root), *toolchain_,
+  context_.emplace(make_context({request.platform, profile_for(project.profile(), request), *toolchain_,
                                  project.output_folder()}));
   const std::string bindings = context_->bindings_folder();
   bindings_root_ = {
@@ -84,15 +89,20 @@ Context Analysis::make_context(Configuration configuration) {
 }
 
 // Tools are built in the same way for every profile and platform, so all builds share them.
-const Context& Analysis::context_of(const Target& target) {
-  if (target.kind != Target::Kind::Tool) return *context_;
-  if (tool_context_) return *tool_context_;
-  if (!context_->platform.is_host())
+Context Analysis::make_tool_context(std::string folder) {
+  if (!context_->platform.is_host() && !tool_toolchain_)
     tool_toolchain_ = actions::zig_toolchain(project_.registry(), host_, actions::host_platform, false);
-  return tool_context_.emplace(make_context({actions::host_platform,
-                                             {{.optimisation = 1}},
-                                             tool_toolchain_ ? *tool_toolchain_ : *toolchain_,
-                                             context_->folder}));
+  return make_context({actions::host_platform, project_.build_profile(), tool_toolchain_ ? *tool_toolchain_ : *toolchain_, std::move(folder)});
+}
+
+const Context& Analysis::context_of(const ConfiguredPackage& package) {
+  if (!package.is_for_build) return *context_;
+  return build_context_ ? *build_context_ : build_context_.emplace(make_tool_context(std::string(actions::build_tools_folder)));
+}
+
+const Context& Analysis::context_of(const Target& target) {
+  if (target.kind != Target::Kind::Tool || target.owner->is_for_build) return context_of(*target.owner);
+  return tool_context_ ? *tool_context_ : tool_context_.emplace(make_tool_context(context_->folder));
 }
 
 actions::Toolchain& Analysis::zig() {
@@ -102,82 +112,85 @@ actions::Toolchain& Analysis::zig() {
   return *reading_toolchain_;
 }
 
-std::shared_ptr<const engine::ViewSpec> Analysis::archive_view() {
-  if (archive_view_) return archive_view_;
-  engine::ViewSpec mounts = toolchain_->mounts(false, {});
-  mounts.push_back({context_->objects_folder(), engine::InputFolder{}});
-  return archive_view_ = std::make_shared<const engine::ViewSpec>(std::move(mounts));
+std::shared_ptr<const engine::ViewSpec> Analysis::archive_view(const Context& context) {
+  std::shared_ptr<const engine::ViewSpec>& view = archive_views_[&context];
+  if (view) return view;
+  engine::ViewSpec mounts = context.toolchain.mounts(false, {});
+  mounts.push_back({context.objects_folder(), engine::InputFolder{}});
+  return view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
 }
 
 bool Analysis::sees_host(const Target& target) const {
   if (target.kind == Target::Kind::Tool) return asks_for_host(target.keys);
-  if (!project_.request().platform.is_host()) return false;
-  if (target.kind == Target::Kind::Library)
-    return asks_for_host(target.keys) || target.owner->reads_system_header;
-  return sees_host(*target.inherits.front()) ||
-         (target.kind == Target::Kind::Program && asks_for_host(target.keys));
+  if (!target.owner->platform.is_host()) return false;
+  const auto asks = [](const Target* each) {
+    return each->kind != Target::Kind::CLibrary && (asks_for_host(each->keys) || (each->is_native() && each->owner->reads_system_header));
+  };
+  return asks(&target) || std::ranges::any_of(target.inherits, asks);
 }
 
-engine::Future<PackageFiles> Analysis::trees(const Package& package) {
+engine::Future<PackageFiles> Analysis::trees(const ConfiguredPackage& package) {
   return memoised(trees_, package, [&] {
     return engine_.defer({}, [this, &package] {
-      const PackageFiles& configured = targets_.library_of(package).owner->files;
-      if (!package.is_root() && !package.is_fetched()) {
-        engine_.publisher().link(configured.own().path, package.folder);
-        project_.registry().show_as(configured.own().path, package.shown);
-      }
-      return with_trees(configured, wanted_trees_.at(&package), project_.sources(), project_.registry());
+      const Root& own = package.files.own();
+      if (base::below(actions::packages_folder, own.path) && !package.package().is_fetched()) project::link_into_out(own, project_.registry());
+      return with_trees(package.files, wanted_trees_.at(&package), project_.sources(), project_.registry());
     });
   });
 }
 
-engine::Future<std::unique_ptr<const Generators>> Analysis::generators(const Package& package) {
+engine::Future<std::unique_ptr<const Generators>> Analysis::generators(const ConfiguredPackage& package) {
   return memoised(generators_, package, [&] {
     return engine_.defer({trees(package).node()}, [this, &package] {
-      return std::make_unique<const Generators>(targets_.library_of(package), trees(package).get(),
-                                                *context_);
+      return std::make_unique<const Generators>(targets_.targets_of(package.package(), package.is_for_build).native(), trees(package).get(), context_of(package));
     });
   });
 }
 
-engine::Future<PackageFiles> Analysis::files(const Package& package) {
+engine::Future<PackageFiles> Analysis::files(const ConfiguredPackage& package) {
   return memoised(files_, package, [&] {
     return engine_.defer({generators(package).node()},
                          [this, &package] { return generators(package).get()->all_files(); });
   });
 }
 
-const PackageFiles& Analysis::known_files(const Package& package) const {
-  for (const Nodes<Package, PackageFiles>* nodes : {&files_, &trees_}) {
+const PackageFiles& Analysis::known_files(const ConfiguredPackage& package) const {
+  for (const Nodes<ConfiguredPackage, PackageFiles>* nodes : {&files_, &trees_}) {
     if (const auto known = nodes->find(&package); known != nodes->end() && known->second.is_ready())
       return known->second.get();
   }
-  return targets_.library_of(package).owner->files;
+  return package.files;
 }
 
-// Only the generators of its package ask for a tool, so they are there by now.
 engine::Future<PackageFiles> Analysis::files_of(const Target& target) {
-  return target.kind == Target::Kind::Tool ? generators(target.package()).get()->files_for(target)
-                                           : files(target.package());
+  if (target.program == nullptr || target.siblings->script_programs.empty()) return files(*target.owner);
+  return memoised(target_files_, target, [&] {
+    return engine_.defer({generators(*target.owner).node()}, [this, &target] {
+      std::optional<PackageFiles> own = generators(*target.owner).get()->files_for(target);
+      return own ? *own : files(*target.owner).get();
+    });
+  });
 }
 
 const PackageFiles& Analysis::files_for_profile(const Context& context) {
-  const Target& root = targets_.root_library();
-  if (context.profile.flags.empty()) return root.owner->files;
-  const PackageFiles& without_gen = trees(root.package()).get();
+  const ConfiguredPackage& top = *targets_.top().owner;
+  const auto lists = context.profile.compile_flag_lists();
+  if (std::ranges::all_of(lists, [](const Texts* flags) { return flags->empty(); })) return top.files;
+  const PackageFiles& without_gen = trees(top).get();
   const auto is_in_gen = [&](const project::PathInFlag& path) {
     return path.place && path.place->root == &without_gen.gen();
   };
-  const bool needs_gen = std::ranges::any_of(
-      resolve_flags(without_gen, context.profile.flags, actions::FlagsOf::Compile, engine_).paths, is_in_gen);
-  return needs_gen ? files(root.package()).get() : without_gen;
+  const bool needs_gen = std::ranges::any_of(lists, [&](const Texts* flags) {
+    return std::ranges::any_of(resolve_flags(without_gen, *flags, actions::FlagsOf::Compile, engine_).paths, is_in_gen);
+  });
+  return needs_gen ? files(top).get() : without_gen;
 }
 
 engine::Future<CompileInfo> Analysis::compile_info(const Target& library) {
   return memoised(compile_infos_, library, [&] {
     const Future<PackageFiles> shown = std::ranges::any_of(library.keys.include, names_gen)
-                                           ? files(library.package())
-                                           : trees(library.package());
+                                           ? files(*library.owner)
+                                           : trees(*library.owner);
     return engine_.defer({shown.node()},
                          [&library, shown] { return make_compile_info(library, shown.get()); });
   });
@@ -198,8 +211,9 @@ engine::Future<SourceInfo> Analysis::sources(const Target& target) {
     return engine_.defer(std::move(after), [this, &target, own] {
       std::vector<const CompileInfo*> visible;
       for (const Target* library : target.visible) visible.push_back(&compile_info(*library).get());
-      return make_source_info(target, own.get(), std::move(visible), system_libraries(target).get(),
-                              context_of(target));
+      SourceInfo info = make_source_info(target, own.get(), std::move(visible), context_of(target));
+      add_inherited(info, context_of(target));
+      return info;
     });
   });
 }
@@ -230,13 +244,42 @@ engine::Future<LinkPart> Analysis::link_info(const Target& target) {
   });
 }
 
+engine::Future<LinkPart> Analysis::shared_library(const Target& library) {
+  return memoised(shared_libraries_, library, [&] {
+    return engine_.defer({link_info(library).node()}, [this, &library] { return link_shared_library(link_info(library).get(), context_of(library)); });
+  });
+}
+
+engine::Future<Linked> Analysis::program(const Target& program) {
+  return memoised(programs_, program, [&] {
+    return engine_.defer({link_info(program).node()}, [this, &program] { return link_program(program, context_of(program)); });
+  });
+}
+
+engine::Future<BuiltDylib> Analysis::cxx_runtime() {
+  if (!cxx_runtime_) cxx_runtime_ = engine_.defer({}, [this] { return link_cxx_runtime(*context_); });
+  return *cxx_runtime_;
+}
+
 LinkParts Analysis::link_parts(const Targets& targets) {
   const Targets order = project::link_order(targets);
+  std::vector<Future<LinkPart>> infos;
   engine::NodeIds nodes;
-  for (const Target* target : order) nodes.push_back(link_info(*target).node());
+  std::unordered_set<const Target*> held;
+  for (const Target* target : order) {
+    nodes.push_back(infos.emplace_back(target->is_shared() ? shared_library(*target) : link_info(*target)).node());
+    if (!target->is_shared()) continue;
+    for (const Target* library : held_by(*target)) held.insert(library);
+  }
   engine_.require(nodes);
   LinkParts parts;
-  for (const Target* target : order) parts.push_back(link_info(*target).get());
+  for (const Future<LinkPart>& info : infos) {
+    LinkPart& part = parts.emplace_back(info.get());
+    if (!held.contains(&part->target)) continue;
+    LinkPart& known = held_parts_[&part->target];
+    if (!known) known = as_held(*part);
+    part = known;
+  }
   return parts;
 }
 

@@ -1,7 +1,7 @@
 // The dynamic nodes that lower targets. There is one for each phase of each target, made when it is first
 // asked for, and each waits only for the nodes that it reads:
 //
-//   trees -> generators -> files ----> sources -> compiled -> link info
+//   trees -> generators -> files ----> sources -> compiled -> link info -> shared library or program
 //     `-> compile info of a library ---^   `-> modules ---^
 //
 // So a target's compiles wait for another package's generators only if it includes what those make.
@@ -23,9 +23,9 @@ class Analysis {
   template <class T>
   using Future = engine::Future<T>;
 
-  // `wanted` are the libraries, each after its dependencies, and then the programs. No other target has a
-  // tree fetched or a file generated for it. Throws BLD0004 and ENV0002 if no toolchain serves.
-  Analysis(project::Project& project, Targets wanted);
+  // `wanted` are the libraries, each after its dependencies, and then the programs. Only the targets in
+  // `reachable` can have a tree fetched or a file generated. Throws BLD0004 and ENV0002 if no toolchain serves.
+  Analysis(project::Project& project, Targets wanted, const Targets& reachable);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis();
@@ -40,17 +40,19 @@ class Analysis {
   // The folder of bound modules, for naming one as a source. It is never open.
   const Root& bindings_root() const { return bindings_root_; }
 
-  // What an archiver sees. All archives share it, and so its preparation.
-  std::shared_ptr<const engine::ViewSpec> archive_view();
+  // What an archiver sees. All archives of a configuration share it, and so its preparation.
+  std::shared_ptr<const engine::ViewSpec> archive_view(const Context& context);
 
   bool sees_host(const Target& target) const;
 
   // Of a wanted package: its files with its trees open, the same with @gen, and its generators.
-  Future<PackageFiles> trees(const Package& package);
-  Future<PackageFiles> files(const Package& package);
-  Future<std::unique_ptr<const Generators>> generators(const Package& package);
+  Future<PackageFiles> trees(const ConfiguredPackage& package);
+  Future<PackageFiles> files(const ConfiguredPackage& package);
+  Future<std::unique_ptr<const Generators>> generators(const ConfiguredPackage& package);
+  // The same as `files`, unless the target is a tool or names what is made from a program.
+  Future<PackageFiles> files_of(const Target& target);
   // As much as is known now, for a message.
-  const PackageFiles& known_files(const Package& package) const;
+  const PackageFiles& known_files(const ConfiguredPackage& package) const;
 
   Future<CompileInfo> compile_info(const Target& library);
   Future<SystemLibraries> system_libraries(const Target& target);
@@ -58,8 +60,12 @@ class Analysis {
   Future<std::vector<Module>> modules(const Target& target);
   Future<Compiled> compiled(const Target& target);
   Future<LinkPart> link_info(const Target& target);
+  // These add links.
+  Future<LinkPart> shared_library(const Target& library);
+  Future<Linked> program(const Target& program);
+  Future<BuiltDylib> cxx_runtime();
 
-  // These throw engine::NotReady. The first gives the root's files as far as the profile's flags name them.
+  // These throw engine::NotReady. The first gives the top's files as far as the profile's flags name them.
   const PackageFiles& files_for_profile(const Context& context);
   LinkParts link_parts(const Targets& targets);
 
@@ -67,33 +73,40 @@ class Analysis {
   template <class Key, class T>
   using Nodes = std::unordered_map<const Key*, Future<T>>;
 
-  Future<PackageFiles> files_of(const Target& target);
+  const Context& context_of(const ConfiguredPackage& package);
+  Context make_tool_context(std::string folder);
   Context make_context(Configuration configuration);
 
   project::Project& project_;
   engine::Engine& engine_;
   const project::TargetGraph& targets_;
   Targets wanted_;
-  std::unordered_map<const Package*, TreeNames> wanted_trees_;
+  std::unordered_map<const ConfiguredPackage*, TreeNames> wanted_trees_;
 
   Root bindings_root_;
   actions::HostFiles host_;
   std::unique_ptr<actions::Toolchain> toolchain_;
   std::unique_ptr<actions::Toolchain> tool_toolchain_;
   std::unique_ptr<actions::Toolchain> reading_toolchain_;
-  std::shared_ptr<const engine::ViewSpec> archive_view_;
+  std::map<const Context*, std::shared_ptr<const engine::ViewSpec>> archive_views_;
   std::optional<Context> context_;
   std::optional<Context> tool_context_;
+  std::optional<Context> build_context_;
 
-  Nodes<Package, PackageFiles> trees_;
-  Nodes<Package, PackageFiles> files_;
-  Nodes<Package, std::unique_ptr<const Generators>> generators_;
+  Nodes<ConfiguredPackage, PackageFiles> trees_;
+  Nodes<ConfiguredPackage, PackageFiles> files_;
+  Nodes<ConfiguredPackage, std::unique_ptr<const Generators>> generators_;
   Nodes<Target, CompileInfo> compile_infos_;
   Nodes<Target, SystemLibraries> system_libraries_;
   Nodes<Target, SourceInfo> sources_;
   Nodes<Target, std::vector<Module>> modules_;
   Nodes<Target, Compiled> compiled_;
+  Nodes<Target, PackageFiles> target_files_;
   Nodes<Target, LinkPart> link_infos_;
+  Nodes<Target, LinkPart> shared_libraries_;
+  Nodes<Target, Linked> programs_;
+  std::optional<Future<BuiltDylib>> cxx_runtime_;
+  std::unordered_map<const Target*, LinkPart> held_parts_;
 };
 
 }  // namespace rules

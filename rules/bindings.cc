@@ -36,7 +36,7 @@ void refuse_source(const SourceInfo& info, const Binding& binding) {
 engine::ActionId add_binding(const SourceInfo& info, const Binding& binding, const std::string& library,
                              const std::string& publish, const Context& context) {
   actions::Toolchain& zig = context.analysis.zig();
-  actions::CompileOptions options = compile_options(info, context);
+  actions::CompileOptions options = compile_options(info, context, &actions::dialects[0]);
   options.standard = info.target.keys.c_standard.value_or(Text{"gnu17"}).value;
   options.sees_host |= &zig != &context.toolchain;
   options.lto = options.debug_info = options.deny_warnings = options.position_independent = false;
@@ -67,7 +67,7 @@ std::vector<Module> add_modules(const SourceInfo& info, const Context& context) 
   for (const Binding& binding : info.target.keys.bindings) {
     const bool is_linked = std::ranges::any_of(
         languages(), [&](const Language* language) { return language->links_module(binding, context); });
-    const std::string library = binding.library.value_or(is_linked ? "" : info.target.package().name());
+    const std::string library = binding.library.value_or(is_linked ? "" : library_name_for(info.target));
     modules.push_back(
         {&binding, add_binding(info, binding, library, base::join(context.bindings_folder(), binding.file()),
                                context)});
@@ -102,10 +102,14 @@ void refuse_modules_of_one_name(const Targets& targets) {
   }
 }
 
-void refuse_sources_named_as_modules(const SourceInfo& info) {
-  for (const Target* owner : module_owners_for(info.target)) {
+void refuse_sources_named_as_modules(const SourceInfo& info, const Targets& owners) {
+  for (const Target* owner : owners) {
     for (const Binding& binding : owner->keys.bindings) refuse_source(info, binding);
   }
+}
+
+std::string library_name_for(const Target& target) {
+  return target.kind == Target::Kind::Library ? target.name.value : target.package().name();
 }
 
 Targets module_owners_for(const Target& target) {

@@ -19,6 +19,9 @@ std::optional<engine::ViewMount> mount_modules(const Targets& owners, const Cont
 
 // Both throw RES0016.
 void refuse_modules_of_one_name(const Targets& targets);
-void refuse_sources_named_as_modules(const SourceInfo& info);
+void refuse_sources_named_as_modules(const SourceInfo& info, const Targets& owners);
+
+// The library that the target's modules load, unless they name another.
+std::string library_name_for(const Target& target);
 
 }  // namespace rules

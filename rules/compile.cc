@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/analysis.h"
 #include "rules/bindings.h"
+#include "rules/c/language.h"
+#include "rules/c/precompiled.h"
 #include "rules/language.h"
 #include "rules/search_folders.h"
 #include "rules/sources.h"
@@ -14,34 +17,42 @@
 namespace rules {
 namespace {
 
-project::ResolvedFlags profile_flags(const Context& context) {
-  return resolve_flags(context.analysis.files_for_profile(context), context.profile.flags,
+project::ResolvedFlags profile_flags(const Texts& flags, const Context& context) {
+  return resolve_flags(context.analysis.files_for_profile(context), flags,
                        actions::FlagsOf::Compile, context.engine());
+}
+
+// A member's folder may lie in another package's, which hides it.
+bool is_within(const engine::ViewMount& inner, const engine::ViewMount& outer) {
+  const auto* one = std::get_if<engine::LocalTree>(&inner.source);
+  const auto* other = std::get_if<engine::LocalTree>(&outer.source);
+  if (!base::below(outer.path, inner.path)) return false;
+  if (base::below(actions::out_folder, inner.path)) return !outer.path.empty();
+  return one != nullptr && other != nullptr && one->filter == other->filter;
 }
 
 // Adds what other packages show, each folder once.
 void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
-  // With slashes added, a folder sorts right before all that it holds. What is in the root package's
-  // folder and not in its out/ is in the package.
-  std::ranges::stable_sort(others, {}, [](const engine::ViewMount& mount) { return mount.path + "/"; });
-  const bool sees_root =
-      std::ranges::any_of(others, [](const engine::ViewMount& mount) { return mount.path.empty(); });
-  const size_t first_other = own.size();
+  // With slashes added, a folder sorts before all that it holds.
+  std::ranges::stable_sort(others, {}, [](const engine::ViewMount& mount) { return mount.path.empty() ? "" : mount.path + "/"; });
+  std::vector<size_t> above;
   for (engine::ViewMount& mount : others) {
-    const bool nested = own.size() > first_other && (!own.back().path.empty() || mount.path.empty()) &&
-                        base::below(own.back().path, mount.path);
-    const bool in_root = sees_root && !mount.path.empty() && !base::below("out", mount.path);
-    if (!nested && !in_root) own.push_back(std::move(mount));
+    while (!above.empty() && !base::below(own[above.back()].path, mount.path)) above.pop_back();
+    if (std::ranges::any_of(above, [&](size_t outer) { return is_within(mount, own[outer]); })) continue;
+    above.push_back(own.size());
+    own.push_back(std::move(mount));
   }
 }
 
 void add_profile_files(const Context& context, engine::ViewSpec& mounts) {
-  for (const project::PathInFlag& path : profile_flags(context).paths) {
-    if (!path.place) continue;
-    // A header may include its neighbours.
-    const bool is_header = path.found.use == actions::PathUse::Header;
-    const std::string& inner = path.place->inner;
-    PackageFiles::mount({path.place->root, is_header ? std::string(base::parent(inner)) : inner}, mounts);
+  for (const Texts* flags : context.profile.compile_flag_lists()) {
+    for (const project::PathInFlag& path : profile_flags(*flags, context).paths) {
+      if (!path.place) continue;
+      // A header may include its neighbours.
+      const bool is_header = path.found.use == actions::PathUse::Header;
+      const std::string& inner = path.place->inner;
+      PackageFiles::mount({path.place->root, is_header ? std::string(base::parent(inner)) : inner}, mounts);
+    }
   }
 }
 
@@ -49,7 +60,11 @@ void add_profile_files(const Context& context, engine::ViewSpec& mounts) {
 
 Compiled add_compiles(const SourceInfo& info, const Context& context) {
   Compiled all{.warnings = check_search_folders(info, context)};
-  refuse_sources_named_as_modules(info);
+  refuse_sources_named_as_modules(info, module_owners_for(info.target));
+  if (info.target.keys.pch) check_header(info.files, *info.target.keys.pch);
+  if (sources_in(c_language(), info).empty()) {
+    for (const project::FileRule& rule : info.target.keys.files) checked_patterns(info.files, rule.match);
+  }
   std::vector<std::optional<Object>> objects(info.sources.size());
   for (const Language* language : languages()) {
     const std::vector<RootedPath> sources = sources_in(*language, info);
@@ -69,10 +84,13 @@ Compiled add_compiles(const SourceInfo& info, const Context& context) {
   return all;
 }
 
-actions::CompileOptions compile_options(const SourceInfo& info, const Context& context) {
+actions::CompileOptions compile_options(const SourceInfo& info, const Context& context, const actions::Dialect* dialect) {
   const Native& keys = info.target.keys;
   actions::CompileOptions options = context.profile.compile;
-  options.flags = profile_flags(context).words;
+  options.position_independent |= info.target.is_position_independent;
+  options.flags = profile_flags(context.profile.flags, context).words;
+  const bool has_own_flags = dialect != nullptr && !dialect->is_assembly();
+  if (has_own_flags) base::append(options.flags, profile_flags(dialect->is_cxx ? context.profile.cxx_flags : context.profile.c_flags, context).words);
   options.sees_host = info.sees_host;
   for (const RootedPath& folder : info.include_path) options.includes.push_back(folder.path());
   for (const CompileInfo* library : info.visible) base::append(options.defines, library->defines);
@@ -81,14 +99,16 @@ actions::CompileOptions compile_options(const SourceInfo& info, const Context& c
   base::append(options.flags, info.system.compile_flags);
   base::append(options.flags,
                resolve_flags(info.files, keys.flags, actions::FlagsOf::Compile, context.engine()).words);
+  if (has_own_flags)
+    base::append(options.flags, resolve_flags(info.files, dialect->is_cxx ? keys.cxx_flags : keys.c_flags, actions::FlagsOf::Compile, context.engine()).words);
   return options;
 }
 
 engine::ViewSpec sources_seen_by(const SourceInfo& info, const Context& context) {
   const Package& package = info.target.package();
   TreeNames names = trees_named_by(info.target.keys);
-  if (info.target.kind != Target::Kind::Tool)
-    names.merge(trees_read_by(context.targets.library_of(package), context.platform));
+  if (info.target.kind != Target::Kind::Tool) names.merge(trees_read_by(info.target.siblings->native()));
+  for (const Target* sibling : info.target.inherits) names.merge(trees_named_by(sibling->keys));
   names.emplace("");
   if (!std::get<engine::AssembledTree>(info.files.gen().source).files.empty()) names.emplace("gen");
 
@@ -98,9 +118,9 @@ engine::ViewSpec sources_seen_by(const SourceInfo& info, const Context& context)
   }
   engine::ViewSpec others;
   for (const CompileInfo* library : info.visible) {
-    if (&library->library->package() != &package) base::append(others, library->mounts);
+    if (library->library->owner != info.target.owner) base::append(others, library->mounts);
   }
-  if (!package.is_root()) add_profile_files(context, others);
+  if (!package.is_top()) add_profile_files(context, others);
   add_mounts(std::move(others), own);
   return own;
 }

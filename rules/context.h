@@ -8,7 +8,7 @@
 
 namespace rules {
 
-// A build has one configuration for the requested targets, and one for the tools that scripts run.
+// A build has one for the requested targets, one for scripts' own tools, and one for [build-dependencies].
 struct Configuration {
   const actions::Platform& platform;
   project::Profile profile;

@@ -4,6 +4,8 @@
 #include "actions/coverage/coverage.h"
 #include "actions/paths.h"
 #include "base/filesystem.h"
+#include "rules/analysis.h"
+#include "rules/link/shared_library.h"
 
 namespace rules {
 namespace {
@@ -14,22 +16,30 @@ engine::ActionId add(engine::Action action, const std::string& label, const Cont
   return context.registry.add(std::move(action), {.foreign = true});
 }
 
-std::vector<engine::Produced> counts_of(const Linked& test, const Context& context) {
+std::vector<engine::Produced> counts_of(const TestRun& test, const Context& context) {
   std::vector<engine::Produced> files;
-  if (!test.run) return files;
-  const auto tree = context.engine().tree({*test.run});
+  const auto tree = context.engine().tree({test.action});
   for (const cache::TreeEntry& entry : tree->entries()) {
-    if (entry.size > 0) files.push_back({*test.run, 0, entry.path});
+    if (entry.size > 0) files.push_back({test.action, 0, entry.path});
   }
   return files;
 }
 
-std::vector<engine::ActionId> llvm_reports(const std::vector<Linked>& programs, const Context& context) {
+std::vector<engine::ActionId> llvm_reports(const std::vector<TestRun>& tests, const Context& context) {
   std::vector<engine::Produced> counts;
   std::vector<engine::Input::Content> binaries;
-  for (const Linked& program : programs) {
-    base::append(counts, counts_of(program, context));
-    binaries.push_back(program.binary.content);
+  std::set<engine::ActionId> links;
+  const auto add_binary = [&](engine::ActionId link) {
+    if (links.insert(link).second) binaries.emplace_back(engine::Produced{link});
+  };
+  for (const TestRun& test : tests) {
+    base::append(counts, counts_of(test, context));
+    for (const Linked* program : test.programs) {
+      add_binary(program->made.action);
+      for (const BuiltDylib* dylib : built_dylibs_of(program->parts)) {
+        if (dylib->name != actions::shared_cxx_runtime) add_binary(dylib->binary.action);
+      }
+    }
   }
   if (counts.empty()) return {};
   const engine::ActionId merged =
@@ -37,10 +47,14 @@ std::vector<engine::ActionId> llvm_reports(const std::vector<Linked>& programs, 
   return {add(actions::llvm_report_action(context.toolchain, {merged}, binaries), "the report", context)};
 }
 
-std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, const Context& context) {
+std::vector<engine::ActionId> gcov_reports(const std::vector<TestRun>& tests, const Context& context) {
   base::TextMap<engine::Produced> notes;
-  for (const Linked& program : programs) {
-    for (const LinkPart& part : program.parts) {
+  Targets programs;
+  for (const TestRun& test : tests) {
+    for (const Linked* program : test.programs) programs.push_back(&program->target());
+  }
+    for (const Target* target : project::link_order(programs)) {
+      const LinkPart& part = context.analysis.link_info(*target).get();
       for (const Object& object : part->objects) {
         if (!object.counts_name.empty())
           notes[object.counts_name] = {std::get<engine::Produced>(object.file.content).action, 1};
@@ -51,9 +65,8 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, 
         if (name.ends_with(".gcno")) notes[std::string(name.substr(0, name.find('.')))] = file;
       }
     }
-  }
   std::vector<engine::ActionId> reports;
-  for (const Linked& test : programs) {
+  for (const TestRun& test : tests) {
     std::vector<engine::Input> files;
     for (const engine::Produced& counts : counts_of(test, context)) {
       const std::string_view name = base::basename(counts.inner);
@@ -63,13 +76,18 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<Linked>& programs, 
     }
     if (!files.empty())
       reports.push_back(
-          add(actions::gcov_report_action(context.toolchain, files), test.binary.path, context));
+          add(actions::gcov_report_action(context.toolchain, files), test.test->full_name(), context));
   }
   return reports;
 }
 
 // The files that are the user's own, each under one name, however many ways lead to it.
-actions::Coverage own_files(const actions::Coverage& all, const Package& root, const Context& context) {
+actions::Coverage own_files(const actions::Coverage& all, const Context& context) {
+  const auto is_in_own_tree = [&](const std::string& path) {
+    return std::ranges::any_of(context.targets.packages().members, [&](const Package* member) {
+      return base::below(base::join(actions::trees_folder, member->name()), path).has_value();
+    });
+  };
   const std::string& folder = context.engine().root();
   base::TextMap<std::string> names;  // by real path
   actions::Coverage own;
@@ -78,7 +96,7 @@ actions::Coverage own_files(const actions::Coverage& all, const Package& root, c
     const std::string shown = base::normal_path(context.registry.as_shown(path));
     const bool is_in_out = base::below(actions::out_folder, shown).has_value();
     if (shown.starts_with('/') ||
-        (is_in_out && !base::below(base::join(actions::trees_folder, root.name()), path)))
+        (is_in_out && !is_in_own_tree(path)))
       continue;
     const std::string real = base::real_path(base::join(folder, shown)).value_or(shown);
     const std::string name(is_in_out ? std::string_view(shown) : base::below(folder, real).value_or(shown));
@@ -91,17 +109,17 @@ actions::Coverage own_files(const actions::Coverage& all, const Package& root, c
 
 }  // namespace
 
-CoverageReport measure_coverage(const std::vector<Linked>& programs, const Context& context) {
+CoverageReport measure_coverage(const std::vector<TestRun>& tests, const Context& context) {
   engine::Engine& engine = context.engine();
   const std::vector<engine::ActionId> reports = context.toolchain.compiler(false).is_clang
-                                                    ? llvm_reports(programs, context)
-                                                    : gcov_reports(programs, context);
+                                                    ? llvm_reports(tests, context)
+                                                    : gcov_reports(tests, context);
   engine.require({reports.begin(), reports.end()});
   actions::Coverage all;
   for (const engine::ActionId report : reports) actions::add_report(engine.read({report}), all);
 
   CoverageReport measured{base::join(context.folder, "lcov.info")};
-  const actions::Coverage own = own_files(all, programs.front().parts.back()->package(), context);
+  const actions::Coverage own = own_files(all, context);
   for (const auto& [path, file] : own) {
     measured.lines += file.lines.size();
     measured.covered += std::ranges::count_if(file.lines, [](const auto& line) { return line.second > 0; });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/link/programs.h"
+#include "rules/test_run.h"
 
 namespace rules {
 
@@ -17,6 +17,6 @@ struct CoverageReport {
 };
 
 // For a dynamic node, when the tests have run.
-CoverageReport measure_coverage(const std::vector<Linked>& programs, const Context& context);
+CoverageReport measure_coverage(const std::vector<TestRun>& tests, const Context& context);
 
 }  // namespace rules

@@ -8,12 +8,13 @@
 #include "actions/toolchain/link_line.h"
 #include "project/plan.h"
 #include "project/request.h"
-#include "project/target.h"
+#include "project/target_graph.h"
 
 namespace rules {
 
 // The words of project/ that every rule uses.
 using project::Binding;
+using project::ConfiguredPackage;
 using project::Native;
 using project::Package;
 using project::PackageFiles;
@@ -106,8 +107,23 @@ struct Binary {
   std::map<std::string, project::Copy> copies;  // that lie beside it
 };
 
+// A shared library that this build links, as the links of its users take it.
+struct BuiltDylib {
+  std::string name;      // that it is found by
+  actions::Words names;  // of its file and of the links to that, in out/PROFILE/TRIPLE
+  Binary binary;
+  engine::Input linked;  // the same file, or its import library
+  std::string maker;
+};
+
 // What a target gives every link that it is a part of.
 struct LinkInfo {
+  enum class Role : uint8_t {
+    Contents,
+    SharedLibrary,    // its contents are in the last of `built_dylibs`
+    InSharedLibrary,  // another part of the link holds its contents
+  };
+
   const Target& target;
   const SourceInfo& sources;
   PackageFiles files;
@@ -119,6 +135,8 @@ struct LinkInfo {
   std::vector<const Language*> runtimes;
   // Of a library that its language has linked by itself. It is then the last of the prebuilt ones.
   std::optional<Binary> own_dylib;
+  Role role = Role::Contents;
+  std::vector<BuiltDylib> built_dylibs;
 
   const Package& package() const { return target.package(); }
 };
@@ -126,5 +144,14 @@ struct LinkInfo {
 // The parts of one link, each after its dependencies. The last is the one that the link is for.
 using LinkPart = std::shared_ptr<const LinkInfo>;
 using LinkParts = std::vector<LinkPart>;
+
+// A program or a plugin, with its link added.
+struct Linked {
+  LinkParts parts;
+  Binary made;
+  engine::Input binary;  // at the path where it is published
+
+  const Target& target() const { return parts.back()->target; }
+};
 
 }  // namespace rules

@@ -2,17 +2,12 @@
 #pragma once
 
 #include "project/project.h"
+#include "project/selection.h"
 #include "rules/analysis.h"
 #include "rules/coverage.h"
-#include "rules/link/binding_check.h"
+#include "rules/planner.h"
 
 namespace rules {
-
-struct Lowered {
-  Plan plan;
-  std::vector<Linked> programs;
-  std::vector<BindingCheck> binding_checks;
-};
 
 // It must outlive the build of its plan, whose failures it explains. Each function adds a dynamic node.
 class Lowering {
@@ -33,7 +28,7 @@ class Lowering {
   engine::Future<std::vector<base::Diagnostic>> link_warnings();
   engine::Future<std::optional<CoverageReport>> coverage();
 
-  // The module for the request's `only_binding`, as the root's library sees its header.
+  // The module for the request's `only_binding`, as the package's library sees its header.
   engine::Future<std::string> bind();
 
  private:
@@ -43,6 +38,7 @@ class Lowering {
 
   project::Project& project_;
   engine::Engine& engine_;
+  engine::Future<project::Selection> selection_;
   engine::Future<std::unique_ptr<Analysis>> analysis_;
   engine::Future<Lowered> lowered_;
 };

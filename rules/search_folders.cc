@@ -124,8 +124,8 @@ class Check {
 std::vector<base::Diagnostic> check_search_folders(const SourceInfo& info, const Context& context) {
   Check check(info, context);
   check.keys(info.target.keys);
-  if (&info.target == &context.targets.root_library()) {
-    check.flags(context.profile.flags, FlagsOf::Compile);
+  if (&info.target == &context.targets.top()) {
+    for (const Texts* flags : context.profile.compile_flag_lists()) check.flags(*flags, FlagsOf::Compile);
     check.flags(context.profile.link_flags, FlagsOf::Link);
   }
   // Nobody here can mend a fetched package, and git keeps no empty folder.

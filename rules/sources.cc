@@ -73,6 +73,10 @@ void add_sources(SourceInfo& info) {
   for (size_t i = 0; i < matches.size(); ++i) {
     for (RootedPath& source : matches[i]) {
       const Language& language = require_language(source, keys.sources[i]);
+      if (language.links_by_itself() && info.target.kind == Target::Kind::CLibrary) {
+        throw base::Error("PKG0002", fmt::format("'{}' is compiled as its library is linked, and so cannot have a `c_library`'s keys", source.label()),
+                          "name it in `ctx.native`", keys.sources[i].span);
+      }
       if (language.imports_by_name()) {
         const std::string pattern = info.files.parse(keys.sources[i]).inner;
         const size_t wildcard = std::min(pattern.find_first_of("*?"), pattern.size());
@@ -105,12 +109,10 @@ CompileInfo make_compile_info(const Target& library, const PackageFiles& files) 
 }
 
 SourceInfo make_source_info(const Target& target, const PackageFiles& files,
-                            std::vector<const CompileInfo*> visible, SystemLibraries own,
-                            const Context& context) {
+                            std::vector<const CompileInfo*> visible, const Context& context) {
   SourceInfo info{.target = target,
                   .files = files,
                   .visible = std::move(visible),
-                  .system = std::move(own),
                   .sees_host = context.analysis.sees_host(target)};
   add_folders(files, target.keys.include, info.include_path);
   add_folders(files, target.keys.private_include, info.include_path);
@@ -118,14 +120,18 @@ SourceInfo make_source_info(const Target& target, const PackageFiles& files,
     for (const RootedPath& folder : library->include_folders) add_folder(folder, info.include_path);
   }
   add_sources(info);
-  for (const Target* sibling : target.inherits) {
+  return info;
+}
+
+void add_inherited(SourceInfo& info, const Context& context) {
+  info.system = context.analysis.system_libraries(info.target).get();
+  for (const Target* sibling : info.target.inherits) {
     for (const RootedPath& folder : context.analysis.sources(*sibling).get().import_folders)
       add_folder(folder, info.import_folders);
     const SystemLibraries& shared = context.analysis.system_libraries(*sibling).get();
     base::append(info.system.compile_flags, shared.compile_flags);
     base::append_new(info.system.folders, shared.folders);
   }
-  return info;
 }
 
 std::vector<RootedPath> sources_in(const Language& language, const SourceInfo& info) {
@@ -146,7 +152,7 @@ bool has_sources_in(const Language& language, const Target& target, const Contex
 
 bool names_sources_in(const Language& language, const Context& context, bool (*counts)(const Native& keys)) {
   const auto names_some = [&](const Target* target) {
-    return (counts == nullptr || counts(target->keys)) &&
+    return (target->program == nullptr || target->package().is_member) && (counts == nullptr || counts(target->keys)) &&
            std::ranges::any_of(target->keys.sources,
                                [&](const Text& pattern) { return language_of(pattern.value) == &language; });
   };

@@ -7,10 +7,11 @@ namespace rules {
 
 CompileInfo make_compile_info(const Target& library, const PackageFiles& files);
 
-// `own` are the system libraries that the target itself names. Throws PKG0002.
+// Throws PKG0002.
 SourceInfo make_source_info(const Target& target, const PackageFiles& files,
-                            std::vector<const CompileInfo*> visible, SystemLibraries own,
-                            const Context& context);
+                            std::vector<const CompileInfo*> visible, const Context& context);
+// Adds its system libraries, and what it shares with the libraries of its own package that it uses.
+void add_inherited(SourceInfo& info, const Context& context);
 
 // Each must match some file, so that a misspelt one cannot pass in silence.
 project::Patterns checked_patterns(const PackageFiles& files, const Texts& patterns);

@@ -38,7 +38,7 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
   if (!by_itself) host.add_program(run.runner.command.front());
   base::append(run.host_folders, run.runner.folders);
   engine::ViewSpec view = by_itself ? host.for_programs(run.host_folders) : host.system(run.host_folders);
-  view.push_back({std::string(base::parent(run.programs.front().path)), engine::InputFolder{}});
+  view.push_back({std::string(base::parent(run.programs.at(0).path)), engine::InputFolder{}});
   const Words for_sanitizer =
       sanitizer_environment(toolchain, run.instrumentation, sandbox::work_folder_mark);
   for (const engine::ViewMount& mount :

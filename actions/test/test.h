@@ -18,6 +18,7 @@ struct TestRun {
   std::vector<engine::Input> neighbours;
   // Its first word is an absolute path of this machine, one of `data`, or a `program_word`.
   Words command;
+  std::vector<size_t> linked_programs;
   Runner runner;
   Instrumentation instrumentation = Instrumentation::None;
   bool needs_only_libc = false;

@@ -59,6 +59,7 @@ class HostToolchain : public Toolchain {
     words.emplace_back("-Wl,--push-state,--no-as-needed");
     base::append(words, line.dylibs);
     words.emplace_back("-Wl,--pop-state");
+    base::append(words, line.late_archives);
     base::append(words, line.library_flags);
     words.emplace_back("-Wl,--end-group");
     return command;

@@ -17,6 +17,10 @@ enum class Instrumentation : uint8_t { None, Address, Thread, Coverage };
 inline constexpr const char* system_library_folders[] = {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu",
                                                          "/usr/lib64", "/usr/lib"};
 
+// zig's C++ runtime is static and hides its symbols. If each shared library had a copy, an exception of one
+// would match no `catch` in another. So on Linux they share this library, which is linked from that runtime.
+inline constexpr std::string_view shared_cxx_runtime = "libc++-zig-0.15.so";
+
 struct Export {
   std::string symbol;
   std::string name;
@@ -38,6 +42,7 @@ struct LinkLine {
   // These are searched as one group.
   Words archives;
   Words dylibs;
+  Words late_archives;  // for what the shared libraries, which hold their objects too, do not export
   Words library_flags;  // -l and -L, and whatever else pkg-config says
 
   bool shared = false;
@@ -50,6 +55,9 @@ struct LinkLine {
   bool finds_neighbours = false;   // shared libraries beside it, or in ../lib
   bool hosts_plugins = false;
   bool shares_cxx_runtime = false;  // a program has it for its plugins, and they have none
+
+  bool is_cxx_runtime = false;     // it is `shared_cxx_runtime`
+  bool loads_cxx_runtime = false;  // that is among `dylibs`, and so the binary gets no copy
 
   bool has_cxx = false;
   bool unwinds = false;  // without C++

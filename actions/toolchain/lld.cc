@@ -80,6 +80,7 @@ class Line {
     add_flags(line_.flags);
     add(line_.archives);
     add(line_.dylibs);
+    add(line_.late_archives);
     add_flags(line_.library_flags);
   }
 
@@ -116,8 +117,13 @@ class Line {
       add({"@" + runtime_ + "/first.rsp"});
     }
     add_instrumentation();
-    if (line_.shares_cxx_runtime && !line_.shared)
+    if (line_.is_cxx_runtime || (line_.shares_cxx_runtime && !line_.shared && !line_.loads_cxx_runtime))
       add({"--whole-archive", "@" + runtime_ + "/exported.rsp", "--no-whole-archive"});
+    if (line_.is_cxx_runtime) {
+      // It was compiled to reach its own symbols directly. A program may still replace `new` and `delete`.
+      command_.inputs.push_back({base::join(line_.scratch, "replaceable"), engine::Literal{"{ _Znw*; _Zna*; _Zdl*; _Zda*; };\n"}});
+      add({"--dynamic-list=" + command_.inputs.back().path});
+    }
     add_inputs();
     if (line_.sees_host) {
       for (const char* folder : system_library_folders) add({fmt::format("-L{}", folder)});

@@ -94,7 +94,7 @@ class ZigToolchain : public Toolchain {
   Words archiver() override { return {tool("zig"), "ar"}; }
 
   LinkCommand link(const LinkLine& line) override {
-    const bool borrows_cxx = line.shared && line.shares_cxx_runtime && target.format == Format::Elf;
+    const bool borrows_cxx = line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && target.format == Format::Elf);
     const bool unwinds =
         line.unwinds || line.is_sanitized() || (!target.loader.empty() && names_unwinder(line.library_flags));
     const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"

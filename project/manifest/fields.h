@@ -107,7 +107,7 @@ inline constexpr Field locations[] = {
     {"url", WordOrWords, "The URL of an archive, or a list of its mirrors"},
 };
 
-inline constexpr Field lock[] = {
+inline constexpr Field pins[] = {
     {"tag", Word, "With git: the tag"},
     {"branch", Word, "With git: the branch"},
     {"rev", Word, "With git: the commit"},

@@ -11,7 +11,7 @@ inline constexpr int longest_timeout = 30 * 24 * 3600;
 
 inline constexpr int most_retries = 100;
 
-// Those of [generate]; a native table has one more.
+// The layers that [generate] may have. A native table may also have `shared`.
 const std::vector<std::string>& target_layer_names();
 std::vector<std::string> native_layer_names();
 

@@ -47,10 +47,10 @@ Json with_layers(Json table, const std::vector<std::string>& names, const std::s
 }
 
 Json source_with(std::span<const Field> own) {
-  Json table = with_fields(with_fields(table_of(fields::locations), fields::lock), fields::source);
+  Json table = with_fields(with_fields(table_of(fields::locations), fields::pins), fields::source);
   for (const Field& location : fields::locations)
     table["oneOf"].push_back({{"required", Json::array({location.name})}});
-  for (const Field& pin : fields::lock) table["dependencies"][std::string(pin.name)] = Json::array({"git"});
+  for (const Field& pin : fields::pins) table["dependencies"][std::string(pin.name)] = Json::array({"git"});
   table["dependencies"]["submodules"] = Json::array({"git"});
   return with_fields(table, own);
 }

@@ -94,7 +94,7 @@ std::string spell_submodules(const std::vector<std::string>& paths) {
 
 Source read_source(const Value& entry, Table& table) {
   const auto [kind, location] = one_of(table, fields::locations);
-  const auto [pin, revision] = one_of(table, fields::lock);
+  const auto [pin, revision] = one_of(table, fields::pins);
   const auto [hash, submodules, patches, subdir] = find_fields(table, fields::source);
   table.finish();
   if (location == nullptr) {
@@ -110,8 +110,8 @@ Source read_source(const Value& entry, Table& table) {
     source.kind == Kind::Path ? check_form(text, Form::Path) : check_url(text, source.kind);
   if (revision != nullptr) {
     if (source.kind != Kind::Git) revision->refuse("is for a `git` source", "remove it");
-    check_revision(revision->text(), fields::lock[pin].name);
-    source.pin = fields::lock[pin].name;
+    check_revision(revision->text(), fields::pins[pin].name);
+    source.pin = fields::pins[pin].name;
     source.revision = revision->text().value;
   }
   if (hash != nullptr) {

@@ -34,16 +34,17 @@ std::string pc_words(const Words& words, std::string_view before = {}) {
   return text;
 }
 
-std::string pkg_config_file(const InstallPlan& plan, const InstalledLibrary* shared) {
-  const InstalledLibrary& archive = *plan.library;
-  const std::string needs = pc_words(archive.dylibs, "${prefix}/") +
-                            base::replace_all(pc_words(archive.link_args), prefix_mark, "${prefix}/");
+std::string pkg_config_file(const InstalledLibrary& library) {
+  const auto needs_of = [](const InstalledForm& form) {
+    return pc_words(form.dylibs, "${prefix}/") + base::replace_all(pc_words(form.link_args), prefix_mark, "${prefix}/");
+  };
+  const InstalledForm& usual = library.shared ? *library.shared : *library.archive;
   return fmt::format(
       "prefix=${{pcfiledir}}/../..\nincludedir=${{prefix}}/include\nlibdir=${{prefix}}/lib\n\n"
       "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags: -I${{includedir}}{2}\nLibs: -L${{libdir}} "
       "-l{0}{3}{4}\n",
-      plan.name, pc_words({plan.version}), pc_words((shared != nullptr ? *shared : archive).defines, "-D"),
-      shared != nullptr ? "\nLibs.private:" : "", needs);
+      library.name, pc_words({library.version}), pc_words(usual.defines, "-D"), needs_of(usual),
+      library.shared && library.archive ? "\nLibs.private:" + needs_of(*library.archive) : "");
 }
 
 // As one quoted list. `$<` would start a generator expression.
@@ -71,7 +72,7 @@ std::string cmake_libraries(const Words& dylibs, const Words& words, const std::
          base::replace_all(cmake_list(items), prefix_mark, prefix);
 }
 
-std::string cmake_target(const std::string& name, std::string_view kind, const InstalledLibrary& library) {
+std::string cmake_target(const std::string& name, std::string_view kind, const InstalledForm& library) {
   const std::string prefix = "${_tenon_prefix}/";
   std::string text =
       fmt::format("  add_library({0} {1} IMPORTED)\n  set_target_properties({0} PROPERTIES\n", name, kind);
@@ -95,17 +96,25 @@ std::string cmake_target(const std::string& name, std::string_view kind, const I
                     name, cmake_libraries(library.dylibs, for_ninja, prefix));
 }
 
-std::string cmake_file(const InstallPlan& plan, const InstalledLibrary* shared) {
-  const std::string& name = plan.name;
-  return fmt::format(
-      "get_filename_component(_tenon_prefix \"${{CMAKE_CURRENT_LIST_DIR}}/../../..\" ABSOLUTE)\n"
-      "if(NOT TARGET {0}::{0})\n{1}{2}"
-      "  add_library({0}::{0} INTERFACE IMPORTED)\n"
-      "  set_target_properties({0}::{0} PROPERTIES INTERFACE_LINK_LIBRARIES {0}::{3})\n"
-      "endif()\nunset(_tenon_prefix)\n",
-      name, cmake_target(name + "::static", "STATIC", *plan.library),
-      shared != nullptr ? cmake_target(name + "::shared", "SHARED", *shared) : "",
-      shared != nullptr ? "shared" : "static");
+// The library that has its package's name comes as PACKAGE::static and PACKAGE::shared too.
+std::string cmake_targets(const InstalledLibrary& library) {
+  const std::string name = library.package + "::" + library.name;
+  const char* usual = library.shared ? "shared" : "static";
+  std::string text;
+  if (library.name != library.package) {
+    text = cmake_target(name, base::upper_case(usual), library.shared ? *library.shared : *library.archive);
+  } else {
+    if (library.archive) text += cmake_target(library.package + "::static", "STATIC", *library.archive);
+    if (library.shared) text += cmake_target(library.package + "::shared", "SHARED", *library.shared);
+    text += fmt::format("  add_library({0} INTERFACE IMPORTED)\n"
+                        "  set_target_properties({0} PROPERTIES INTERFACE_LINK_LIBRARIES {1}::{2})\n",
+                        name, library.package, usual);
+  }
+  return fmt::format("if(NOT TARGET {})\n{}endif()\n", name, text);
+}
+
+std::string cmake_file(const std::string& targets) {
+  return "get_filename_component(_tenon_prefix \"${CMAKE_CURRENT_LIST_DIR}/../../..\" ABSOLUTE)\n" + targets + "unset(_tenon_prefix)\n";
 }
 
 // A version serves a range that holds it, and a request for an earlier one with the same major number.
@@ -172,7 +181,9 @@ void copy(const std::string& from, const std::string& to, const std::string& pre
 std::vector<std::string> install(const InstallPlan& plan, const std::optional<InstallPlan>& shared,
                                  const engine::Folders& folders, const std::string& prefix) {
   std::map<std::string, std::string> files = plan.files;
-  if (shared) {
+  std::vector<InstalledLibrary> libraries = plan.libraries;
+  if (shared && !shared->libraries.empty()) {
+    libraries.front().shared = shared->libraries.front().shared;
     // The later build's headers are the ones in out/.
     std::erase_if(files, [](const auto& file) { return file.first.starts_with("include/"); });
     files.insert(shared->files.begin(), shared->files.end());
@@ -183,16 +194,21 @@ std::vector<std::string> install(const InstallPlan& plan, const std::optional<In
     return base::join(prefix, path);
   };
   for (const auto& [path, from] : files) copy(folders.on_disk(from), place(path), prefix);
-  if (!plan.library) return written;
-  const InstalledLibrary* library = shared ? &*shared->library : nullptr;
-  const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", plan.name);
+  if (libraries.empty()) return written;
   base::make_folders(base::join(prefix, "include"));  // CMake refuses a folder that is not there
   const auto write = [&](const std::string& path, const std::string& text) {
     put(destination(place(path), prefix), text);
   };
-  write("lib/pkgconfig/" + plan.name + ".pc", pkg_config_file(plan, library));
-  write(cmake + ".cmake", cmake_file(plan, library));
-  write(cmake + "Version.cmake", cmake_version_file(plan.version));
+  std::map<std::pair<std::string, std::string>, std::string> packages;  // CMake's targets, by name and version
+  for (const InstalledLibrary& library : libraries) {
+    write("lib/pkgconfig/" + library.name + ".pc", pkg_config_file(library));
+    packages[{library.package, library.version}] += cmake_targets(library);
+  }
+  for (const auto& [package, targets] : packages) {
+    const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", package.first);
+    write(cmake + ".cmake", cmake_file(targets));
+    write(cmake + "Version.cmake", cmake_version_file(package.second));
+  }
   return written;
 }
 

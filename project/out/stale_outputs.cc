@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/manifest/keys.h"
 #include "project/out/output_base.h"
+#include "project/out/output_names.h"
 #include "project/out/unlisted_outputs.h"
 
 namespace project {
@@ -20,20 +20,20 @@ bool has_profile(const Manifest& manifest, const std::string& name) try {
   return false;
 }
 
-// The library's files are named after the package.
-std::string maker_of_form(std::string_view form, const Package& root) {
-  return std::string(form) + " " + root.name();
+std::string maker_of_form(std::string_view form, const Target& library) {
+  return std::string(form) + " " + (library.is_native() ? library.name.value : library.full_name());
 }
+
+std::string generated_maker(std::string_view package) { return "gen " + std::string(package); }
 
 class StaleOutputs {
  public:
   StaleOutputs(const Project& project, const Plan& plan)
       : registry_(project.registry()),
         engine_(registry_.engine()),
-        request_(project.request()),
         folder_(project.output_folder()),
         targets_(project.targets().get()),
-        root_(targets_.root_library()),
+        top_(targets_.top()),
         plan_(plan) {}
 
   // Of what no action publishes by name.
@@ -42,7 +42,7 @@ class StaleOutputs {
 
  private:
   bool is_planned(const Target& target) const { return plan_.targets.contains(&target); }
-  std::string library_maker(std::string_view form) const { return maker_of_form(form, root_.package()); }
+  void add_unplanned_forms(const Target& library, std::set<std::string>& makers) const;
   std::set<std::string> unplanned_makers() const;
   std::string maker_by_name(std::string_view inner) const;
   bool needs_beside(const Target& target, std::string_view name, std::string_view origin) const;
@@ -51,17 +51,15 @@ class StaleOutputs {
 
   const actions::Registry& registry_;
   engine::Engine& engine_;
-  const Request& request_;
   const std::string& folder_;
   const TargetGraph& targets_;
-  const Target& root_;
+  const Target& top_;
   const Plan& plan_;
 };
 
 void StaleOutputs::declare() const {
   const engine::Graph& graph = engine_.graph();
   engine::OutputList& list = engine_.publisher().list();
-  const std::string library = project::library_maker(request_, root_.package());
   const size_t actions = graph.size();
   for (uint32_t index = 0; index < actions; ++index) {
     const engine::ActionId id{index};
@@ -75,85 +73,80 @@ void StaleOutputs::declare() const {
   }
   for (const auto& [path, copy] : plan_.copies) {
     const auto* produced = std::get_if<engine::Produced>(&copy.content);
-    std::string maker;
-    if (base::below(base::join(folder_, "include"), path)) {
-      maker = request_.implies_library ? library : "headers";
-    } else if (copy.executable) {
-      maker = std::string(beside) + copy.origin;
-    } else {
-      maker = produced != nullptr ? registry_.info(produced->action).maker : "";
-      if (maker.empty()) maker = library;
-    }
+    std::string maker = copy.maker;
+    if (maker.empty() && copy.executable) maker = std::string(beside) + copy.origin;
+    if (maker.empty() && produced != nullptr) maker = registry_.info(produced->action).maker;
     list.declare(path, maker);
   }
-  for (const auto& [path, target] : plan_.links) list.declare(path, library);
+  for (const auto& [path, link] : plan_.links) list.declare(path, link.maker);
 }
 
-// Those that the manifest has, and that this build was not asked for.
+void StaleOutputs::add_unplanned_forms(const Target& library, std::set<std::string>& makers) const {
+  const auto has_content = [&](const Target* part) {
+    return !is_planned(*part) || plan_.targets.at(part).has_code || !part->keys.include.empty() || !part->keys.headers.empty();
+  };
+  if ((!is_planned(library) || plan_.targets.at(&library).has_archive) && library.siblings->programs_of(ProgramKind::Bin).empty())
+    makers.insert(maker_of_form("objects", library));
+  if (!has_content(&library) && std::ranges::none_of(link_order({&library}), has_content)) return;
+  makers.insert(headers_maker(library));
+  if (library.is_shared()) return;
+  makers.insert({maker_of_form("static", library), maker_of_form("shared", library)});
+  // A static form has lost such bindings from its keys.
+  const Native& keys = library.is_native() ? library.owner->native.keys : library.keys;
+  if (loads_own_library(keys) && (library.implies_form || library.form != Library::Shared)) makers.insert(maker_of_form("loaded", library));
+}
+
+// Those that the manifests have, and that this build was not asked for.
 std::set<std::string> StaleOutputs::unplanned_makers() const {
   std::set<std::string> makers{std::string(unrecorded_maker), "journal"};
   for (const Target* program : targets_.programs()) {
     if (!is_planned(*program)) makers.insert(program->maker());
+    if (program->is(ProgramKind::Test)) makers.insert("coverage");
   }
   for (const Target* library : targets_.libraries()) {
     if (!is_planned(*library)) makers.insert(library->maker());
+    if (library->is_shared()) makers.emplace(cxx_runtime_maker);
+    if (library->package().is_member) add_unplanned_forms(*library, makers);
+    if (!library->is_native()) continue;
+    makers.insert(generated_maker(library->package().name()));
+    for (const Run& run : library->owner->script.runs) makers.insert(run_maker(library->package(), run));
   }
-  const Manifest& manifest = root_.package().manifest;
-  if (has_program(manifest, ProgramKind::Test)) makers.insert("coverage");
-  if (plan_.targets.at(&root_).has_archive && !has_program(manifest, ProgramKind::Bin))
-    makers.insert(library_maker("objects"));
-
-  const auto has_content = [&](const Target* library) {
-    return plan_.targets.at(library).has_code || !library->keys.include.empty() ||
-           !library->keys.headers.empty();
-  };
-  if (std::ranges::none_of(link_order({&root_}), has_content)) return makers;
-  const Library made = plan_.install.library ? request_.library : Library::None;
-  if (made == Library::None) makers.insert("headers");
-  if (made != Library::Static) makers.insert(library_maker("static"));
-  if (made != Library::Shared) makers.insert(library_maker("shared"));
-  if (made != Library::Shared && loads_own_library(for_target(manifest.library, request_.platform)))
-    makers.insert(library_maker("loaded"));
+  for (const auto& [target, planned] : plan_.targets) makers.erase(generated_maker(target->package().name()));
+  for (const std::string& maker : plan_.makers) makers.erase(maker);
   return makers;
 }
 
 // For an output that is listed without one. `inner` starts at out/PROFILE/TRIPLE.
 std::string StaleOutputs::maker_by_name(std::string_view inner) const {
-  const std::string& package = root_.package().name();
-  if (std::optional<std::string_view> rest = base::below("gen", inner)) {
-    const std::string owner(base::pop_name(*rest));
-    return owner == package ? root_.maker() : "package " + owner;
-  }
+  const std::string& package = top_.package().name();
+  if (std::optional<std::string_view> rest = base::below("gen", inner)) return generated_maker(base::pop_name(*rest));
   if (inner == "lcov.info") return "coverage";
-  if (base::below("include", inner)) return "headers";
-  if (std::optional<std::string_view> rest = base::below("obj", inner)) {
-    const std::string owner(base::pop_name(*rest));
-    if (owner != package) return "package " + owner;
-    const std::string table(base::pop_name(*rest));
-    return table == "lib" + package + ".a" ? library_maker("objects") : table;
-  }
+  if (base::below("include", inner)) return headers_maker(top_);
   if (const auto journal = base::below(actions::audit_folder, inner)) {
     if (!journal->starts_with("maps/")) return "journal";
     inner = *base::below("maps", *journal);
   }
-  const std::string dotted = std::string(inner) + ".";
-  for (const Target* target : targets_.programs()) {
-    const Program& program = *target->program;
-    if (dotted.starts_with(base::join(traits_of(program.kind).folder, program.name.value) + "."))
-      return target->maker();
+  if (std::optional<std::string_view> rest = base::below("obj", inner)) {
+    const std::string owner(base::pop_name(*rest));
+    const std::string table(base::pop_name(*rest));
+    if (table == "tools" || table.starts_with("tool.")) return generated_maker(owner);
+    if (owner != package) return maker_of_table(owner, "native");
+    return table == archive_name(top_) ? maker_of_form("objects", top_) : table;
   }
-  if (dotted.starts_with("lib" + package + ".a.")) return library_maker("static");
+  const std::string dotted = std::string(inner) + ".";
+  for (const Target* program : top_.siblings->programs) {
+    if (dotted.starts_with(base::join(folder_of(*program), program->name.value) + ".")) return program->maker();
+  }
+  if (dotted.starts_with("lib" + package + ".a.")) return maker_of_form("static", top_);
   if (dotted.starts_with("lib" + package + ".") || dotted.starts_with(package + ".dll."))
-    return library_maker("shared");
+    return maker_of_form("shared", top_);
   return std::string(beside);
 }
 
 bool StaleOutputs::needs_beside(const Target& target, std::string_view name, std::string_view origin) const {
-  const Program* program = target.program;
-  if (program != nullptr && program->kind == ProgramKind::Plugin &&
-      name == program->name.value + std::string(request_.platform.shared_ending()))
-    return true;
+  if (target.is(ProgramKind::Plugin) && name == file_of(target)) return true;
   if (is_planned(target)) return std::ranges::count(plan_.targets.at(&target).dylibs, name) > 0;
+  if (target.is_shared() && (name == shared_names(target).own_name || name == actions::shared_cxx_runtime)) return true;
   // The names that its libraries give themselves have not been read.
   Texts files = target.keys.beside_binary;
   for (const Dylib& dylib : target.keys.dylibs) files.push_back(dylib.file);
@@ -163,25 +156,31 @@ bool StaleOutputs::needs_beside(const Target& target, std::string_view name, std
   };
   // A library that its language links by itself is a shared one.
   return std::ranges::any_of(files, is_original) ||
-         (program == nullptr && name == "lib" + target.package().name() + ".so");
+         (target.program == nullptr && name == "lib" + target.name.value + ".so");
 }
 
 bool StaleOutputs::still_lies_beside(std::string_view inner, std::string_view origin) const {
   const std::string_view folder = base::parent(inner);
-  const auto lies_there = [&](const Target* program) {
-    return traits_of(program->program->kind).folder == folder;
-  };
-  if (!folder.empty() && std::ranges::none_of(targets_.programs(), lies_there)) return false;
   Targets users;
   for (const Target* program : targets_.programs()) {
-    if (lies_there(program) || program->program->kind == ProgramKind::Plugin) users.push_back(program);
+    if (!program->package().is_member || folder_of(*program) != folder) continue;
+    users.push_back(program);
+    base::append(users, program->siblings->programs_of(ProgramKind::Plugin));
   }
-  base::append(users, folder.empty() ? link_order({&root_}) : targets_.libraries());
-  return std::ranges::any_of(
-      users, [&](const Target* user) { return needs_beside(*user, base::basename(inner), origin); });
+  for (const Target* library : targets_.libraries()) {
+    if (folder.empty() && library->package().is_member) users.push_back(library);
+  }
+  return std::ranges::any_of(link_order(users), [&](const Target* user) { return needs_beside(*user, base::basename(inner), origin); });
 }
 
 bool StaleOutputs::is_dropped_source(const std::string& link) const {
+  if (std::optional<std::string_view> rest = base::below(actions::build_tools_folder, link)) {
+    if (base::pop_name(*rest) == actions::audit_folder) rest = base::below("maps/obj", rest->substr(rest->starts_with('/') ? 1 : 0));
+    const std::string_view package = rest ? base::pop_name(*rest) : "";
+    return std::ranges::none_of(targets_.configured(), [&](const ConfiguredPackage& owner) {
+      return owner.is_for_build && owner.package().name() == package;
+    });
+  }
   if (!base::below(actions::packages_folder, link) && !base::below(actions::trees_folder, link)) return false;
   return std::ranges::none_of(plan_.files, [&](const PackageFiles& files) {
     return std::ranges::any_of(files.roots(), [&](const auto& root) { return root.second->path == link; });
@@ -193,7 +192,7 @@ void StaleOutputs::remove() const {
   const engine::Folders& folders = engine_.folders();
   std::vector<std::string> dropped_profiles = own_output_folders(folders, list);
   std::erase_if(dropped_profiles, [&](const std::string& folder) {
-    return has_profile(root_.package().manifest, std::string(base::basename(base::parent(folder))));
+    return has_profile(top_.package().manifest, std::string(base::basename(base::parent(folder))));
   });
   const std::set<std::string> unplanned = unplanned_makers();
   const auto is_stale = [&](const std::string& path, const std::string& listed) {
@@ -219,10 +218,21 @@ void StaleOutputs::remove() const {
 
 }  // namespace
 
-std::string library_maker(const Request& request, const Package& root) {
-  if (request.implies_library) return maker_of_form("loaded", root);
-  if (request.library == Library::None) return maker_of_form("objects", root);
-  return maker_of_form(request.library == Library::Static ? "static" : "shared", root);
+std::string library_maker(const Target& library) {
+  if (library.is_shared()) return library.maker();
+  if (library.implies_form) return maker_of_form("loaded", library);
+  if (library.form == Library::None) return maker_of_form("objects", library);
+  return maker_of_form(library.form == Library::Static ? "static" : "shared", library);
+}
+
+std::string shared_form_maker(const Target& library) { return maker_of_form("shared", library); }
+
+std::string headers_maker(const Target& library) {
+  return library.is_native() && library.package().is_top() ? "headers" : maker_of_form("headers", library);
+}
+
+std::string run_maker(const Package& package, const Run& run) {
+  return "run " + package.name() + ":" + (run.outputs.empty() ? run.output_folders : run.outputs).front();
 }
 
 void publish(const Project& project, const Plan& plan) {
@@ -231,7 +241,7 @@ void publish(const Project& project, const Plan& plan) {
   stale.remove();
   engine::Engine& engine = project.registry().engine();
   for (const auto& [path, copy] : plan.copies) engine.publish(path, copy.content, copy.executable);
-  for (const auto& [path, target] : plan.links) engine.publisher().link(path, target);
+  for (const auto& [path, link] : plan.links) engine.publisher().link(path, link.target);
 }
 
 }  // namespace project

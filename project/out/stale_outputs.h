@@ -1,7 +1,7 @@
 // Finds what earlier builds put in out/ and the manifest no longer makes.
 //
 // A build plans only what it is asked for, so each output is listed with its maker: a table of the manifest,
-// or a form of the root's library. An output is stale if its maker is gone, or was planned without it.
+// or a form of a library. An output is stale if its maker is gone, or was planned without it.
 // Whatever an action publishes belongs to the maker that it was added with.
 #pragma once
 
@@ -10,8 +10,13 @@
 
 namespace project {
 
-// The maker of the files of the root's library, in the form that the request asks for.
-std::string library_maker(const Request& request, const Package& root);
+// The makers that are no table of a manifest. Of a library's files, in the form that this build makes:
+std::string library_maker(const Target& library);
+std::string shared_form_maker(const Target& library);
+std::string headers_maker(const Target& library);
+// Of a run that not every build of its package makes, or that publishes its outputs:
+std::string run_maker(const Package& package, const Run& run);
+inline constexpr std::string_view cxx_runtime_maker = "C++ runtime";
 
 // For a dynamic node, when the plan's goals have been built: removes stale outputs, and puts the plan's
 // copies and links in place.

@@ -1,11 +1,11 @@
 #include "project/script/context.h"
-#include "project/flags.h"
 
 #include <fmt/core.h>
 
 #include "actions/paths.h"
 #include "actions/run/c_env.h"
 #include "base/installation.h"
+#include "project/flags.h"
 #include "project/manifest/native_table.h"
 #include "project/manifest/parse.h"
 #include "project/script/keys.h"
@@ -56,9 +56,9 @@ Text ScriptContext::path(const Call& call, const std::string& text) {
   if (text.starts_with('/') || leaves) {
     spelt.value = add_outside_tree(
         files_, {text.starts_with('/') ? text : base::join(files_.package().folder, text), spelt.span},
-        setting_.registry);
+        inputs_.registry);
   }
-  declared_.trees.emplace(tree_named_by(spelt.value));
+  if (const std::string_view tree = tree_named_by(spelt.value); !tree.starts_with(dependency_root_prefix)) declared_.trees.emplace(tree);
   return spelt;
 }
 
@@ -69,7 +69,7 @@ RootedPath ScriptContext::opened(const Call& call, const std::string& text) {
               "name the file in a `ctx.run`");
   if (place.root->tree) return place;
   const std::string name = place.root->name;
-  files_ = with_trees(files_, {name}, setting_.sources, setting_.registry);
+  files_ = with_trees(files_, {name}, inputs_.sources, inputs_.registry);
   return {files_.roots().at(name).get(), place.inner};
 }
 
@@ -86,6 +86,11 @@ Native ScriptContext::keys(const Call& call) {
   for (Text* text : paths_in(native)) *text = path(call, text->value);
   declared_.trees.merge(trees_named_by(native));
   return native;
+}
+
+Native& ScriptContext::library() {
+  package_.has_native = true;
+  return package_.native.keys;
 }
 
 Text ScriptContext::name_of(const Call& call) {
@@ -191,34 +196,35 @@ starlark::Value ScriptContext::absolute(const Call& call) {
   std::string name;
   call.unpack({required("path", name)});
   const RootedPath place = files_.parse(path(call, name));
-  // The root's own files are told apart by a folder that they do not lie in.
-  const std::string& root = place.root->path;
-  const std::string start =
-      root.empty() ? base::join(actions::packages_folder, files_.package().name()) : root;
+  // A member's own files are told apart by a folder that they do not lie in.
+  const std::string start = place.root->name.empty() ? base::join(actions::packages_folder, files_.package().name()) : place.root->path;
   return call.interpreter().string(base::join(sandbox::work_folder, base::join(start, place.inner)));
 }
 
 starlark::Value ScriptContext::c_env(const Call& call) {
   bool cxx = false;
   call.unpack({optional("cxx", cxx)});
-  ResolvedFlags flags = resolve_flags(setting_.files.at(&setting_.root), setting_.profile.flags,
-                                      actions::FlagsOf::Compile, engine_);
-  for (const PathInFlag& path : flags.paths) {
-    if (!path.place || path.place->root->name != "gen") continue;
-    throw base::Error("PKG0002",
-                      fmt::format("the profile names '{}', and a library's own build, which gets its flags, "
-                                  "may run before that is made",
-                                  path.text.value),
-                      "move the flag to the tables that need it", path.text.span);
-  }
-  actions::CompileOptions options = setting_.profile.compile;
-  options.flags = std::move(flags.words);
-  return call.interpreter().string_dict(actions::c_env_variables(options, cxx));
+  const auto resolved = [&](const Texts& list) {
+    ResolvedFlags flags = resolve_flags(inputs_.files.at(&inputs_.top), list, actions::FlagsOf::Compile, engine_);
+    for (const PathInFlag& path : flags.paths) {
+      if (!path.place || path.place->root->name != "gen") continue;
+      throw base::Error("PKG0002",
+                        fmt::format("the profile names '{}', and a library's own build, which gets its flags, "
+                                    "may run before that is made",
+                                    path.text.value),
+                        "move the flag to the tables that need it", path.text.span);
+    }
+    return std::move(flags.words);
+  };
+  const Profile& profile = inputs_.profile;
+  actions::CompileOptions options = profile.compile;
+  options.flags = resolved(profile.flags);
+  return call.interpreter().string_dict(actions::c_env_variables(options, resolved(profile.c_flags), resolved(profile.cxx_flags), cxx));
 }
 
 starlark::Value ScriptContext::native(const Call& call) {
   if (!call.positional.empty()) call.fail("it takes only keys, as in (sources = [...])");
-  add_keys(keys_, keys(call));
+  add_keys(library(), keys(call));
   return {};
 }
 
@@ -232,18 +238,20 @@ starlark::Value ScriptContext::c_library(const Call& call) {
   // Keys about the link or about dependents go to the package's library.
   Native shared = std::exchange(group.native, {});
   for (const auto list : {&Native::sources, &Native::exclude, &Native::include, &Native::private_include,
-                          &Native::defines, &Native::flags, &Native::d_flags})
+                          &Native::defines, &Native::flags, &Native::c_flags, &Native::cxx_flags, &Native::d_flags})
     std::swap(group.native.*list, shared.*list);
   for (const auto text : {&Native::c_standard, &Native::cxx_standard, &Native::pch})
     std::swap(group.native.*text, shared.*text);
   std::swap(group.native.files, shared.files);
   std::swap(group.native.better_c, shared.better_c);
-  add_keys(keys_, shared);
+  add_keys(library(), shared);
   declared_.c_libraries.push_back(std::move(group));
   return {};
 }
 
 starlark::Value ScriptContext::tool(const Call& call) {
+  if (const auto name = call.positional.empty() ? std::nullopt : call.positional[0].as_string(); name && base::contains(*name, ":"))
+    return dependency_tool(call, std::string(*name));
   const Program made{ProgramKind::Tool, name_of(call), {{"", keys(call)}}, declared_.count()};
   auto known = std::ranges::find_if(declared_.tools,
                                     [&](const auto& other) { return other->name.value == made.name.value; });
@@ -253,7 +261,7 @@ starlark::Value ScriptContext::tool(const Call& call) {
     call.fail(fmt::format("there is another tool '{}' already, from line {}", made.name.value,
                           (*known)->name.span.line));
   }
-  return call.interpreter().opaque("tool", RunWord(known->get()));
+  return call.interpreter().opaque("tool", RunWord(declared_.programs.emplace_back(known->get())));
 }
 
 starlark::Value ScriptContext::host_tool(const Call& call) {
@@ -279,7 +287,7 @@ starlark::Value ScriptContext::run(const Call& call) {
   call.unpack({required("command", command), optional("outputs", made.outputs),
                optional("output_dirs", made.output_folders), optional("inputs", inputs),
                optional("stdin", made.input), optional("stdout", made.output), optional("cwd", made.folder),
-               optional("env", made.environment), optional("label", made.label)},
+               optional("env", made.environment), optional("label", made.label), optional("publish", made.publishes)},
               1);
   made.command = words(call, command, false);
   made.inputs = words(call, inputs, true);
@@ -323,14 +331,15 @@ starlark::Value ScriptContext::warn(const Call& call) {
 }
 
 starlark::Value ScriptContext::value(starlark::Interpreter& star) {
-  const actions::Platform& target = setting_.request.platform;
+  const actions::Platform& target = package_.platform;
   starlark::Fields fields{{"target", star.structure({{"triple", star.string(target.triple)},
                                                      {"gnu_triple", star.string(target.gnu_triple())},
                                                      {"os", star.string(target.os)},
                                                      {"arch", star.string(target.arch)},
                                                      {"is_host", Value::boolean(target.is_host())}},
                                                     "target")},
-                          {"profile", star.string(setting_.request.profile)},
+                          {"profile", star.string(inputs_.profile_name)},
+{"features", star.strings(files_.package().features)},
                           {"gen_dir", star.string(files_.gen().path)}};
   const auto add = [&](const std::string& name, const starlark::NativeFunction& body) {
     fields.emplace_back(name, star.function("ctx." + name, [body](const Call& call) {
@@ -349,6 +358,9 @@ starlark::Value ScriptContext::value(starlark::Interpreter& star) {
       {"native", &ScriptContext::native},
       {"c_library", &ScriptContext::c_library},
       {"tool", &ScriptContext::tool},
+      {"program", &ScriptContext::program},
+      {"dependency_dir", &ScriptContext::dependency_dir},
+      {"git", &ScriptContext::git},
       {"host_tool", &ScriptContext::host_tool},
       {"run", &ScriptContext::run},
       {"warn", &ScriptContext::warn}};
@@ -369,7 +381,7 @@ starlark::Value ScriptContext::value(starlark::Interpreter& star) {
         throw base::Error("BLD0006", fmt::format("there is no file '{}' to put beside the binary", text),
                           "check the path", span_of(call));
       }
-      (keys_.*member).push_back(form == Form::Path ? path(call, text) : Text{text, span_of(call)});
+      (library().*member).push_back(form == Form::Path ? path(call, text) : Text{text, span_of(call)});
       return Value();
     });
   }

@@ -13,12 +13,12 @@ std::string standard_rules_folder();
 
 class ScriptContext {
  public:
-  ScriptContext(ConfiguredPackage& package, const ScriptSetting& setting)
-      : keys_(package.keys),
+  ScriptContext(ConfiguredPackage& package, const ScriptInputs& inputs)
+      : package_(package),
         files_(package.files),
         declared_(package.script),
-        setting_(setting),
-        engine_(setting.registry.engine()) {}
+        inputs_(inputs),
+        engine_(inputs.registry.engine()) {}
 
   starlark::Value value(starlark::Interpreter& star);
 
@@ -31,6 +31,10 @@ class ScriptContext {
   RootedPath opened(const Call& call, const std::string& text);
   static std::string generated_name(const Call& call, const std::string& text);
   Native keys(const Call& call);
+  // The keys of [native], which the package has from then on.
+  Native& library();
+  Value built_program(const Call& call, const Package& package, const std::string& name, bool is_for_build);
+  Value dependency_tool(const Call& call, const std::string& name);
   static Text name_of(const Call& call);
   std::vector<RunWord> words(const Call& call, const std::vector<Value>& values, bool are_paths);
 
@@ -44,14 +48,17 @@ class ScriptContext {
   Value native(const Call& call);
   Value c_library(const Call& call);
   Value tool(const Call& call);
+  Value program(const Call& call);
+  Value dependency_dir(const Call& call);
+  Value git(const Call& call);
   Value host_tool(const Call& call);
   Value run(const Call& call);
   Value warn(const Call& call);
 
-  Native& keys_;
+  ConfiguredPackage& package_;
   PackageFiles& files_;
   Declarations& declared_;
-  const ScriptSetting& setting_;
+  const ScriptInputs& inputs_;
   engine::Engine& engine_;
   base::TextMap<size_t> written_;
 };

@@ -24,8 +24,13 @@ struct HostTool {
   std::string path;
 };
 
-// A tool is a Program whose only layer is the plain one.
-using RunWord = std::variant<std::string, const Program*, HostTool>;
+// A script's own tool, which is a Program whose only layer is the plain one, or a program of some manifest.
+struct BuiltProgram {
+  const Program* program = nullptr;
+  bool is_for_build = true;  // for this machine, whatever the build is for
+};
+
+using RunWord = std::variant<std::string, BuiltProgram, HostTool>;
 
 struct Run {
   base::Span span;
@@ -39,6 +44,7 @@ struct Run {
   std::optional<std::string> input;
   std::optional<std::string> folder;
   std::vector<std::pair<std::string, std::string>> environment;
+  bool publishes = false;  // its outputs are also put beside the programs
 };
 
 struct Write {
@@ -50,6 +56,7 @@ struct Write {
 struct Declarations {
   std::vector<CLibrary> c_libraries;
   std::vector<std::shared_ptr<const Program>> tools;  // shared by copies, since runs point to them
+  std::vector<BuiltProgram> programs;  // those and the others that it named
   std::vector<Run> runs;
   std::vector<Write> writes;
   std::set<std::string, std::less<>> trees;  // that its runs see

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "project/manifest/features.h"
 #include "project/script/context.h"
 #include "project/size_limits.h"
 
@@ -12,8 +13,8 @@ namespace {
 // A module is known as PACKAGE//PATH. No package has the empty name, which stands for Tenon's own rules.
 class Loader {
  public:
-  Loader(const Package& package, const ScriptSetting& setting)
-      : setting_(setting), files_{{package.name(), &setting.files.at(&package)}} {}
+  Loader(const Package& package, const ScriptInputs& inputs)
+      : inputs_(inputs), files_{{package.name(), &inputs.files.at(&package)}} {}
 
   starlark::Source load(std::string_view label, std::string_view from) {
     const size_t slashes = label.find("//");
@@ -33,12 +34,12 @@ class Loader {
   starlark::Source read(const PackageFiles& files, const std::string& path) const {
     const RootedPath file = files.file({"./" + path});
     script_limit.check(file.label(), base::stamp_at(AT_FDCWD, file.disk().c_str(), true).size);
-    return {files.package().name() + "//" + path, file.label(), read_text(setting_.registry.engine(), file)};
+    return {files.package().name() + "//" + path, file.label(), read_text(inputs_.registry.engine(), file)};
   }
 
  private:
   starlark::Source standard(const std::string& path) const {
-    engine::Reads& reads = setting_.registry.engine().reads();
+    engine::Reads& reads = inputs_.registry.engine().reads();
     const std::string file = base::join(standard_rules_folder(), path);
     if (std::optional<std::string> text = reads.text(file)) return {"//" + path, file, std::move(*text)};
     std::vector<std::string> names;
@@ -49,16 +50,13 @@ class Loader {
 
   const PackageFiles& dependency(std::string_view own, std::string_view name) {
     const auto from = files_.find(own);
-    for (const Edge& edge :
-         from == files_.end() ? std::vector<Edge>() : from->second->package().dependencies) {
-      if (edge.package->name() == name)
-        return *(files_[std::string(name)] = &setting_.files.at(edge.package));
-    }
+    const Package* named = from == files_.end() ? nullptr : direct_dependency(from->second->package(), name);
+    if (named != nullptr) return *(files_[std::string(name)] = &inputs_.files.at(named));
     throw base::Error("BLD0002", fmt::format("'{}' is not among the [dependencies] of '{}'", name, own),
                       "add it there to load its files");
   }
 
-  const ScriptSetting& setting_;
+  const ScriptInputs& inputs_;
   std::map<std::string, const PackageFiles*, std::less<>> files_;
 };
 
@@ -73,7 +71,11 @@ void require_trust(const Package& root, const PackageList& with_scripts) {
   const size_t trusted = names.size();
   std::vector<std::string> files;
   for (const Package* package : with_scripts) {
-    if (package->is_root() || std::ranges::find(names, package->name()) != names.end()) continue;
+    if (!package->manifest.has_package) {
+      throw base::Error("PKG0002", fmt::format("{} at the top of the workspace belongs to no package", script_name),
+                        "move it to a member, or add a [package] to the top manifest", base::Span{std::string(script_name), 1, 1});
+    }
+    if (package->is_member || std::ranges::find(names, package->name()) != names.end()) continue;
     names.push_back(package->name());
     files.push_back(base::join(package->shown, script_name));
   }
@@ -82,16 +84,16 @@ void require_trust(const Package& root, const PackageList& with_scripts) {
       "PKG0012", fmt::format("the package '{}' has a build script that you have not trusted", names[trusted]),
       fmt::format("read {}; then put build-scripts = [\"{}\"] under [trust] in {}",
                   base::join_words(files, " and "), base::join_words(names, "\", \""), manifest_name)};
-  for (const Dependency& dependency : root.manifest.dependencies) {
-    if (dependency.name.value == names[trusted]) refusal.span = dependency.name.span;
+  for (const Dependency* dependency : dependencies_in(root.manifest)) {
+    if (dependency->name.value == names[trusted]) refusal.span = dependency->name.span;
   }
   throw base::Error(refusal);
 }
 
-ConfiguredPackage run_script(ConfiguredPackage package, const ScriptSetting& setting) {
-  Loader loader(package.files.package(), setting);
+ConfiguredPackage run_script(ConfiguredPackage package, const ScriptInputs& inputs) {
+  Loader loader(package.files.package(), inputs);
   starlark::Interpreter star(
-      {.print = setting.print,
+      {.print = inputs.print,
        .load = [&](std::string_view label, std::string_view from) { return loader.load(label, from); }});
   const starlark::Source source = loader.read(package.files, std::string(script_name));
   const std::optional<starlark::Value> build = star.evaluate(source).field("build");
@@ -99,7 +101,7 @@ ConfiguredPackage run_script(ConfiguredPackage package, const ScriptSetting& set
     throw base::Error("BLD0002", fmt::format("{} has no function `build`", source.file),
                       "start it with `def build(ctx):`", base::Span{source.file, 1, 1});
   }
-  ScriptContext context(package, setting);
+  ScriptContext context(package, inputs);
   star.call(*build, {context.value(star)});
   return package;
 }

@@ -5,17 +5,19 @@
 #include "project/profile.h"
 #include "project/request.h"
 #include "project/sources/sources.h"
-#include "project/target.h"
+#include "project/configured_package.h"
 
 namespace project {
 
-struct ScriptSetting {
+using FilesByPackage = std::map<const Package*, PackageFiles>;
+
+struct ScriptInputs {
   actions::Registry& registry;
   Sources& sources;
-  const Request& request;
+  std::string profile_name;
   const Profile& profile;
-  const std::map<const Package*, PackageFiles>& files;  // of every package, with no tree open
-  const Package& root;
+  const FilesByPackage& files;  // of every package, with no tree open
+  const Package& top;
   std::function<void(std::string_view line)> print;
 };
 
@@ -26,6 +28,6 @@ void require_trust(const Package& root, const PackageList& with_scripts);
 
 // For a dynamic node: the package with what its script adds. A script that looks into a tree which has yet to
 // be fetched is run again from its start. Throws BLD0002.
-ConfiguredPackage run_script(ConfiguredPackage package, const ScriptSetting& setting);
+ConfiguredPackage run_script(ConfiguredPackage package, const ScriptInputs& inputs);
 
 }  // namespace project

@@ -8,13 +8,12 @@
 #include "base/filesystem.h"
 #include "base/glob.h"
 #include "rules/analysis.h"
+#include "rules/how_to_use.h"
 
 namespace rules {
 namespace {
 
 using base::FileType;
-
-std::string manifest_of(const Package& package) { return base::join(package.shown, project::manifest_name); }
 
 bool is_on_disk(const std::string& path) { return base::type_of(path) != FileType::Absent; }
 
@@ -24,14 +23,16 @@ class Search {
          base::Diagnostic& diagnostic)
       : info_(info), context_(context), header_(std::move(missing.header)), diagnostic_(diagnostic) {
     const std::string includer = base::normal_path(missing.includer);
-    for (const Target* library : context.targets.libraries()) {
+    std::optional<RootedPath> nearest;
+    for (const Target* library : natives()) {
       for (const auto& [name, root] : files_of(*library).roots()) {
         const std::optional<std::string_view> inner = base::below(root->path, base::parent(includer));
         const bool elsewhere =
             root->path.empty() && (includer.starts_with('/') || includer.starts_with("out/"));
-        if (inner && !elsewhere) folders_.push_back({root.get(), std::string(*inner)});
+        if (inner && !elsewhere && (!nearest || inner->size() < nearest->inner.size())) nearest = {root.get(), std::string(*inner)};
       }
     }
+    if (nearest) folders_.push_back(*nearest);
     base::append(folders_, info.include_path);
   }
 
@@ -50,7 +51,7 @@ class Search {
     }
     const bool explained =
         std::ranges::any_of(folders_, [&](const RootedPath& folder) { return is_hidden_in(folder); }) ||
-        is_in_unnamed_package() || is_off_the_path() || is_on_this_machine();
+        is_in_unused_library() || is_off_the_path() || is_on_this_machine();
     if (!explained) {
       diagnostic_.help = fmt::format(
           "check its name, add its folder to `include` under [{}], or add the package that has it "
@@ -60,6 +61,15 @@ class Search {
   }
 
  private:
+  // One for each package in the target's configuration.
+  Targets natives() const {
+    Targets all;
+    for (const ConfiguredPackage& owner : context_.targets.configured()) {
+      if (owner.is_for_build == info_.target.owner->is_for_build) all.push_back(&context_.targets.targets_of(owner.package(), owner.is_for_build).native());
+    }
+    return all;
+  }
+
   void say(const std::string& note, const std::string& help, const std::optional<base::Span>& span = {}) {
     diagnostic_.notes.push_back(note);
     diagnostic_.help = help;
@@ -75,14 +85,13 @@ class Search {
   }
 
   const PackageFiles& files_of(const Target& target) const {
-    return &target.package() == &info_.target.package() ? info_.files
-                                                        : context_.analysis.known_files(target.package());
+    return target.owner == info_.target.owner ? info_.files : context_.analysis.known_files(*target.owner);
   }
 
   bool is_other_package(const Target& target) const { return &target.package() != &info_.target.package(); }
 
   const Target& owner_of(const Root* root) const {
-    for (const Target* library : context_.targets.libraries()) {
+    for (const Target* library : info_.target.visible) {
       const PackageFiles::Roots& roots = files_of(*library).roots();
       if (const auto found = roots.find(root->name); found != roots.end() && found->second.get() == root)
         return *library;
@@ -94,8 +103,8 @@ class Search {
     const Texts& exported = library.keys.include;
     say(fmt::format("'{}' exists, but '{}' shows its dependents only its `include` folders", file.label(),
                     library.package().name()),
-        fmt::format("add \"{}\" to `include` under [native] in {}", folder.spelling(),
-                    manifest_of(library.package())),
+        fmt::format("add \"{}\" to `include` under [{}] in {}", folder.spelling(), library.table(),
+                    library.package().manifest_path()),
         exported.empty() ? std::nullopt : std::optional(exported.front().span));
   }
 
@@ -124,22 +133,17 @@ class Search {
     return true;
   }
 
-  bool is_in_unnamed_package() {
-    const Package& own = info_.target.package();
-    for (const Target* library : context_.targets.libraries()) {
-      const Package* package = &library->package();
-      const auto has_it = [&](const Text& folder) {
-        return is_on_disk(base::join(files_of(*library).parse(folder).disk(), header_));
-      };
-      const bool is_visible =
-          !is_other_package(*library) || std::ranges::count(info_.target.visible, library) > 0;
-      if (is_visible || std::ranges::none_of(library->keys.include, has_it)) continue;
-      say(fmt::format("the package '{}' has it, but is not among the [dependencies] of '{}'", package->name(),
-                      own.name()),
-          fmt::format("add {} = {{ path = \"{}\" }} under [dependencies] in {}, or set `public = true` on it "
-                      "in the package between",
-                      package->name(), base::relative_to(own.folder, package->folder), manifest_of(own)));
-      return true;
+  bool is_in_unused_library() {
+    for (const Target* native : natives()) {
+      for (const Target* library : native->siblings->libraries) {
+        const auto has_it = [&](const Text& folder) {
+          return is_on_disk(base::join(files_of(*library).parse(folder).disk(), header_));
+        };
+        const bool is_visible = library == &info_.target || std::ranges::count(info_.target.visible, library) > 0;
+        if (is_visible || std::ranges::none_of(library->keys.include, has_it)) continue;
+        say_how_to_use(info_.target, *library, "has it", diagnostic_);
+        return true;
+      }
     }
     return false;
   }
@@ -163,7 +167,7 @@ class Search {
         } else {
           say(fmt::format("'{}' exists, but its folder is not searched", file.label()),
               fmt::format("add \"{}\" to `include` or `privateInclude` under [{}] in {}", folder.spelling(),
-                          info_.target.table(), manifest_of(info_.target.package())));
+                          info_.target.table(), info_.target.package().manifest_path()));
         }
         return true;
       }
@@ -179,7 +183,7 @@ class Search {
                       "libraries",
                       base::join(folder, header_)),
           fmt::format("name the library in `libs` under [{}] in {}", info_.target.table(),
-                      manifest_of(info_.target.package())));
+                      info_.target.package().manifest_path()));
       return true;
     }
     return false;

@@ -48,7 +48,7 @@ class Marker {
         keeps_own_trees_(context.measures_coverage() && context.toolchain.compiler(is_cxx).is_clang) {
     add_roots(info.files, info.target);
     for (const CompileInfo* library : info.visible) add_roots(*library->files, *library->library);
-    add_roots(context.analysis.files_for_profile(context), context.targets.root_library());
+    add_roots(context.analysis.files_for_profile(context), context.targets.top());
   }
 
   std::vector<Folder> folders_in(const actions::Words& flags) const {
@@ -118,9 +118,9 @@ class Marker {
     while (!start.empty() && !roots_.contains(start)) start = base::parent(start);
     const auto [root, library] = roots_.find(start)->second;
     folder.place = {root, std::string(*base::below(start, path->str()))};
-    // clang counts no lines of a system header, and coverage is of the root's trees too.
+    // clang counts no lines of a system header, and coverage is of the members' trees too.
     folder.is_foreign = (root->foreign || is_made_from_tree(*folder.place, *library->owner)) &&
-                        !(keeps_own_trees_ && library->package().is_root());
+                        !(keeps_own_trees_ && library->package().is_member);
     return true;
   }
 

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "project/flags.h"
-#include "rules/c/precompiled.h"
 #include "rules/compile.h"
 #include "rules/sources.h"
 
@@ -12,8 +11,8 @@ namespace rules {
 namespace {
 
 // `rules` are the entries of `files` that match the source.
-FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, actions::CompileOptions options,
-                     const SourceInfo& info, const Context& context) {
+FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const SourceInfo& info, const Context& context) {
+  actions::CompileOptions options = compile_options(info, context, &unit.dialect);
   const Native& keys = info.target.keys;
   const bool is_cxx = unit.dialect.is_cxx;
   const bool is_foreign = unit.source.root->foreign;
@@ -35,13 +34,11 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, actions
 
 Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, const Context& context) {
   const Native& keys = info.target.keys;
-  if (keys.pch) check_header(info.files, *keys.pch);
   std::vector<project::Patterns> rule_patterns;
   rule_patterns.reserve(keys.files.size());
   for (const project::FileRule& rule : keys.files)
     rule_patterns.push_back(checked_patterns(info.files, rule.match));
 
-  const actions::CompileOptions common = compile_options(info, context);
   Units planned;
   std::map<std::tuple<const actions::Dialect*, bool, std::vector<size_t>>, size_t> known;
   for (const RootedPath& source : sources) {
@@ -53,7 +50,7 @@ Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, co
     const auto [place, added] =
         known.try_emplace({&unit.dialect, source.root->foreign, rules}, planned.flag_sets.size());
     unit.flag_set = place->second;
-    if (added) planned.flag_sets.push_back(flag_set_for(unit, rules, common, info, context));
+    if (added) planned.flag_sets.push_back(flag_set_for(unit, rules, info, context));
   }
   return planned;
 }

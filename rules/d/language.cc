@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/analysis.h"
 #include "rules/bindings.h"
@@ -35,7 +36,7 @@ bool binds_for_d(const Target* target) {
 // If every binary has D, a bound module's object joins the target that binds the module. Otherwise each
 // program that has D compiles the modules of all its parts, and other binaries get none.
 bool every_binary_has_d(const Context& context) {
-  return has_d(project::link_order({&context.targets.root_library()}), context);
+  return context.folder != actions::build_tools_folder && has_d(context.targets.common_libraries(), context);
 }
 
 Targets module_owners(const Target& target, const Context& context) {
@@ -51,7 +52,9 @@ class Compiles {
       : target_(info.target), context_(context), ldc_(context.engine().reads(), context.host) {
     engine::ViewSpec mounts = ldc_.mounts();
     base::append(mounts, sources_seen_by(info, context));
-    if (auto modules = mount_modules(module_owners(target_, context), context))
+    const Targets owners = module_owners(target_, context);
+    refuse_sources_named_as_modules(info, owners);
+    if (auto modules = mount_modules(owners, context))
       mounts.push_back(std::move(*modules));
     view_ = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }

@@ -8,6 +8,7 @@
 #include "actions/bind/bind.h"
 #include "actions/link/faults.h"
 #include "rules/analysis.h"
+#include "rules/bindings.h"
 #include "rules/c/language.h"
 #include "rules/link/link.h"
 
@@ -23,7 +24,7 @@ std::optional<BindingCheck> add_binding_check(const LinkParts& parts, const Cont
       const auto links_it = [&](const LinkPart& other) {
         return std::ranges::count(other->target.keys.libs, *library, &Text::value) > 0;
       };
-      if (!library || *library == part->package().name() || std::ranges::any_of(parts, links_it))
+      if (!library || *library == library_name_for(part->target) || std::ranges::any_of(parts, links_it))
         lists.emplace_back(module.action);
     }
   }
@@ -34,7 +35,8 @@ std::optional<BindingCheck> add_binding_check(const LinkParts& parts, const Cont
     base::append(symbols,
                  actions::read_bound_symbols(context.engine().read({std::get<engine::ActionId>(list), 1})));
 
-  const std::string name = fmt::format("bound-by-{}", parts.back()->target.table());
+  const Target& main = parts.back()->target;
+  const std::string name = fmt::format("bound-by-{}{}", main.package().is_top() ? "" : main.package().name() + ".", main.table());
   const engine::Input uses = add_own_object(fmt::format("{}/@@/{}.o", context.objects_folder(), name),
                                             actions::source_using(symbols), context);
   const actions::LinkLine line{

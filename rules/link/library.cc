@@ -7,33 +7,17 @@
 
 #include "actions/archive/archive.h"
 #include "actions/compile/headers.h"
+#include "project/out/output_names.h"
 #include "project/out/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/c/language.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
+#include "rules/link/program.h"
+#include "rules/link/shared_library.h"
 
 namespace rules {
 namespace {
-
-using actions::Format;
-
-// The library, and those whose headers its users see.
-Targets exposed_by(const Target& library, const Context& context) {
-  std::vector<project::Edge> edges = library.package().dependencies;
-  std::erase_if(edges, [](const project::Edge& edge) { return !edge.declared->is_public; });
-  Targets exposed{&library};
-  for (const Package* package : visible_through(edges))
-    exposed.push_back(&context.targets.library_of(*package));
-  return exposed;
-}
-
-// Libraries are found through the run path. DLLs, and any other file that a program needs, lie beside it.
-std::string installed_path(const std::string& name) {
-  const bool is_library = name.ends_with(".so") || base::contains(name, ".so.") || name.ends_with(".dylib") ||
-                          name.ends_with(".a") || name.ends_with(".lib");
-  return (is_library ? "lib/" : "bin/") + name;
-}
 
 engine::Input::Content archive_to_merge(const RootedPath& archive, const Context& context) {
   engine::Input::Content content = PackageFiles::content(archive);
@@ -46,7 +30,7 @@ engine::Input::Content archive_to_merge(const RootedPath& archive, const Context
 }
 
 // The flags as they work from any folder. With `plan`, the files that they name are installed too.
-actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, const Context& context,
+actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, const Target& library, const Context& context,
                                Plan* plan) {
   const std::vector<actions::FlagPath> paths = actions::paths_in_flags(flags, actions::FlagsOf::Link);
   for (const actions::FlagPath& path : paths | std::views::reverse) {
@@ -59,9 +43,9 @@ actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, c
     if (plan != nullptr && place.root->tree &&
         place.root->tree->find(place.inner).type == base::FileType::File) {
       const std::string name = base::join(package->name(), place.spelling());
-      const std::string installed = fmt::format("lib/{}/{}", plan->install.name, name);
+      const std::string installed = fmt::format("lib/{}/{}", library.name.value, name);
       const std::string copy = fmt::format("{}/@@needs/{}", context.objects_folder(), name);
-      plan->copies[copy] = {PackageFiles::content(place)};
+      plan->copies[copy] = {.content = PackageFiles::content(place), .maker = library_maker(library)};
       plan->install.files[installed] = copy;
       spelt = project::prefix_mark + installed;
     }
@@ -70,38 +54,49 @@ actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, c
   return flags;
 }
 
-void add_static(const LinkParts& parts, const Context& context, Plan& plan) {
-  const std::string& name = parts.back()->package().name();
+// The path from the prefix of what a link names for a shared library of this build.
+std::string install_for_links(const BuiltDylib& dylib, const Context& context, Plan& plan) {
+  const std::string name(base::basename(dylib.linked.path));
+  plan.install.files[installed_path(name)] = base::join(context.folder, name);
+  return installed_path(name);
+}
+
+project::InstalledForm add_static(const LinkParts& parts, const Context& context, Plan& plan) {
+  const Target& library = parts.back()->target;
+  const std::string& name = library.name.value;
   actions::LinkLine needs;
   const NamedPaths named = add_link_needs(parts, needs, context);
   const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(needs.has_cxx);
   std::vector<engine::Input::Content> archives;
   for (const LinkPart& part : parts) {
+    if (part->role != LinkInfo::Role::Contents) continue;
     if (part->archive) archives.push_back(part->archive->content);
     for (const RootedPath& archive : part->prebuilt.archives)
       archives.push_back(archive_to_merge(archive, context));
   }
   base::append(archives, runtime.archives);
   for (const Runtime* started : runtimes_of(parts)) {
-    const std::string start = fmt::format("{}/@@/{}", context.objects_folder(), started->name);
+    const std::string start = fmt::format("{}/@@/{}{}", context.objects_folder(), library.package().is_top() && library.is_native() ? "" : library.object_folder() + "/", started->name);
     engine::Action packed =
         actions::archive_action(context.toolchain, start + ".a",
                                 {add_own_object(start + ".o", std::string(started->program_start), context)},
-                                true, context.analysis.archive_view());
+                                true, context.analysis.archive_view(context));
     packed.name = packed.label = start + ".a";
     archives.emplace_back(engine::Produced{context.registry.add(std::move(packed), {.is_quiet = true})});
     needs.flags.emplace_back(started->program_flag);
   }
 
-  const std::string file = "lib" + name + ".a";
+  const std::string file = archive_name(library);
   engine::Action action = actions::merge_action(context.toolchain, file, archives);
   project::Artifact& artifact =
       plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
   action.name = action.outputs.front().publish = artifact.path;
   artifact.action = context.registry.add(std::move(action),
-                                         {.maker = library_maker(context.request, parts.back()->package())});
+                                         {.maker = library_maker(library)});
+  artifact.package = library.package().name();
+  plan.goals.push_back(artifact.action);
 
-  project::InstalledLibrary& installed = *plan.install.library;
+  project::InstalledForm installed;
   installed.file = installed_path(file);
   plan.install.files[installed.file] = artifact.path;
   for (const LinkPart& part : parts) {
@@ -115,66 +110,69 @@ void add_static(const LinkParts& parts, const Context& context, Plan& plan) {
     const bool imported = dylib.linked.path() != dylib.file.path();
     const std::string linked = imported ? std::string(base::basename(dylib.linked.inner)) : dylib.name;
     const std::string path = base::join(context.folder, linked);
-    if (imported) plan.copies[path] = {PackageFiles::content(dylib.linked)};
+    if (imported) plan.copies[path] = {.content = PackageFiles::content(dylib.linked), .maker = library_maker(library)};
     plan.install.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
     artifact.link_args.push_back(context.engine().folders().on_disk(path));
   }
-  base::append(artifact.link_args, flags_for_users(needs.flags, named, context, nullptr));
+  for (const BuiltDylib* dylib : built_dylibs_of(parts)) {
+    installed.dylibs.push_back(install_for_links(*dylib, context, plan));
+    artifact.link_args.push_back(context.engine().folders().on_disk(plan.install.files.at(installed.dylibs.back())));
+  }
+  base::append(artifact.link_args, flags_for_users(needs.flags, named, library, context, nullptr));
   base::append(artifact.link_args, installed.link_args);
-  const actions::Words flags = flags_for_users(needs.flags, named, context, &plan);
+  const actions::Words flags = flags_for_users(needs.flags, named, library, context, &plan);
   installed.link_args.insert(installed.link_args.begin(), flags.begin(), flags.end());
+  return installed;
 }
 
-// The file, the name that programs find it by, and the name that links find it by.
-actions::Words shared_names(const LinkInfo& library, const actions::Platform& target) {
-  const std::string& name = library.package().name();
-  if (target.format == Format::Pe) return actions::Words(3, name + ".dll");
-  const auto versioned = [&](const std::string& version) {
-    const std::string suffix = version.empty() ? "" : "." + version;
-    return target.format == Format::MachO ? fmt::format("lib{}{}.dylib", name, suffix)
-                                          : fmt::format("lib{}.so{}", name, suffix);
+project::InstalledForm add_shared(const LinkParts& parts, const Context& context, Plan& plan) {
+  const LinkInfo& own = *parts.back();
+  const Target& library = own.target;
+  require_shared(context, library.name.span);
+  const auto announce = [&](const std::string& file, engine::ActionId action) {
+    plan.artifacts.push_back({.kind = "shared-library", .name = library.name.value, .path = base::join(context.folder, file), .action = action, .package = library.package().name()});
   };
-  const std::string version = library.target.keys.so_version.value_or(Text()).value;
-  return {versioned(version), versioned(version.substr(0, version.find('.'))), versioned("")};
+  if (own.own_dylib) {
+    announce(own.prebuilt.dylibs.back().name, own.own_dylib->action);
+    return {installed_path(own.prebuilt.dylibs.back().name)};
+  }
+  const BuiltDylib dylib = library.is_shared() ? own.built_dylibs.back() : add_shared_link(parts, library_maker(library), context);
+  if (!library.is_shared()) {
+    plan_dylib(dylib, context, plan);
+    announce(dylib.names.front(), dylib.binary.action);
+  }
+  for (const std::string& name : dylib.names) plan.install.files[installed_path(name)] = base::join(context.folder, name);
+  project::InstalledForm installed{installed_path(dylib.names.front())};
+  if (context.platform.format == actions::Format::Pe) installed.import_library = install_for_links(dylib, context, plan);
+  // Its users may call what its headers bring with them.
+  for (const Target* exposed : with_exported(library.exported)) {
+    if (!exposed->is_shared()) continue;
+    const LinkPart& other = context.analysis.shared_library(*exposed).get();
+    if (!other->built_dylibs.empty()) installed.dylibs.push_back(install_for_links(other->built_dylibs.back(), context, plan));
+  }
+  return installed;
 }
 
-void add_shared(const LinkParts& parts, const Context& context, Plan& plan) {
-  const Package& package = parts.back()->package();
-  require_shared(context, package.manifest.name.span);
-  if (const std::optional<Binary>& made = parts.back()->own_dylib) {
-    const std::string& file = parts.back()->prebuilt.dylibs.back().name;
-    plan.install.library->file = installed_path(file);
-    plan.artifacts.push_back({.kind = "shared-library",
-                              .name = package.name(),
-                              .path = base::join(context.folder, file),
-                              .action = made->action});
-    return;
+// Returns the public defines.
+actions::Words add_headers(const Target& library, const Context& context, Plan& plan) {
+  actions::Words defines;
+  std::map<std::string, RootedPath> headers;
+  for (const Target* exposed : with_exported({&library})) {
+    base::append(defines, values_of(exposed->keys.public_defines));
+    headers.merge(public_headers(*context.analysis.link_info(*exposed).get()));
   }
-  const actions::Words names = shared_names(*parts.back(), context.platform);
-  actions::LinkLine line{.output = names[0],
-                         .shared = true,
-                         .own_name = names[1],
-                         .version = parts.back()->target.keys.so_version.value_or(Text()).value,
-                         .allows_undefined = !context.request.checks_links};
-  project::InstalledLibrary& installed = *plan.install.library;
-  installed.file = installed_path(line.output);
-  if (context.platform.format == Format::Pe) {
-    line.import_library = "lib" + package.name() + ".dll.a";
-    installed.import_library = installed_path(line.import_library);
-    plan.install.files[installed.import_library] = base::join(context.folder, line.import_library);
+  const std::string maker = library.implies_form ? library_maker(library) : headers_maker(library);
+  plan.makers.insert(maker);
+  for (const auto& [name, file] : headers) {
+    const std::string path = fmt::format("{}/include/{}", context.folder, name);
+    const auto [other, added] = plan.copies.emplace(path, project::Copy{PackageFiles::content(file), false, file.path(), maker});
+    if (other->second.origin != file.path()) {
+      throw base::Error("PKG0022", fmt::format("'{}' and '{}' would both be the header 'include/{}'", context.registry.as_shown(other->second.origin), file.label(), name),
+                        "rename one, move it to a `privateInclude` folder, or choose one package with -p", library.name.span);
+    }
+    plan.install.files["include/" + name] = path;
   }
-  for (size_t i = 0; i < names.size(); ++i) {
-    const std::string path = base::join(context.folder, names[i]);
-    if (i > 0 && names[i] != names[i - 1]) plan.links[path] = names[i - 1];
-    plan.install.files[installed_path(names[i])] = path;
-  }
-  Binary binary =
-      add_toolchain_link(parts, {line, context.folder, library_maker(context.request, package)}, context);
-  plan.copies.merge(binary.copies);
-  plan.artifacts.push_back({.kind = "shared-library",
-                            .name = package.name(),
-                            .path = base::join(context.folder, names[0]),
-                            .action = binary.action});
+  return defines;
 }
 
 }  // namespace
@@ -213,59 +211,29 @@ std::map<std::string, RootedPath> public_headers(const LinkInfo& library) {
   return headers;
 }
 
-std::vector<engine::Input> add_dylibs(const LinkParts& parts, const std::string& folder,
-                                      const Context& context, Plan& plan) {
-  std::vector<engine::Input> files;
-  for (const SharedLibrary& dylib : dylibs_of(parts)) {
-    const engine::Input& file =
-        files.emplace_back(base::join(folder, dylib.name), PackageFiles::content(dylib.file));
-    const auto [other, added] =
-        plan.copies.emplace(file.path, project::Copy{file.content, true, dylib.file.path()});
-    if (other->second.origin != dylib.file.path()) {
-      throw base::Error("BLD0006",
-                        fmt::format("two shared libraries would lie in {} as '{}'", folder, dylib.name),
-                        "keep one, under [native]", dylib.declared);
-    }
-    if (folder == context.folder) plan.install.files[installed_path(dylib.name)] = file.path;
-  }
-  return files;
-}
+bool add_library(const Target& library, const Context& context, Plan& plan) {
+  const LinkParts parts = context.analysis.link_parts({&library});
+  const LinkInfo& own = *parts.back();
+  const std::vector<Neighbour> neighbours = neighbours_of(parts, context);
+  const bool has_objects = library.is_shared() || std::ranges::any_of(parts, [](const LinkPart& part) { return part->archive || part->own_dylib; });
+  const auto has_headers = [&](const Target* exposed) { return !public_headers(*context.analysis.link_info(*exposed).get()).empty(); };
+  if (!has_objects && neighbours.empty() && own.prebuilt.archives.empty() && std::ranges::none_of(with_exported({&library}), has_headers))
+    return false;
 
-void require_shared(const Context& context, const base::Span& declared) {
-  if (!context.platform.is_static()) return;
-  throw base::Error("BLD0004",
-                    fmt::format("a build for {} is static, and has no shared libraries or plugins",
-                                context.platform.name()),
-                    "build a static library, or build for another target", declared);
-}
-
-void add_library(const LinkParts& parts, const Context& context, Plan& plan) {
-  const std::string headers = base::join(context.folder, "include");
-  project::InstalledLibrary& installed = plan.install.library.emplace();
-  for (const Target* exposed : exposed_by(parts.back()->target, context)) {
-    const LinkPart& library = context.analysis.link_info(*exposed).get();
-    base::append(installed.defines, values_of(library->target.keys.public_defines));
-    for (const auto& [name, file] : public_headers(*library)) {
-      const std::string path = base::join(headers, name);
-      plan.copies.emplace(path, project::Copy{PackageFiles::content(file)});
-      plan.install.files["include/" + name] = path;
-    }
-  }
-  add_dylibs(parts, context.folder, context, plan);
-  const bool has_objects =
-      std::ranges::any_of(parts, [](const LinkPart& part) { return part->archive || part->own_dylib; });
-  const LinkInfo& library = *parts.back();
-  if (!has_objects && plan.install.files.empty() && library.prebuilt.archives.empty()) {
-    throw base::Error("PKG0002", fmt::format("the package '{}' has no library", library.package().name()),
-                      "give it `sources` or `include` under [native]", library.package().manifest.name.span);
-  }
-  plan.install.can_be_shared = has_objects && !context.platform.is_static();
-  if (context.request.library == project::Library::Shared) {
-    add_shared(parts, context, plan);
+  const actions::Words defines = add_headers(library, context, plan);
+  plan_neighbours(neighbours, context.folder, context, plan);
+  plan.makers.insert(library_maker(library));
+  if (library.form == project::Library::Shared) plan.makers.insert({headers_maker(library), project::shared_form_maker(library)});
+  plan.install.can_be_shared = has_objects && !context.platform.is_static() && !library.is_shared() &&
+                               !context.targets.packages().is_workspace() && library.siblings->libraries.size() == 1;
+  project::InstalledLibrary installed{library.name.value, library.package().name(), library.package().manifest.version.value_or(Text{"0"}).value};
+  if (library.is_shared() || library.form == project::Library::Shared) {
+    installed.shared.emplace(add_shared(parts, context, plan)).defines = defines;
   } else {
-    add_static(parts, context, plan);
+    installed.archive.emplace(add_static(parts, context, plan)).defines = defines;
   }
-  plan.goals.push_back(plan.artifacts.back().action);
+  plan.install.libraries.push_back(std::move(installed));
+  return true;
 }
 
 }  // namespace rules

@@ -11,7 +11,7 @@
 #include "rules/c/language.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
-#include "rules/link/side_files.h"
+#include "rules/link/shared_library.h"
 #include "rules/sources.h"
 
 namespace rules {
@@ -20,22 +20,27 @@ namespace {
 // A part's flags may name any file of its package, such as a linker script.
 engine::ViewSpec roots_seen_by(const LinkParts& parts, const Context& context) {
   std::map<std::string, const Root*> roots;
-  for (const LinkPart& part : parts) {
-    const bool has_flags = !part->target.keys.link_flags.empty() || part->target.keys.version_script ||
-                           (part->package().is_root() && !context.profile.link_flags.empty());
-    TreeNames names;
-    if (has_flags) {
-      names = trees_named_by(part->target.keys);
-      names.insert({"", "gen"});
-      names.insert(part->target.owner->script.trees.begin(), part->target.owner->script.trees.end());
-      if (part->package().is_root()) names.merge(trees_named_by(context.profile));
+  const auto add = [&](const PackageFiles& files, const TreeNames& names) {
+    for (const auto& [name, root] : files.roots()) {
+      if (names.contains(name)) roots.insert_or_assign(root->path, root.get());
     }
+  };
+  const auto named_by = [](const Target& target) {
+    TreeNames names = trees_named_by(target.keys);
+    names.insert({"", "gen"});
+    names.insert(target.owner->script.trees.begin(), target.owner->script.trees.end());
+    return names;
+  };
+  if (const Target& top = context.targets.top(); !context.profile.link_flags.empty())
+    add(context.analysis.files(*top.owner).get(), named_by(top));
+  for (const LinkPart& part : parts) {
+    const Native& keys = part->target.keys;
+    const bool has_flags = part->role == LinkInfo::Role::Contents && (!keys.link_flags.empty() || keys.version_script);
+    TreeNames names = has_flags ? named_by(part->target) : TreeNames();
     for (const RootedPath& archive : part->prebuilt.archives) names.insert(archive.root->name);
     for (const RootedPath& folder : part->prebuilt.folders) names.insert(folder.root->name);
     for (const SharedLibrary& dylib : part->prebuilt.dylibs) names.insert(dylib.linked.root->name);
-    for (const auto& [name, root] : part->files.roots()) {
-      if (names.contains(name)) roots.emplace(root->path, root.get());
-    }
+    add(part->files, names);
   }
   engine::ViewSpec mounts;
   for (const auto& [path, root] : roots) mounts.push_back({path, root->source});
@@ -82,18 +87,31 @@ void add_own_objects(const LinkParts& parts, actions::LinkLine& line, std::vecto
 // The objects and the libraries of the parts.
 void add_contents(const LinkParts& parts, actions::LinkLine& line, std::vector<engine::Input>& inputs) {
   for (const LinkPart& part : parts) {
-    if (part->archive) {
+    const bool is_held = part->role == LinkInfo::Role::InSharedLibrary;
+    // A shared library must never get a second copy.
+    const bool is_left_out = is_held && parts.back()->target.is_shared();
+    actions::Words& searched_archives = is_held ? line.late_archives : line.archives;
+    if (part->archive && is_linked_whole(*part, parts)) {
       line.whole_archives.push_back(inputs.emplace_back(*part->archive).path);
+    } else if (part->archive && !is_left_out) {
+      const std::string& path = part->archive->path;
+      searched_archives.push_back(inputs.emplace_back(fmt::format("{}{}{}", base::parent(path), actions::needed_folder, base::basename(path)), part->archive->content).path);
     } else {
       for (const Object& object : part->objects)
         line.objects.push_back(inputs.emplace_back(object.file).path);
     }
     for (const RootedPath& searched : part->prebuilt.folders)
       line.flags.push_back("-L" + actions::as_argument(searched.path()));
-    for (const RootedPath& archive : part->prebuilt.archives)
-      line.archives.push_back(actions::as_argument(archive.path()));
+    for (const RootedPath& archive : part->prebuilt.archives) {
+      if (!is_left_out) searched_archives.push_back(actions::as_argument(archive.path()));
+    }
   }
-  if (line.objects.empty() && line.whole_archives.empty() && line.archives.empty()) {
+  for (const BuiltDylib* dylib : built_dylibs_of(parts)) {
+    line.dylibs.push_back(inputs.emplace_back(dylib->linked).path);
+    line.loads_cxx_runtime |= dylib->name == actions::shared_cxx_runtime;
+    line.finds_neighbours = true;
+  }
+  if (line.objects.empty() && line.whole_archives.empty() && line.archives.empty() && line.dylibs.empty()) {
     const Target& main = parts.back()->target;
     throw base::Error("PKG0002", fmt::format("[{}] has no sources", main.table()),
                       "add sources = [\"src/*.c\"]", main.name.span);
@@ -108,7 +126,7 @@ void add_contents(const LinkParts& parts, actions::LinkLine& line, std::vector<e
 
 actions::Words profile_link_flags(const Context& context) {
   if (context.profile.link_flags.empty()) return {};
-  return resolve_flags(context.analysis.files(context.targets.root_library().package()).get(),
+  return resolve_flags(context.analysis.files(*context.targets.top().owner).get(),
                        context.profile.link_flags, actions::FlagsOf::Link, context.engine())
       .words;
 }
@@ -126,6 +144,7 @@ NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const
   NamedPaths named;
   for (const LinkPart& part : parts) {
     const project::ResolvedFlags flags =
+        part->role != LinkInfo::Role::Contents ? project::ResolvedFlags() :
         resolve_flags(part->files, part->target.keys.link_flags, actions::FlagsOf::Link, context.engine());
     base::append(line.flags, flags.words);
     for (const project::PathInFlag& path : flags.paths) {
@@ -148,13 +167,32 @@ NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const
   return named;
 }
 
-void keep_maps(engine::Action& link, const Context& context) {
-  const std::string maps = base::join(base::join(context.folder, actions::audit_folder), "maps");
-  const std::string_view place =
-      base::parent(base::below(context.folder, link.outputs.front().publish).value_or(""));
+bool is_linked_whole(const LinkInfo& part, const LinkParts& parts) {
+  return part.role == LinkInfo::Role::Contents && (part.target.is_linked_whole() || &part == parts.back().get());
+}
+
+void publish_link(engine::Action& link, const LinkRequest& request, const Context& context) {
+  const actions::LinkLine& line = request.line;
+  link.name = std::string(link.kind) + " " + base::join(request.folder, line.output);
+  link.label = line.output;
+  link.policy.priority = actions::before_compiles;
+  if (line.purpose != actions::LinkLine::Purpose::Product) return;
+  link.outputs.front().publish = base::join(request.folder, line.output);
+  if (line.shared && !line.import_library.empty()) link.outputs.back().publish = base::join(request.folder, line.import_library);
+  const std::string maps = fmt::format("{}/{}/maps", context.folder, actions::audit_folder);
+  const std::string_view place = base::below(context.folder, request.folder).value_or("");
   for (engine::Output& output : link.outputs | std::views::drop(1)) {
     if (output.name.ends_with(".map")) output.publish = base::join(base::join(maps, place), output.name);
   }
+}
+
+Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files, bool is_foreign,
+                     const actions::Explainer& explain, const Context& context) {
+  publish_link(link, request, context);
+  side_files.add_output(link);
+  const engine::ActionId id = context.registry.add(
+      std::move(link), {.foreign = is_foreign, .explainer = std::make_shared<const actions::Explainer>(explain), .maker = request.maker});
+  return {id, side_files.copies(id, context)};
 }
 
 bool links_by_itself(const LinkInfo& part) {
@@ -194,26 +232,17 @@ Binary add_toolchain_link(const LinkParts& parts, LinkRequest request, const Con
 
   engine::ViewSpec mounts = roots_seen_by(parts, context);
   mounts.push_back({context.objects_folder(), engine::InputFolder{}});
+  // A tool links the libraries of [build-dependencies].
+  if (main.target.kind == Target::Kind::Tool && parts.size() > 1 && context.folder != actions::build_tools_folder)
+    mounts.push_back({context.analysis.context_of(parts.front()->target).objects_folder(), engine::InputFolder{}});
   engine::Action action = actions::link_action(context.toolchain, line, std::move(inputs), std::move(mounts));
-  if (is_product) action.outputs.front().publish = base::join(folder, line.output);
-  if (line.shared && !line.import_library.empty())
-    action.outputs.back().publish = base::join(folder, line.import_library);
-  if (is_product) keep_maps(action, context);
-  side_files.add_output(action);
-  action.name = std::string(action.kind) + " " + base::join(folder, line.output);
-  action.label = line.output;
-  action.policy.priority = actions::before_compiles;
   action.policy.searches = true;
   const auto explain = [parts, shared = line.shared, &context](actions::Explanation& explanation,
                                                                std::string_view log,
                                                                const engine::Failure& failure) {
     explain_link({parts, shared, failure, context}, log, explanation);
   };
-  const engine::ActionId id = context.registry.add(
-      std::move(action), {.foreign = !is_product,
-                          .explainer = std::make_shared<const actions::Explainer>(explain),
-                          .maker = request.maker});
-  return {id, side_files.copies(id, context)};
+  return register_link(std::move(action), request, side_files, !is_product, explain, context);
 }
 
 }  // namespace rules

@@ -3,6 +3,7 @@
 
 #include "project/flags.h"
 #include "rules/language.h"
+#include "rules/link/side_files.h"
 
 namespace rules {
 
@@ -17,8 +18,14 @@ std::vector<const Runtime*> runtimes_of(const LinkParts& parts);
 using NamedPaths = std::map<std::string, std::pair<const Package*, RootedPath>, std::less<>>;
 NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const Context& context);
 
-// Has a link action put the linker's maps where the audit finds them.
-void keep_maps(engine::Action& link, const Context& context);
+// Whether a part's archive goes into the link of these parts with all its members.
+bool is_linked_whole(const LinkInfo& part, const LinkParts& parts);
+
+// Has a link action publish its binary, and put the linker's maps where the audit finds them.
+void publish_link(engine::Action& link, const LinkRequest& request, const Context& context);
+// Does that, and adds the action.
+Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files, bool is_foreign,
+                     const actions::Explainer& explain, const Context& context);
 
 // Nullopt unless a language of the last part's sources links the binary by itself.
 std::optional<Binary> add_language_link(const LinkParts& parts, const LinkRequest& request,

@@ -94,7 +94,7 @@ class LinkDiagnosis {
         "LNK0001", fmt::format("nothing in the link defines '{}'", actions::demangled(fault.name)),
         fmt::format("add its source to `sources`, or name its library in `libs`, `archives`, `dylibs` or "
                     "`pkgConfig`, under [{}] in {}",
-                    owner.target.table(), base::join(owner.package().shown, project::manifest_name)),
+                    owner.target.table(), owner.package().manifest_path()),
         place_of(fault, user)};
     if (user != nullptr && !(user->is_source && diagnostic.span))
       diagnostic.notes.push_back(fmt::format("'{}' uses it", user->file.label()));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/archive/archive.h"
+#include "project/out/output_names.h"
 #include "project/out/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
@@ -24,22 +25,26 @@ std::vector<engine::Input> with_distinct_names(const std::vector<Object>& object
   return members;
 }
 
-// A library's objects form one archive, which is linked whole.
+bool is_what_its_package_makes(const Target& library) {
+  return library.package().is_member && !library.owner->is_for_build && !library.is_shared() && library.siblings->programs_of(ProgramKind::Bin).empty();
+}
+
+// A library's objects form one archive. A linker needs its index only to search it.
 engine::Input add_archive(const LinkInfo& library, const Context& context) {
-  const std::string& name = library.package().name();
-  const std::string path = fmt::format("{}/{}/lib{}.a", context.objects_folder(), name, name);
-  const bool is_published = publishes_archive(library.target, context);
-  const bool with_index = is_published || context.platform.format != actions::Format::Elf;
+  const Target& target = library.target;
+  const std::string path = fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(), archive_name(target));
+  const bool is_published = publishes_archive(target, context);
+  const bool with_index = is_what_its_package_makes(target) || !target.is_linked_whole() || target.is_in_shared_library || context.platform.format != actions::Format::Elf;
   engine::Action action =
       actions::archive_action(context.toolchain, path, with_distinct_names(library.objects), with_index,
-                              context.analysis.archive_view());
+                              context.analysis.archive_view(context));
   action.name = path;
   action.label = base::basename(path);
   action.policy.priority = actions::before_compiles;
   if (is_published) action.outputs.front().publish = path;
   return {path, engine::Produced{context.registry.add(
                     std::move(action),
-                    {.is_quiet = true, .maker = library_maker(context.request, library.package())})}};
+                    {.is_quiet = true, .maker = library_maker(target)})}};
 }
 
 void add_compiled(const Compiled& compiled, LinkInfo& info) {
@@ -52,7 +57,7 @@ void add_compiled(const Compiled& compiled, LinkInfo& info) {
 // the package then takes that shared library.
 LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
   const std::string& package = library->package().name();
-  const std::string file = "lib" + package + ".so";
+  const std::string file = "lib" + library->target.name.value + ".so";
   LinkParts parts = context.analysis.link_parts(library->target.dependencies);
   parts.push_back(library);
   std::optional<Binary> binary = add_language_link(
@@ -62,7 +67,7 @@ LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
   const auto linked = std::make_shared<LinkInfo>(*library);
   const std::string root = "=linked";
   linked->files = library->files.with_open_root(
-      {root, fmt::format("{}/{}/={}", context.folder, engine::generated_folder, package), context.folder,
+      {root, fmt::format("{}/{}/={}", context.folder, engine::generated_folder, library->target.is_native() ? package : library->target.full_name()), context.folder,
        context.engine().folders().on_disk(context.folder), engine::AssembledTree{{{file, {binary->action}}}}},
       context.engine());
   const RootedPath dylib{linked->files.roots().at(root).get(), file};
@@ -77,8 +82,7 @@ LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
 }  // namespace
 
 bool publishes_archive(const Target& library, const Context& context) {
-  return library.package().is_root() && !has_program(library.package().manifest, ProgramKind::Bin) &&
-         context.request.library == project::Library::None && context.request.goal == project::Goal::Build;
+  return is_what_its_package_makes(library) && library.owner->is_chosen && library.form == project::Library::None && context.request.goal == project::Goal::Build;
 }
 
 LinkPart make_link_info(const SourceInfo& info, const Context& context) {

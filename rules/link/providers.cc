@@ -8,6 +8,7 @@
 #include "actions/link/faults.h"
 #include "actions/paths.h"
 #include "rules/analysis.h"
+#include "rules/how_to_use.h"
 #include "rules/language.h"
 
 namespace rules {
@@ -18,15 +19,29 @@ std::vector<base::FolderEntry> entries_of(const std::string& folder) {
 }
 
 // The package's objects have not been built, so its sources are searched as text.
-std::optional<std::string> mention_in(const PackageFiles& files, const std::string& name) {
+std::optional<std::string> mention_in(const Target& library, const PackageFiles& files, const std::string& name) {
   const Root& own = files.own();
-  for (const base::FolderEntry& file : own.tree->glob("**")) {
-    const RootedPath place{&own, file.name};
-    const bool is_code = is_source(file.name) || base::extension(file.name).starts_with(".h");
-    if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, ""))
-      return place.label();
+  // A package may have many libraries, and only a dependency's one library is worth a search of its headers.
+  const bool is_all = !library.package().is_member && library.siblings->libraries.size() == 1;
+  for (const std::string& pattern : is_all ? std::vector<std::string>{"**"} : values_of(library.keys.sources)) {
+    for (const base::FolderEntry& file : own.tree->glob(base::RelativePath::parse(pattern).value_or(base::RelativePath()).str())) {
+      const RootedPath place{&own, file.name};
+      const bool is_code = is_source(file.name) || base::extension(file.name).starts_with(".h");
+      if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, "")) return place.label();
+    }
   }
   return std::nullopt;
+}
+
+// Those of its own package and of its direct dependencies, but for the linked ones.
+Targets libraries_at_hand(const Target& user, const LinkParts& linked, const Context& context) {
+  Targets libraries = user.siblings->libraries;
+  for (const auto* edges : {&user.package().dependencies, &user.package().dev_dependencies}) {
+    if (user.owner->is_for_build && edges == &user.package().dev_dependencies) continue;
+    for (const project::Edge& edge : *edges) base::append(libraries, context.targets.targets_of(*edge.package, user.owner->is_for_build).libraries);
+  }
+  for (const LinkPart& part : linked) std::erase(libraries, &part->target);
+  return libraries;
 }
 
 bool defines(const std::string& path, const std::string& symbol) {
@@ -68,20 +83,10 @@ std::optional<std::string> library_of_windows(const std::string& symbol, const e
 
 void suggest_provider(const std::string& symbol, const LinkInfo& user, const LinkParts& linked,
                       const Context& context, base::Diagnostic& diagnostic) {
-  const std::string manifest = base::join(user.package().shown, project::manifest_name);
-  std::map<std::string, const Package*> unlinked;
-  for (const Target* library : context.targets.libraries()) {
-    if (!library->package().is_root()) unlinked[library->package().name()] = &library->package();
-  }
-  for (const LinkPart& part : linked) unlinked.erase(part->package().name());
-  for (const auto& [name, package] : unlinked) {
-    const std::optional<std::string> file =
-        mention_in(context.analysis.known_files(*package), actions::identifier_of(symbol));
-    if (!file) continue;
-    diagnostic.notes.push_back(fmt::format(
-        "the package '{}' has it, in '{}', but only tests and benches link that package", name, *file));
-    diagnostic.help = fmt::format("name '{}' under [dependencies] in {}", name, manifest);
-    return;
+  const std::string manifest = user.package().manifest_path();
+  for (const Target* library : libraries_at_hand(user.target, linked, context)) {
+    const std::optional<std::string> file = mention_in(*library, context.analysis.known_files(*library->owner), actions::identifier_of(symbol));
+    if (file) return say_how_to_use(user.target, *library, fmt::format("has it, in '{}'", *file), diagnostic);
   }
   if (symbol.starts_with("__atomic_")) {
     diagnostic.help = fmt::format("add \"atomic\" to `libs` under [{}] in {}", user.target.table(), manifest);

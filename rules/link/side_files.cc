@@ -3,19 +3,17 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/manifest/keys.h"
+#include "project/out/output_names.h"
 
 namespace rules {
 namespace {
 
 // The programs and plugins that share a folder with `main`. All of them count, so that no file's name depends
 // on which programs were asked for.
-std::vector<const Program*> neighbours_of(const Target& main) {
-  const std::string_view folder = main.program != nullptr ? traits_of(main.program->kind).folder : "";
-  std::vector<const Program*> neighbours;
-  for (const Program& program : main.package().manifest.programs) {
-    if (&program != main.program && traits_of(program.kind).folder == folder) neighbours.push_back(&program);
-  }
+Targets neighbours_of(const Target& main, const Context& context) {
+  const std::string folder = main.program != nullptr && main.kind != Target::Kind::Tool ? folder_of(main) : "";
+  Targets neighbours = context.targets.programs();
+  std::erase_if(neighbours, [&](const Target* other) { return other == &main || folder_of(*other) != folder; });
   return neighbours;
 }
 
@@ -33,14 +31,8 @@ bool is_contested(const std::string& name, const Target& main, const std::string
   const bool is_named_after = stem_of(name) == binary || stem_of(name) == stem_of(binary);
   const bool is_inherited =
       !is_named_after && (main.program == nullptr || !asks_for(main.keys, binary, name));
-  return std::ranges::any_of(neighbours_of(main), [&](const Program* other) {
-    const bool is_plugin = other->kind == ProgramKind::Plugin;
-    const std::string other_binary =
-        other->name.value +
-        std::string(is_plugin ? context.platform.shared_ending() : context.platform.program_ending());
-    return is_inherited || name == other_binary ||
-           (!is_named_after &&
-            asks_for(for_target(other->layers, context.platform, is_plugin), other_binary, name));
+  return std::ranges::any_of(neighbours_of(main, context), [&](const Target* other) {
+    return is_inherited || name == file_of(*other) || (!is_named_after && asks_for(other->keys, file_of(*other), name));
   });
 }
 

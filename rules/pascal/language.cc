@@ -10,6 +10,7 @@
 #include "rules/link/link.h"
 #include "rules/link/link_help.h"
 #include "rules/link/prebuilt.h"
+#include "rules/link/shared_library.h"
 #include "rules/link/side_files.h"
 #include "rules/pascal/fpc.h"
 #include "rules/sources.h"
@@ -92,6 +93,7 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
                       "use a profile without a sanitizer, coverage or `lto`");
   }
   PascalBuild build{source->path(), context.profile.compile, line};
+  build.options.position_independent |= own.target.is_position_independent;
   build.options.includes = import_path(own.sources, context);
   build.options.flags =
       resolve_flags(own.files, own.target.keys.pascal_flags, actions::FlagsOf::Pascal, context.engine())
@@ -103,7 +105,7 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
   add_link_needs(parts, build.line, context);
   const SideFiles side_files(own.target, build.line, folder, context);
   for (const LinkPart& part : parts) {
-    if (part->archive) build.whole_archives.push_back(part->archive->content);
+    if (part->archive) (is_linked_whole(*part, parts) ? build.whole_archives : build.archives).push_back(part->archive->content);
     if (!part->archive) {
       for (const Object& object : part->objects) build.objects.push_back(object.file.content);
     }
@@ -114,6 +116,10 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
     if (dylib.is_linked) build.dylibs.emplace_back(dylib.name, PackageFiles::content(dylib.file));
     build.line.finds_neighbours = true;
   }
+  for (const BuiltDylib* dylib : built_dylibs_of(parts)) {
+    build.dylibs.emplace_back(dylib->name, dylib->linked.content);
+    build.line.finds_neighbours = true;
+  }
   const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(build.line.has_cxx);
   base::append(build.archives, runtime.archives);
   base::append(build.line.library_flags, runtime.link_args);
@@ -122,12 +128,6 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
   if (auto modules = mount_modules(module_owners_for(own.target), context))
     mounts.push_back(std::move(*modules));
   engine::Action action = pascal_action(context.engine().reads(), context.host, build, std::move(mounts));
-  action.outputs.front().publish = base::join(folder, build.line.output);
-  keep_maps(action, context);
-  side_files.add_output(action);
-  action.name = "link " + action.outputs.front().publish;
-  action.label = build.line.output;
-  action.policy.priority = actions::before_compiles;
   const auto explain = [parts, &context, label = source->label()](actions::Explanation& explanation,
                                                                   std::string_view log,
                                                                   const engine::Failure& failure) {
@@ -136,11 +136,7 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
     if (base::contains(log, "Can't find unit")) diagnostic.help = import_help;
     explain_link({parts, false, failure, context}, log, explanation);
   };
-  const engine::ActionId id = context.registry.add(
-      std::move(action), {.foreign = source->root->foreign,
-                          .explainer = std::make_shared<const actions::Explainer>(explain),
-                          .maker = request.maker});
-  return Binary{id, side_files.copies(id, context)};
+  return register_link(std::move(action), request, side_files, source->root->foreign, explain, context);
 }
 
 class PascalLanguage : public Language {

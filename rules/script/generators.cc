@@ -6,7 +6,7 @@
 
 #include "base/glob.h"
 #include "project/flags.h"
-#include "project/manifest/keys.h"
+#include "project/out/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 #include "rules/script/run.h"
@@ -37,7 +37,7 @@ std::string place_of(const base::Span& span) { return fmt::format("{}:{}", span.
 Generators::Generators(const Target& library, const PackageFiles& files, const Context& context)
     : library_(library), files_(files), context_(context), engine_(context.engine()) {
   for (const project::GenerateTable& table : library.package().manifest.generated) {
-    const project::Generation keys = for_target(table.layers, context.platform);
+    const project::Generation keys = add_up(table.layers, library.owner->layers);
     // A table that has keys only for other platforms does not exist for this one.
     if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
     declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
@@ -46,10 +46,17 @@ Generators::Generators(const Target& library, const PackageFiles& files, const C
     declare({"@gen/" + write.name.value, write.name.span, &write, write.order}, {write.name.value});
   for (const project::Run& run : library.owner->script.runs)
     declare({run.label, run.span, &run, run.order}, run.outputs, run.output_folders);
-  for (const std::shared_ptr<const Program>& tool : library.owner->script.tools)
-    tool_generators_[tool.get()] =
-        &generators_.emplace_back("the tool " + tool->name.value, tool->name.span, tool.get());
+  bool has_late_files = false;
+  for (const Target* named : library.siblings->script_programs) {
+    if (named->owner != library.owner) continue;
+    const bool is_tool = named->kind == Target::Kind::Tool;
+    has_late_files |= !is_tool;
+    own_programs_[named] = &generators_.emplace_back((is_tool ? "the tool " : "the program ") + named->name.value, named->name.span, named);
+  }
   for (const auto& [name, output] : outputs_) add_node(*output.generator);
+  if (!has_late_files) return;
+  for (const Target* program : library.siblings->programs) selections_.try_emplace(program, read_by(*program));
+  for (const Target* each : library.siblings->libraries) refuse_late_sources(*each);
 }
 
 void Generators::declare(Generator generator, const std::vector<std::string>& files,
@@ -75,8 +82,8 @@ void Generators::declare(Generator generator, const std::vector<std::string>& fi
   }
 }
 
-// Those that a path or a pattern in @gen may mean, which must be some.
-Generators::Selection Generators::matching(const Text& pattern) const {
+// Those that a path or a pattern in @gen may mean.
+Generators::Selection Generators::matching_any(const Text& pattern) const {
   const std::string inner = files_.parse(pattern).inner;
   Selection found;
   if (const auto* exact = named_by(inner); exact != nullptr && base::below(exact->first, inner))
@@ -87,6 +94,11 @@ Generators::Selection Generators::matching(const Text& pattern) const {
         (entry.second.is_folder ? base::may_match_below(inner, name) : base::path_matches(inner, name)))
       found.push_back(&entry);
   }
+  return found;
+}
+
+Generators::Selection Generators::matching(const Text& pattern) const {
+  Selection found = matching_any(pattern);
   if (found.empty())
     throw base::Error("PKG0002", fmt::format("nothing makes '{}'", pattern.value),
                       "declare it in the `outputs` of a run, or write it with `ctx.write`", pattern.span);
@@ -123,8 +135,8 @@ engine::NodeId Generators::add_node(Generator& generator) {
   adding_.push_back(&generator);
   if (const auto* const* run = std::get_if<const project::Run*>(&generator.source)) {
     generator.action = add_run_node(generator, **run);
-  } else if (const auto* const* tool = std::get_if<const Program*>(&generator.source)) {
-    generator.action = add_tool_node(**tool);
+  } else if (const auto* const* target = std::get_if<const Target*>(&generator.source)) {
+    generator.action = (*target)->kind == Target::Kind::Tool ? add_tool_node(generator, **target) : add_program_node(generator, **target);
   } else {
     generator.action = engine_.defer({}, [this, &generator] { return add_file(generator); });
   }
@@ -132,9 +144,12 @@ engine::NodeId Generators::add_node(Generator& generator) {
   return generator.action->node();
 }
 
-engine::NodeIds Generators::add_nodes(const Selection& outputs) {
+engine::NodeIds Generators::add_nodes(const Selection& outputs, Generator& reader) {
   engine::NodeIds nodes;
-  for (const auto* entry : outputs) nodes.push_back(add_node(*entry->second.generator));
+  for (const auto* entry : outputs) {
+    nodes.push_back(add_node(*entry->second.generator));
+    base::append_new(reader.programs, entry->second.generator->programs);
+  }
   return nodes;
 }
 
@@ -169,7 +184,7 @@ engine::ActionId Generators::add_file(const Generator& generator) const {
   const std::string path = files_.gen().path + generator.label.substr(std::string_view("@gen").size());
   engine::Action action;
   if (const auto* const* table = std::get_if<const project::GenerateTable*>(&generator.source)) {
-    action = template_action(files_, (*table)->name, for_target((*table)->layers, context_.platform), path);
+    action = template_action(files_, (*table)->name, add_up((*table)->layers, library_.owner->layers), path);
   } else {
     action = actions::write_action(std::get<const project::Write*>(generator.source)->text, path);
   }
@@ -195,35 +210,42 @@ Generators::Selection Generators::read_by(const Generator& generator, const proj
   return named;
 }
 
-engine::Future<engine::ActionId> Generators::add_run_node(const Generator& generator,
-                                                          const project::Run& run) {
+engine::Future<engine::ActionId> Generators::add_run_node(Generator& generator, const project::Run& run) {
   const Selection named = read_by(generator, run);
-  engine::NodeIds after = add_nodes(named);
-  std::vector<const Program*> tools;
+  engine::NodeIds after = add_nodes(named, generator);
+  Targets programs;
   for (const std::vector<project::RunWord>* words : {&run.inputs, &run.command}) {
     for (const project::RunWord& word : *words) {
-      if (const auto* const* tool = std::get_if<const Program*>(&word)) tools.push_back(*tool);
+      if (const auto* built = std::get_if<project::BuiltProgram>(&word)) programs.push_back(&context_.targets.target_of(*built));
     }
   }
-  for (const Program* tool : tools) after.push_back(add_node(*tool_generators_.at(tool)));
+  for (const Target* program : programs) {
+    const auto own = own_programs_.find(program);
+    after.push_back(own != own_programs_.end() ? add_node(*own->second) : context_.analysis.program(*program).node());
+    if (own != own_programs_.end()) base::append_new(generator.programs, own->second->programs);
+  }
 
-  return engine_.defer(std::move(after), [this, &run, named, tools] {
+  return engine_.defer(std::move(after), [this, &generator, &run, named, programs] {
     RunNeeds needs{files_of(named).files};
-    for (const Program* tool : tools) needs.tools[tool] = {tool_generators_.at(tool)->action->get()};
+    for (const Target* program : programs) {
+      const auto own = own_programs_.find(program);
+      needs.programs[program] = own != own_programs_.end() ? own->second->action->get() : context_.analysis.program(*program).get().made.action;
+    }
     // What it reads of @gen are exact inputs, so it finds nothing there by itself.
     const PackageFiles files = files_.with_open_root("gen", engine::AssembledTree{}, engine_);
     engine::Action action = run_action(run, needs, library_, files, context_);
-    action.name = "generate " + action.outputs.front().publish;
-    return context_.registry.add(std::move(action), {.foreign = true, .declared = run.span});
+    const bool has_own_maker = !generator.programs.empty() || publishes(run, library_);
+    return context_.registry.add(std::move(action), {.foreign = true, .declared = run.span, .maker = has_own_maker ? run_maker(library_.package(), run) : ""});
   });
 }
 
-Generators::Selection Generators::read_by(const Program& tool) const {
-  const Native& native = tool.layers.at("");
+Generators::Selection Generators::read_by(const Target& target) const {
+  const Native& native = target.keys;
+  const bool is_tool = target.kind == Target::Kind::Tool;
   Selection named;
-  for (const Texts* patterns : {&native.sources, &native.archives}) {
+  for (const Texts* patterns : {&native.sources, &native.archives, &native.data, &native.command}) {
     for (const Text& pattern : *patterns) {
-      if (project::tree_named_by(pattern.value) == "gen") base::append(named, matching(pattern));
+      if (project::tree_named_by(pattern.value) == "gen") base::append(named, is_tool ? matching(pattern) : matching_any(pattern));
     }
   }
   const auto in_gen = [](const Text& folder) { return project::tree_named_by(folder.value) == "gen"; };
@@ -238,38 +260,96 @@ Generators::Selection Generators::read_by(const Program& tool) const {
       searches_gen |= output == nullptr || reader == actions::FlagsOf::Compile;
     }
   }
-  if (searches_gen) {
+  if (searches_gen && is_tool) {
     for (const auto& entry : outputs_) {
-      if (entry.second.generator->order <= tool.order) named.push_back(&entry);
+      if (entry.second.generator->order <= target.program->order) named.push_back(&entry);
     }
   }
   return named;
 }
 
-engine::Future<engine::ActionId> Generators::add_tool_node(const Program& tool) {
-  const Target& target = *tools_.emplace_back(&context_.targets.target_of(tool));
-  const Selection named = read_by(tool);
-  const auto files = engine_.defer(
-      add_nodes(named), [this, named] { return files_.with_open_root("gen", files_of(named), engine_); });
-  tool_files_.emplace(&target, files);
-  return engine_.defer({files.node()}, [this, &target] {
-    const Context& context = context_.analysis.context_of(target);
-    const std::string folder = fmt::format("{}/{}/tools", context.objects_folder(), target.package().name());
-    return add_toolchain_link(context.analysis.link_parts({&target}), {{.output = target.name.value}, folder},
-                              context)
-        .action;
+engine::Future<engine::ActionId> Generators::add_tool_node(Generator& generator, const Target& tool) {
+  tools_.push_back(&tool);
+  return engine_.defer(add_nodes(selections_[&tool] = read_by(tool), generator), [this, &tool] {
+    const Context& context = context_.analysis.context_of(tool);
+    const std::string folder = fmt::format("{}/{}/tools", context.objects_folder(), tool.package().name());
+    return add_toolchain_link(context.analysis.link_parts({&tool}), {{.output = tool.name.value}, folder}, context).action;
   });
 }
 
-PackageFiles Generators::all_files() const {
-  Selection all;
+engine::Future<engine::ActionId> Generators::add_program_node(Generator& generator, const Target& program) {
+  generator.programs = {&program};
+  return engine_.defer(add_nodes(read_by(program), generator), [this, &program] { return context_.analysis.program(program).get().made.action; });
+}
+
+void Generators::refuse_late_sources(const Target& library) const {
+  for (const Text& pattern : library.keys.sources) {
+    if (project::tree_named_by(pattern.value) != "gen") continue;
+    for (const auto* entry : matching_any(pattern)) {
+      const Targets& programs = entry->second.generator->programs;
+      if (programs.empty()) continue;
+      throw base::Error("BLD0011", fmt::format("'@gen/{}' is made from the program '{}', which comes after the package's libraries", entry->first, programs.front()->name.value),
+                        "make the generator a `ctx.tool`, or a package under [build-dependencies]", pattern.span);
+    }
+  }
+}
+
+Generators::Selection Generators::early_files() const {
+  Selection early;
+  for (const auto& entry : outputs_) {
+    if (entry.second.generator->programs.empty()) early.push_back(&entry);
+  }
+  return early;
+}
+
+PackageFiles Generators::with_files(const Selection& outputs) const {
+  engine::NodeIds nodes;
+  for (const auto* entry : outputs) nodes.push_back(entry->second.generator->action->node());
+  engine_.require(nodes);
+  return files_.with_open_root("gen", files_of(outputs), engine_);
+}
+
+PackageFiles Generators::all_files() const { return with_files(early_files()); }
+
+std::optional<PackageFiles> Generators::files_for(const Target& target) const {
+  const auto named = selections_.find(&target);
+  if (target.kind == Target::Kind::Tool) return with_files(named->second);
+  const auto is_late = [](const auto* entry) { return !entry->second.generator->programs.empty(); };
+  if (named == selections_.end() || std::ranges::none_of(named->second, is_late)) return std::nullopt;
+  Selection all = early_files();
+  base::append(all, named->second);
+  return with_files(all);
+}
+
+void Generators::plan(const Targets& wanted, Plan& plan) const {
+  const auto is_wanted = [&](const Target* program) { return std::ranges::count(wanted, program) > 0; };
+  Selection planned;
   engine::NodeIds nodes;
   for (const auto& entry : outputs_) {
-    all.push_back(&entry);
+    if (!std::ranges::all_of(entry.second.generator->programs, is_wanted)) continue;
+    planned.push_back(&entry);
     nodes.push_back(entry.second.generator->action->node());
   }
   engine_.require(nodes);
-  return files_.with_open_root("gen", files_of(all), engine_);
+  for (const auto* entry : planned) {
+    const auto& [name, output] = *entry;
+    const engine::ActionId action = output.generator->action->get();
+    plan.goals.push_back(action);
+    const auto* const* run = std::get_if<const project::Run*>(&output.generator->source);
+    if (run == nullptr) continue;
+    plan.makers.insert(run_maker(library_.package(), **run));
+    if (!publishes(**run, library_)) continue;
+    if (!output.is_folder) {
+      plan.artifacts.push_back({.kind = "file", .name = name, .path = base::join(context_.folder, name), .action = action, .package = library_.package().name()});
+    }
+    // Editors and debuggers look for a generated source in @gen.
+    const bool needs_names = output.generator->programs.empty() || context_.request.goal == project::Goal::Install;
+    if (output.is_folder && !needs_names) continue;
+    for (const auto& [path, file] : files_of({entry}).files) {
+      plan.install.files["bin/" + path] = base::join(context_.folder, path);
+      if (output.generator->programs.empty()) plan.copies[base::join(files_.gen().path, path)] = {file};
+    }
+  }
 }
 
 }  // namespace rules

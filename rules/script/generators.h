@@ -1,5 +1,8 @@
 // A package's @gen: its templates, and what its script writes and runs, each after those that it names.
 // A dynamic node adds each generator's action, since one that reads a generated folder must know its files.
+//
+// What is made from a program of the package itself is *late*. The package's compiles come before it, so only
+// a program, a test or a run that names a late file gets that file.
 #pragma once
 
 #include <deque>
@@ -19,21 +22,27 @@ class Generators {
   Generators& operator=(const Generators&) = delete;
   ~Generators() = default;
 
-  // For a dynamic node: the package's files with all of @gen. It waits for the generators that make folders.
+  // For a dynamic node: the package's files with all of @gen that is not late. It waits for the generators that make folders.
   PackageFiles all_files() const;
 
-  // The tools that some run uses, and the files that one is built from: of @gen, only what it may name.
+  // The tools that some run uses.
   const Targets& tools() const { return tools_; }
-  engine::Future<PackageFiles> files_for(const Target& tool) const { return tool_files_.at(&tool); }
+  // For a dynamic node. Of @gen, a tool gets only what it may name, and a program also the late files that it
+  // names. Nullopt if that is no different from `all_files`.
+  std::optional<PackageFiles> files_for(const Target& target) const;
+
+  // For a dynamic node: has the plan make a member's @gen, and the late files whose programs it has.
+  void plan(const Targets& wanted, Plan& plan) const;
 
  private:
   struct Generator {
     std::string label;
     base::Span span;
-    std::variant<const project::GenerateTable*, const project::Write*, const project::Run*, const Program*>
+    std::variant<const project::GenerateTable*, const project::Write*, const project::Run*, const Target*>
         source;
     size_t order = 0;
     std::optional<engine::Future<engine::ActionId>> action;
+    Targets programs;  // of this package, that it is made from
   };
 
   struct Output {
@@ -48,15 +57,20 @@ class Generators {
   void declare(Generator generator, const std::vector<std::string>& files,
                const std::vector<std::string>& folders = {});
   Selection matching(const Text& pattern) const;
+  Selection matching_any(const Text& pattern) const;
   const Outputs::value_type* named_by(std::string_view text) const;
   Selection read_by(const Generator& generator, const project::Run& run) const;
-  Selection read_by(const Program& tool) const;
+  Selection read_by(const Target& target) const;
+  Selection early_files() const;
+  void refuse_late_sources(const Target& library) const;
 
   engine::NodeId add_node(Generator& generator);
-  engine::NodeIds add_nodes(const Selection& outputs);
-  engine::Future<engine::ActionId> add_run_node(const Generator& generator, const project::Run& run);
-  engine::Future<engine::ActionId> add_tool_node(const Program& tool);
+  engine::NodeIds add_nodes(const Selection& outputs, Generator& reader);
+  engine::Future<engine::ActionId> add_run_node(Generator& generator, const project::Run& run);
+  engine::Future<engine::ActionId> add_tool_node(Generator& generator, const Target& tool);
+  engine::Future<engine::ActionId> add_program_node(Generator& generator, const Target& program);
   engine::ActionId add_file(const Generator& generator) const;
+  PackageFiles with_files(const Selection& outputs) const;
   engine::AssembledTree files_of(const Selection& outputs) const;
 
   const Target& library_;
@@ -65,10 +79,10 @@ class Generators {
   engine::Engine& engine_;
   std::deque<Generator> generators_;
   Outputs outputs_;
-  std::map<const Program*, Generator*> tool_generators_;
+  std::map<const Target*, Generator*> own_programs_;  // and tools
   std::vector<const Generator*> adding_;
   Targets tools_;
-  std::map<const Target*, engine::Future<PackageFiles>> tool_files_;
+  std::map<const Target*, Selection> selections_;  // for `files_for`
 };
 
 }  // namespace rules

@@ -6,8 +6,11 @@
 #include "actions/paths.h"
 #include "actions/run/c_env.h"
 #include "project/manifest/parse.h"
+#include "project/out/output_names.h"
+#include "rules/analysis.h"
 #include "rules/compile.h"
-#include "rules/language.h"
+#include "rules/link/link.h"
+#include "rules/link/program.h"
 
 namespace rules {
 namespace {
@@ -77,7 +80,8 @@ class RunLowering {
             rest.size() <= path.size() || !project::is_valid_name("a" + std::string(1, rest[path.size()]));
         return !entry.first.empty() && ends && take(path, relative(path));
       };
-      if (files_.package().is_root() && take(own, sandbox::work_folder_mark)) continue;
+      const bool ends_own = rest.size() <= own.size() || !project::is_valid_name(std::string{'a', rest[own.size()]});
+      if (ends_own && take(own, base::join(sandbox::work_folder_mark, files_.own().path))) continue;
       if (take(absolute, sandbox::work_folder_mark + absolute.substr(sandbox::work_folder.size()))) continue;
       if (!rest.starts_with("out/") || std::ranges::none_of(files_.roots(), take_root))
         take(rest.substr(0, 1), std::string(1, rest.front()));
@@ -94,11 +98,28 @@ class RunLowering {
       if (folder != "/usr/bin" && folder != "/bin") base::append_new(search_path_, actions::Words{folder});
       return program->path;
     }
-    const Program* tool = std::get<const Program*>(word);
-    const std::string path = fmt::format("{}/tools/{}", actions::inputs_folder, tool->name.value);
-    if (std::ranges::find(action_.inputs, path, &engine::Input::path) == action_.inputs.end())
-      action_.inputs.push_back({path, needs_.tools.at(tool)});
-    return relative(path);
+    const Target& program = context_.targets.target_of(std::get<project::BuiltProgram>(word));
+    const bool is_own_tool = program.kind == Target::Kind::Tool;
+    const std::string folder = is_own_tool ? base::join(actions::inputs_folder, "tools")
+        : fmt::format("{}/{}/{}", actions::inputs_folder, program.owner->is_for_build ? "generators" : "programs", program.package().name());
+    return relative(add_program(program, folder));
+  }
+
+  void add_input(const std::string& path, engine::Input::Content content) {
+    if (std::ranges::count(action_.inputs, path, &engine::Input::path) == 0) action_.inputs.push_back({path, std::move(content)});
+  }
+
+  // With the libraries that it loads. Returns its path.
+  std::string add_program(const Target& program, const std::string& folder) {
+    const Context& context = context_.analysis.context_of(program);
+    const bool is_own_tool = program.kind == Target::Kind::Tool;
+    std::string path = base::join(folder, is_own_tool ? program.name.value : file_of(program));
+    add_input(path, engine::Produced{needs_.programs.at(&program)});
+    const LinkParts parts = context.analysis.link_parts({&program});
+    for (const Neighbour& neighbour : is_own_tool ? neighbours_of(parts, context) : neighbours_of(context.analysis.program(program).get(), context))
+      add_input(base::join(folder, neighbour.name), neighbour.copy.content);
+    add_link_needs(parts, programs_need_, context);
+    return path;
   }
 
   // Throws unless the file is there, or will be.
@@ -110,6 +131,11 @@ class RunLowering {
 
   void add_command() {
     for (const project::RunWord& word : run_.command) action_.arguments.push_back(spell(word));
+    if (const auto* built = std::get_if<project::BuiltProgram>(&run_.command.front());
+        built != nullptr && !built->is_for_build && !context_.platform.runs_here()) {
+      throw base::Error("BLD0004", fmt::format("'{}' is built for {}, and cannot run during the build", built->program->name.value, context_.platform.name()),
+                        "make it a package under [build-dependencies], and name it with ctx.tool(\"PACKAGE:NAME\")", run_.span);
+    }
     const auto* program = std::get_if<std::string>(&run_.command.front());
     if (program == nullptr || base::below(sandbox::work_folder, *program)) return;
     const RootedPath place = files_.parse({*program, run_.span});
@@ -124,8 +150,8 @@ class RunLowering {
 
   void add_files() {
     for (const project::RunWord& input : run_.inputs) {
-      if (const auto* const* tool = std::get_if<const Program*>(&input)) {
-        action_.inputs.push_back({actions::output_path((*tool)->name.value), needs_.tools.at(*tool)});
+      if (const auto* built = std::get_if<project::BuiltProgram>(&input)) {
+        add_program(context_.targets.target_of(*built), std::string(actions::output_folder));
       } else if (const auto* text = std::get_if<std::string>(&input); text == nullptr) {
         spell(input);
       } else if (const RootedPath place = files_.parse({*text, run_.span});
@@ -138,11 +164,12 @@ class RunLowering {
       action_.inputs.push_back({actions::output_path(name), file});
     if (run_.input) action_.input = file_named(*run_.input);
     if (run_.output) action_.output = relative(actions::output_path(*run_.output));
-    const std::string& gen = files_.gen().path;
-    for (const std::string& name : run_.outputs)
-      action_.outputs.push_back({.name = name, .publish = base::join(gen, name)});
+    const bool is_published = publishes(run_, library_);
+    const std::string& folder = is_published ? context_.folder : files_.gen().path;
+    for (const std::string& name : run_.outputs) action_.outputs.push_back({.name = name, .publish = base::join(folder, name)});
     for (const std::string& name : run_.output_folders)
-      action_.outputs.push_back({.name = name, .is_folder = true, .publish = base::join(gen, name)});
+      action_.outputs.push_back({.name = name, .is_folder = true, .publish = base::join(folder, name), .copies_files = is_published});
+    action_.name = "generate " + base::join(files_.gen().path, action_.outputs.front().name);
   }
 
   void add_environment() {
@@ -156,12 +183,12 @@ class RunLowering {
 
   void add_view() {
     engine::ViewSpec mounts{{std::string(actions::inputs_folder), engine::InputFolder{}}};
-    const TreeNames names = trees_read_by(library_, context_.platform);
+    const TreeNames names = trees_read_by(library_);
     for (const auto& [name, root] : files_.roots()) {
       if (name == "gen") {
         mounts.push_back(
             {root->path, engine::Link{base::relative_to(base::parent(root->path), actions::output_folder)}});
-      } else if (name.empty() || names.contains(name)) {
+      } else if (name.empty() || names.contains(name) || name.starts_with(project::dependency_root_prefix)) {
         mounts.push_back({root->path, root->source});
       }
     }
@@ -174,11 +201,10 @@ class RunLowering {
       actions::add_c_env(context_.toolchain, context_.profile.compile, cxx, action_, mounts);
       sees_host_ = compiles = true;
     }
-    if (compiles && !library_.package().is_root()) show_profile_files(context_, mounts);
-    const auto asks = [](const auto& tool) { return asks_for_host(tool.first->layers.at("")); };
-    if (!sees_host_ && context_.toolchain.is_bundled() && std::ranges::none_of(needs_.tools, asks))
+    if (compiles && !library_.package().is_top()) show_profile_files(context_, mounts);
+    if (!sees_host_ && context_.toolchain.is_bundled() && !programs_need_.sees_host)
       action_.policy.remote_execution = engine::RemoteExecution::WithAnyLibc;
-    base::append(mounts, sees_host_ ? host_.system() : host_.for_programs());
+    base::append(mounts, sees_host_ ? host_.system(programs_need_.host_folders) : host_.for_programs(programs_need_.host_folders));
     action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }
 
@@ -190,6 +216,7 @@ class RunLowering {
   actions::HostFiles host_;
   engine::Action action_;
   actions::Words search_path_;
+  actions::LinkLine programs_need_;
   bool sees_host_ = false;
 };
 
@@ -204,6 +231,10 @@ std::vector<std::string> generated_names_in(const project::Run& run, const Packa
       names.push_back(text.substr(at += gen.size()));
   }
   return names;
+}
+
+bool publishes(const project::Run& run, const Target& library) {
+  return run.publishes && library.package().is_member && !library.owner->is_for_build;
 }
 
 engine::Action run_action(const project::Run& run, const RunNeeds& needs, const Target& library,

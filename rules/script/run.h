@@ -18,8 +18,11 @@ std::vector<std::string> generated_names_in(const project::Run& run, const Packa
 
 struct RunNeeds {
   std::vector<std::pair<std::string, engine::Produced>> generated;  // by name in @gen
-  std::map<const Program*, engine::Produced> tools;
+  std::map<const Target*, engine::ActionId> programs;  // their links
 };
+
+// Whether its outputs go beside the programs. Only a member's do.
+bool publishes(const project::Run& run, const Target& library);
 
 // Its outputs are the run's files, and then its folders.
 engine::Action run_action(const project::Run& run, const RunNeeds& needs, const Target& library,

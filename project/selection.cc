@@ -1,0 +1,234 @@
+#include "project/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/glob.h"
+#include "project/manifest/parse.h"
+
+namespace project {
+namespace {
+
+// Only tests and benches are chosen by patterns.
+bool is_called(const Target& target, const std::string& name) {
+  const size_t colon = name.find(':');
+  const auto matches = [&](std::string_view pattern, const std::string& text) {
+    return target.program != nullptr && target.program->is_run() ? base::name_matches(pattern, text) : pattern == text;
+  };
+  const std::string_view own = std::string_view(name).substr(colon + 1);
+  if (colon == std::string::npos ? !target.owner->is_chosen : !matches(name.substr(0, colon), target.package().name())) return false;
+  return matches(own, target.name.value) || (target.is_native() && own == "native");
+}
+
+Targets called(Targets targets, const std::string& name) {
+  std::erase_if(targets, [&](const Target* target) { return !is_called(*target, name); });
+  return targets;
+}
+
+class Selector {
+ public:
+  Selector(const TargetGraph& graph, const Request& request)
+      : graph_(graph), request_(request),
+        kind_(request.goal == Goal::Test ? ProgramKind::Test : request.goal == Goal::Bench ? ProgramKind::Bench : ProgramKind::Bin) {}
+
+  Selection select() && {
+    if (request_.names.empty()) {
+      add_all();
+    } else {
+      add_named();
+    }
+    if (request_.goal == Goal::Run) require_one_program();
+    if (request_.goal == Goal::Test) filter_tests();
+    if (kind_ != ProgramKind::Bin) selection_.runs = selection_.programs;
+    if (request_.goal == Goal::Test && request_.names.empty()) add(chosen(ProgramKind::Bin));
+    add_companions();
+    return std::move(selection_);
+  }
+
+ private:
+  // Of the members.
+  Targets all(ProgramKind kind) const {
+    Targets some = graph_.programs();
+    std::erase_if(some, [&](const Target* program) { return !program->is(kind) || !program->package().is_member; });
+    return some;
+  }
+
+  Targets chosen(ProgramKind kind) const {
+    Targets some = all(kind);
+    std::erase_if(some, [](const Target* program) { return !program->owner->is_chosen; });
+    return some;
+  }
+
+  void add(const Targets& programs) {
+    for (const Target* program : programs) {
+      if (added_.insert(program).second) selection_.programs.push_back(program);
+    }
+  }
+
+  void add_chosen_libraries() {
+    for (const Package* member : graph_.packages().chosen) base::append_new(selection_.libraries, graph_.targets_of(*member).libraries);
+  }
+
+  void add_all() {
+    if (request_.goal != Goal::Run && request_.goal != Goal::Bench) add_chosen_libraries();
+    if (request_.goal == Goal::Install ? request_.library == Library::Shared : request_.library != Library::None) return;
+    add(chosen(kind_));
+    loads_all_plugins_ = request_.goal != Goal::Run && kind_ == ProgramKind::Bin;
+  }
+
+  void add_named() {
+    const bool is_any_kind = request_.goal == Goal::Build;
+    std::unordered_set<const Target*> named;
+    for (const std::string& name : request_.names) {
+      const Targets found = is_any_kind ? targets_named(graph_, name) : called(all(kind_), name);
+      if (found.empty()) refuse_unknown(name, is_any_kind);
+      named.insert(found.begin(), found.end());
+    }
+    for (const Target* program : graph_.programs()) {
+      if (named.contains(program)) add({program});
+    }
+    for (const Target* library : graph_.libraries()) {
+      if (named.contains(library)) selection_.libraries.push_back(library);
+    }
+    if (request_.library != Library::None && selection_.libraries.empty()) add_chosen_libraries();
+  }
+
+  std::string owner() const {
+    const Packages& packages = graph_.packages();
+    if (!packages.is_workspace()) return "the package";
+    return packages.chosen.size() == 1 ? fmt::format("the package '{}'", packages.chosen.front()->name()) : "the workspace";
+  }
+
+  std::string help_if_none() const { return fmt::format("add a [{}.NAME] table to {}", traits_of(kind_).table, manifest_name); }
+
+  void refuse_if_features_are_off(const std::string& name) const {
+    for (const Package* member : graph_.packages().members) {
+      const ConfiguredPackage& owner = *graph_.targets_of(*member).native().owner;
+      for (const Program& program : member->manifest.programs) {
+        if (name != member->name() + ":" + program.name.value && (!owner.is_chosen || name != program.name.value)) continue;
+        const Native keys = add_up(member->manifest, program.layers, owner.layers);
+        if (const Text* feature = missing_feature(keys, *member)) {
+          throw base::Error("CLI0001", fmt::format("'{}' needs the feature '{}', which is off", name, feature->value),
+                            fmt::format("add --features {}{}", owner.is_chosen ? "" : member->name() + "/", feature->value), feature->span);
+        }
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_unknown(const std::string& name, bool is_any_kind) const {
+    refuse_if_features_are_off(name);
+    const bool has_package = base::contains(name, ":");
+    std::vector<std::string> known;
+    std::string meant = name;
+    for (const Targets* targets : {&graph_.programs(), &graph_.libraries()}) {
+      for (const Target* target : *targets) {
+        if (!target->package().is_member || target->is_native() || (!is_any_kind && !target->is(kind_))) continue;
+        known.push_back(target->owner->is_chosen && !has_package ? target->name.value : target->full_name());
+        if (target->name.value == name) meant = known.back();
+      }
+    }
+    throw base::Error("CLI0001", fmt::format("{} has no {} '{}'", has_package && graph_.packages().is_workspace() ? "the workspace" : owner(),
+                                             is_any_kind ? "program" : traits_of(kind_).table, name),
+                      choices_for(meant, known, help_if_none()));
+  }
+
+  void require_one_program() const {
+    if (selection_.programs.size() == 1) return;
+    std::vector<std::string> known;
+    for (const Target* program : selection_.programs.empty() ? all(ProgramKind::Bin) : selection_.programs)
+      known.push_back(program->owner->is_chosen ? program->name.value : program->full_name());
+    throw base::Error("CLI0001", owner() + (selection_.programs.empty() ? " has no program to run" : " has several programs"),
+                      known.empty() ? help_if_none() : "name one of: " + base::join_words(known, ", "));
+  }
+
+  void filter_tests() {
+    const TestOptions& options = request_.tests;
+    Targets& tests = selection_.programs;
+    if (tests.empty()) throw base::Error("TST0002", owner() + " has no test", help_if_none());
+    std::vector<std::string> known_tags;
+    for (const Target* test : tests) base::append_new(known_tags, values_of(test->keys.tags));
+    const auto has_one_of = [](const Target* test, const std::vector<std::string>& tags) {
+      return std::ranges::any_of(test->keys.tags, [&](const Text& tag) { return std::ranges::count(tags, tag.value) > 0; });
+    };
+    std::erase_if(tests, [&](const Target* test) {
+      return (!options.tags.empty() && !has_one_of(test, options.tags)) || has_one_of(test, options.skipped_tags);
+    });
+    if (tests.empty()) {
+      const bool is_unknown = !options.tags.empty() && std::ranges::count(known_tags, options.tags.front()) == 0;
+      throw base::Error("TST0002", "the tags leave no test to run",
+                        is_unknown ? choices_for(options.tags.front(), known_tags, "give a test tags = [\"" + options.tags.front() + "\"]")
+                                   : "leave out a --tag or a --skip-tag");
+    }
+    if (options.shards > 1) keep_shard(tests);
+    added_ = {tests.begin(), tests.end()};
+  }
+
+  // By name, so that every machine deals them alike.
+  void keep_shard(Targets& tests) const {
+    std::map<std::string, const Target*> sorted;
+    for (const Target* test : std::exchange(tests, {})) sorted.emplace(test->full_name(), test);
+    size_t index = 0;
+    for (const auto& [name, test] : sorted) {
+      if (index++ % request_.tests.shards == request_.tests.shard - 1) tests.push_back(test);
+    }
+  }
+
+  // A program may load any plugin of its package. On Windows a plugin links with the first program.
+  void add_companions() {
+    for (const Target* test : Targets(selection_.programs)) {
+      for (const auto& [name, program] : test->started) add({program});
+    }
+    std::vector<const PackageTargets*> packages;
+    for (const Target* program : selection_.programs) base::append_new(packages, std::vector{program->siblings});
+    if (loads_all_plugins_) {
+      for (const Package* member : graph_.packages().chosen) base::append_new(packages, std::vector{&graph_.targets_of(*member)});
+    }
+    for (const PackageTargets* package : packages) {
+      const Targets plugins = package->programs_of(ProgramKind::Plugin);
+      const Targets bins = package->programs_of(ProgramKind::Bin);
+      if (!plugins.empty() && !bins.empty() && request_.platform.format == actions::Format::Pe) add({bins.front()});
+      add(plugins);
+    }
+  }
+
+  const TargetGraph& graph_;
+  const Request& request_;
+  ProgramKind kind_;
+  Selection selection_;
+  std::unordered_set<const Target*> added_;
+  bool loads_all_plugins_ = false;
+};
+
+}  // namespace
+
+Targets Selection::wanted() const {
+  Targets needed = libraries;
+  Targets linked = programs;
+  std::erase_if(linked, std::mem_fn(&Target::is_command));
+  for (const Target* program : linked) base::append(needed, program->dependencies);
+  Targets all = link_order(needed);
+  base::append(all, linked);
+  return all;
+}
+
+Selection select_targets(const TargetGraph& graph, const Request& request) {
+  if (request.only_binding) return {{&graph.targets_of(only_chosen(graph.packages())).native()}};
+  return Selector(graph, request).select();
+}
+
+Targets targets_named(const TargetGraph& graph, const std::string& name) {
+  Targets programs = called(graph.programs(), name);
+  if (!programs.empty()) return programs;
+  return called(graph.libraries(), name);
+}
+
+const Package& only_chosen(const Packages& packages) {
+  if (packages.chosen.size() == 1) return *packages.chosen.front();
+  if (packages.top().is_member && packages.chosen.size() == packages.members.size()) return packages.top();
+  throw base::Error("CLI0001", "this command works on one package, and the workspace has several",
+                    "start it in a member's folder, or name one with -p");
+}
+
+}  // namespace project

@@ -1,0 +1,27 @@
+// Which targets a request means.
+#pragma once
+
+#include "project/target_graph.h"
+
+namespace project {
+
+struct Selection {
+  Targets libraries;  // that are asked for themselves
+  Targets programs;   // those asked for, and then those that they start or load
+  Targets runs;       // the tests or benches among them that are to run
+
+  // The libraries that all of these need, each after its dependencies, and then the programs to link.
+  Targets wanted() const;
+};
+
+// Throws CLI0001 for a name that no manifest has, or a `run` that could mean several, and TST0002.
+Selection select_targets(const TargetGraph& graph, const Request& request);
+
+// The targets that "NAME" means among the chosen members, or "PACKAGE:NAME" anywhere. Programs come before
+// libraries of the same name.
+Targets targets_named(const TargetGraph& graph, const std::string& name);
+
+// Throws CLI0001 unless the command acts on one member.
+const Package& only_chosen(const Packages& packages);
+
+}  // namespace project
