@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(tenon VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS base/installation.cc version REGEX "version\\(\\) \\{")
+string(REGEX MATCH "[0-9][0-9.]+" version "${version}")
+project(tenon VERSION ${version} LANGUAGES CXX)
 
 option(TENON_TESTS "Build the tests" ON)
 option(TENON_WERROR "Treat compiler warnings as errors" OFF)

@@ -18,7 +18,8 @@ inline constexpr std::string_view toolchain_folder = "out/toolchain";
 inline constexpr std::string_view runtimes_folder = "out/runtime";  // zig's libc and libc++, by target
 inline constexpr std::string_view helpers_folder = "out/libexec";
 inline constexpr std::string_view inputs_folder = "out/in";  // exact inputs that have no other place
-// What is built for [build-dependencies], the same for every profile and platform. No profile has such a name.
+// What is built for [build-dependencies], the same for every profile and platform. No profile has such a
+// name.
 inline constexpr std::string_view build_tools_folder = "out/+host";
 inline constexpr std::string_view output_folder = sandbox::output_folder;
 
@@ -29,9 +30,9 @@ inline constexpr std::string_view audit_folder = ".audit";
 inline constexpr std::string_view needed_folder = "/@@needed/";
 
 // No profile may have the name of one of these.
-inline constexpr std::string_view fixed_folders[] = {packages_folder, trees_folder,        toolchain_folder,
-                                                     runtimes_folder, helpers_folder,      inputs_folder,
-                                                     output_folder,   sandbox::temp_folder, build_tools_folder};
+inline constexpr std::string_view fixed_folders[] = {
+    packages_folder, trees_folder,  toolchain_folder,     runtimes_folder,   helpers_folder,
+    inputs_folder,   output_folder, sandbox::temp_folder, build_tools_folder};
 
 inline std::string output_path(std::string_view name) { return base::join(output_folder, name); }
 

@@ -89,7 +89,8 @@ void annotate(project::Project& project, const project::Plan& plan) {
   writer.text(base::version()).text(project.request().profile).text(project.request().platform.name());
   for (const project::PackageFiles& files : plan.files) {
     for (const auto& [name, root] : files.roots()) {
-      if (root->tree && !name.starts_with(project::dependency_root_prefix)) write(source_root_of(files.package(), *root, project), writer);
+      if (root->tree && !name.starts_with(project::dependency_root_prefix))
+        write(source_root_of(files.package(), *root, project), writer);
     }
   }
   std::vector<project::Artifact> artifacts = plan.artifacts;

@@ -111,8 +111,8 @@ std::string write_dot(const Diagram& diagram) {
     for (const Diagram::Edge& edge : node.needs)
       text += fmt::format("  n{} -> n{}{};\n", i, edge.to,
                           edge.kind == "dev" || edge.kind == "build" ? " [style=dashed]"
-                          : edge.kind == "public" ? " [style=bold]"
-                                                  : "");
+                          : edge.kind == "public"                    ? " [style=bold]"
+                                                                     : "");
   }
   return text + "}\n";
 }

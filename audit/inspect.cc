@@ -59,8 +59,10 @@ class Inspector {
   void describe_run() {
     for (const Lineage::Use& use : lineage_.inputs(0)) {
       const File& file = audit_.files[use.file];
-      if (!file.maker || actions::product_of(audit_.steps[*file.maker].kind) != actions::Product::Binary) continue;
-      audit_.notes.push_back(fmt::format("A run made it with '{}'. The audit of that file lists its objects.", file.path));
+      if (!file.maker || actions::product_of(audit_.steps[*file.maker].kind) != actions::Product::Binary)
+        continue;
+      audit_.notes.push_back(
+          fmt::format("A run made it with '{}'. The audit of that file lists its objects.", file.path));
     }
   }
 

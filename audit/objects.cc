@@ -99,7 +99,8 @@ void Objects::add_archived(Index step) {
 
 Index Objects::add_taken(Index file, const std::string& member, const Defines& defines) {
   if (const auto known = known_.find({file, member}); known != known_.end()) return known->second;
-  if (const auto offered = offered_.find({file, member}); offered != offered_.end()) return add_member(file, offered->second);
+  if (const auto offered = offered_.find({file, member}); offered != offered_.end())
+    return add_member(file, offered->second);
   const Index index = add(file, member);
   if (member.empty()) return index;
   std::vector<std::string_view> named;
@@ -223,7 +224,8 @@ void Objects::add_offered() {
   for (const Lineage::Use& use : lineage_.uses()) {
     const size_t before = audit_.objects.size();
     add_made(use);
-    if (audit_.objects.size() == before && is_compiled(use.name) && product_of(use.file) != actions::Product::Archive)
+    if (audit_.objects.size() == before && is_compiled(use.name) &&
+        product_of(use.file) != actions::Product::Archive)
       audit_.objects[add(use.file, "")].note = offered_note;
   }
   add_offered_members(true, offered_note);

@@ -51,7 +51,7 @@ class Objects {
   const engine::Folders& folders_;
   Lineage& lineage_;
   Audit& audit_;
-  std::map<std::pair<Index, std::string>, Index> known_;  // by file and member
+  std::map<std::pair<Index, std::string>, Index> known_;           // by file and member
   std::map<std::pair<Index, std::string>, Lineage::Use> offered_;  // the members of our searched archives
   std::deque<base::MappedFile> mapped_;
   std::map<Index, std::optional<std::string_view>> bytes_;

@@ -17,11 +17,13 @@ auto nearest(const base::TextMap<Value>& map, std::string_view path) {
 
 }  // namespace
 
-Places::Places(const engine::Journal& journal, std::string_view output) : journal_(journal), context_(build_info_of(journal)) {
+Places::Places(const engine::Journal& journal, std::string_view output)
+    : journal_(journal), context_(build_info_of(journal)) {
   if (context_.source_roots.empty()) context_.source_roots.emplace_back();
   if (const auto made = context_.artifacts.find(output); made != context_.artifacts.end()) {
     const auto own = std::ranges::find_if(context_.source_roots, [&](const SourceRoot& source_root) {
-      return source_root.origin.kind == Origin::Kind::Package && source_root.origin.name == made->second.package;
+      return source_root.origin.kind == Origin::Kind::Package &&
+             source_root.origin.name == made->second.package;
     });
     if (own != context_.source_roots.end()) std::rotate(context_.source_roots.begin(), own, own + 1);
   }
@@ -30,7 +32,8 @@ Places::Places(const engine::Journal& journal, std::string_view output) : journa
   // `ctx.dependency_dir` shows a member where any other dependency lies.
   for (size_t i = 0; i < source_roots().size(); ++i) {
     const Origin& origin = source_roots()[i].origin;
-    if (origin.kind == Origin::Kind::Package) by_prefix_.emplace(base::join(actions::packages_folder, origin.name), i);
+    if (origin.kind == Origin::Kind::Package)
+      by_prefix_.emplace(base::join(actions::packages_folder, origin.name), i);
   }
   const std::string root = source_roots().front().origin.name;
   const auto gen = std::ranges::find_if(source_roots(), [&](const SourceRoot& source_root) {
@@ -65,7 +68,8 @@ RootedFile Places::in_source_root(std::string_view path) const {
   const auto found = nearest(by_prefix_, path);
   const size_t source_root = found == by_prefix_.end() ? top_ : found->second;
   const bool is_runtime = found != by_prefix_.end() && found->first == actions::runtimes_folder;
-  const std::optional<std::string_view> inner = base::below(found == by_prefix_.end() || is_runtime ? source_roots()[source_root].prefix : found->first, path);
+  const std::optional<std::string_view> inner = base::below(
+      found == by_prefix_.end() || is_runtime ? source_roots()[source_root].prefix : found->first, path);
   return {inner && source_root != host_ ? base::join(source_roots()[source_root].shown, *inner)
                                         : std::string(path),
           source_root};

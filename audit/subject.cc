@@ -22,7 +22,9 @@ struct Candidate {
   size_t journal = 0;
   std::string package_folder;  // absolute
 
-  bool is_called(const std::string& word) const { return word == artifact.name || word == artifact.package + ":" + artifact.name; }
+  bool is_called(const std::string& word) const {
+    return word == artifact.name || word == artifact.package + ":" + artifact.name;
+  }
 };
 
 // The outputs of one folder that some journal vouches for.
@@ -129,7 +131,9 @@ Subject find_subject(const engine::Folders& folders, const std::string& folder, 
   }
   // In a member's folder, that member's outputs come first.
   if (const std::string package = project::find_package(start); package != folders.root) {
-    const auto is_elsewhere = [&](const Candidate* candidate) { return candidate->package_folder != package; };
+    const auto is_elsewhere = [&](const Candidate* candidate) {
+      return candidate->package_folder != package;
+    };
     if (!std::ranges::all_of(named, is_elsewhere)) std::erase_if(named, is_elsewhere);
   }
   // What the last build made comes before what earlier ones did.
@@ -166,7 +170,10 @@ void require_unchanged(const Subject& subject, std::string_view bytes) {
 void require_unchanged(const engine::Folders& folders, const std::string& folder,
                        const std::vector<std::string>& names) {
   for (const Candidate& output : Outputs(folders, folder).all) {
-    if (names.empty() ? output.journal != 0 : std::ranges::none_of(names, [&](const std::string& name) { return output.is_called(name); })) continue;
+    if (names.empty() ? output.journal != 0 : std::ranges::none_of(names, [&](const std::string& name) {
+          return output.is_called(name);
+        }))
+      continue;
     const std::string file = folders.on_disk(output.path);
     const base::Digest found = base::Digest::of(base::MappedFile(file).bytes());
     if (found != output.digest && base::type_of(file) != base::FileType::Absent)

@@ -15,13 +15,17 @@ using Uses = std::vector<std::pair<const Target*, std::string>>;  // each with t
 
 // The [native] of a package that has none, and has no dependencies for it to pass on.
 bool is_nothing(const Target& target) {
-  return target.is_native() && !target.owner->has_native && (target.dependencies.empty() || !target.siblings->programs.empty() || target.siblings->libraries.size() > 1);
+  return target.is_native() && !target.owner->has_native &&
+         (target.dependencies.empty() || !target.siblings->programs.empty() ||
+          target.siblings->libraries.size() > 1);
 }
 
 // A package that is built for this machine too is drawn once.
 const Target* as_drawn(const Target* target, const project::TargetGraph& graph) {
   if (!target->owner->is_for_build) return target;
-  const auto is_twin = [&](const Target* other) { return &other->package() == &target->package() && other->table() == target->table(); };
+  const auto is_twin = [&](const Target* other) {
+    return &other->package() == &target->package() && other->table() == target->table();
+  };
   const Targets& others = target->program != nullptr ? graph.programs() : graph.libraries();
   const auto twin = std::ranges::find_if(others, is_twin);
   return twin == others.end() ? target : *twin;
@@ -59,7 +63,9 @@ Diagram draw(const project::TargetGraph& graph, const Targets& tops, const NextO
   }
   while (diagram.nodes.size() < found.size()) {
     const Target& target = *found[diagram.nodes.size()];
-    const std::string_view kind = target.program != nullptr ? traits_of(target.program->kind).artifact : target.is_shared() ? "shared-library" : "library";
+    const std::string_view kind = target.program != nullptr ? traits_of(target.program->kind).artifact
+                                  : target.is_shared()      ? "shared-library"
+                                                            : "library";
     Diagram::Node& node = diagram.nodes.emplace_back(std::string(kind), graph.label_of(target));
     for (const auto& [next, edge] : next_of(target)) node.needs.push_back({number_of(next), edge});
   }
@@ -82,25 +88,31 @@ std::optional<std::string> spelling_in(const project::ConfiguredPackage& owner, 
   const project::Package& package = owner.package();
   for (const project::VendorTree& tree : package.manifest.trees) {
     const std::string& place = tree.source.location().value;
-    const std::optional<std::string> folder = base::real_path(place.starts_with('/') ? place : base::join(package.folder, place));
-    if (const auto inner = folder ? base::below(*folder, file) : std::nullopt) return base::join("@" + tree.name.value, *inner);
+    const std::optional<std::string> folder =
+        base::real_path(place.starts_with('/') ? place : base::join(package.folder, place));
+    if (const auto inner = folder ? base::below(*folder, file) : std::nullopt)
+      return base::join("@" + tree.name.value, *inner);
   }
   const std::optional<std::string_view> inner = base::below(package.folder, file);
-  if (!inner || owner.files.own().tree->find(*inner).visibility == sandbox::Visibility::Hidden) return std::nullopt;
+  if (!inner || owner.files.own().tree->find(*inner).visibility == sandbox::Visibility::Hidden)
+    return std::nullopt;
   return std::string(*inner);
 }
 
 bool names(const project::Texts& patterns, const std::string& file, std::string_view below = {}) {
   return std::ranges::any_of(patterns, [&](const project::Text& pattern) {
     const std::optional<base::RelativePath> path = base::RelativePath::parse(pattern.value);
-    return path && base::path_matches(base::join(path->str(), below), file);
+    if (!path) return !below.empty();  // a folder above the package
+    return base::path_matches(base::join(path->str(), below), file);
   });
 }
 
 bool names_file(const Target& target, const std::string& file) {
   const project::Native& keys = target.keys;
-  return (names(keys.sources, file) && !names(keys.exclude, file)) || names(keys.data, file) || names(keys.command, file) || names(keys.archives, file) ||
-         (actions::is_header(file) && (names(keys.include, file, "**") || names(keys.private_include, file, "**"))) ||
+  return (names(keys.sources, file) && !names(keys.exclude, file)) || names(keys.data, file) ||
+         names(keys.command, file) || names(keys.archives, file) ||
+         (actions::is_header(file) &&
+          (names(keys.include, file, "**") || names(keys.private_include, file, "**"))) ||
          std::ranges::any_of(target.members, [&](const Target* member) { return names_file(*member, file); });
 }
 
@@ -122,7 +134,8 @@ Diagram diagram_of_users(const project::TargetGraph& graph, const Targets& used)
 Targets targets_with_file(const project::TargetGraph& graph, const std::string& file) {
   Targets all = all_targets(graph);
   const std::string& top = graph.top().package().folder;
-  if (file == base::join(top, project::manifest_name) || file == base::join(top, project::lock_name)) return all;
+  if (file == base::join(top, project::manifest_name) || file == base::join(top, project::lock_name))
+    return all;
   Targets found;
   for (const project::ConfiguredPackage& owner : graph.configured()) {
     const std::optional<std::string> spelt = spelling_in(owner, file);

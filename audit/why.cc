@@ -183,7 +183,8 @@ std::vector<Reason> reasons_of(const Journal& journal) {
     if (journal.entries[entry].changed == journal.build && !journal.entries[entry].links.empty())
       reasons.push_back({entry, Comparison(journal, places, entry).run()});
   }
-  // Entries are in the order in which the graph grew, which depends on timing. A maker comes before its users.
+  // Entries are in the order in which the graph grew, which depends on timing. A maker comes before its
+  // users.
   std::vector<uint32_t> depths(journal.entries.size());
   for (const Reason& reason : reasons) {
     for (const Journal::Source& input : journal.links(reason.entry).inputs) {

@@ -22,5 +22,4 @@ tenon_layer(base
     url.cc
   PRIVATE Boost::filesystem OpenSSL::Crypto ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tenon_base SYSTEM PUBLIC ${FMT_INCLUDE_DIR})
-set_source_files_properties(installation.cc PROPERTIES COMPILE_DEFINITIONS TENON_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(fmt_library.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -24,6 +24,7 @@ const std::string& libexec_folder() {
   return path;
 }
 
-const char* version() { return TENON_VERSION; }
+// CMakeLists.txt reads this line.
+const char* version() { return "0.1.0"; }
 
 }  // namespace base

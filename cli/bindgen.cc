@@ -41,15 +41,16 @@ int bindgen(const Options& options, Console& console) {
   const project::OutputBase output_base = open_output_base(options, console);
   const BindOptions& given = options.binding;
   const project::Binding binding = project::make_binding(
-      {header_for(options)},
-      {given.module.empty() ? module_for(options.word) : given.module}, project::Text{given.language},
+      {header_for(options)}, {given.module.empty() ? module_for(options.word) : given.module},
+      project::Text{given.language},
       given.library.empty() ? std::nullopt : std::optional(project::Text{given.library}));
   project::Request request = request_in(options, output_base.root());
   request.only_binding = binding;
   engine::State state(output_base.root(), output_base.state_path(std::string(actions::out_folder)), "");
   Session session(options, output_base, state, console, report);
   const int status = session.run(false, [&] {
-    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request),
+                             request);
     rules::Lowering lowering(project);
     const std::string* text = session.evaluate(lowering.bind());
     if (text == nullptr) return false;

@@ -85,9 +85,8 @@ std::string Console::excerpt(const base::Span& span, Style style) const {
                                  span.line, span.column);
   constexpr size_t most_read = size_t{32} << 20;
   const base::MappedFile file(folders_.on_disk(span.file));
-  const std::string content = base::mask_credentials(span.file == draft_.file
-                                                         ? std::string_view(draft_.text)
-                                                         : file.bytes().substr(0, most_read));
+  const std::string content = base::mask_credentials(
+      span.file == draft_.file ? std::string_view(draft_.text) : file.bytes().substr(0, most_read));
   std::string_view rest = base::without_bom(content);
   std::string_view line;
   for (uint32_t at = 0; at < span.line; ++at) line = base::pop_line(rest);

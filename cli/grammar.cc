@@ -19,10 +19,11 @@ class Grammar {
   void add_commands() {
     add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
         ->add_flag("--lib", options_.library, "A library with a test, not a program");
-    add_library_choice(add_build("build", project::Goal::Build, "Build into out/PROFILE/TRIPLE/",
-                                 "Programs or libraries to build; by default, every [bin] and library",
-                                 "tenon build\ntenon build -p net --features tls\ntenon build server --release\ntenon build --target "
-                                 "x86_64-windows-gnu\ntenon build --lib --shared"));
+    add_library_choice(add_build(
+        "build", project::Goal::Build, "Build into out/PROFILE/TRIPLE/",
+        "Programs or libraries to build; by default, every [bin] and library",
+        "tenon build\ntenon build -p net --features tls\ntenon build server --release\ntenon build --target "
+        "x86_64-windows-gnu\ntenon build --lib --shared"));
     add_build("run", project::Goal::Run, "Build a program and run it",
               "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
@@ -133,9 +134,12 @@ class Grammar {
   CLI::App* add_edit(const std::string& name, const std::string& description, const std::string& examples) {
     CLI::App* command = add_running(name, description, examples);
     command->add_option("NAME", options_.word, "The package or tree")->required()->type_name("");
-    CLI::Option* vendor = command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/");
-    CLI::Option* dev = command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")->excludes(vendor);
-    command->add_flag("--build", options_.source.build, "A package for the script's tools")->excludes(vendor, dev);
+    CLI::Option* vendor =
+        command->add_flag("--vendor", options_.source.vendor, "A source tree, reached as @NAME/");
+    CLI::Option* dev = command->add_flag("--dev", options_.source.dev, "A package for tests and benches only")
+                           ->excludes(vendor);
+    command->add_flag("--build", options_.source.build, "A package for the script's tools")
+        ->excludes(vendor, dev);
     add_list(command, "-p,--package", options_.request.packages, "NAME", "Edit this member's manifest");
     return command;
   }
@@ -190,7 +194,8 @@ class Grammar {
     command->add_option("--path", source.path, "A folder or an archive")
         ->type_name("PATH")
         ->excludes(git, url);
-    command->add_option("--subdir", source.subdir, "The folder to take, within the source")->type_name("PATH");
+    command->add_option("--subdir", source.subdir, "The folder to take, within the source")
+        ->type_name("PATH");
     command->add_flag("--optional", source.optional, "A dependency only when a feature turns it on");
     add_list(command, "--features", source.features, "A,B", "The dependency's features to turn on");
     std::vector<CLI::Option*> pins;
@@ -246,9 +251,12 @@ class Grammar {
 
   void add_package_choice(CLI::App* command) {
     project::FeatureOptions& features = options_.request.features;
-    add_list(command, "-p,--package", options_.request.packages, "NAME", "Act on this member of the workspace; may be repeated");
+    add_list(command, "-p,--package", options_.request.packages, "NAME",
+             "Act on this member of the workspace; may be repeated");
     add_list(command, "--features", features.names, "A,B", "Turn these features on");
-    command->add_flag_callback("--no-default-features", [&features] { features.with_defaults = false; }, "Leave the default features off");
+    command->add_flag_callback(
+        "--no-default-features", [&features] { features.with_defaults = false; },
+        "Leave the default features off");
     command->add_flag("--all-features", features.all, "Turn every feature on");
   }
 
@@ -342,10 +350,16 @@ class Grammar {
         ->type_name("");
     command = add_build("graph", project::Goal::Build, "Print the graph of packages, targets or steps",
                         "With --targets or --actions: only what these programs need",
-                        "tenon graph\ntenon graph --users net:client src/url.c\ntenon graph --actions --format dot | dot -Tsvg >steps.svg");
-    CLI::Option* steps = command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
-    CLI::Option* targets = command->add_flag("--targets", audit.targets, "The libraries, programs and tests")->excludes(steps);
-    command->add_option("--users", audit.users, "The targets that use these targets or files")->type_name("NAME|PATH")->take_all()->excludes(steps, targets);
+                        "tenon graph\ntenon graph --users net:client src/url.c\ntenon graph --actions "
+                        "--format dot | dot -Tsvg >steps.svg");
+    CLI::Option* steps =
+        command->add_flag("--actions", audit.actions, "The steps of a build, not the packages");
+    CLI::Option* targets =
+        command->add_flag("--targets", audit.targets, "The libraries, programs and tests")->excludes(steps);
+    command->add_option("--users", audit.users, "The targets that use these targets or files")
+        ->type_name("NAME|PATH")
+        ->take_all()
+        ->excludes(steps, targets);
     add_format(command, {"text", "dot", "json"});
     add_library_choice(command);
   }
@@ -392,8 +406,8 @@ class Grammar {
     add_library_choice(watch);
     add_library_choice(add_build("build", project::Goal::Build, "Build at each change, which is the default",
                                  programs, "tenon watch build server", watch));
-    add_test_options(add_build("test", project::Goal::Test, "Test at each change", "Tests to run; by default, all",
-                        "tenon watch test", watch));
+    add_test_options(add_build("test", project::Goal::Test, "Test at each change",
+                               "Tests to run; by default, all", "tenon watch test", watch));
   }
 
   void add_reference_commands() {

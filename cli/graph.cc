@@ -13,7 +13,9 @@ namespace cli {
 namespace {
 
 // `answer` gives the text for standard output, or nullopt if something that it needs has failed.
-int print_about_project(const Options& options, const std::function<std::optional<std::string>(Session&, project::Project&)>& answer) {
+int print_about_project(
+    const Options& options,
+    const std::function<std::optional<std::string>(Session&, project::Project&)>& answer) {
   require_one_target(options);
   // Standard output holds only the answer, so whatever must be fetched first is told in words.
   Options in_words = options;
@@ -25,7 +27,8 @@ int print_about_project(const Options& options, const std::function<std::optiona
   Session session(options, builder.output_base(), state, progress, builder.report());
   return session.run(false, [&] {
     const project::Request request = builder.request_for(options.targets.front(), library_asked(options));
-    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request),
+                             request);
     const std::optional<std::string> text = answer(session, project);
     progress.live("");
     if (text) Console::answer(*text);
@@ -46,7 +49,8 @@ project::Targets targets_meant(const project::TargetGraph& graph, const Options&
       const std::string given = path_given(options, word);
       const std::string file = base::weakly_canonical(given).value_or(given);
       if (base::type_of(file) == base::FileType::Absent && word.find_first_of("/.") == std::string::npos)
-        throw base::Error("CLI0001", "there is no target or file '" + word + "'", "`tenon graph --targets` lists the targets");
+        throw base::Error("CLI0001", "there is no target or file '" + word + "'",
+                          "`tenon graph --targets` lists the targets");
       found = audit::targets_with_file(graph, file);
     }
     base::append(all, found);
@@ -58,13 +62,15 @@ project::Targets targets_asked(const project::TargetGraph& graph, const project:
   const project::Selection selection = project::select_targets(graph, request);
   project::Targets tops = selection.programs;
   if (request.names.empty()) {
-    for (const project::Package* member : graph.packages().chosen) base::append_new(tops, graph.targets_of(*member).programs);
+    for (const project::Package* member : graph.packages().chosen)
+      base::append_new(tops, graph.targets_of(*member).programs);
   }
   base::append(tops, selection.libraries);
   return tops;
 }
 
-std::optional<audit::Diagram> diagram_asked(const Options& options, Session& session, project::Project& project) {
+std::optional<audit::Diagram> diagram_asked(const Options& options, Session& session,
+                                            project::Project& project) {
   if (options.audit.actions) {
     const rules::Lowering lowering(project);
     const rules::Lowered* lowered = session.evaluate(lowering.lowered());
@@ -85,26 +91,33 @@ std::optional<audit::Diagram> diagram_asked(const Options& options, Session& ses
 }  // namespace
 
 int graph(const Options& options, Console& console) {
-  return print_about_project(options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
-    const std::optional<audit::Diagram> diagram = diagram_asked(options, session, project);
-    if (!diagram) return std::nullopt;
-    if (options.audit.format == "dot") return audit::write_dot(*diagram);
-    return options.audit.format == "json" || console.is_json() ? audit::write_json(*diagram) : audit::write_tree(*diagram);
-  });
+  return print_about_project(
+      options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
+        const std::optional<audit::Diagram> diagram = diagram_asked(options, session, project);
+        if (!diagram) return std::nullopt;
+        if (options.audit.format == "dot") return audit::write_dot(*diagram);
+        return options.audit.format == "json" || console.is_json() ? audit::write_json(*diagram)
+                                                                   : audit::write_tree(*diagram);
+      });
 }
 
 int list_tests(const Options& options, Console& console) {
-  return print_about_project(options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
-    const project::TargetGraph* graph = session.evaluate(project.targets());
-    if (graph == nullptr) return std::nullopt;
-    std::string text;
-    for (const project::Target* test : project::select_targets(*graph, project.request()).runs) {
-      text += console.is_json() ? Console::event("listed").text("name", test->name.value).text("package", test->package().name()).texts("tags", values_of(test->keys.tags)).str()
-                                : graph->label_of(*test);
-      text += '\n';
-    }
-    return text;
-  });
+  return print_about_project(
+      options, [&](Session& session, project::Project& project) -> std::optional<std::string> {
+        const project::TargetGraph* graph = session.evaluate(project.targets());
+        if (graph == nullptr) return std::nullopt;
+        std::string text;
+        for (const project::Target* test : project::select_targets(*graph, project.request()).runs) {
+          text += console.is_json() ? Console::event("listed")
+                                          .text("name", test->name.value)
+                                          .text("package", test->package().name())
+                                          .texts("tags", values_of(test->keys.tags))
+                                          .str()
+                                    : graph->label_of(*test);
+          text += '\n';
+        }
+        return text;
+      });
 }
 
 }  // namespace cli

@@ -27,7 +27,9 @@ struct Editing {
   std::string text;
 
   std::string path() const { return base::join(session.engine().root(), file); }
-  project::Manifest parse(const std::string& manifest) const { return project::parse_manifest(manifest, file); }
+  project::Manifest parse(const std::string& manifest) const {
+    return project::parse_manifest(manifest, file);
+  }
 
   // As it would be with this text in the manifest, which is also where faults point.
   project::Request with_draft(std::string manifest) const {
@@ -40,7 +42,9 @@ struct Editing {
 // The folder of the member that -p names, or else of the one that the command starts in.
 std::string folder_to_edit(const project::Request& request, engine::Engine& engine) {
   if (request.packages.empty()) return request.start;
-  if (request.packages.size() > 1) throw base::Error("CLI0001", "-p is given twice, and one manifest is edited", "run the command once for each");
+  if (request.packages.size() > 1)
+    throw base::Error("CLI0001", "-p is given twice, and one manifest is edited",
+                      "run the command once for each");
   const project::Manifest top = project::read_root_manifest(engine, request);
   if (top.name.value == request.packages.front()) return "";
   std::vector<std::string> known;
@@ -79,7 +83,8 @@ std::vector<project::KeyPath> tables_with(const project::Manifest& manifest, con
   if (has(manifest.dependencies)) tables.push_back({"dependencies"});
   if (has(manifest.dev_dependencies)) tables.push_back({"dev-dependencies"});
   if (has(manifest.build_dependencies)) tables.push_back({"build-dependencies"});
-  if (!manifest.has_package && has(manifest.workspace->dependencies)) tables.push_back({"workspace", "dependencies"});
+  if (!manifest.has_package && has(manifest.workspace->dependencies))
+    tables.push_back({"workspace", "dependencies"});
   if (has(manifest.trees)) tables.push_back({"native", "vendor"});
   return tables;
 }
@@ -87,17 +92,22 @@ std::vector<project::KeyPath> tables_with(const project::Manifest& manifest, con
 project::KeyPath table_for(const SourceOptions& given, const project::Manifest& manifest) {
   if (!manifest.has_package) {
     if (!given.vendor && !given.dev && !given.build && !given.optional) return {"workspace", "dependencies"};
-    throw base::Error("CLI0001", "the top of this workspace is no package", "name a member with -p, or start the command in its folder");
+    throw base::Error("CLI0001", "the top of this workspace is no package",
+                      "name a member with -p, or start the command in its folder");
   }
   if (given.vendor) return {"native", "vendor"};
   return {given.dev ? "dev-dependencies" : given.build ? "build-dependencies" : "dependencies"};
 }
 
-bool has_source(const SourceOptions& given) { return !given.url.empty() || !given.git.empty() || !given.path.empty(); }
+bool has_source(const SourceOptions& given) {
+  return !given.url.empty() || !given.git.empty() || !given.path.empty();
+}
 
 bool is_in_workspace_table(const std::string& name, const Editing& editing) {
   const project::Manifest top = project::read_root_manifest(editing.session.engine(), editing.request);
-  return top.workspace && std::ranges::any_of(top.workspace->dependencies, [&](const project::Dependency& each) { return each.name.value == name; });
+  return top.workspace &&
+         std::ranges::any_of(top.workspace->dependencies,
+                             [&](const project::Dependency& each) { return each.name.value == name; });
 }
 
 // `source` is an inline table.
@@ -105,8 +115,10 @@ std::string with_dependency_keys(std::string source, const SourceOptions& given)
   std::vector<std::string> features;
   features.reserve(given.features.size());
   for (const std::string& feature : given.features) features.push_back(project::toml_string(feature));
-  return source.insert(source.size() - 2, std::string(given.optional ? ", optional = true" : "") +
-                       (features.empty() ? "" : ", features = [" + base::join_words(features, ", ") + "]"));
+  return source.insert(
+      source.size() - 2,
+      std::string(given.optional ? ", optional = true" : "") +
+          (features.empty() ? "" : ", features = [" + base::join_words(features, ", ") + "]"));
 }
 
 Source source_for(const Options& options, std::string_view folder) {
@@ -145,9 +157,13 @@ int add(const Options& options, Console& console) {
                         fmt::format("edit its line, or run `tenon remove {}` first", name));
     }
     actions::Registry& registry = editing.session.registry();
-    const bool inherits = !has_source(options.source) && !options.source.vendor && is_in_workspace_table(name, editing);
+    const bool inherits =
+        !has_source(options.source) && !options.source.vendor && is_in_workspace_table(name, editing);
     Source source = inherits ? Source() : source_for(options, base::parent(editing.path()));
-    const auto entry = [&] { return with_dependency_keys(inherits ? "{ workspace = true }" : project::spell_source(source), options.source); };
+    const auto entry = [&] {
+      return with_dependency_keys(inherits ? "{ workspace = true }" : project::spell_source(source),
+                                  options.source);
+    };
     const auto edited = [&] { return project::with_entry(editing.text, table, name, entry()); };
     editing.parse(editing.with_draft(edited()).draft->text);
     if (source.kind == Source::Kind::Url) {
@@ -173,16 +189,19 @@ int remove(const Options& options, Console& console) {
     const std::string& name = options.word;
     std::vector<project::KeyPath> tables = tables_with(editing.parse(editing.text), name);
     if (options.source.vendor || options.source.dev || options.source.build) {
-      std::erase_if(tables,
-                    [&](const project::KeyPath& table) { return table != table_for(options.source, editing.parse(editing.text)); });
+      std::erase_if(tables, [&](const project::KeyPath& table) {
+        return table != table_for(options.source, editing.parse(editing.text));
+      });
     }
     if (tables.empty()) {
-      throw base::Error("CLI0001", fmt::format("the manifest has no dependency or tree '{}'", name),
-                        "name an entry of [dependencies], [dev-dependencies], [build-dependencies] or [native.vendor]");
+      throw base::Error(
+          "CLI0001", fmt::format("the manifest has no dependency or tree '{}'", name),
+          "name an entry of [dependencies], [dev-dependencies], [build-dependencies] or [native.vendor]");
     }
     const std::string edited = project::without_entry(editing.text, tables.front(), name);
     const project::Request request = editing.with_draft(edited);
-    project::Project project(editing.session.registry(), project::read_root_manifest(editing.session.engine(), request), request);
+    project::Project project(editing.session.registry(),
+                             project::read_root_manifest(editing.session.engine(), request), request);
     const project::Packages* packages = editing.session.evaluate(project.packages());
     if (packages == nullptr) return false;
     save_lock(*packages, project.sources().lock());

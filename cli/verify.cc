@@ -62,7 +62,8 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
   Session session(options, builder.output_base(), state, console, builder.report(),
                   {audit::journals_in(folder), true, listen});
   const int status = session.run(false, [&] {
-    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request), request);
+    project::Project project(session.registry(), project::read_root_manifest(session.engine(), request),
+                             request);
     const rules::Lowering lowering(project);
     const rules::Lowered* lowered = session.evaluate(lowering.lowered());
     return lowered != nullptr &&

@@ -120,14 +120,18 @@ std::string first_part_of(const base::Fd& file) {
 std::string status_and_output(std::string_view line) {
   const base::MemoryFile output;
   const base::MemoryFile errors;
-  const int status = base::Process({base::shell_words(line), base::environment_variables(), {{STDOUT_FILENO, output.fd()}, {STDERR_FILENO, errors.fd()}}}).wait();
+  const int status = base::Process({base::shell_words(line),
+                                    base::environment_variables(),
+                                    {{STDOUT_FILENO, output.fd()}, {STDERR_FILENO, errors.fd()}}})
+                         .wait();
   return std::to_string(status) + "\n" + (status == 0 ? output : errors).text();
 }
 
 }  // namespace
 
 std::optional<std::string> current_value(const std::string& variable) {
-  if (variable.starts_with(command_variable)) return status_and_output(std::string_view(variable).substr(command_variable.size()));
+  if (variable.starts_with(command_variable))
+    return status_and_output(std::string_view(variable).substr(command_variable.size()));
   if (variable == cpu_variable) return processor();
   if (variable == folder_variable) return base::real_path(".");
   if (variable == glibc_variable) return gnu_get_libc_version();

@@ -4,7 +4,8 @@
 
 namespace project {
 
-ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build, bool is_chosen, const Request& request) {
+ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build, bool is_chosen,
+                                    const Request& request) {
   const Package& package = files.package();
   const actions::Platform& platform = is_for_build ? actions::host_platform : request.platform;
   ConfiguredPackage configured{.files = files,
@@ -17,7 +18,8 @@ ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build
   return configured;
 }
 
-LibraryKeys library_keys(const ConfiguredPackage& owner, const Layered<Native>& table, const Request& request) {
+LibraryKeys library_keys(const ConfiguredPackage& owner, const Layered<Native>& table,
+                         const Request& request) {
   const Manifest& manifest = owner.package().manifest;
   LibraryKeys library{add_up(manifest, table, owner.layers)};
   const bool can_share = !owner.platform.is_static() && !owner.is_for_build;
@@ -29,7 +31,8 @@ LibraryKeys library_keys(const ConfiguredPackage& owner, const Layered<Native>& 
                            !request.only_binding && loads_own_library(library.keys);
     if (library.implies_form) library.form = Library::Shared;
   }
-  if (is_shared || library.form == Library::Shared) library.keys = add_up(manifest, table, owner.layers, true);
+  if (is_shared || library.form == Library::Shared)
+    library.keys = add_up(manifest, table, owner.layers, true);
   library.keys.shared = is_shared;
   return library;
 }

@@ -30,9 +30,11 @@ struct ConfiguredPackage {
 };
 
 // Before its script has run.
-ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build, bool is_chosen, const Request& request);
+ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build, bool is_chosen,
+                                    const Request& request);
 
-LibraryKeys library_keys(const ConfiguredPackage& owner, const Layered<Native>& table, const Request& request);
+LibraryKeys library_keys(const ConfiguredPackage& owner, const Layered<Native>& table,
+                         const Request& request);
 
 // Whether one of its modules loads the library at run time.
 bool loads_own_library(const Native& keys);

@@ -28,11 +28,13 @@ class CycleCheck {
     for (const auto& [next, span] : edges_of(node)) {
       if (done_.contains(next)) continue;
       std::string cycle;
-      for (auto at = std::ranges::find(path_, next); at != path_.end(); ++at) cycle += name_of_(**at) + " -> ";
+      for (auto at = std::ranges::find(path_, next); at != path_.end(); ++at)
+        cycle += name_of_(**at) + " -> ";
       if (!cycle.empty())
         throw base::Error("PKG0010", plural_ + " form a cycle: " + cycle + name_of_(*next), help_, span);
       if (path_.size() >= deepest)
-        throw base::Error("PKG0010", plural_ + " go more than " + std::to_string(deepest) + " deep", "flatten them", span);
+        throw base::Error("PKG0010", plural_ + " go more than " + std::to_string(deepest) + " deep",
+                          "flatten them", span);
       visit(*next, edges_of);
     }
     path_.pop_back();

@@ -15,7 +15,8 @@ std::vector<const Dependency*> dependencies_of(const Package& package) {
   return all;
 }
 
-void FeatureResolver::start(const PackageList& members, const PackageList& chosen, const FeatureOptions& options) {
+void FeatureResolver::start(const PackageList& members, const PackageList& chosen,
+                            const FeatureOptions& options) {
   for (const Package* member : options.with_defaults ? members : chosen) {
     ask(*member, "");
     if (options.with_defaults) ask(*member, default_feature);
@@ -30,7 +31,8 @@ void FeatureResolver::start(const PackageList& members, const PackageList& chose
   }
 }
 
-void FeatureResolver::ask_named(const std::string& name, const PackageList& members, const PackageList& chosen) {
+void FeatureResolver::ask_named(const std::string& name, const PackageList& members,
+                                const PackageList& chosen) {
   const FeatureItem item = parse_feature_item({name});
   bool is_known = false;
   std::vector<std::string> known;
@@ -50,15 +52,18 @@ void FeatureResolver::ask_named(const std::string& name, const PackageList& memb
     is_known = true;
   }
   if (is_known || name == default_feature) return;
-  throw base::Error("PKG0020", chosen.size() == 1 ? fmt::format("the package '{}' has no feature '{}'", chosen.front()->name(), name)
-                                                  : fmt::format("no member has the feature '{}'", name),
+  throw base::Error("PKG0020",
+                    chosen.size() == 1
+                        ? fmt::format("the package '{}' has no feature '{}'", chosen.front()->name(), name)
+                        : fmt::format("no member has the feature '{}'", name),
                     choices_for(name, known, "declare it under [features]"));
 }
 
 void FeatureResolver::use(const Dependency& dependency) {
   const std::string& name = dependency.name.value;
   asked_.emplace_back(name, Text());
-  if (dependency.default_features.value_or(true)) asked_.emplace_back(name, Text{std::string(default_feature)});
+  if (dependency.default_features.value_or(true))
+    asked_.emplace_back(name, Text{std::string(default_feature)});
   for (const Text& feature : dependency.features) asked_.emplace_back(name, feature);
 }
 
@@ -74,7 +79,8 @@ void FeatureResolver::apply(const FeatureItem& item, const Package& package) {
       if (turned_on_.insert(dependency).second) use(*newly_on_.emplace_back(&package, dependency).second);
     }
     if (!is_on(*dependency)) continue;
-    for (const Text& feature : std::exchange(if_turned_on_[dependency], {})) asked_.emplace_back(item.dependency, feature);
+    for (const Text& feature : std::exchange(if_turned_on_[dependency], {}))
+      asked_.emplace_back(item.dependency, feature);
   }
 }
 
@@ -88,7 +94,8 @@ void FeatureResolver::step(const Package& package) {
       if (!dependency->is_optional) use(*dependency);
     }
   } else if (name.value != default_feature || find_feature(features, name.value) != nullptr) {
-    for (const FeatureItem& item : require_feature(features, name, fmt::format("the package '{}'", package.name())).items)
+    for (const FeatureItem& item :
+         require_feature(features, name, fmt::format("the package '{}'", package.name())).items)
       apply(item, package);
   }
 }

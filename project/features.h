@@ -26,15 +26,20 @@ class FeatureResolver {
   const std::string* next_package() const { return asked_.empty() ? nullptr : &asked_.front().first; }
   // Throws PKG0020.
   void step(const Package& package);
-  // The optional dependencies that were turned on since the last call, which must be read before the next step.
+  // The optional dependencies that were turned on since the last call, which must be read before the next
+  // step.
   using Uses = std::vector<std::pair<const Package*, const Dependency*>>;
   Uses take_turned_on() { return std::exchange(newly_on_, {}); }
 
   std::vector<std::string> features_of(const Package& package) const;
-  bool is_on(const Dependency& dependency) const { return !dependency.is_optional || turned_on_.contains(&dependency); }
+  bool is_on(const Dependency& dependency) const {
+    return !dependency.is_optional || turned_on_.contains(&dependency);
+  }
 
  private:
-  void ask(const Package& package, std::string_view feature) { asked_.emplace_back(package.name(), Text{std::string(feature)}); }
+  void ask(const Package& package, std::string_view feature) {
+    asked_.emplace_back(package.name(), Text{std::string(feature)});
+  }
   void ask_named(const std::string& name, const PackageList& members, const PackageList& chosen);
   void use(const Dependency& dependency);
   void apply(const FeatureItem& item, const Package& package);

@@ -164,10 +164,10 @@ ResolvedFlags resolve_flags(const PackageFiles& files, const Texts& flags, Flags
 }
 
 std::vector<std::pair<const Texts*, FlagsOf>> flag_lists(const Native& native) {
-  std::vector<std::pair<const Texts*, FlagsOf>> lists{{&native.flags, FlagsOf::Compile}, {&native.c_flags, FlagsOf::Compile}, {&native.cxx_flags, FlagsOf::Compile},
-                                                      {&native.link_flags, FlagsOf::Link},
-                                                      {&native.d_flags, FlagsOf::D},
-                                                      {&native.pascal_flags, FlagsOf::Pascal}};
+  std::vector<std::pair<const Texts*, FlagsOf>> lists{
+      {&native.flags, FlagsOf::Compile},     {&native.c_flags, FlagsOf::Compile},
+      {&native.cxx_flags, FlagsOf::Compile}, {&native.link_flags, FlagsOf::Link},
+      {&native.d_flags, FlagsOf::D},         {&native.pascal_flags, FlagsOf::Pascal}};
   for (const FileRule& rule : native.files) lists.emplace_back(&rule.flags, FlagsOf::Compile);
   return lists;
 }

@@ -21,7 +21,8 @@ Manifest read_root_manifest(engine::Engine& engine, const Request& request) {
   return top;
 }
 
-Manifest read_member_manifest(const std::string& folder, const Manifest& top, engine::Engine& engine, const Request& request) {
+Manifest read_member_manifest(const std::string& folder, const Manifest& top, engine::Engine& engine,
+                              const Request& request) {
   Manifest member = read_in_workspace(folder, engine, request);
   refuse_top_settings(member);
   inherit(member, &top, folder);
@@ -39,16 +40,22 @@ std::optional<std::string> DependencyManifests::text_in(const Package& package, 
   return engine_.read(file, toml_limit);
 }
 
-const Manifest* DependencyManifests::workspace_in(const Package& package, const std::string& folder, const std::string& shown) {
+const Manifest* DependencyManifests::workspace_in(const Package& package, const std::string& folder,
+                                                  const std::string& shown) {
   const std::pair key(package.fetched_from, folder);
   auto known = tops_.find(key);
   if (known == tops_.end()) {
     const std::string file = base::join(shown, manifest_name);
-    const bool counts = package.is_fetched() ||
+    const bool counts =
+        package.is_fetched() ||
         (engine_.reads().stamp(base::join(folder, manifest_name)).type == base::FileType::File &&
          may_govern(base::join(folder, manifest_name), base::join(package.folder, manifest_name)));
     const std::optional<std::string> text = counts ? text_in(package, folder) : std::nullopt;
-    known = tops_.emplace(key, text && parse_workspace(*text, file) ? std::optional(parse_manifest(*text, file)) : std::nullopt).first;
+    known =
+        tops_
+            .emplace(key, text && parse_workspace(*text, file) ? std::optional(parse_manifest(*text, file))
+                                                               : std::nullopt)
+            .first;
   }
   return known->second ? &*known->second : nullptr;
 }
@@ -63,8 +70,9 @@ std::optional<Manifest> DependencyManifests::read(const Package& package) {
   std::string folder = own;
   while (top == nullptr && !folder.empty() && folder != "/") {
     folder = std::string(base::parent(folder));
-    top = workspace_in(package, folder, fetched != nullptr ? base::join(package.shown, base::relative_to(own, folder))
-                                                           : base::relative_to(engine_.root(), folder));
+    top = workspace_in(package, folder,
+                       fetched != nullptr ? base::join(package.shown, base::relative_to(own, folder))
+                                          : base::relative_to(engine_.root(), folder));
     if (top != nullptr && !lists_member(*top->workspace, *base::below(folder, own))) top = nullptr;
   }
   inherit(manifest, top, *base::below(folder, own));

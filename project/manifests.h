@@ -12,7 +12,8 @@ namespace project {
 Manifest read_root_manifest(engine::Engine& engine, const Request& request);
 
 // `folder` is one of `member_folders(top)`.
-Manifest read_member_manifest(const std::string& folder, const Manifest& top, engine::Engine& engine, const Request& request);
+Manifest read_member_manifest(const std::string& folder, const Manifest& top, engine::Engine& engine,
+                              const Request& request);
 
 // A dependency may be a member of another workspace, on this machine or in the repository that it came from.
 class DependencyManifests {

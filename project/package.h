@@ -19,14 +19,14 @@ struct Edge {
 
 struct Package {
   Manifest manifest;
-  engine::TreeSource source;  // a LocalTree or a ProducedTree
-  std::string folder;         // absolute; of a local package, with no link in it
-  std::string shown;          // the same from the top, as the user would name it; empty for the top
-  bool is_member = false;     // a package that is built on its own is the one member of its workspace
-  const Source* named = nullptr;     // where a manifest says that it is; null for a member
-  const Source* declared = nullptr;  // the same without the top's [override]
+  engine::TreeSource source;          // a LocalTree or a ProducedTree
+  std::string folder;                 // absolute; of a local package, with no link in it
+  std::string shown;                  // the same from the top, as the user would name it; empty for the top
+  bool is_member = false;             // a package that is built on its own is the one member of its workspace
+  const Source* named = nullptr;      // where a manifest says that it is; null for a member
+  const Source* declared = nullptr;   // the same without the top's [override]
   const Package* named_by = nullptr;  // whose manifest has `named`
-  std::string fetched_from;          // see Sources::Identity::tree
+  std::string fetched_from;           // see Sources::Identity::tree
 
   std::vector<std::string> features;  // those that are on, in the order of its manifest
   // Without the optional ones that are off.

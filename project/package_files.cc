@@ -24,24 +24,48 @@ constexpr const char* outside_help =
     "name what lies outside under [dependencies], or as a tree: NAME = { path = \"...\" } under "
     "[native.vendor]";
 
-// The patterns of the package's own files that its manifest has, for any platform.
-std::vector<std::string> patterns_in(const Manifest& manifest) {
-  std::vector<std::string> patterns;
+template <class Visit>
+void for_each_layer(const Manifest& manifest, const Visit& visit) {
   const auto add = [&](const Layered<Native>& layers) {
-    for (const auto& [name, native] : layers) {
-      Texts named;
-      for (const Texts* texts : {&native.sources, &native.headers, &native.archives, &native.data, &native.command})
-        base::append(named, *texts);
-      for (const Dylib& dylib : native.dylibs)
-        named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
-      for (const Text& text : named)
-        patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
-    }
+    for (const auto& [name, native] : layers) visit(native);
   };
   std::ranges::for_each(manifest.defaults, add);
   add(manifest.native);
   for (const LibraryTable& library : manifest.libraries) add(library.layers);
   for (const Program& program : manifest.programs) add(program.layers);
+}
+
+// 2 for "../..", and 0 for a path that is anything else.
+size_t levels_up(std::string_view path) {
+  const std::vector<std::string> names = base::split(path, "/");
+  return !path.starts_with('/') && std::ranges::count(names, "..") == std::ssize(names) ? names.size() : 0;
+}
+
+// As commands name it. A package whose headers are found from above needs the folders above it.
+std::string path_of(const Package& package) {
+  if (package.is_member || package.is_top()) return package.shown;
+  bool looks_above = false;
+  for_each_layer(package.manifest, [&](const Native& native) {
+    for (const Texts* folders : {&native.include, &native.private_include})
+      looks_above |= std::ranges::any_of(*folders, [](const Text& folder) { return levels_up(folder.value) > 0; });
+  });
+  const std::string path = base::join(actions::packages_folder, package.name());
+  return looks_above ? base::join(path + "@", package.manifest.folder_in_workspace) : path;
+}
+
+// The patterns of the package's own files that its manifest has, for any platform.
+std::vector<std::string> patterns_in(const Manifest& manifest) {
+  std::vector<std::string> patterns;
+  for_each_layer(manifest, [&](const Native& native) {
+      Texts named;
+      for (const Texts* texts :
+           {&native.sources, &native.headers, &native.archives, &native.data, &native.command})
+        base::append(named, *texts);
+      for (const Dylib& dylib : native.dylibs)
+        named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
+      for (const Text& text : named)
+        patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
+  });
   for (const VendorTree& tree : manifest.trees) {
     if (const auto path = base::RelativePath::parse(tree.source.location().value))
       patterns.push_back(base::join(path->str(), "**"));
@@ -126,12 +150,21 @@ std::string_view tree_named_by(std::string_view path) {
 
 PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const std::string& gen_path)
     : package_(&package) {
-  Root own{.path = package.is_member || package.is_top() ? package.shown : base::join(actions::packages_folder, package.name()),
+  Root own{.path = path_of(package),
            .label = package.shown,
            .disk = package.folder,
            .source = files_of(package, engine),
            .foreign = package.is_fetched()};
   own.tree = engine.open(own.source);
+  std::string_view path = own.path;
+  std::string_view disk = own.disk;
+  std::string label = own.label;
+  for (size_t left = base::split(package.manifest.folder_in_workspace, "/").size(); left > 0; --left) {
+    path = base::parent(path);
+    disk = base::parent(disk);
+    above_.push_back(std::make_shared<const Root>(Root{"..", std::string(path), label += "/..",
+        package.is_member ? std::string(disk) : engine.folders().on_disk(path), engine::AssembledTree{}, own.foreign}));
+  }
   roots_[""] = std::make_shared<const Root>(std::move(own));
   const auto add = [&](const std::string& name, const std::string& path, bool foreign) {
     roots_[name] = std::make_shared<const Root>(
@@ -211,6 +244,15 @@ RootedPath PackageFiles::folder(const Text& text) const {
            fmt::format("look in {}; an archive's single top folder is dropped", place.root->path));
   }
   return place;
+}
+
+RootedPath PackageFiles::include_folder(const Text& text) const {
+  const size_t levels = levels_up(text.value);
+  return levels > 0 && levels <= above_.size() ? RootedPath{above_[levels - 1].get()} : folder(text);
+}
+
+bool PackageFiles::is_above(const RootedPath& folder) const {
+  return std::ranges::any_of(above_, [&](const auto& root) { return root.get() == folder.root; });
 }
 
 RootedPath PackageFiles::file(const Text& text) const {

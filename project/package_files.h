@@ -84,6 +84,10 @@ class PackageFiles {
   RootedPath parse(const Text& text) const;
   RootedPath folder(const Text& text) const;
   RootedPath file(const Text& text) const;
+  // A member of a workspace may also name a folder above its own, as "..". In that folder, a compile finds
+  // only the member's files.
+  RootedPath include_folder(const Text& text) const;
+  bool is_above(const RootedPath& folder) const;
   // The files that match, which must be some. A tree that is not known yet gives none.
   using Names = engine::SourceTree::Names;
   std::vector<RootedPath> glob(const Text& pattern, Names names = Names::One) const;
@@ -109,6 +113,7 @@ class PackageFiles {
  private:
   const Package* package_;
   Roots roots_;
+  std::vector<std::shared_ptr<const Root>> above_;  // the nearest first; none is open
 };
 
 }  // namespace project

@@ -18,7 +18,8 @@ namespace {
 
 // Dev-dependencies are no part of it: one may depend on the package, whose tests are not the package.
 void refuse_cycles(const std::deque<Package>& packages) {
-  CycleCheck<Package> check("dependencies", "remove one of them, or move what both need into a third package", &Package::name);
+  CycleCheck<Package> check("dependencies", "remove one of them, or move what both need into a third package",
+                            &Package::name);
   const auto edges_of = [](const Package& package) {
     CycleCheck<Package>::Edges edges;
     for (const std::vector<Edge>* kind : {&package.dependencies, &package.build_dependencies}) {
@@ -120,17 +121,21 @@ void Resolver::add_members() {
   if (top().manifest.has_package) add_member(packages_.all.front());
   for (const Text& folder : member_folders(top().manifest, engine_)) {
     const std::string disk = base::join(engine_.root(), folder.value);
-    add_member(packages_.all.emplace_back(read_member_manifest(folder.value, top().manifest, engine_, request_),
-                                          engine::LocalTree{disk}, disk, folder.value));
+    add_member(
+        packages_.all.emplace_back(read_member_manifest(folder.value, top().manifest, engine_, request_),
+                                   engine::LocalTree{disk}, disk, folder.value));
     if (engine_.reads().stamp(base::join(disk, lock_name)).type == base::FileType::Absent) continue;
-    packages_.warnings.push_back({.code = "PKG0019",
-        .message = fmt::format("{} is not used, since a workspace has one lock, at its top", base::join(folder.value, lock_name)),
-        .help = "delete it; to keep one of its commits, name that with `rev` in the dependency",
-        .span = folder.span,
-        .severity = base::Severity::Warning});
+    packages_.warnings.push_back(
+        {.code = "PKG0019",
+         .message = fmt::format("{} is not used, since a workspace has one lock, at its top",
+                                base::join(folder.value, lock_name)),
+         .help = "delete it; to keep one of its commits, name that with `rev` in the dependency",
+         .span = folder.span,
+         .severity = base::Severity::Warning});
   }
   if (packages_.members.empty()) {
-    throw base::Error("PKG0017", "the workspace has no members", R"(add members = ["libs/*"] under [workspace], or add a [package])",
+    throw base::Error("PKG0017", "the workspace has no members",
+                      R"(add members = ["libs/*"] under [workspace], or add a [package])",
                       top().manifest.top_keys.front().span);
   }
   packages_.chosen = choose_members(packages_.members, request_);
@@ -139,10 +144,13 @@ void Resolver::add_members() {
 
 void Resolver::add_member(Package& member) {
   member.is_member = true;
-  const auto [other, added] = requirements_.try_emplace(member.name(), Requirement{.identity = {member.folder}, .package = &member});
+  const auto [other, added] =
+      requirements_.try_emplace(member.name(), Requirement{.identity = {member.folder}, .package = &member});
   if (!added) {
-    throw base::Error("PKG0017", fmt::format("two members are called '{}'", member.name()),
-                      fmt::format("rename this one, or the one in {}", other->second.package->manifest_path()), member.manifest.name.span);
+    throw base::Error(
+        "PKG0017", fmt::format("two members are called '{}'", member.name()),
+        fmt::format("rename this one, or the one in {}", other->second.package->manifest_path()),
+        member.manifest.name.span);
   }
   packages_.members.push_back(&member);
   follow(member);
@@ -181,14 +189,17 @@ void Resolver::require(const Package& from, const Dependency& dependency) {
   const Requirement& first = place->second;
   if (first.identity == identity) return;
   const bool is_member = first.by == nullptr;
-  const std::string chosen = is_member ? spell_source({.locations = {{actions::as_argument(first.package->shown)}}}) : spelling(first.wanted);
+  const std::string chosen = is_member
+                                 ? spell_source({.locations = {{actions::as_argument(first.package->shown)}}})
+                                 : spelling(first.wanted);
   throw base::Error({.code = "PKG0005",
                      .message = fmt::format("there are two sources for the package '{}'", name),
                      .help = fmt::format("choose one in {}: under [override], add {} = {}", manifest_name,
                                          toml_key(name), chosen),
                      .span = dependency.source.location().span,
-                     .notes = {is_member ? name + (packages_.is_workspace() ? " is a member of the workspace" : " is the root package")
-                                       : fmt::format("{} -> {} = {}", chain_to(*first.by), name, chosen),
+                     .notes = {is_member ? name + (packages_.is_workspace() ? " is a member of the workspace"
+                                                                            : " is the root package")
+                                         : fmt::format("{} -> {} = {}", chain_to(*first.by), name, chosen),
                                fmt::format("{} -> {} = {}", chain_to(from), name, spelling(wanted))}});
 }
 
@@ -218,7 +229,7 @@ Package Resolver::read(const Requirement& requirement) {
   Package package{.source = sources_.fetch(requirement.wanted).get(),
                   .named = requirement.wanted.source,
                   .declared = &requirement.declared->source,
-.named_by = requirement.wanted.owner};
+                  .named_by = requirement.wanted.owner};
   if (const auto* local = std::get_if<engine::LocalTree>(&package.source)) {
     package.folder = local->source;
     package.shown = base::relative_to(engine_.root(), package.folder);
@@ -231,19 +242,23 @@ Package Resolver::read(const Requirement& requirement) {
   std::optional<Manifest> manifest = manifests_.read(package);
   if (!manifest) {
     const Text& place = package.named->subdir.value_or(location);
-    throw base::Error("PKG0004", fmt::format("'{}' holds no {}", base::without_credentials(place.value), manifest_name),
+    throw base::Error("PKG0004",
+                      fmt::format("'{}' holds no {}", base::without_credentials(place.value), manifest_name),
                       "a dependency is a Tenon package; plain sources go under [native.vendor]", place.span);
   }
   package.manifest = std::move(*manifest);
   if (package.name() != name && package.manifest.workspace) {
-    throw base::Error("PKG0004", fmt::format("'{}' is the top of a workspace, and not the package '{}'", base::without_credentials(location.value), name),
+    throw base::Error("PKG0004",
+                      fmt::format("'{}' is the top of a workspace, and not the package '{}'",
+                                  base::without_credentials(location.value), name),
                       "name the member's folder with `subdir`", requirement.declared->name.span);
   }
   if (package.name() != name) {
-    throw base::Error(
-        "PKG0004",
-        fmt::format("the package in '{}' is called '{}', not '{}'", base::without_credentials(location.value), package.name(), name),
-        fmt::format("name the dependency `{}`", package.name()), requirement.declared->name.span);
+    throw base::Error("PKG0004",
+                      fmt::format("the package in '{}' is called '{}', not '{}'",
+                                  base::without_credentials(location.value), package.name(), name),
+                      fmt::format("name the dependency `{}`", package.name()),
+                      requirement.declared->name.span);
   }
   return package;
 }
@@ -252,7 +267,8 @@ void Resolver::connect() {
   const auto edges_for = [&](const std::vector<Dependency>& dependencies) {
     std::vector<Edge> edges;
     for (const Dependency& dependency : dependencies) {
-      if (features_.is_on(dependency)) edges.push_back({requirements_.at(dependency.name.value).package, &dependency});
+      if (features_.is_on(dependency))
+        edges.push_back({requirements_.at(dependency.name.value).package, &dependency});
     }
     packages_.has_unread |= edges.size() < dependencies.size();
     return edges;
@@ -267,7 +283,8 @@ void Resolver::connect() {
 
 }  // namespace
 
-engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources, engine::Engine& engine) {
+engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources,
+                                          engine::Engine& engine) {
   const auto resolver = std::make_shared<Resolver>(std::move(top), request, sources, engine);
   return engine.defer({}, [resolver] { return resolver->resolve(); });
 }

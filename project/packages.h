@@ -21,7 +21,8 @@ struct Packages {
 };
 
 // A package is fetched as soon as a manifest names it, or a feature turns it on.
-engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources, engine::Engine& engine);
+engine::Future<Packages> resolve_packages(Manifest top, const Request& request, Sources& sources,
+                                          engine::Engine& engine);
 
 // Saves the lock, and says which commits moved. Call it once the git trees that the build needs have commits.
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock);

@@ -120,9 +120,12 @@ engine::Future<TargetGraph> Project::configure() {
       const std::set<const Package*> needed = packages_of(packages, for_build);
       for (const Package& package : packages.all) {
         if (!needed.contains(&package)) continue;
-        const PackageFiles files(package, engine_, fmt::format("{}/{}/{}", for_build ? actions::build_tools_folder : folder_, engine::generated_folder, package.name()));
+        const PackageFiles files(package, engine_,
+                                 fmt::format("{}/{}/{}", for_build ? actions::build_tools_folder : folder_,
+                                             engine::generated_folder, package.name()));
         if (all.files.emplace(&package, files).second) check_own_names(files);
-        all.packages.push_back(configure_package(files, for_build, !for_build && chosen.contains(&package), request_));
+        all.packages.push_back(
+            configure_package(files, for_build, !for_build && chosen.contains(&package), request_));
       }
     }
     return all;
@@ -137,9 +140,11 @@ engine::Future<TargetGraph> Project::configure() {
     for (size_t i = 0; i < all.size(); ++i) {
       if (!has_script(all[i].files)) continue;
       with_scripts.push_back(&all[i].package());
-      const auto run = [this, unscripted, &package = all[i], &top, output = std::make_shared<ScriptOutput>()] {
+      const auto run = [this, unscripted, &package = all[i], &top,
+                        output = std::make_shared<ScriptOutput>()] {
         return run_script(package, {registry_, sources_, package.is_for_build ? "host" : request_.profile,
-                                    package.is_for_build ? build_profile_ : profile_, unscripted.get().files, top, output->start(request_)});
+                                    package.is_for_build ? build_profile_ : profile_, unscripted.get().files,
+                                    top, output->start(request_)});
       };
       nodes.emplace(i, engine_.defer({}, run));
     }
@@ -154,7 +159,8 @@ engine::Future<TargetGraph> Project::configure() {
     std::deque<ConfiguredPackage> configured;
     for (const ConfiguredPackage& package : unscripted.get().packages) {
       const auto script = scripts.get().find(configured.size());
-      finish_configuring(configured.emplace_back(script != scripts.get().end() ? script->second.get() : package));
+      finish_configuring(
+          configured.emplace_back(script != scripts.get().end() ? script->second.get() : package));
     }
     return TargetGraph(packages_.get(), std::move(configured), request_);
   });
@@ -167,11 +173,13 @@ std::map<const Package*, TreeNames> Project::trees_to_fetch(const TreeNames& mor
     trees[&package] = package.shown == request_.start ? more_of_start : TreeNames();
   }
   Targets all = graph.libraries();
-  std::ranges::copy_if(graph.programs(), std::back_inserter(all), [](const Target* program) { return program->package().is_member; });
+  std::ranges::copy_if(graph.programs(), std::back_inserter(all),
+                       [](const Target* program) { return program->package().is_member; });
   for (const Target* test : graph.programs()) {
     for (const auto& [name, program] : test->started) all.push_back(program);
   }
-  for (const Target* target : with_script_programs(all)) trees[&target->package()].merge(trees_read_by(*target));
+  for (const Target* target : with_script_programs(all))
+    trees[&target->package()].merge(trees_read_by(*target));
   if (const std::optional<std::vector<std::string>>& asked = request_.fetch.update) {
     check_update(*asked, git_source_names(packages_.get(), sources_.lock()));
     for (auto& [package, names] : trees) keep_git_trees(*package, *asked, sources_.lock(), names);

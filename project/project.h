@@ -29,7 +29,8 @@ class Project {
   // For a dynamic node: saves the lock, once each git tree that these targets read has its commit.
   void lock_trees_of(const Targets& targets);
 
-  // Fetches every source that the platform reads, and the starting package's `trees` besides, and saves the lock.
+  // Fetches every source that the platform reads, and the starting package's `trees` besides, and saves the
+  // lock.
   engine::Future<std::vector<LockChange>> fetch_all(const TreeNames& trees = {});
 
  private:

@@ -15,10 +15,13 @@ namespace {
 bool is_called(const Target& target, const std::string& name) {
   const size_t colon = name.find(':');
   const auto matches = [&](std::string_view pattern, const std::string& text) {
-    return target.program != nullptr && target.program->is_run() ? base::name_matches(pattern, text) : pattern == text;
+    return target.program != nullptr && target.program->is_run() ? base::name_matches(pattern, text)
+                                                                 : pattern == text;
   };
   const std::string_view own = std::string_view(name).substr(colon + 1);
-  if (colon == std::string::npos ? !target.owner->is_chosen : !matches(name.substr(0, colon), target.package().name())) return false;
+  if (colon == std::string::npos ? !target.owner->is_chosen
+                                 : !matches(name.substr(0, colon), target.package().name()))
+    return false;
   return matches(own, target.name.value) || (target.is_native() && own == "native");
 }
 
@@ -30,8 +33,11 @@ Targets called(Targets targets, const std::string& name) {
 class Selector {
  public:
   Selector(const TargetGraph& graph, const Request& request)
-      : graph_(graph), request_(request),
-        kind_(request.goal == Goal::Test ? ProgramKind::Test : request.goal == Goal::Bench ? ProgramKind::Bench : ProgramKind::Bin) {}
+      : graph_(graph),
+        request_(request),
+        kind_(request.goal == Goal::Test    ? ProgramKind::Test
+              : request.goal == Goal::Bench ? ProgramKind::Bench
+                                            : ProgramKind::Bin) {}
 
   Selection select() && {
     if (request_.names.empty()) {
@@ -51,7 +57,8 @@ class Selector {
   // Of the members.
   Targets all(ProgramKind kind) const {
     Targets some = graph_.programs();
-    std::erase_if(some, [&](const Target* program) { return !program->is(kind) || !program->package().is_member; });
+    std::erase_if(some,
+                  [&](const Target* program) { return !program->is(kind) || !program->package().is_member; });
     return some;
   }
 
@@ -68,12 +75,15 @@ class Selector {
   }
 
   void add_chosen_libraries() {
-    for (const Package* member : graph_.packages().chosen) base::append_new(selection_.libraries, graph_.targets_of(*member).libraries);
+    for (const Package* member : graph_.packages().chosen)
+      base::append_new(selection_.libraries, graph_.targets_of(*member).libraries);
   }
 
   void add_all() {
     if (request_.goal != Goal::Run && request_.goal != Goal::Bench) add_chosen_libraries();
-    if (request_.goal == Goal::Install ? request_.library == Library::Shared : request_.library != Library::None) return;
+    if (request_.goal == Goal::Install ? request_.library == Library::Shared
+                                       : request_.library != Library::None)
+      return;
     add(chosen(kind_));
     loads_all_plugins_ = request_.goal != Goal::Run && kind_ == ProgramKind::Bin;
   }
@@ -98,20 +108,27 @@ class Selector {
   std::string owner() const {
     const Packages& packages = graph_.packages();
     if (!packages.is_workspace()) return "the package";
-    return packages.chosen.size() == 1 ? fmt::format("the package '{}'", packages.chosen.front()->name()) : "the workspace";
+    return packages.chosen.size() == 1 ? fmt::format("the package '{}'", packages.chosen.front()->name())
+                                       : "the workspace";
   }
 
-  std::string help_if_none() const { return fmt::format("add a [{}.NAME] table to {}", traits_of(kind_).table, manifest_name); }
+  std::string help_if_none() const {
+    return fmt::format("add a [{}.NAME] table to {}", traits_of(kind_).table, manifest_name);
+  }
 
   void refuse_if_features_are_off(const std::string& name) const {
     for (const Package* member : graph_.packages().members) {
       const ConfiguredPackage& owner = *graph_.targets_of(*member).native().owner;
       for (const Program& program : member->manifest.programs) {
-        if (name != member->name() + ":" + program.name.value && (!owner.is_chosen || name != program.name.value)) continue;
+        if (name != member->name() + ":" + program.name.value &&
+            (!owner.is_chosen || name != program.name.value))
+          continue;
         const Native keys = add_up(member->manifest, program.layers, owner.layers);
         if (const Text* feature = missing_feature(keys, *member)) {
-          throw base::Error("CLI0001", fmt::format("'{}' needs the feature '{}', which is off", name, feature->value),
-                            fmt::format("add --features {}{}", owner.is_chosen ? "" : member->name() + "/", feature->value), feature->span);
+          throw base::Error(
+              "CLI0001", fmt::format("'{}' needs the feature '{}', which is off", name, feature->value),
+              fmt::format("add --features {}{}", owner.is_chosen ? "" : member->name() + "/", feature->value),
+              feature->span);
         }
       }
     }
@@ -124,13 +141,16 @@ class Selector {
     std::string meant = name;
     for (const Targets* targets : {&graph_.programs(), &graph_.libraries()}) {
       for (const Target* target : *targets) {
-        if (!target->package().is_member || target->is_native() || (!is_any_kind && !target->is(kind_))) continue;
+        if (!target->package().is_member || target->is_native() || (!is_any_kind && !target->is(kind_)))
+          continue;
         known.push_back(target->owner->is_chosen && !has_package ? target->name.value : target->full_name());
         if (target->name.value == name) meant = known.back();
       }
     }
-    throw base::Error("CLI0001", fmt::format("{} has no {} '{}'", has_package && graph_.packages().is_workspace() ? "the workspace" : owner(),
-                                             is_any_kind ? "program" : traits_of(kind_).table, name),
+    throw base::Error("CLI0001",
+                      fmt::format("{} has no {} '{}'",
+                                  has_package && graph_.packages().is_workspace() ? "the workspace" : owner(),
+                                  is_any_kind ? "program" : traits_of(kind_).table, name),
                       choices_for(meant, known, help_if_none()));
   }
 
@@ -139,8 +159,10 @@ class Selector {
     std::vector<std::string> known;
     for (const Target* program : selection_.programs.empty() ? all(ProgramKind::Bin) : selection_.programs)
       known.push_back(program->owner->is_chosen ? program->name.value : program->full_name());
-    throw base::Error("CLI0001", owner() + (selection_.programs.empty() ? " has no program to run" : " has several programs"),
-                      known.empty() ? help_if_none() : "name one of: " + base::join_words(known, ", "));
+    throw base::Error(
+        "CLI0001",
+        owner() + (selection_.programs.empty() ? " has no program to run" : " has several programs"),
+        known.empty() ? help_if_none() : "name one of: " + base::join_words(known, ", "));
   }
 
   void filter_tests() {
@@ -150,15 +172,19 @@ class Selector {
     std::vector<std::string> known_tags;
     for (const Target* test : tests) base::append_new(known_tags, values_of(test->keys.tags));
     const auto has_one_of = [](const Target* test, const std::vector<std::string>& tags) {
-      return std::ranges::any_of(test->keys.tags, [&](const Text& tag) { return std::ranges::count(tags, tag.value) > 0; });
+      return std::ranges::any_of(test->keys.tags,
+                                 [&](const Text& tag) { return std::ranges::count(tags, tag.value) > 0; });
     };
     std::erase_if(tests, [&](const Target* test) {
-      return (!options.tags.empty() && !has_one_of(test, options.tags)) || has_one_of(test, options.skipped_tags);
+      return (!options.tags.empty() && !has_one_of(test, options.tags)) ||
+             has_one_of(test, options.skipped_tags);
     });
     if (tests.empty()) {
-      const bool is_unknown = !options.tags.empty() && std::ranges::count(known_tags, options.tags.front()) == 0;
+      const bool is_unknown =
+          !options.tags.empty() && std::ranges::count(known_tags, options.tags.front()) == 0;
       throw base::Error("TST0002", "the tags leave no test to run",
-                        is_unknown ? choices_for(options.tags.front(), known_tags, "give a test tags = [\"" + options.tags.front() + "\"]")
+                        is_unknown ? choices_for(options.tags.front(), known_tags,
+                                                 "give a test tags = [\"" + options.tags.front() + "\"]")
                                    : "leave out a --tag or a --skip-tag");
     }
     if (options.shards > 1) keep_shard(tests);
@@ -181,14 +207,17 @@ class Selector {
       for (const auto& [name, program] : test->started) add({program});
     }
     std::vector<const PackageTargets*> packages;
-    for (const Target* program : selection_.programs) base::append_new(packages, std::vector{program->siblings});
+    for (const Target* program : selection_.programs)
+      base::append_new(packages, std::vector{program->siblings});
     if (loads_all_plugins_) {
-      for (const Package* member : graph_.packages().chosen) base::append_new(packages, std::vector{&graph_.targets_of(*member)});
+      for (const Package* member : graph_.packages().chosen)
+        base::append_new(packages, std::vector{&graph_.targets_of(*member)});
     }
     for (const PackageTargets* package : packages) {
       const Targets plugins = package->programs_of(ProgramKind::Plugin);
       const Targets bins = package->programs_of(ProgramKind::Bin);
-      if (!plugins.empty() && !bins.empty() && request_.platform.format == actions::Format::Pe) add({bins.front()});
+      if (!plugins.empty() && !bins.empty() && request_.platform.format == actions::Format::Pe)
+        add({bins.front()});
       add(plugins);
     }
   }

@@ -21,7 +21,9 @@ size_t find_name(std::string_view word, size_t from) {
 
 // What the text starts with: "PACKAGE:NAME" if it may, and then "NAME".
 std::vector<std::string_view> names_at(std::string_view text) {
-  const auto end_of = [&](size_t start) { return size_t(std::find_if_not(text.begin() + start, text.end(), is_in_name) - text.begin()); };
+  const auto end_of = [&](size_t start) {
+    return size_t(std::find_if_not(text.begin() + start, text.end(), is_in_name) - text.begin());
+  };
   const size_t first = end_of(0);
   if (first + 1 < text.size() && text[first] == ':' && is_in_name(text[first + 1]))
     return {text.substr(0, end_of(first + 1)), text.substr(0, first)};
@@ -29,38 +31,46 @@ std::vector<std::string_view> names_at(std::string_view text) {
 }
 
 bool has_tree_of_that_name(const Package& package) {
-  return std::ranges::any_of(package.manifest.trees, [](const VendorTree& tree) { return tree.name.value == "bin"; });
+  return std::ranges::any_of(package.manifest.trees,
+                             [](const VendorTree& tree) { return tree.name.value == "bin"; });
 }
 
 const Target* find_program(std::string_view name, const Target& test, const TargetGraph& graph) {
   const bool has_package = base::contains(name, ":");
   for (const Target* program : has_package ? graph.programs() : test.siblings->programs) {
-    if (program->is(ProgramKind::Bin) && (has_package ? name.ends_with(program->name.value) && program->full_name() == name : program->name.value == name))
+    if (program->is(ProgramKind::Bin) &&
+        (has_package ? name.ends_with(program->name.value) && program->full_name() == name
+                     : program->name.value == name))
       return program;
   }
   return nullptr;
 }
 
-[[noreturn]] void refuse_unknown(std::string_view name, const base::Span& span, const Target& test, const TargetGraph& graph) {
+[[noreturn]] void refuse_unknown(std::string_view name, const base::Span& span, const Target& test,
+                                 const TargetGraph& graph) {
   std::vector<std::string> known;
   std::string meant;
   for (const Target* program : graph.programs()) {
     if (!program->is(ProgramKind::Bin)) continue;
-    known.push_back(std::string(program_prefix) + (program->owner == test.owner ? program->name.value : program->full_name()));
+    known.push_back(std::string(program_prefix) +
+                    (program->owner == test.owner ? program->name.value : program->full_name()));
     if (program->name.value == name) meant = known.back();
   }
   const std::string written = std::string(program_prefix).append(name);
   throw base::Error("PKG0021", fmt::format("'{}' names no program", written),
-                    choices_for(meant.empty() ? written : meant, known, "add a [bin.NAME] of that name"), span);
+                    choices_for(meant.empty() ? written : meant, known, "add a [bin.NAME] of that name"),
+                    span);
 }
 
 }  // namespace
 
-std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test, const TargetGraph& graph) {
+std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test,
+                                                                        const TargetGraph& graph) {
   const Native& keys = test.keys;
   if (!keys.command.empty() && !keys.sources.empty()) {
     throw base::Error("PKG0002", fmt::format("[{}] has both `command` and `sources`", test.table()),
-                      "keep one: move the sources to a [bin.NAME], and name that as \"@bin/NAME\"", keys.command.front().span);
+                      "keep one: move the sources to a [bin.NAME], and name that as \"@bin/NAME\"",
+                      keys.command.front().span);
   }
   const bool has_tree = has_tree_of_that_name(test.package());
   Texts words = keys.command;
@@ -72,7 +82,8 @@ std::map<std::string, const Target*, std::less<>> find_started_programs(const Ta
   for (const Text& word : words) {
     for (size_t at = 0; (at = find_name(word.value, at)) != std::string::npos;) {
       const std::vector<std::string_view> names = names_at(std::string_view(word.value).substr(at));
-      const auto known = std::ranges::find_if(names, [&](std::string_view name) { return find_program(name, test, graph) != nullptr; });
+      const auto known = std::ranges::find_if(
+          names, [&](std::string_view name) { return find_program(name, test, graph) != nullptr; });
       if (known != names.end()) {
         started.emplace(*known, find_program(*known, test, graph));
       } else if (!has_tree) {
@@ -83,7 +94,8 @@ std::map<std::string, const Target*, std::less<>> find_started_programs(const Ta
   return started;
 }
 
-std::string with_programs(std::string_view word, const Target& test, const std::function<std::string(const Target&)>& spell) {
+std::string with_programs(std::string_view word, const Target& test,
+                          const std::function<std::string(const Target&)>& spell) {
   std::string text;
   size_t done = 0;
   for (size_t at = 0; (at = find_name(word, at)) != std::string_view::npos;) {

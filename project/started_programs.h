@@ -10,10 +10,12 @@ namespace project {
 inline constexpr std::string_view program_prefix = "@bin/";
 
 // For `Target::started`. Throws PKG0021, and PKG0002 if the test has both sources and a command.
-std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test, const TargetGraph& graph);
+std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test,
+                                                                        const TargetGraph& graph);
 
 // One of its words, with `spell`'s text in place of each program's name.
-std::string with_programs(std::string_view word, const Target& test, const std::function<std::string(const Target&)>& spell);
+std::string with_programs(std::string_view word, const Target& test,
+                          const std::function<std::string(const Target&)>& spell);
 
 // The program that an entry of `data` is, or null.
 const Target* program_in_data(const Text& entry, const Target& test);

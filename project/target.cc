@@ -7,9 +7,11 @@
 namespace project {
 namespace {
 
-void add_in_link_order(const Target* target, bool with_shared, std::unordered_set<const Target*>& seen, Targets& order) {
+void add_in_link_order(const Target* target, bool with_shared, std::unordered_set<const Target*>& seen,
+                       Targets& order) {
   if ((!with_shared && target->is_shared()) || !seen.insert(target).second) return;
-  for (const Target* dependency : target->dependencies) add_in_link_order(dependency, with_shared, seen, order);
+  for (const Target* dependency : target->dependencies)
+    add_in_link_order(dependency, with_shared, seen, order);
   order.push_back(target);
 }
 
@@ -31,7 +33,8 @@ Targets breadth_first(const Targets& start, const NextOf& next_of) {
     }
   };
   add(start);
-  for (size_t next = 0; next < all.size(); ++next) add(next_of(*all[next]));  // NOLINT(modernize-loop-convert): it grows
+  for (size_t next = 0; next < all.size(); ++next)
+    add(next_of(*all[next]));  // NOLINT(modernize-loop-convert): it grows
   return all;
 }
 
@@ -43,7 +46,9 @@ Targets PackageTargets::programs_of(ProgramKind kind) const {
   return some;
 }
 
-std::string Target::full_name() const { return package().name() + ":" + (is_native() ? "native" : name.value); }
+std::string Target::full_name() const {
+  return package().name() + ":" + (is_native() ? "native" : name.value);
+}
 
 std::string Target::table() const {
   if (program != nullptr) return fmt::format("{}.{}", traits_of(program->kind).table, name.value);
@@ -68,7 +73,8 @@ Targets with_script_programs(const Targets& targets) {
     Targets next = target.dependencies;
     base::append(next, target.siblings->script_programs);
     for (const Target* program : target.siblings->script_programs) {
-      if (program->kind == Target::Kind::Program) base::append(next, program->siblings->programs_of(ProgramKind::Plugin));
+      if (program->kind == Target::Kind::Program)
+        base::append(next, program->siblings->programs_of(ProgramKind::Plugin));
     }
     return next;
   });

@@ -42,7 +42,8 @@ struct Target {
   Targets visible;       // the libraries whose public headers and defines it gets, the nearest first
   Targets inherits;      // those of its own package whose system libraries and imports it shares
   Targets members;       // of [native]: its package's C libraries
-  std::map<std::string, const Target*, std::less<>> started;  // of a test: the programs, by what follows "@bin/"
+  std::map<std::string, const Target*, std::less<>>
+      started;  // of a test: the programs, by what follows "@bin/"
 
   bool is_position_independent = false;
   bool is_in_shared_library = false;  // a static library that some shared one holds

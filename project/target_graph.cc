@@ -16,7 +16,9 @@ void see_through_dependencies(Target& target) {
     base::append(target.inherits, target.siblings->native().inherits);
     return;
   }
-  const auto is_own = [&](const Target* library) { return library->owner == target.owner && target.kind != Target::Kind::Tool; };
+  const auto is_own = [&](const Target* library) {
+    return library->owner == target.owner && target.kind != Target::Kind::Tool;
+  };
   Targets nearest = target.dependencies;
   std::ranges::stable_partition(nearest, is_own);
   target.visible = with_exported(nearest);
@@ -29,14 +31,16 @@ void see_through_dependencies(Target& target) {
 
 }  // namespace
 
-TargetGraph::TargetGraph(const Packages& packages, std::deque<ConfiguredPackage> configured, const Request& request)
+TargetGraph::TargetGraph(const Packages& packages, std::deque<ConfiguredPackage> configured,
+                         const Request& request)
     : packages_(&packages), configured_(std::move(configured)) {
   for (const ConfiguredPackage& owner : configured_) add_targets(owner, request);
   for (Target& target : all_) connect_uses(target, *this);
   refuse_library_cycles(all_);
   for (Target& target : all_) see_through_dependencies(target);
   for (Target& target : all_) {
-    if (target.program != nullptr && target.program->is_run()) target.started = find_started_programs(target, *this);
+    if (target.program != nullptr && target.program->is_run())
+      target.started = find_started_programs(target, *this);
   }
   for (const ConfiguredPackage& owner : configured_) add_script_programs(owner);
   mark_position_independent();
@@ -61,18 +65,28 @@ void TargetGraph::add_targets(const ConfiguredPackage& owner, const Request& req
   const auto add_library = [&](const Text& name, LibraryKeys library) -> Target& {
     const bool has_c_libraries = siblings.libraries.empty() && !owner.script.c_libraries.empty();
     // Headers alone make no shared library.
-    if (library.keys.sources.empty() && library.keys.archives.empty() && !has_c_libraries) library.keys.shared = false;
-    if (library.form == Library::Static) std::erase_if(library.keys.bindings, std::mem_fn(&Binding::loads_own_library));
-    Target& target = add({.owner = &owner, .name = name, .keys = std::move(library.keys), .form = library.form, .implies_form = library.implies_form});
+    if (library.keys.sources.empty() && library.keys.archives.empty() && !has_c_libraries)
+      library.keys.shared = false;
+    if (library.form == Library::Static)
+      std::erase_if(library.keys.bindings, std::mem_fn(&Binding::loads_own_library));
+    Target& target = add({.owner = &owner,
+                          .name = name,
+                          .keys = std::move(library.keys),
+                          .form = library.form,
+                          .implies_form = library.implies_form});
     siblings.libraries.push_back(&target);
     return target;
   };
   Target& native = add_library(manifest.name, owner.native);
-  for (const LibraryTable& table : manifest.libraries) add_library(table.name, library_keys(owner, table.layers, request));
+  for (const LibraryTable& table : manifest.libraries)
+    add_library(table.name, library_keys(owner, table.layers, request));
 
   for (const CLibrary& declared : owner.script.c_libraries) {
-    Target& member = add({.kind = Target::Kind::CLibrary, .owner = &owner, .name = declared.name,
-                          .keys = with_compile_defaults(declared.native, manifest, owner.layers), .inherits = {&native}});
+    Target& member = add({.kind = Target::Kind::CLibrary,
+                          .owner = &owner,
+                          .name = declared.name,
+                          .keys = with_compile_defaults(declared.native, manifest, owner.layers),
+                          .inherits = {&native}});
     base::append(member.inherits, native.members);
     // It is compiled as a part of the library, and sees what that sees.
     base::append(member.keys.private_include, native.keys.include);
@@ -82,8 +96,12 @@ void TargetGraph::add_targets(const ConfiguredPackage& owner, const Request& req
   }
   for (const std::shared_ptr<const Program>& tool : owner.script.tools) {
     const LayerNames layers = layers_for(actions::host_platform, owner.package().features);
-    by_program_[{tool.get(), true}] = &add({.kind = Target::Kind::Tool, .owner = &owner, .name = tool->name, .program = tool.get(),
-                                            .keys = with_compile_defaults(tool->layers.at(""), manifest, layers)});
+    by_program_[{tool.get(), true}] =
+        &add({.kind = Target::Kind::Tool,
+              .owner = &owner,
+              .name = tool->name,
+              .program = tool.get(),
+              .keys = with_compile_defaults(tool->layers.at(""), manifest, layers)});
   }
   for (const Program& program : manifest.programs) add_program(owner, program);
   if (owner.is_for_build) return;
@@ -96,14 +114,19 @@ void TargetGraph::add_program(const ConfiguredPackage& owner, const Program& pro
   if (program.kind != ProgramKind::Bin && (!package.is_member || owner.is_for_build)) return;
   Native keys = add_up(package.manifest, program.layers, owner.layers, program.kind == ProgramKind::Plugin);
   if (missing_feature(keys, package) != nullptr) return;
-  const Target& target = add({.kind = Target::Kind::Program, .owner = &owner, .name = program.name, .program = &program, .keys = std::move(keys)});
+  const Target& target = add({.kind = Target::Kind::Program,
+                              .owner = &owner,
+                              .name = program.name,
+                              .program = &program,
+                              .keys = std::move(keys)});
   by_program_[{&program, owner.is_for_build}] = &target;
   by_package_.at({&package, owner.is_for_build}).programs.push_back(&target);
 }
 
 void TargetGraph::add_script_programs(const ConfiguredPackage& owner) {
   Targets& programs = by_package_.at({&owner.package(), owner.is_for_build}).script_programs;
-  for (const BuiltProgram& named : owner.script.programs) base::append_new(programs, Targets{&target_of(named)});
+  for (const BuiltProgram& named : owner.script.programs)
+    base::append_new(programs, Targets{&target_of(named)});
 }
 
 // It depends on the whole workspace, and not on what is asked for, so that nothing is compiled in two ways.
@@ -122,7 +145,8 @@ void TargetGraph::mark_position_independent() {
   const Targets order = link_order(loaded);
   const std::unordered_set<const Target*> marked(order.begin(), order.end());
   for (Target& target : all_) {
-    target.is_position_independent = marked.contains(target.kind == Target::Kind::CLibrary ? &target.siblings->native() : &target);
+    target.is_position_independent =
+        marked.contains(target.kind == Target::Kind::CLibrary ? &target.siblings->native() : &target);
     target.is_in_shared_library = held.contains(&target);
   }
 }

@@ -28,7 +28,9 @@ class TargetGraph {
   // Those that every binary links, whatever is asked for. A workspace has none.
   const Targets& common_libraries() const { return common_libraries_; }
 
-  const Target& target_of(const BuiltProgram& named) const { return *by_program_.at({named.program, named.is_for_build}); }
+  const Target& target_of(const BuiltProgram& named) const {
+    return *by_program_.at({named.program, named.is_for_build});
+  }
 
   // As the user would type it: with its package only in a workspace.
   std::string label_of(const Target& target) const;

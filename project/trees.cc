@@ -46,7 +46,8 @@ TreeNames trees_named_by(const Native& native) {
 
 TreeNames trees_named_by(const Profile& profile) {
   TreeNames names;
-  for (const Texts* flags : profile.compile_flag_lists()) add_names(tree_paths_in(*flags, actions::FlagsOf::Compile), names);
+  for (const Texts* flags : profile.compile_flag_lists())
+    add_names(tree_paths_in(*flags, actions::FlagsOf::Compile), names);
   add_names(tree_paths_in(profile.link_flags, actions::FlagsOf::Link), names);
   return names;
 }

@@ -38,8 +38,10 @@ bool is_below_native(const Target& library) {
   Targets found{&library.siblings->native()};
   for (size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     for (const Text& name : found[next]->keys.uses) {
-      const std::string_view own = std::string_view(name.value).substr(
-          name.value.starts_with(library.package().name() + ":") ? library.package().name().size() + 1 : 0);
+      const std::string_view own = std::string_view(name.value)
+                                       .substr(name.value.starts_with(library.package().name() + ":")
+                                                   ? library.package().name().size() + 1
+                                                   : 0);
       if (const Target* used = library_named(*library.siblings, own)) base::append_new(found, Targets{used});
     }
   }
@@ -48,16 +50,19 @@ bool is_below_native(const Target& library) {
 
 class Connector {
  public:
-  Connector(Target& target, const TargetGraph& graph) : target_(target), package_(target.package()), graph_(graph) {
+  Connector(Target& target, const TargetGraph& graph)
+      : target_(target), package_(target.package()), graph_(graph) {
     const bool is_tool = target.kind == Target::Kind::Tool;
     edges_ = is_tool ? package_.build_dependencies : package_.dependencies;
-    if (target.program != nullptr && target.program->is_run()) base::append(edges_, package_.dev_dependencies);
+    if (target.program != nullptr && target.program->is_run())
+      base::append(edges_, package_.dev_dependencies);
   }
 
   void connect() {
     if (!target_.keys.lists_all_uses) {
       for (const Edge& edge : edges_) add(main_libraries(targets_of(edge)), edge.declared->is_public);
-      if (target_.kind == Target::Kind::Program || (target_.kind == Target::Kind::Library && !is_below_native(target_)))
+      if (target_.kind == Target::Kind::Program ||
+          (target_.kind == Target::Kind::Library && !is_below_native(target_)))
         add({&target_.siblings->native()}, true);
     }
     for (const Text& name : target_.keys.uses) add_named(name);
@@ -65,7 +70,8 @@ class Connector {
 
  private:
   const PackageTargets& targets_of(const Edge& edge) const {
-    return graph_.targets_of(*edge.package, target_.owner->is_for_build || target_.kind == Target::Kind::Tool);
+    return graph_.targets_of(*edge.package,
+                             target_.owner->is_for_build || target_.kind == Target::Kind::Tool);
   }
 
   void add(const Targets& libraries, bool is_public) {
@@ -79,7 +85,8 @@ class Connector {
   void add_named(const Text& name) {
     const size_t colon = name.value.find(':');
     const std::string first = name.value.substr(0, colon);
-    const auto edge = std::ranges::find_if(edges_, [&](const Edge& each) { return each.package->name() == first; });
+    const auto edge =
+        std::ranges::find_if(edges_, [&](const Edge& each) { return each.package->name() == first; });
     const Target* own = colon == std::string::npos ? library_named(*target_.siblings, first) : nullptr;
     if (own != nullptr && (own != &target_ || edge == edges_.end())) return add({own}, true);
     if (edge == edges_.end() && first != package_.name()) return check_absent(name, first);
@@ -91,8 +98,10 @@ class Connector {
     const Target* library = library_named(package, second);
     if (library == nullptr && second == first) library = &package.native();
     if (library == nullptr) {
-      throw base::Error("PKG0021", fmt::format("the package '{}' has no library '{}'", first, second),
-                        choices_for(name.value, library_names(package, first + ":"), fmt::format("write \"{}\"", first)), name.span);
+      throw base::Error(
+          "PKG0021", fmt::format("the package '{}' has no library '{}'", first, second),
+          choices_for(name.value, library_names(package, first + ":"), fmt::format("write \"{}\"", first)),
+          name.span);
     }
     add({library}, is_public);
   }
@@ -100,23 +109,32 @@ class Connector {
   // An optional dependency that is off is passed over.
   void check_absent(const Text& name, const std::string& dependency) const {
     const auto has_it = [&](const std::vector<Dependency>& table) {
-      return std::ranges::any_of(table, [&](const Dependency& each) { return each.name.value == dependency; });
+      return std::ranges::any_of(table,
+                                 [&](const Dependency& each) { return each.name.value == dependency; });
     };
     const Manifest& manifest = package_.manifest;
     if (has_it(manifest.dependencies)) return;
     std::vector<std::string> known = library_names(*target_.siblings, "");
     for (const Edge& edge : edges_) known.push_back(edge.package->name());
-    std::erase(known, target_.is_native() ? "native" : target_.kind == Target::Kind::Library ? target_.name.value : "");
+    std::erase(known, target_.is_native()                     ? "native"
+                      : target_.kind == Target::Kind::Library ? target_.name.value
+                                                              : "");
     std::string help = choices_for(dependency, known, "add a [lib.NAME] of that name, or a dependency");
     const auto is_member = [&](const Package* member) { return member->name() == dependency; };
     if (has_it(manifest.dev_dependencies) || has_it(manifest.build_dependencies)) {
-      help = has_it(manifest.dev_dependencies) ? "only tests and benches can use [dev-dependencies]; name it under [dependencies]"
-                                               : "only a script's tools can use [build-dependencies]; name it under [dependencies] too";
-    } else if (const PackageList& members = graph_.packages().members; std::ranges::any_of(members, is_member)) {
-      help = fmt::format("add {} = {{ path = \"{}\" }} under [dependencies] in {}", dependency,
-                         base::relative_to(package_.folder, (*std::ranges::find_if(members, is_member))->folder), package_.manifest_path());
+      help = has_it(manifest.dev_dependencies)
+                 ? "only tests and benches can use [dev-dependencies]; name it under [dependencies]"
+                 : "only a script's tools can use [build-dependencies]; name it under [dependencies] too";
+    } else if (const PackageList& members = graph_.packages().members;
+               std::ranges::any_of(members, is_member)) {
+      help =
+          fmt::format("add {} = {{ path = \"{}\" }} under [dependencies] in {}", dependency,
+                      base::relative_to(package_.folder, (*std::ranges::find_if(members, is_member))->folder),
+                      package_.manifest_path());
     }
-    throw base::Error("PKG0021", fmt::format("'{}' is no library or dependency that [{}] of '{}' can use", dependency, target_.table(), package_.name()),
+    throw base::Error("PKG0021",
+                      fmt::format("'{}' is no library or dependency that [{}] of '{}' can use", dependency,
+                                  target_.table(), package_.name()),
                       help, name.span);
   }
 
@@ -134,13 +152,15 @@ void connect_uses(Target& target, const TargetGraph& graph) {
 
 // Packages have no cycle, so one can only lie within a package.
 void refuse_library_cycles(const std::deque<Target>& targets) {
-  CycleCheck<Target> check("libraries", "take one out of the other's `uses`, or move what both need into a third library",
-                           [](const Target& library) { return library.is_native() ? "native" : library.name.value; });
+  CycleCheck<Target> check(
+      "libraries", "take one out of the other's `uses`, or move what both need into a third library",
+      [](const Target& library) { return library.is_native() ? "native" : library.name.value; });
   const auto edges_of = [](const Target& library) {
     CycleCheck<Target>::Edges edges;
     for (const Target* used : library.dependencies) {
       if (used->owner != library.owner) continue;
-      const auto named = std::ranges::find(library.keys.uses, used->is_native() ? "native" : used->name.value, &Text::value);
+      const auto named =
+          std::ranges::find(library.keys.uses, used->is_native() ? "native" : used->name.value, &Text::value);
       edges.emplace_back(used, named != library.keys.uses.end() ? named->span : library.name.span);
     }
     return edges;

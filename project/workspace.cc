@@ -25,9 +25,10 @@ bool is_excluded(const WorkspaceTable& workspace, std::string_view folder) {
 
 // As in a pattern of sources, a wildcard passes over a name that starts with a dot.
 bool matches_member(const std::string& pattern, std::string_view folder) {
-  return base::path_matches(pattern, folder) && std::ranges::all_of(base::split(folder, "/"), [&](const std::string& name) {
-    return !name.starts_with('.') || base::contains(pattern, name);
-  });
+  return base::path_matches(pattern, folder) &&
+         std::ranges::all_of(base::split(folder, "/"), [&](const std::string& name) {
+           return !name.starts_with('.') || base::contains(pattern, name);
+         });
 }
 
 std::optional<WorkspaceTable> workspace_in(const std::string& manifest) {
@@ -51,26 +52,32 @@ std::optional<WorkspaceTable> workspace_in(const std::string& manifest) {
   for (const base::FolderEntry& entry : tree.list(base::parent(pattern.value)))
     known.push_back(base::join(base::parent(pattern.value), entry.name));
   const std::optional<std::string> meant = base::nearest(base::replace_all(pattern.value, "\\", "/"), known);
-  refuse_member(pattern, fmt::format("the workspace has no folder '{}' for this member", pattern.value),
-                meant ? fmt::format("did you mean \"{}\"?", *meant)
-                      : "write its folder from this manifest's, with `/` between names, or take it out of `members`");
+  refuse_member(
+      pattern, fmt::format("the workspace has no folder '{}' for this member", pattern.value),
+      meant ? fmt::format("did you mean \"{}\"?", *meant)
+            : "write its folder from this manifest's, with `/` between names, or take it out of `members`");
 }
 
 void inherit_source(Dependency& dependency, const Manifest* top, std::string_view folder) {
   const Text& name = dependency.name;
   if (top == nullptr) {
-    throw base::Error("PKG0017", fmt::format("'{}' is to come from the workspace, and this package is a member of none", name.value),
-                      "add the package's folder to `members` in the top manifest, or give the source here", name.span);
+    throw base::Error(
+        "PKG0017",
+        fmt::format("'{}' is to come from the workspace, and this package is a member of none", name.value),
+        "add the package's folder to `members` in the top manifest, or give the source here", name.span);
   }
   const std::vector<Dependency>& shared = top->workspace->dependencies;
-  const auto found = std::ranges::find_if(shared, [&](const Dependency& each) { return each.name.value == name.value; });
+  const auto found =
+      std::ranges::find_if(shared, [&](const Dependency& each) { return each.name.value == name.value; });
   if (found == shared.end()) {
     std::vector<std::string> known;
     known.reserve(shared.size());
     for (const Dependency& each : shared) known.push_back(each.name.value);
     const std::optional<std::string> meant = base::nearest(name.value, known);
     throw base::Error("PKG0017", fmt::format("[workspace.dependencies] has no '{}'", name.value),
-                      meant ? fmt::format("did you mean `{}`?", *meant) : "add it there, in the top manifest, or give the source here", name.span);
+                      meant ? fmt::format("did you mean `{}`?", *meant)
+                            : "add it there, in the top manifest, or give the source here",
+                      name.span);
   }
   Source& source = dependency.source = found->source;
   const auto from_member = [&](Text& path) {
@@ -115,7 +122,8 @@ std::string find_root(const std::string& start) {
 
 bool lists_member(const WorkspaceTable& workspace, std::string_view folder) {
   return std::ranges::any_of(workspace.members, [&](const Text& pattern) {
-    return pattern.value == folder || (matches_member(pattern.value, folder) && !is_excluded(workspace, folder));
+    return pattern.value == folder ||
+           (matches_member(pattern.value, folder) && !is_excluded(workspace, folder));
   });
 }
 
@@ -125,8 +133,10 @@ bool may_govern(const std::string& manifest_above, const std::string& own_manife
   struct stat folder{};
   struct stat own{};
   // Where all may write, only the owner of a file can be held to account for it.
-  const bool is_public = stat(std::string(base::parent(manifest_above)).c_str(), &folder) != 0 || (folder.st_mode & S_IWOTH) != 0;
-  return !is_public || above.st_uid == geteuid() || (stat(own_manifest.c_str(), &own) == 0 && own.st_uid == above.st_uid);
+  const bool is_public = stat(std::string(base::parent(manifest_above)).c_str(), &folder) != 0 ||
+                         (folder.st_mode & S_IWOTH) != 0;
+  return !is_public || above.st_uid == geteuid() ||
+         (stat(own_manifest.c_str(), &own) == 0 && own.st_uid == above.st_uid);
 }
 
 Texts member_folders(const Manifest& top, engine::Engine& engine) {
@@ -135,19 +145,24 @@ Texts member_folders(const Manifest& top, engine::Engine& engine) {
   for (const std::string& own : {engine.cache_folder(), engine.folders().out}) {
     if (const auto inside = base::below(engine.root(), own)) filter.holes.emplace_back(*inside);
   }
-  const std::unique_ptr<engine::SourceTree> tree =
-      engine.open(engine::LocalTree{engine.root(), std::make_shared<const sandbox::Filter>(std::move(filter))});
+  const std::unique_ptr<engine::SourceTree> tree = engine.open(
+      engine::LocalTree{engine.root(), std::make_shared<const sandbox::Filter>(std::move(filter))});
   Texts folders;
   base::TextMap<const Text*> listed_by;
   const auto refuse_link = [](const Text& pattern, std::string_view folder) {
-    refuse_member(pattern, fmt::format("the member '{}' is reached through a link, or cannot be read", folder),
-                  "list its real folder, add it to `exclude` under [workspace], or name it as a dependency with `path`");
+    refuse_member(pattern,
+                  fmt::format("the member '{}' is reached through a link, or cannot be read", folder),
+                  "list its real folder, add it to `exclude` under [workspace], or name it as a dependency "
+                  "with `path`");
   };
   for (const Text& pattern : top.workspace->members) {
     std::vector<std::string> unsearched;
-    const std::vector<base::FolderEntry> manifests = tree->glob(base::join(pattern.value, manifest_name), &unsearched, {}, engine::SourceTree::Names::All);
+    const std::vector<base::FolderEntry> manifests =
+        tree->glob(base::join(pattern.value, manifest_name), &unsearched, {}, engine::SourceTree::Names::All);
     for (const std::string& folder : unsearched) {
-      if (lists_member(*top.workspace, folder) && engine.reads().stamp(base::join(base::join(engine.root(), folder), manifest_name)).type != base::FileType::Absent)
+      if (lists_member(*top.workspace, folder) &&
+          engine.reads().stamp(base::join(base::join(engine.root(), folder), manifest_name)).type !=
+              base::FileType::Absent)
         refuse_link(pattern, folder);
     }
     if (manifests.empty()) refuse_missing(pattern, *tree);
@@ -157,7 +172,8 @@ Texts member_folders(const Manifest& top, engine::Engine& engine) {
       if (tree->find(folder).path != folder) refuse_link(pattern, folder);
       if (const auto [other, added] = listed_by.emplace(folder, &pattern); !added) {
         refuse_member(pattern, fmt::format("the member '{}' is listed twice", folder),
-                      fmt::format("\"{}\" on line {} has it already; remove one of the two", other->second->value, other->second->span.line));
+                      fmt::format("\"{}\" on line {} has it already; remove one of the two",
+                                  other->second->value, other->second->span.line));
       }
       folders.push_back({folder, pattern.span});
     }
@@ -168,19 +184,24 @@ Texts member_folders(const Manifest& top, engine::Engine& engine) {
 void refuse_top_settings(const Manifest& member) {
   if (member.top_keys.empty()) return;
   const Text& key = member.top_keys.front();
-  throw base::Error("PKG0018", fmt::format("only the top manifest of a workspace may have [{}]", key.value),
-                    key.value == "workspace" ? "workspaces do not nest: remove it, or add this folder to `exclude` under the top's [workspace]"
-                                             : fmt::format("move it to the {} at the top, where it holds for all members", manifest_name),
-                    key.span);
+  throw base::Error(
+      "PKG0018", fmt::format("only the top manifest of a workspace may have [{}]", key.value),
+      key.value == "workspace"
+          ? "workspaces do not nest: remove it, or add this folder to `exclude` under the top's [workspace]"
+          : fmt::format("move it to the {} at the top, where it holds for all members", manifest_name),
+      key.span);
 }
 
 void inherit(Manifest& member, const Manifest* top, std::string_view folder) {
-  for (std::vector<Dependency>* kind : {&member.dependencies, &member.dev_dependencies, &member.build_dependencies}) {
+  for (std::vector<Dependency>* kind :
+       {&member.dependencies, &member.dev_dependencies, &member.build_dependencies}) {
     for (Dependency& dependency : *kind) {
       if (dependency.is_from_workspace) inherit_source(dependency, top, folder);
     }
   }
-  if (top != nullptr && !folder.empty()) member.defaults.insert(member.defaults.begin(), top->defaults.begin(), top->defaults.end());
+  if (top != nullptr) member.folder_in_workspace = folder;
+  if (top != nullptr && !folder.empty())
+    member.defaults.insert(member.defaults.begin(), top->defaults.begin(), top->defaults.end());
 }
 
 }  // namespace project

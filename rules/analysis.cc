@@ -42,8 +42,7 @@ void require_supported(actions::ToolchainKind kind, const project::Profile& prof
 
 project::Profile profile_for(project::Profile profile, const project::Request& request) {
   actions::CompileOptions& options = profile.compile;
-  options.position_independent =
-      request.library != project::Library::None;
+  options.position_independent = request.library != project::Library::None;
   // Another compiler could not link an archive of bitcode.
   options.lto = options.lto && request.platform.format != actions::Format::MachO &&
                 request.library != project::Library::Static;
@@ -62,7 +61,8 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
       host_(engine_) {
   const project::Request& request = project.request();
   for (const Target* target : reachable) {
-    TreeNames& names = wanted_trees_.try_emplace(target->owner, trees_read_by(target->siblings->native())).first->second;
+    TreeNames& names =
+        wanted_trees_.try_emplace(target->owner, trees_read_by(target->siblings->native())).first->second;
     names.merge(trees_read_by(*target));
   }
 
@@ -75,8 +75,8 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
   toolchain_ = kind == actions::ToolchainKind::Zig
                    ? actions::zig_toolchain(project.registry(), host_, request.platform, uses_host)
                    : actions::host_toolchain(project.registry(), host_);
-  context_.emplace(make_context({request.platform, profile_for(project.profile(), request), *toolchain_,
-                                 project.output_folder()}));
+  context_.emplace(make_context(
+      {request.platform, profile_for(project.profile(), request), *toolchain_, project.output_folder()}));
   const std::string bindings = context_->bindings_folder();
   bindings_root_ = {
       "=bindings", bindings, bindings, engine_.folders().on_disk(bindings), engine::AssembledTree{}, true};
@@ -92,12 +92,14 @@ Context Analysis::make_context(Configuration configuration) {
 Context Analysis::make_tool_context(std::string folder) {
   if (!context_->platform.is_host() && !tool_toolchain_)
     tool_toolchain_ = actions::zig_toolchain(project_.registry(), host_, actions::host_platform, false);
-  return make_context({actions::host_platform, project_.build_profile(), tool_toolchain_ ? *tool_toolchain_ : *toolchain_, std::move(folder)});
+  return make_context({actions::host_platform, project_.build_profile(),
+                       tool_toolchain_ ? *tool_toolchain_ : *toolchain_, std::move(folder)});
 }
 
 const Context& Analysis::context_of(const ConfiguredPackage& package) {
   if (!package.is_for_build) return *context_;
-  return build_context_ ? *build_context_ : build_context_.emplace(make_tool_context(std::string(actions::build_tools_folder)));
+  return build_context_ ? *build_context_
+                        : build_context_.emplace(make_tool_context(std::string(actions::build_tools_folder)));
 }
 
 const Context& Analysis::context_of(const Target& target) {
@@ -124,7 +126,8 @@ bool Analysis::sees_host(const Target& target) const {
   if (target.kind == Target::Kind::Tool) return asks_for_host(target.keys);
   if (!target.owner->platform.is_host()) return false;
   const auto asks = [](const Target* each) {
-    return each->kind != Target::Kind::CLibrary && (asks_for_host(each->keys) || (each->is_native() && each->owner->reads_system_header));
+    return each->kind != Target::Kind::CLibrary &&
+           (asks_for_host(each->keys) || (each->is_native() && each->owner->reads_system_header));
   };
   return asks(&target) || std::ranges::any_of(target.inherits, asks);
 }
@@ -133,7 +136,8 @@ engine::Future<PackageFiles> Analysis::trees(const ConfiguredPackage& package) {
   return memoised(trees_, package, [&] {
     return engine_.defer({}, [this, &package] {
       const Root& own = package.files.own();
-      if (base::below(actions::packages_folder, own.path) && !package.package().is_fetched()) project::link_into_out(own, project_.registry());
+      if (own.path != package.package().shown)
+        project::link_into_out(own, project_.registry());
       return with_trees(package.files, wanted_trees_.at(&package), project_.sources(), project_.registry());
     });
   });
@@ -142,7 +146,9 @@ engine::Future<PackageFiles> Analysis::trees(const ConfiguredPackage& package) {
 engine::Future<std::unique_ptr<const Generators>> Analysis::generators(const ConfiguredPackage& package) {
   return memoised(generators_, package, [&] {
     return engine_.defer({trees(package).node()}, [this, &package] {
-      return std::make_unique<const Generators>(targets_.targets_of(package.package(), package.is_for_build).native(), trees(package).get(), context_of(package));
+      return std::make_unique<const Generators>(
+          targets_.targets_of(package.package(), package.is_for_build).native(), trees(package).get(),
+          context_of(package));
     });
   });
 }
@@ -181,16 +187,16 @@ const PackageFiles& Analysis::files_for_profile(const Context& context) {
     return path.place && path.place->root == &without_gen.gen();
   };
   const bool needs_gen = std::ranges::any_of(lists, [&](const Texts* flags) {
-    return std::ranges::any_of(resolve_flags(without_gen, *flags, actions::FlagsOf::Compile, engine_).paths, is_in_gen);
+    return std::ranges::any_of(resolve_flags(without_gen, *flags, actions::FlagsOf::Compile, engine_).paths,
+                               is_in_gen);
   });
   return needs_gen ? files(top).get() : without_gen;
 }
 
 engine::Future<CompileInfo> Analysis::compile_info(const Target& library) {
   return memoised(compile_infos_, library, [&] {
-    const Future<PackageFiles> shown = std::ranges::any_of(library.keys.include, names_gen)
-                                           ? files(*library.owner)
-                                           : trees(*library.owner);
+    const Future<PackageFiles> shown =
+        std::ranges::any_of(library.keys.include, names_gen) ? files(*library.owner) : trees(*library.owner);
     return engine_.defer({shown.node()},
                          [&library, shown] { return make_compile_info(library, shown.get()); });
   });
@@ -246,13 +252,16 @@ engine::Future<LinkPart> Analysis::link_info(const Target& target) {
 
 engine::Future<LinkPart> Analysis::shared_library(const Target& library) {
   return memoised(shared_libraries_, library, [&] {
-    return engine_.defer({link_info(library).node()}, [this, &library] { return link_shared_library(link_info(library).get(), context_of(library)); });
+    return engine_.defer({link_info(library).node()}, [this, &library] {
+      return link_shared_library(link_info(library).get(), context_of(library));
+    });
   });
 }
 
 engine::Future<Linked> Analysis::program(const Target& program) {
   return memoised(programs_, program, [&] {
-    return engine_.defer({link_info(program).node()}, [this, &program] { return link_program(program, context_of(program)); });
+    return engine_.defer({link_info(program).node()},
+                         [this, &program] { return link_program(program, context_of(program)); });
   });
 }
 
@@ -267,7 +276,8 @@ LinkParts Analysis::link_parts(const Targets& targets) {
   engine::NodeIds nodes;
   std::unordered_set<const Target*> held;
   for (const Target* target : order) {
-    nodes.push_back(infos.emplace_back(target->is_shared() ? shared_library(*target) : link_info(*target)).node());
+    nodes.push_back(
+        infos.emplace_back(target->is_shared() ? shared_library(*target) : link_info(*target)).node());
     if (!target->is_shared()) continue;
     for (const Target* library : held_by(*target)) held.insert(library);
   }

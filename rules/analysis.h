@@ -24,7 +24,8 @@ class Analysis {
   using Future = engine::Future<T>;
 
   // `wanted` are the libraries, each after its dependencies, and then the programs. Only the targets in
-  // `reachable` can have a tree fetched or a file generated. Throws BLD0004 and ENV0002 if no toolchain serves.
+  // `reachable` can have a tree fetched or a file generated. Throws BLD0004 and ENV0002 if no toolchain
+  // serves.
   Analysis(project::Project& project, Targets wanted, const Targets& reachable);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;

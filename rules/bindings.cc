@@ -15,6 +15,7 @@ namespace {
 void refuse_source(const SourceInfo& info, const Binding& binding) {
   const std::string name = binding.file();
   std::vector<RootedPath> sources;
+  sources.reserve(info.sources.size());
   for (const SourceFile& source : info.sources) sources.push_back(source.file);
   std::vector<RootedPath> folders = info.import_folders;
   folders.push_back(info.files.parse({"src"}));

@@ -18,8 +18,8 @@ namespace rules {
 namespace {
 
 project::ResolvedFlags profile_flags(const Texts& flags, const Context& context) {
-  return resolve_flags(context.analysis.files_for_profile(context), flags,
-                       actions::FlagsOf::Compile, context.engine());
+  return resolve_flags(context.analysis.files_for_profile(context), flags, actions::FlagsOf::Compile,
+                       context.engine());
 }
 
 // A member's folder may lie in another package's, which hides it.
@@ -34,7 +34,8 @@ bool is_within(const engine::ViewMount& inner, const engine::ViewMount& outer) {
 // Adds what other packages show, each folder once.
 void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
   // With slashes added, a folder sorts before all that it holds.
-  std::ranges::stable_sort(others, {}, [](const engine::ViewMount& mount) { return mount.path.empty() ? "" : mount.path + "/"; });
+  std::ranges::stable_sort(
+      others, {}, [](const engine::ViewMount& mount) { return mount.path.empty() ? "" : mount.path + "/"; });
   std::vector<size_t> above;
   for (engine::ViewMount& mount : others) {
     while (!above.empty() && !base::below(own[above.back()].path, mount.path)) above.pop_back();
@@ -84,13 +85,17 @@ Compiled add_compiles(const SourceInfo& info, const Context& context) {
   return all;
 }
 
-actions::CompileOptions compile_options(const SourceInfo& info, const Context& context, const actions::Dialect* dialect) {
+actions::CompileOptions compile_options(const SourceInfo& info, const Context& context,
+                                        const actions::Dialect* dialect) {
   const Native& keys = info.target.keys;
   actions::CompileOptions options = context.profile.compile;
   options.position_independent |= info.target.is_position_independent;
   options.flags = profile_flags(context.profile.flags, context).words;
   const bool has_own_flags = dialect != nullptr && !dialect->is_assembly();
-  if (has_own_flags) base::append(options.flags, profile_flags(dialect->is_cxx ? context.profile.cxx_flags : context.profile.c_flags, context).words);
+  if (has_own_flags)
+    base::append(
+        options.flags,
+        profile_flags(dialect->is_cxx ? context.profile.cxx_flags : context.profile.c_flags, context).words);
   options.sees_host = info.sees_host;
   for (const RootedPath& folder : info.include_path) options.includes.push_back(folder.path());
   for (const CompileInfo* library : info.visible) base::append(options.defines, library->defines);
@@ -100,7 +105,9 @@ actions::CompileOptions compile_options(const SourceInfo& info, const Context& c
   base::append(options.flags,
                resolve_flags(info.files, keys.flags, actions::FlagsOf::Compile, context.engine()).words);
   if (has_own_flags)
-    base::append(options.flags, resolve_flags(info.files, dialect->is_cxx ? keys.cxx_flags : keys.c_flags, actions::FlagsOf::Compile, context.engine()).words);
+    base::append(options.flags, resolve_flags(info.files, dialect->is_cxx ? keys.cxx_flags : keys.c_flags,
+                                              actions::FlagsOf::Compile, context.engine())
+                                    .words);
   return options;
 }
 

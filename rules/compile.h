@@ -11,12 +11,14 @@ Compiled add_compiles(const SourceInfo& info, const Context& context);
 
 // What the profile, the target's keys and the libraries that it sees ask of a C compiler. With a
 // dialect, also its `cFlags` or `cxxFlags`.
-actions::CompileOptions compile_options(const SourceInfo& info, const Context& context, const actions::Dialect* dialect = nullptr);
+actions::CompileOptions compile_options(const SourceInfo& info, const Context& context,
+                                        const actions::Dialect* dialect = nullptr);
 
 // Its package, the trees that it or its library names, @gen, and the include folders that others show it.
 engine::ViewSpec sources_seen_by(const SourceInfo& info, const Context& context);
 
-// Adds the top package's files that the profile's flags name, which the compiles of every other package must see.
+// Adds the top package's files that the profile's flags name, which the compiles of every other package must
+// see.
 void show_profile_files(const Context& context, engine::ViewSpec& mounts);
 
 // The object's place below the folder of objects, without its ending. Two roots never share a name here.

@@ -21,14 +21,19 @@ std::string entries_for(const SourceInfo& info, const Context& context) {
 }
 
 // Of a target that was not asked for, as far as that can be known without making anything.
-std::string entries_of_unwanted(const Target& target, const std::unordered_set<const Target*>& wanted, const Context& context) try {
+std::string entries_of_unwanted(const Target& target, const std::unordered_set<const Target*>& wanted,
+                                const Context& context) try {
   std::deque<CompileInfo> libraries;
   std::vector<const CompileInfo*> visible;
   for (const Target* library : target.visible)
-    visible.push_back(&libraries.emplace_back(make_compile_info(*library, context.analysis.known_files(*library->owner))));
-  SourceInfo info = make_source_info(target, context.analysis.known_files(*target.owner), std::move(visible), context);
+    visible.push_back(
+        &libraries.emplace_back(make_compile_info(*library, context.analysis.known_files(*library->owner))));
+  SourceInfo info =
+      make_source_info(target, context.analysis.known_files(*target.owner), std::move(visible), context);
   for (const Target* sibling : target.inherits) {
-    if (wanted.contains(sibling)) base::append(info.system.compile_flags, context.analysis.system_libraries(*sibling).get().compile_flags);
+    if (wanted.contains(sibling))
+      base::append(info.system.compile_flags,
+                   context.analysis.system_libraries(*sibling).get().compile_flags);
   }
   return entries_for(info, context);
 } catch (const base::Error&) {
@@ -46,7 +51,8 @@ std::string compile_database(const Context& context) {
   std::string others;
   for (const Targets* targets : {&context.targets.libraries(), &context.targets.programs()}) {
     for (const Target* target : with_members(*targets)) {
-      if (target->package().is_member && !is_wanted.contains(target)) others += entries_of_unwanted(*target, is_wanted, context);
+      if (target->package().is_member && !is_wanted.contains(target))
+        others += entries_of_unwanted(*target, is_wanted, context);
     }
   }
   std::string text;

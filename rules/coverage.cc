@@ -1,6 +1,5 @@
 #include "rules/coverage.h"
 
-
 #include "actions/coverage/coverage.h"
 #include "actions/paths.h"
 #include "base/filesystem.h"
@@ -53,18 +52,18 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<TestRun>& tests, co
   for (const TestRun& test : tests) {
     for (const Linked* program : test.programs) programs.push_back(&program->target());
   }
-    for (const Target* target : project::link_order(programs)) {
-      const LinkPart& part = context.analysis.link_info(*target).get();
-      for (const Object& object : part->objects) {
-        if (!object.counts_name.empty())
-          notes[object.counts_name] = {std::get<engine::Produced>(object.file.content).action, 1};
-      }
-      // Those of a library's own build.
-      for (const auto& [path, file] : std::get<engine::AssembledTree>(part->files.gen().source).files) {
-        const std::string_view name = base::basename(path);
-        if (name.ends_with(".gcno")) notes[std::string(name.substr(0, name.find('.')))] = file;
-      }
+  for (const Target* target : project::link_order(programs)) {
+    const LinkPart& part = context.analysis.link_info(*target).get();
+    for (const Object& object : part->objects) {
+      if (!object.counts_name.empty())
+        notes[object.counts_name] = {std::get<engine::Produced>(object.file.content).action, 1};
     }
+    // Those of a library's own build.
+    for (const auto& [path, file] : std::get<engine::AssembledTree>(part->files.gen().source).files) {
+      const std::string_view name = base::basename(path);
+      if (name.ends_with(".gcno")) notes[std::string(name.substr(0, name.find('.')))] = file;
+    }
+  }
   std::vector<engine::ActionId> reports;
   for (const TestRun& test : tests) {
     std::vector<engine::Input> files;
@@ -95,9 +94,7 @@ actions::Coverage own_files(const actions::Coverage& all, const Context& context
     // What the user keeps has a name outside out/. A library from a tree is the package's own code too.
     const std::string shown = base::normal_path(context.registry.as_shown(path));
     const bool is_in_out = base::below(actions::out_folder, shown).has_value();
-    if (shown.starts_with('/') ||
-        (is_in_out && !is_in_own_tree(path)))
-      continue;
+    if (shown.starts_with('/') || (is_in_out && !is_in_own_tree(path))) continue;
     const std::string real = base::real_path(base::join(folder, shown)).value_or(shown);
     const std::string name(is_in_out ? std::string_view(shown) : base::below(folder, real).value_or(shown));
     actions::FileCoverage& file = own[names.emplace(real, name).first->second];

@@ -7,6 +7,7 @@ namespace rules {
 
 // Adds a note on why `user` does not get `library`, and the line that would give it. `found` is, for example,
 // "has it".
-void say_how_to_use(const Target& user, const Target& library, const std::string& found, base::Diagnostic& diagnostic);
+void say_how_to_use(const Target& user, const Target& library, const std::string& found,
+                    base::Diagnostic& diagnostic);
 
 }  // namespace rules

@@ -21,7 +21,9 @@ engine::NodeIds compile_nodes(const Targets& targets, Analysis& analysis) {
 Lowering::Lowering(project::Project& project)
     : project_(project),
       engine_(project.registry().engine()),
-      selection_(engine_.defer({project.targets().node()}, [&project] { return select_targets(project.targets().get(), project.request()); })),
+      selection_(
+          engine_.defer({project.targets().node()},
+                        [&project] { return select_targets(project.targets().get(), project.request()); })),
       analysis_(engine_.defer({selection_.node()}, [this] { return analyse(); })),
       lowered_(lower()) {}
 

@@ -18,7 +18,10 @@ namespace {
 class Planner {
  public:
   Planner(const project::Selection& selection, const Context& context)
-      : selection_(selection), context_(context), analysis_(context.analysis), wanted_(analysis_.wanted()),
+      : selection_(selection),
+        context_(context),
+        analysis_(context.analysis),
+        wanted_(analysis_.wanted()),
         asked_(selection.libraries.begin(), selection.libraries.end()) {
     plan_.notes = context.targets.packages().warnings;
     std::unordered_set<const ConfiguredPackage*> seen;
@@ -36,14 +39,17 @@ class Planner {
     }
     for (const Target* target : wanted_) add_part(info_of(*target));
     add_libraries();
-    for (const Target* program : programs_) plan_program(analysis_.program(*program).get(), programs_, context_, plan_);
+    for (const Target* program : programs_)
+      plan_program(analysis_.program(*program).get(), programs_, context_, plan_);
     std::vector<TestRun> runs;
     for (const Target* test : selection_.runs)
-      (test->is(ProgramKind::Test) ? plan_.goals : plan_.benches).push_back(runs.emplace_back(add_test_run(*test, context_)).action);
+      (test->is(ProgramKind::Test) ? plan_.goals : plan_.benches)
+          .push_back(runs.emplace_back(add_test_run(*test, context_)).action);
     std::vector<BindingCheck> checks = add_binding_checks();
     refuse_clashes(plan_, context_.folder);
     add_warnings();
-    for (const ConfiguredPackage& package : context_.targets.configured()) plan_.files.push_back(analysis_.known_files(package));
+    for (const ConfiguredPackage& package : context_.targets.configured())
+      plan_.files.push_back(analysis_.known_files(package));
     return {std::move(plan_), std::move(runs), std::move(checks)};
   }
 
@@ -81,10 +87,14 @@ class Planner {
       plan_dylib(dylib, context_, plan_);
       plan_.makers.insert(dylib.maker);
       (is_own && asked_.contains(&library) ? plan_.artifacts : plan_.inner_artifacts)
-          .push_back({.kind = "shared-library", .name = is_own ? library.name.value : dylib.name,
-                      .path = base::join(context_.folder, dylib.names.front()), .action = dylib.binary.action, .package = library.package().name()});
+          .push_back({.kind = "shared-library",
+                      .name = is_own ? library.name.value : dylib.name,
+                      .path = base::join(context_.folder, dylib.names.front()),
+                      .action = dylib.binary.action,
+                      .package = library.package().name()});
     }
-    plan_neighbours(neighbours_of(analysis_.link_parts({&library}), context_), context_.folder, context_, plan_);
+    plan_neighbours(neighbours_of(analysis_.link_parts({&library}), context_), context_.folder, context_,
+                    plan_);
   }
 
   void add_part(const LinkInfo& part) {
@@ -97,15 +107,21 @@ class Planner {
       const std::string& file = part.prebuilt.dylibs.back().name;
       plan_.goals.push_back(part.own_dylib->action);
       plan_.copies.insert(part.own_dylib->copies.begin(), part.own_dylib->copies.end());
-      plan_.inner_artifacts.push_back({.kind = "shared-library", .name = file, .path = base::join(context_.folder, file),
-                                       .action = part.own_dylib->action, .package = part.package().name()});
+      plan_.inner_artifacts.push_back({.kind = "shared-library",
+                                       .name = file,
+                                       .path = base::join(context_.folder, file),
+                                       .action = part.own_dylib->action,
+                                       .package = part.package().name()});
     }
     if (part.target.is_shared()) add_shared_library(part.target, planned);
     if (!part.archive) return;
     plan_.goals.push_back(std::get<engine::Produced>(part.archive->content).action);
     if (publishes_archive(part.target, context_)) {
-      plan_.artifacts.push_back({.kind = "library", .name = part.target.name.value, .path = part.archive->path,
-                                 .action = plan_.goals.back(), .package = part.package().name()});
+      plan_.artifacts.push_back({.kind = "library",
+                                 .name = part.target.name.value,
+                                 .path = part.archive->path,
+                                 .action = plan_.goals.back(),
+                                 .package = part.package().name()});
     }
   }
 
@@ -157,7 +173,8 @@ class Planner {
         base::append(plan_.notes, analysis_.compiled(*tool).get().warnings);
       base::append(plan_.notes, package->script.warnings);
     }
-    for (const Target* target : with_members(wanted_)) base::append(plan_.notes, analysis_.compiled(*target).get().warnings);
+    for (const Target* target : with_members(wanted_))
+      base::append(plan_.notes, analysis_.compiled(*target).get().warnings);
   }
 
   const project::Selection& selection_;
@@ -172,7 +189,9 @@ class Planner {
 
 }  // namespace
 
-Lowered make_plan(const project::Selection& selection, const Context& context) { return Planner(selection, context).plan(); }
+Lowered make_plan(const project::Selection& selection, const Context& context) {
+  return Planner(selection, context).plan();
+}
 
 Targets with_members(const Targets& targets) {
   Targets all;

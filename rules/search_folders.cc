@@ -49,7 +49,7 @@ class Check {
   }
 
   void folder(const Text& text) {
-    const RootedPath place = files_.folder(text);
+    const RootedPath place = files_.include_folder(text);
     if (!place.root->tree) return;
     const engine::SourceTree::Found found = place.root->tree->find(place.inner);
     if (found.type == FileType::Folder) return require_readable(place, text);

@@ -64,7 +64,7 @@ std::vector<std::vector<RootedPath>> sources_of(const PackageFiles& files, const
 }
 
 void add_folders(const PackageFiles& files, const Texts& folders, std::vector<RootedPath>& path) {
-  for (const Text& text : folders) add_folder(files.folder(text), path);
+  for (const Text& text : folders) add_folder(files.include_folder(text), path);
 }
 
 void add_sources(SourceInfo& info) {
@@ -74,8 +74,11 @@ void add_sources(SourceInfo& info) {
     for (RootedPath& source : matches[i]) {
       const Language& language = require_language(source, keys.sources[i]);
       if (language.links_by_itself() && info.target.kind == Target::Kind::CLibrary) {
-        throw base::Error("PKG0002", fmt::format("'{}' is compiled as its library is linked, and so cannot have a `c_library`'s keys", source.label()),
-                          "name it in `ctx.native`", keys.sources[i].span);
+        throw base::Error(
+            "PKG0002",
+            fmt::format("'{}' is compiled as its library is linked, and so cannot have a `c_library`'s keys",
+                        source.label()),
+            "name it in `ctx.native`", keys.sources[i].span);
       }
       if (language.imports_by_name()) {
         const std::string pattern = info.files.parse(keys.sources[i]).inner;
@@ -104,7 +107,7 @@ project::Patterns checked_patterns(const PackageFiles& files, const Texts& patte
 CompileInfo make_compile_info(const Target& library, const PackageFiles& files) {
   CompileInfo info{.library = &library, .files = &files, .defines = values_of(library.keys.public_defines)};
   add_folders(files, library.keys.include, info.include_folders);
-  for (const RootedPath& folder : info.include_folders) PackageFiles::mount(folder, info.mounts);
+  for (const RootedPath& folder : info.include_folders) PackageFiles::mount(files.is_above(folder) ? RootedPath{&files.own()} : folder, info.mounts);
   return info;
 }
 
@@ -152,7 +155,8 @@ bool has_sources_in(const Language& language, const Target& target, const Contex
 
 bool names_sources_in(const Language& language, const Context& context, bool (*counts)(const Native& keys)) {
   const auto names_some = [&](const Target* target) {
-    return (target->program == nullptr || target->package().is_member) && (counts == nullptr || counts(target->keys)) &&
+    return (target->program == nullptr || target->package().is_member) &&
+           (counts == nullptr || counts(target->keys)) &&
            std::ranges::any_of(target->keys.sources,
                                [&](const Text& pattern) { return language_of(pattern.value) == &language; });
   };

@@ -24,7 +24,9 @@ class TestLowering {
     run_.is_bench = test_.is(ProgramKind::Bench);
     if (!test_.is_command()) add_program(test_);
     for (const auto& [name, program] : test_.started) add_program(*program);
-    if (!programs_.empty()) run_.runner = actions::find_runner(context_.platform, context_.request.runner, context_.engine().reads());
+    if (!programs_.empty())
+      run_.runner =
+          actions::find_runner(context_.platform, context_.request.runner, context_.engine().reads());
     add_data();
     add_command();
     for (const Text& argument : keys_.args) run_.arguments.push_back(spelt(argument.value));
@@ -32,7 +34,8 @@ class TestLowering {
     for (const auto& [name, value] : keys_.env) run_.environment[name] = spelt(value);
 
     const double default_timeout = run_.is_bench ? 0 : 600;
-    run_.timeout = std::chrono::milliseconds(std::llround(std::ceil(keys_.timeout.value_or(default_timeout) * 1000)));
+    run_.timeout =
+        std::chrono::milliseconds(std::llround(std::ceil(keys_.timeout.value_or(default_timeout) * 1000)));
     run_.instrumentation = context_.profile.compile.instrumentation;
     run_.needs_only_libc = context_.toolchain.is_bundled() && !needs_.sees_host && !test_.is_command();
     run_.host_folders = needs_.host_folders;
@@ -45,13 +48,15 @@ class TestLowering {
     engine::Action action = actions::test_action(context_.toolchain, context_.host, std::move(run_));
     action.name = "run " + base::join(base::join(context_.folder, folder_of(test_)), file_of(test_));
     action.label = context_.targets.label_of(test_);
-    const engine::ActionId id = context_.registry.add(std::move(action), {.test = actions::TestName{test_.package().name(), test_.name.value}});
+    const engine::ActionId id = context_.registry.add(
+        std::move(action), {.test = actions::TestName{test_.package().name(), test_.name.value}});
     return {&test_, id, std::move(programs_)};
   }
 
  private:
   size_t index_of(const Target& program) const {
-    return std::ranges::find_if(programs_, [&](const Linked* each) { return &each->target() == &program; }) - programs_.begin();
+    return std::ranges::find_if(programs_, [&](const Linked* each) { return &each->target() == &program; }) -
+           programs_.begin();
   }
 
   void add_program(const Target& program) {
@@ -60,7 +65,8 @@ class TestLowering {
     run_.programs.push_back(linked.binary);
     for (const Neighbour& neighbour : neighbours_of(linked, context_)) {
       const std::string path = base::join(base::parent(linked.binary.path), neighbour.name);
-      if (std::ranges::count(run_.neighbours, path, &engine::Input::path) == 0) run_.neighbours.push_back({path, neighbour.copy.content});
+      if (std::ranges::count(run_.neighbours, path, &engine::Input::path) == 0)
+        run_.neighbours.push_back({path, neighbour.copy.content});
     }
     add_link_needs(linked.parts, needs_, context_);
     for (const Target* plugin : program.siblings->programs_of(ProgramKind::Plugin))
@@ -78,7 +84,8 @@ class TestLowering {
     if (added) run_.data.push_back({file.inner, PackageFiles::content(file)});
     if (other->second.root == file.root) return;
     throw base::Error("PKG0002",
-                      fmt::format("'{}' and '{}' would have the same place in the working folder", other->second.label(), file.label()),
+                      fmt::format("'{}' and '{}' would have the same place in the working folder",
+                                  other->second.label(), file.label()),
                       "keep one of them", span);
   }
 
@@ -88,7 +95,8 @@ class TestLowering {
         run_.linked_programs.push_back(index_of(*program));
         continue;
       }
-      for (const RootedPath& file : files_.glob(pattern, PackageFiles::Names::All)) add_file(file, pattern.span);
+      for (const RootedPath& file : files_.glob(pattern, PackageFiles::Names::All))
+        add_file(file, pattern.span);
     }
   }
 
@@ -97,7 +105,8 @@ class TestLowering {
     constexpr size_t longest_name = 255;
     const std::string_view tree = project::tree_named_by(word);
     const auto root = files_.roots().find(tree);
-    const auto inner = base::RelativePath::parse(tree.empty() ? word : word.substr(std::min(tree.size() + 2, word.size())));
+    const auto inner =
+        base::RelativePath::parse(tree.empty() ? word : word.substr(std::min(tree.size() + 2, word.size())));
     if (root == files_.roots().end() || !root->second->tree || !inner || word.size() > longest_name ||
         root->second->tree->find(inner->str()).type != base::FileType::File)
       return std::nullopt;
@@ -105,10 +114,14 @@ class TestLowering {
   }
 
   std::string program_on_path(const Text& word) const {
-    if (base::contains(word.value, "/") && !word.value.starts_with('/')) files_.file(word);  // which says why it is missing
-    if (std::optional<std::string> found = actions::find_program(word.value, context_.engine().reads())) return *found;
-    throw base::Error("ENV0006", fmt::format("[{}] needs the program '{}', which this machine lacks", test_.table(), word.value),
-                      "install it, or put it on PATH; a program of the package is written \"@bin/NAME\"", word.span);
+    if (base::contains(word.value, "/") && !word.value.starts_with('/'))
+      files_.file(word);  // which says why it is missing
+    if (std::optional<std::string> found = actions::find_program(word.value, context_.engine().reads()))
+      return *found;
+    throw base::Error(
+        "ENV0006",
+        fmt::format("[{}] needs the program '{}', which this machine lacks", test_.table(), word.value),
+        "install it, or put it on PATH; a program of the package is written \"@bin/NAME\"", word.span);
   }
 
   void add_command() {
@@ -136,6 +149,8 @@ class TestLowering {
 
 }  // namespace
 
-TestRun add_test_run(const Target& test, const Context& context) { return TestLowering(test, context).lower(); }
+TestRun add_test_run(const Target& test, const Context& context) {
+  return TestLowering(test, context).lower();
+}
 
 }  // namespace rules

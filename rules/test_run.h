@@ -1,4 +1,5 @@
-// The run of a test or a bench: its own program or its `command`, with its data and the programs that it starts.
+// The run of a test or a bench: its own program or its `command`, with its data and the programs that it
+// starts.
 #pragma once
 
 #include "rules/context.h"

@@ -130,7 +130,9 @@ Words from_any_folder(Words flags) {
 
 std::string c_env_folder(bool cxx) { return base::join(inputs_folder, cxx ? "tools-c++" : "tools-c"); }
 
-std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile, const Words& c_flags, const Words& cxx_flags, bool cxx) {
+std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile,
+                                                                 const Words& c_flags, const Words& cxx_flags,
+                                                                 bool cxx) {
   const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, c_env_folder(cxx));
   Words flags = portable_profile_flags(profile);
   flags.emplace_back("-fPIC");
@@ -141,9 +143,13 @@ std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOp
     base::append(all, from_any_folder(more));
     return base::shell_line(all);
   };
-  return {
-      {"CC", folder + "cc"}, {"CXX", folder + "c++"}, {"AR", folder + "ar"}, {"RANLIB", folder + "ranlib"},
-      {"NM", folder + "nm"}, {"CFLAGS", line_with(c_flags)}, {"CXXFLAGS", line_with(cxx_flags)}};
+  return {{"CC", folder + "cc"},
+          {"CXX", folder + "c++"},
+          {"AR", folder + "ar"},
+          {"RANLIB", folder + "ranlib"},
+          {"NM", folder + "nm"},
+          {"CFLAGS", line_with(c_flags)},
+          {"CXXFLAGS", line_with(cxx_flags)}};
 }
 
 void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, engine::Action& action,

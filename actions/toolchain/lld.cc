@@ -121,7 +121,8 @@ class Line {
       add({"--whole-archive", "@" + runtime_ + "/exported.rsp", "--no-whole-archive"});
     if (line_.is_cxx_runtime) {
       // It was compiled to reach its own symbols directly. A program may still replace `new` and `delete`.
-      command_.inputs.push_back({base::join(line_.scratch, "replaceable"), engine::Literal{"{ _Znw*; _Zna*; _Zdl*; _Zda*; };\n"}});
+      command_.inputs.push_back(
+          {base::join(line_.scratch, "replaceable"), engine::Literal{"{ _Znw*; _Zna*; _Zdl*; _Zda*; };\n"}});
       add({"--dynamic-list=" + command_.inputs.back().path});
     }
     add_inputs();

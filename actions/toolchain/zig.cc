@@ -94,7 +94,8 @@ class ZigToolchain : public Toolchain {
   Words archiver() override { return {tool("zig"), "ar"}; }
 
   LinkCommand link(const LinkLine& line) override {
-    const bool borrows_cxx = line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && target.format == Format::Elf);
+    const bool borrows_cxx =
+        line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && target.format == Format::Elf);
     const bool unwinds =
         line.unwinds || line.is_sanitized() || (!target.loader.empty() && names_unwinder(line.library_flags));
     const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"
@@ -272,8 +273,7 @@ bool is_toolchain_library(std::string_view name) {
 }
 
 std::string zig_folder(const std::optional<std::string>& variable) {
-  return variable ? base::absolute_path(*variable)
-                  : base::join(base::libexec_folder(), "toolchain");
+  return variable ? base::absolute_path(*variable) : base::join(base::libexec_folder(), "toolchain");
 }
 
 std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& target,

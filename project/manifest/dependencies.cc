@@ -21,21 +21,25 @@ void refuse_if_given(const Value* key, const Value& table) {
 void refuse_own_source(const Table& table) {
   for (const Value& value : table.values()) {
     if (std::ranges::count(fields::dependency, value.key().value, &Field::name) > 0) continue;
-    throw base::Error("PKG0003", fmt::format("`{}` cannot stand beside `workspace = true`", value.key().value),
-                      "the source is written once, under [workspace.dependencies] in the top manifest", value.key().span);
+    throw base::Error(
+        "PKG0003", fmt::format("`{}` cannot stand beside `workspace = true`", value.key().value),
+        "the source is written once, under [workspace.dependencies] in the top manifest", value.key().span);
   }
 }
 
 Dependency read_dependency(const Value& entry, const Value& all, DependencyTable kind) {
   if (entry.is_text()) {
-    throw base::Error("PKG0003", fmt::format("`{}` has only a version, and there is no registry", entry.path()),
-                      fmt::format("say where it is: {0} = {{ path = \"../{0}\" }}", entry.key().value), entry.span());
+    throw base::Error(
+        "PKG0003", fmt::format("`{}` has only a version, and there is no registry", entry.path()),
+        fmt::format("say where it is: {0} = {{ path = \"../{0}\" }}", entry.key().value), entry.span());
   }
   Table table = entry.table();
   Dependency dependency{checked_name(entry.key(), "a package")};
-  const auto [is_public, optional, features, default_features, workspace] = find_fields(table, fields::dependency);
+  const auto [is_public, optional, features, default_features, workspace] =
+      find_fields(table, fields::dependency);
   if (kind != DependencyTable::Plain) refuse_if_given(optional, all);
-  if (kind == DependencyTable::Override || kind == DependencyTable::Workspace) refuse_if_given(workspace, all);
+  if (kind == DependencyTable::Override || kind == DependencyTable::Workspace)
+    refuse_if_given(workspace, all);
   if (kind == DependencyTable::Override) {
     refuse_if_given(features, all);
     refuse_if_given(default_features, all);

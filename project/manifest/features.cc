@@ -39,7 +39,8 @@ void add_features_of_dependencies(const Manifest& manifest, std::vector<Feature>
   }
   for (const Dependency* dependency : dependencies_in(manifest)) {
     const Text& name = dependency->name;
-    if (!dependency->is_optional || named.contains(name.value) || find_feature(features, name.value) != nullptr)
+    if (!dependency->is_optional || named.contains(name.value) ||
+        find_feature(features, name.value) != nullptr)
       continue;
     features.push_back({name, {{name.value, {"", name.span}}}});
   }
@@ -62,7 +63,8 @@ void refuse_feature_cycles(const std::vector<Feature>& features) {
   const auto edges_of = [&](const Feature& feature) {
     CycleCheck<Feature>::Edges edges;
     for (const FeatureItem& item : feature.items) {
-      if (item.dependency.empty()) edges.emplace_back(find_feature(features, item.feature.value), item.feature.span);
+      if (item.dependency.empty())
+        edges.emplace_back(find_feature(features, item.feature.value), item.feature.span);
     }
     return edges;
   };
@@ -73,7 +75,8 @@ void refuse_feature_cycles(const std::vector<Feature>& features) {
 
 std::vector<const Dependency*> dependencies_in(const Manifest& manifest) {
   std::vector<const Dependency*> all;
-  for (const auto* kind : {&manifest.dependencies, &manifest.build_dependencies, &manifest.dev_dependencies}) {
+  for (const auto* kind :
+       {&manifest.dependencies, &manifest.build_dependencies, &manifest.dev_dependencies}) {
     for (const Dependency& dependency : *kind) all.push_back(&dependency);
   }
   return all;
@@ -98,11 +101,13 @@ FeatureItem parse_feature_item(const Text& text) {
 }
 
 const Feature* find_feature(const std::vector<Feature>& features, std::string_view name) {
-  const auto found = std::ranges::find_if(features, [&](const Feature& each) { return each.name.value == name; });
+  const auto found =
+      std::ranges::find_if(features, [&](const Feature& each) { return each.name.value == name; });
   return found == features.end() ? nullptr : &*found;
 }
 
-const Feature& require_feature(const std::vector<Feature>& features, const Text& name, std::string_view owner) {
+const Feature& require_feature(const std::vector<Feature>& features, const Text& name,
+                               std::string_view owner) {
   if (const Feature* found = find_feature(features, name.value)) return *found;
   std::vector<std::string> known;
   known.reserve(features.size());

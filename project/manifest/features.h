@@ -15,7 +15,8 @@ FeatureItem parse_feature_item(const Text& text);
 
 const Feature* find_feature(const std::vector<Feature>& features, std::string_view name);
 // Throws PKG0020. `owner` says whose they are.
-const Feature& require_feature(const std::vector<Feature>& features, const Text& name, std::string_view owner);
+const Feature& require_feature(const std::vector<Feature>& features, const Text& name,
+                               std::string_view owner);
 
 // Of every kind, in the order: plain, build, dev.
 std::vector<const Dependency*> dependencies_in(const Manifest& manifest);

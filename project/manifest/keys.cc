@@ -36,9 +36,12 @@ constexpr NativeKey keys[] = {
     {"soVersion", &Native::so_version, "A shared library's version", Form::Version},
     {"versionScript", &Native::version_script, "A version script for the linker", Form::Path},
     {"shared", &Native::shared, "Build it as a shared library", Form::Any, Scope::Library},
-    {"link", &Native::link, "Whether all its objects are linked, or the needed ones", Form::LinkMode, Scope::Library},
-    {"requiredFeatures", &Native::required_features, "It exists only with these features", Form::Word, Scope::Program},
-    {"command", &Native::command, "What to run, in place of a program made from sources", Form::Any, Scope::Run},
+    {"link", &Native::link, "Whether all its objects are linked, or the needed ones", Form::LinkMode,
+     Scope::Library},
+    {"requiredFeatures", &Native::required_features, "It exists only with these features", Form::Word,
+     Scope::Program},
+    {"command", &Native::command, "What to run, in place of a program made from sources", Form::Any,
+     Scope::Run},
     {"args", &Native::args, "The program's arguments", Form::Any, Scope::Run},
     {"data", &Native::data, "Patterns of files for its working folder", Form::Path, Scope::Run},
     {"env", &Native::env, "Its variables", Form::Any, Scope::Run},
@@ -93,7 +96,9 @@ std::span<const NativeKey> native_keys() { return keys; }
 
 void add_keys(Native& to, const Native& more) { add(to, more); }
 
-std::string feature_layer(std::string_view feature) { return std::string(feature_layers).append(".").append(feature); }
+std::string feature_layer(std::string_view feature) {
+  return std::string(feature_layers).append(".").append(feature);
+}
 
 LayerNames layers_for(const actions::Platform& platform, const std::vector<std::string>& features) {
   LayerNames names{""};

@@ -18,8 +18,8 @@ struct NativeKey {
   std::string_view name;
   std::variant<Texts Native::*, std::optional<Text> Native::*, std::vector<FileRule> Native::*,
                std::map<std::string, std::string> Native::*, std::optional<double> Native::*,
-               std::optional<bool> Native::*, std::optional<unsigned> Native::*, std::vector<Dylib> Native::*, std::vector<Export> Native::*,
-               std::vector<Binding> Native::*>
+               std::optional<bool> Native::*, std::optional<unsigned> Native::*, std::vector<Dylib> Native::*,
+               std::vector<Export> Native::*, std::vector<Binding> Native::*>
       member;
   std::string_view help;
   Form form = Form::Any;

@@ -223,6 +223,7 @@ struct ProfileTable {
 
 // Lists are in the order of the file.
 struct Manifest {
+  std::string folder_in_workspace;  // from its top, if it is a member of one
   bool has_package = true;  // only the top of a workspace may lack one
   Text name;
   std::optional<Text> version;

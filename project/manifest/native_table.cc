@@ -51,9 +51,10 @@ Layered<Keys> read_layers(Table& table, const std::vector<std::string>& names,
 }
 
 [[noreturn]] void refuse_misplaced(const NativeKey& key, const Value& value) {
-  const auto [tables, example] = key.scope == NativeKey::Scope::Run       ? std::pair("tests and benches", "a [test.NAME] or [bench.NAME]")
-                                 : key.scope == NativeKey::Scope::Library ? std::pair("libraries", "[native] or a [lib.NAME]")
-                                                                          : std::pair("programs", "a [bin.NAME] or [test.NAME]");
+  const auto [tables, example] =
+      key.scope == NativeKey::Scope::Run ? std::pair("tests and benches", "a [test.NAME] or [bench.NAME]")
+      : key.scope == NativeKey::Scope::Library ? std::pair("libraries", "[native] or a [lib.NAME]")
+                                               : std::pair("programs", "a [bin.NAME] or [test.NAME]");
   throw base::Error("PKG0003", fmt::format("`{}` is only for {}", key.name, tables),
                     fmt::format("move it to {}, or remove it", example), value.key().span);
 }
@@ -232,7 +233,8 @@ void check_form(const Text& text, Form form) {
     refuse("is no version of a library", "write numbers with dots between, as in \"1.2.3\"");
   }
   if (form == Form::LinkMode && value != "whole" && value != "needed")
-    refuse("is no way to link a library", R"(write "whole" or "needed"; for a shared library, write shared = true)");
+    refuse("is no way to link a library",
+           R"(write "whole" or "needed"; for a shared library, write shared = true)");
   if (form == Form::Library && (value.starts_with('-') || value.find_first_of("/ ") != std::string::npos)) {
     refuse("is no name of a library", "write \"m\" for -lm, one library to a string");
   }

@@ -15,7 +15,8 @@ inline constexpr int most_retries = 100;
 const std::vector<std::string>& target_layer_names();
 std::vector<std::string> native_layer_names();
 
-// The caller has taken any keys of its own from `table`. Layers may name the `features`, or any if that is null.
+// The caller has taken any keys of its own from `table`. Layers may name the `features`, or any if that is
+// null.
 Layered<Native> read_native(Table& table, NativeKey::Scope kind, const std::vector<Feature>* features);
 std::vector<std::string> template_style_names();
 Layered<Generation> read_generation(Table& table, const std::vector<Feature>& features);

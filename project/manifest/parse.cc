@@ -65,7 +65,8 @@ WorkspaceTable read_workspace(const Value& value) {
   WorkspaceTable workspace;
   if (members != nullptr) workspace.members = read_patterns(*members, "workspace");
   if (exclude != nullptr) workspace.exclude = read_patterns(*exclude, "workspace");
-  if (dependencies != nullptr) workspace.dependencies = read_dependencies(*dependencies, DependencyTable::Workspace);
+  if (dependencies != nullptr)
+    workspace.dependencies = read_dependencies(*dependencies, DependencyTable::Workspace);
   return workspace;
 }
 
@@ -84,7 +85,8 @@ Layered<Native> read_library(Table& table, const std::string& name, const std::v
   Layered<Native> layers = read_native(table, Scope::Library, features);
   if (const std::vector<Dylib>& dylibs = layers.at("").dylibs; !dylibs.empty()) {
     throw base::Error("PKG0003", fmt::format("a shared library serves one system, and [{}] is for all", name),
-                      fmt::format("move `dylibs` to a layer such as [{}.linux]", name), dylibs.front().file.span);
+                      fmt::format("move `dylibs` to a layer such as [{}.linux]", name),
+                      dylibs.front().file.span);
   }
   return layers;
 }
@@ -101,13 +103,15 @@ void read_native_table(const Value& value, Manifest& manifest) {
 }
 
 void read_libraries(const Value& value, Manifest& manifest) {
-  constexpr std::string_view example = "write [lib.NAME] with its keys on the lines below, or [native] for the main library";
+  constexpr std::string_view example =
+      "write [lib.NAME] with its keys on the lines below, or [native] for the main library";
   if (!value.is_table()) value.refuse("must be a table of libraries", example);
   const Table all = value.table();
   for (const Value& entry : all.values()) {
     if (!entry.is_table()) entry.refuse("is a key, where the name of a library belongs", example);
     const Text name = checked_name(entry.key(), "a library");
-    if (name.value == "native") refuse(name, "is what `uses` calls [native]", "give the library another name");
+    if (name.value == "native")
+      refuse(name, "is what `uses` calls [native]", "give the library another name");
     Table table = entry.table();
     manifest.libraries.push_back({name, read_library(table, entry.path(), &manifest.features)});
   }
@@ -163,8 +167,8 @@ ProfileTable read_profile(const Value& entry) {
     refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
   }
   Table table = entry.table();
-  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, c_flags, cxx_flags, defines, link_flags] =
-      find_fields(table, fields::profile);
+  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, c_flags, cxx_flags,
+              defines, link_flags] = find_fields(table, fields::profile);
   if (inherits != nullptr) profile.inherits = inherits->text();
   if (opt != nullptr) {
     if (opt->integer() < 0 || opt->integer() > 3)
@@ -233,11 +237,13 @@ void check_without_package(const Table& top, const std::string& file, Manifest& 
   }
   for (const Value& table : top.values()) {
     const Text& key = table.key();
-    if (key.value == "defaults" || std::ranges::count(manifest.top_keys, key.value, &Text::value) > 0) continue;
-    throw base::Error("PKG0002", fmt::format("[{}] belongs to a package, and the manifest has no [package]", key.value),
-                      key.value == "dependencies" ? "for the members to share them, write [workspace.dependencies]"
-                                                  : "move it to a member, or add a [package] here",
-                      key.span);
+    if (key.value == "defaults" || std::ranges::count(manifest.top_keys, key.value, &Text::value) > 0)
+      continue;
+    throw base::Error(
+        "PKG0002", fmt::format("[{}] belongs to a package, and the manifest has no [package]", key.value),
+        key.value == "dependencies" ? "for the members to share them, write [workspace.dependencies]"
+                                    : "move it to a member, or add a [package] here",
+        key.span);
   }
   manifest.has_package = false;
   manifest.name = {"(workspace)", {file, 1, 1}};
@@ -251,10 +257,12 @@ Text checked_name(const Text& name, std::string_view what) {
          "use up to 100 letters, digits and `_-+.`, and start with a letter, a digit or `_`");
 }
 
-std::string choices_for(std::string_view name, const std::vector<std::string>& known, const std::string& if_none) {
+std::string choices_for(std::string_view name, const std::vector<std::string>& known,
+                        const std::string& if_none) {
   constexpr size_t most_shown = 20;
   if (known.empty()) return if_none;
-  if (const std::optional<std::string> meant = base::nearest(name, known)) return fmt::format("did you mean `{}`?", *meant);
+  if (const std::optional<std::string> meant = base::nearest(name, known))
+    return fmt::format("did you mean `{}`?", *meant);
   const size_t shown = std::min(known.size(), most_shown);
   return "name one of: " + base::join_words({known.begin(), known.begin() + std::ptrdiff_t(shown)}, ", ") +
          (shown < known.size() ? fmt::format(", and {} more", known.size() - shown) : "");
@@ -278,21 +286,26 @@ bool is_valid_name(std::string_view name) {
 Manifest parse_manifest(std::string_view text, const std::string& file) {
   Table top = parse_document(text, file);
   Manifest manifest;
-  const auto [package, workspace, dependencies, dev_dependencies, build_dependencies, overrides, features, defaults, native, libraries, generate, bins, tests, benches,
-              plugins, profiles, toolchain, remote, trust] = find_fields(top, fields::manifest);
+  const auto [package, workspace, dependencies, dev_dependencies, build_dependencies, overrides, features,
+              defaults, native, libraries, generate, bins, tests, benches, plugins, profiles, toolchain,
+              remote, trust] = find_fields(top, fields::manifest);
   for (const Value* table : {workspace, overrides, profiles, toolchain, remote, trust}) {
     if (table != nullptr) manifest.top_keys.push_back(table->key());
   }
   if (package != nullptr) read_package(*package, manifest);
   if (workspace != nullptr) manifest.workspace = read_workspace(*workspace);
-  if (dependencies != nullptr) manifest.dependencies = read_dependencies(*dependencies, DependencyTable::Plain);
-  if (dev_dependencies != nullptr) manifest.dev_dependencies = read_dependencies(*dev_dependencies, DependencyTable::Dev);
-  if (build_dependencies != nullptr) manifest.build_dependencies = read_dependencies(*build_dependencies, DependencyTable::Plain);
+  if (dependencies != nullptr)
+    manifest.dependencies = read_dependencies(*dependencies, DependencyTable::Plain);
+  if (dev_dependencies != nullptr)
+    manifest.dev_dependencies = read_dependencies(*dev_dependencies, DependencyTable::Dev);
+  if (build_dependencies != nullptr)
+    manifest.build_dependencies = read_dependencies(*build_dependencies, DependencyTable::Plain);
   if (overrides != nullptr) manifest.overrides = read_dependencies(*overrides, DependencyTable::Override);
   manifest.features = read_features(features, manifest);
   if (defaults != nullptr) {
     Table table = defaults->table();
-    manifest.defaults = {read_library(table, defaults->path(), workspace != nullptr ? nullptr : &manifest.features)};
+    manifest.defaults = {
+        read_library(table, defaults->path(), workspace != nullptr ? nullptr : &manifest.features)};
   }
   if (native != nullptr) read_native_table(*native, manifest);
   if (libraries != nullptr) read_libraries(*libraries, manifest);

@@ -20,6 +20,7 @@ bool is_valid_name(std::string_view name);
 Text checked_name(const Text& name, std::string_view what);
 
 // The help for a name that is not among the known ones: the nearest, a few of them, or else `if_none`.
-std::string choices_for(std::string_view name, const std::vector<std::string>& known, const std::string& if_none);
+std::string choices_for(std::string_view name, const std::vector<std::string>& known,
+                        const std::string& if_none);
 
 }  // namespace project

@@ -103,7 +103,8 @@ Json native_layer(Scope kind) {
 
 Json native_table(Scope kind, const std::string& layer) {
   Json table = with_layers(native_layer(kind), native_layer_names(), layer);
-  if (kind == Scope::Library) table["properties"]["shared"] = either(reference("key.shared"), reference(layer));
+  if (kind == Scope::Library)
+    table["properties"]["shared"] = either(reference("key.shared"), reference(layer));
   return table;
 }
 
@@ -192,7 +193,8 @@ std::string manifest_schema() {
   // The draft that editors' TOML plug-ins know best.
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", manifest_name}};
   schema.update(table_of(fields::manifest));
-  schema["anyOf"] = Json::array({{{"required", Json::array({"package"})}}, {{"required", Json::array({"workspace"})}}});
+  schema["anyOf"] =
+      Json::array({{{"required", Json::array({"package"})}}, {{"required", Json::array({"workspace"})}}});
   Json& definitions = schema["definitions"] = {{"dependency", dependency()},
                                                {"generation", table_of(fields::generation)},
                                                {"library", native_table(Scope::Library, "libraryLayer")},

@@ -36,7 +36,8 @@ std::string pc_words(const Words& words, std::string_view before = {}) {
 
 std::string pkg_config_file(const InstalledLibrary& library) {
   const auto needs_of = [](const InstalledForm& form) {
-    return pc_words(form.dylibs, "${prefix}/") + base::replace_all(pc_words(form.link_args), prefix_mark, "${prefix}/");
+    return pc_words(form.dylibs, "${prefix}/") +
+           base::replace_all(pc_words(form.link_args), prefix_mark, "${prefix}/");
   };
   const InstalledForm& usual = library.shared ? *library.shared : *library.archive;
   return fmt::format(
@@ -106,15 +107,17 @@ std::string cmake_targets(const InstalledLibrary& library) {
   } else {
     if (library.archive) text += cmake_target(library.package + "::static", "STATIC", *library.archive);
     if (library.shared) text += cmake_target(library.package + "::shared", "SHARED", *library.shared);
-    text += fmt::format("  add_library({0} INTERFACE IMPORTED)\n"
-                        "  set_target_properties({0} PROPERTIES INTERFACE_LINK_LIBRARIES {1}::{2})\n",
-                        name, library.package, usual);
+    text += fmt::format(
+        "  add_library({0} INTERFACE IMPORTED)\n"
+        "  set_target_properties({0} PROPERTIES INTERFACE_LINK_LIBRARIES {1}::{2})\n",
+        name, library.package, usual);
   }
   return fmt::format("if(NOT TARGET {})\n{}endif()\n", name, text);
 }
 
 std::string cmake_file(const std::string& targets) {
-  return "get_filename_component(_tenon_prefix \"${CMAKE_CURRENT_LIST_DIR}/../../..\" ABSOLUTE)\n" + targets + "unset(_tenon_prefix)\n";
+  return "get_filename_component(_tenon_prefix \"${CMAKE_CURRENT_LIST_DIR}/../../..\" ABSOLUTE)\n" + targets +
+         "unset(_tenon_prefix)\n";
 }
 
 // A version serves a range that holds it, and a request for an earlier one with the same major number.
@@ -199,7 +202,8 @@ std::vector<std::string> install(const InstallPlan& plan, const std::optional<In
   const auto write = [&](const std::string& path, const std::string& text) {
     put(destination(place(path), prefix), text);
   };
-  std::map<std::pair<std::string, std::string>, std::string> packages;  // CMake's targets, by name and version
+  std::map<std::pair<std::string, std::string>, std::string>
+      packages;  // CMake's targets, by name and version
   for (const InstalledLibrary& library : libraries) {
     write("lib/pkgconfig/" + library.name + ".pc", pkg_config_file(library));
     packages[{library.package, library.version}] += cmake_targets(library);

@@ -24,7 +24,8 @@ class Claims {
     }
     const auto& [other_maker, place] = other->second;
     throw base::Error({.code = "PKG0022",
-                       .message = fmt::format("{} and {} would both make '{}'", other_maker, maker, std::min(path, other->first)),
+                       .message = fmt::format("{} and {} would both make '{}'", other_maker, maker,
+                                              std::min(path, other->first)),
                        .help = "give one of them another name",
                        .span = span,
                        .notes = {fmt::format("the other is declared at {}:{}", place.file, place.line)}});
@@ -38,7 +39,8 @@ void claim_library(const Target& library, Claims& claims) {
   if (library.is_native() && !library.owner->has_native && library.siblings->libraries.size() > 1) return;
   claims.add(library, fmt::format("obj/{}/{}", library.package().name(), archive_name(library)));
   if (library.is_native() && !library.owner->has_native) return;
-  if (library.is_shared() || library.form == Library::Shared) claims.add(library, shared_names(library).link_name);
+  if (library.is_shared() || library.form == Library::Shared)
+    claims.add(library, shared_names(library).link_name);
   if (library.form == Library::Static) claims.add(library, archive_name(library));
 }
 
@@ -48,8 +50,9 @@ void claim_published(const Run& run, const Package& package, Claims& claims) {
       claims.add(fmt::format("a run of '{}'", package.name()), run.span, std::string(name));
       const std::string_view first = base::pop_name(name);
       if (!first.starts_with('.') && std::ranges::count(output_subfolders, first) == 0) continue;
-      throw base::Error("PKG0022", fmt::format("'{}' cannot be published, since Tenon keeps that name for itself", first),
-                        "give the output another name", run.span);
+      throw base::Error(
+          "PKG0022", fmt::format("'{}' cannot be published, since Tenon keeps that name for itself", first),
+          "give the output another name", run.span);
     }
   }
 }
@@ -65,16 +68,19 @@ std::string folder_of(const Target& program) {
 
 std::string file_of(const Target& program) {
   const actions::Platform& platform = program.owner->platform;
-  return program.name.value + std::string(program.is(ProgramKind::Plugin) ? platform.shared_ending() : platform.program_ending());
+  return program.name.value +
+         std::string(program.is(ProgramKind::Plugin) ? platform.shared_ending() : platform.program_ending());
 }
 
 SharedNames shared_names(const Target& library) {
   const std::string& name = library.name.value;
   const actions::Format format = library.owner->platform.format;
-  if (format == actions::Format::Pe) return {name + ".dll", name + ".dll", name + ".dll", "lib" + name + ".dll.a"};
+  if (format == actions::Format::Pe)
+    return {name + ".dll", name + ".dll", name + ".dll", "lib" + name + ".dll.a"};
   const auto versioned = [&](const std::string& version) {
     const std::string suffix = version.empty() ? "" : "." + version;
-    return format == actions::Format::MachO ? fmt::format("lib{}{}.dylib", name, suffix) : fmt::format("lib{}.so{}", name, suffix);
+    return format == actions::Format::MachO ? fmt::format("lib{}{}.dylib", name, suffix)
+                                            : fmt::format("lib{}.so{}", name, suffix);
   };
   const std::string version = library.keys.so_version.value_or(Text()).value;
   return {versioned(version), versioned(version.substr(0, version.find('.'))), versioned("")};
@@ -85,7 +91,8 @@ std::string archive_name(const Target& library) { return "lib" + library.name.va
 void refuse_clashing_outputs(const TargetGraph& graph) {
   Claims claims;
   for (const Target* library : graph.libraries()) claim_library(*library, claims);
-  for (const Target* program : graph.programs()) claims.add(*program, base::join(folder_of(*program), file_of(*program)));
+  for (const Target* program : graph.programs())
+    claims.add(*program, base::join(folder_of(*program), file_of(*program)));
   for (const Package* member : graph.packages().members) {
     for (const Run& run : graph.targets_of(*member).native().owner->script.runs) {
       if (run.publishes) claim_published(run, *member, claims);

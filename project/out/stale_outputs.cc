@@ -83,9 +83,11 @@ void StaleOutputs::declare() const {
 
 void StaleOutputs::add_unplanned_forms(const Target& library, std::set<std::string>& makers) const {
   const auto has_content = [&](const Target* part) {
-    return !is_planned(*part) || plan_.targets.at(part).has_code || !part->keys.include.empty() || !part->keys.headers.empty();
+    return !is_planned(*part) || plan_.targets.at(part).has_code || !part->keys.include.empty() ||
+           !part->keys.headers.empty();
   };
-  if ((!is_planned(library) || plan_.targets.at(&library).has_archive) && library.siblings->programs_of(ProgramKind::Bin).empty())
+  if ((!is_planned(library) || plan_.targets.at(&library).has_archive) &&
+      library.siblings->programs_of(ProgramKind::Bin).empty())
     makers.insert(maker_of_form("objects", library));
   if (!has_content(&library) && std::ranges::none_of(link_order({&library}), has_content)) return;
   makers.insert(headers_maker(library));
@@ -93,7 +95,8 @@ void StaleOutputs::add_unplanned_forms(const Target& library, std::set<std::stri
   makers.insert({maker_of_form("static", library), maker_of_form("shared", library)});
   // A static form has lost such bindings from its keys.
   const Native& keys = library.is_native() ? library.owner->native.keys : library.keys;
-  if (loads_own_library(keys) && (library.implies_form || library.form != Library::Shared)) makers.insert(maker_of_form("loaded", library));
+  if (loads_own_library(keys) && (library.implies_form || library.form != Library::Shared))
+    makers.insert(maker_of_form("loaded", library));
 }
 
 // Those that the manifests have, and that this build was not asked for.
@@ -119,7 +122,8 @@ std::set<std::string> StaleOutputs::unplanned_makers() const {
 // For an output that is listed without one. `inner` starts at out/PROFILE/TRIPLE.
 std::string StaleOutputs::maker_by_name(std::string_view inner) const {
   const std::string& package = top_.package().name();
-  if (std::optional<std::string_view> rest = base::below("gen", inner)) return generated_maker(base::pop_name(*rest));
+  if (std::optional<std::string_view> rest = base::below("gen", inner))
+    return generated_maker(base::pop_name(*rest));
   if (inner == "lcov.info") return "coverage";
   if (base::below("include", inner)) return headers_maker(top_);
   if (const auto journal = base::below(actions::audit_folder, inner)) {
@@ -135,7 +139,8 @@ std::string StaleOutputs::maker_by_name(std::string_view inner) const {
   }
   const std::string dotted = std::string(inner) + ".";
   for (const Target* program : top_.siblings->programs) {
-    if (dotted.starts_with(base::join(folder_of(*program), program->name.value) + ".")) return program->maker();
+    if (dotted.starts_with(base::join(folder_of(*program), program->name.value) + "."))
+      return program->maker();
   }
   if (dotted.starts_with("lib" + package + ".a.")) return maker_of_form("static", top_);
   if (dotted.starts_with("lib" + package + ".") || dotted.starts_with(package + ".dll."))
@@ -146,7 +151,8 @@ std::string StaleOutputs::maker_by_name(std::string_view inner) const {
 bool StaleOutputs::needs_beside(const Target& target, std::string_view name, std::string_view origin) const {
   if (target.is(ProgramKind::Plugin) && name == file_of(target)) return true;
   if (is_planned(target)) return std::ranges::count(plan_.targets.at(&target).dylibs, name) > 0;
-  if (target.is_shared() && (name == shared_names(target).own_name || name == actions::shared_cxx_runtime)) return true;
+  if (target.is_shared() && (name == shared_names(target).own_name || name == actions::shared_cxx_runtime))
+    return true;
   // The names that its libraries give themselves have not been read.
   Texts files = target.keys.beside_binary;
   for (const Dylib& dylib : target.keys.dylibs) files.push_back(dylib.file);
@@ -170,12 +176,15 @@ bool StaleOutputs::still_lies_beside(std::string_view inner, std::string_view or
   for (const Target* library : targets_.libraries()) {
     if (folder.empty() && library->package().is_member) users.push_back(library);
   }
-  return std::ranges::any_of(link_order(users), [&](const Target* user) { return needs_beside(*user, base::basename(inner), origin); });
+  return std::ranges::any_of(link_order(users), [&](const Target* user) {
+    return needs_beside(*user, base::basename(inner), origin);
+  });
 }
 
 bool StaleOutputs::is_dropped_source(const std::string& link) const {
   if (std::optional<std::string_view> rest = base::below(actions::build_tools_folder, link)) {
-    if (base::pop_name(*rest) == actions::audit_folder) rest = base::below("maps/obj", rest->substr(rest->starts_with('/') ? 1 : 0));
+    if (base::pop_name(*rest) == actions::audit_folder)
+      rest = base::below("maps/obj", rest->substr(rest->starts_with('/') ? 1 : 0));
     const std::string_view package = rest ? base::pop_name(*rest) : "";
     return std::ranges::none_of(targets_.configured(), [&](const ConfiguredPackage& owner) {
       return owner.is_for_build && owner.package().name() == package;
@@ -183,7 +192,7 @@ bool StaleOutputs::is_dropped_source(const std::string& link) const {
   }
   if (!base::below(actions::packages_folder, link) && !base::below(actions::trees_folder, link)) return false;
   return std::ranges::none_of(plan_.files, [&](const PackageFiles& files) {
-    return std::ranges::any_of(files.roots(), [&](const auto& root) { return root.second->path == link; });
+    return files.package().shown == link || std::ranges::any_of(files.roots(), [&](const auto& root) { return root.second->path == link; });
   });
 }
 

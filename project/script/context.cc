@@ -58,12 +58,13 @@ Text ScriptContext::path(const Call& call, const std::string& text) {
         files_, {text.starts_with('/') ? text : base::join(files_.package().folder, text), spelt.span},
         inputs_.registry);
   }
-  if (const std::string_view tree = tree_named_by(spelt.value); !tree.starts_with(dependency_root_prefix)) declared_.trees.emplace(tree);
+  if (const std::string_view tree = tree_named_by(spelt.value); !tree.starts_with(dependency_root_prefix))
+    declared_.trees.emplace(tree);
   return spelt;
 }
 
 RootedPath ScriptContext::opened(const Call& call, const std::string& text) {
-  const RootedPath place = files_.parse(path(call, text));
+  RootedPath place = files_.parse(path(call, text));
   if (place.root->name == "gen")
     call.fail("a script cannot look into @gen, which is made after it has run",
               "name the file in a `ctx.run`");
@@ -197,7 +198,9 @@ starlark::Value ScriptContext::absolute(const Call& call) {
   call.unpack({required("path", name)});
   const RootedPath place = files_.parse(path(call, name));
   // A member's own files are told apart by a folder that they do not lie in.
-  const std::string start = place.root->name.empty() ? base::join(actions::packages_folder, files_.package().name()) : place.root->path;
+  const std::string start = place.root->name.empty()
+                                ? base::join(actions::packages_folder, files_.package().name())
+                                : place.root->path;
   return call.interpreter().string(base::join(sandbox::work_folder, base::join(start, place.inner)));
 }
 
@@ -205,21 +208,24 @@ starlark::Value ScriptContext::c_env(const Call& call) {
   bool cxx = false;
   call.unpack({optional("cxx", cxx)});
   const auto resolved = [&](const Texts& list) {
-    ResolvedFlags flags = resolve_flags(inputs_.files.at(&inputs_.top), list, actions::FlagsOf::Compile, engine_);
+    ResolvedFlags flags =
+        resolve_flags(inputs_.files.at(&inputs_.top), list, actions::FlagsOf::Compile, engine_);
     for (const PathInFlag& path : flags.paths) {
       if (!path.place || path.place->root->name != "gen") continue;
-      throw base::Error("PKG0002",
-                        fmt::format("the profile names '{}', and a library's own build, which gets its flags, "
-                                    "may run before that is made",
-                                    path.text.value),
-                        "move the flag to the tables that need it", path.text.span);
+      throw base::Error(
+          "PKG0002",
+          fmt::format("the profile names '{}', and a library's own build, which gets its flags, "
+                      "may run before that is made",
+                      path.text.value),
+          "move the flag to the tables that need it", path.text.span);
     }
     return std::move(flags.words);
   };
   const Profile& profile = inputs_.profile;
   actions::CompileOptions options = profile.compile;
   options.flags = resolved(profile.flags);
-  return call.interpreter().string_dict(actions::c_env_variables(options, resolved(profile.c_flags), resolved(profile.cxx_flags), cxx));
+  return call.interpreter().string_dict(
+      actions::c_env_variables(options, resolved(profile.c_flags), resolved(profile.cxx_flags), cxx));
 }
 
 starlark::Value ScriptContext::native(const Call& call) {
@@ -237,8 +243,9 @@ starlark::Value ScriptContext::c_library(const Call& call) {
   }
   // Keys about the link or about dependents go to the package's library.
   Native shared = std::exchange(group.native, {});
-  for (const auto list : {&Native::sources, &Native::exclude, &Native::include, &Native::private_include,
-                          &Native::defines, &Native::flags, &Native::c_flags, &Native::cxx_flags, &Native::d_flags})
+  for (const auto list :
+       {&Native::sources, &Native::exclude, &Native::include, &Native::private_include, &Native::defines,
+        &Native::flags, &Native::c_flags, &Native::cxx_flags, &Native::d_flags})
     std::swap(group.native.*list, shared.*list);
   for (const auto text : {&Native::c_standard, &Native::cxx_standard, &Native::pch})
     std::swap(group.native.*text, shared.*text);
@@ -250,7 +257,8 @@ starlark::Value ScriptContext::c_library(const Call& call) {
 }
 
 starlark::Value ScriptContext::tool(const Call& call) {
-  if (const auto name = call.positional.empty() ? std::nullopt : call.positional[0].as_string(); name && base::contains(*name, ":"))
+  if (const auto name = call.positional.empty() ? std::nullopt : call.positional[0].as_string();
+      name && base::contains(*name, ":"))
     return dependency_tool(call, std::string(*name));
   const Program made{ProgramKind::Tool, name_of(call), {{"", keys(call)}}, declared_.count()};
   auto known = std::ranges::find_if(declared_.tools,
@@ -284,11 +292,12 @@ starlark::Value ScriptContext::run(const Call& call) {
   Run made{span_of(call), declared_.count()};
   std::vector<Value> command;
   std::vector<Value> inputs;
-  call.unpack({required("command", command), optional("outputs", made.outputs),
-               optional("output_dirs", made.output_folders), optional("inputs", inputs),
-               optional("stdin", made.input), optional("stdout", made.output), optional("cwd", made.folder),
-               optional("env", made.environment), optional("label", made.label), optional("publish", made.publishes)},
-              1);
+  call.unpack(
+      {required("command", command), optional("outputs", made.outputs),
+       optional("output_dirs", made.output_folders), optional("inputs", inputs),
+       optional("stdin", made.input), optional("stdout", made.output), optional("cwd", made.folder),
+       optional("env", made.environment), optional("label", made.label), optional("publish", made.publishes)},
+      1);
   made.command = words(call, command, false);
   made.inputs = words(call, inputs, true);
   if (made.command.empty()) call.fail("the command is empty");
@@ -339,7 +348,7 @@ starlark::Value ScriptContext::value(starlark::Interpreter& star) {
                                                      {"is_host", Value::boolean(target.is_host())}},
                                                     "target")},
                           {"profile", star.string(inputs_.profile_name)},
-{"features", star.strings(files_.package().features)},
+                          {"features", star.strings(files_.package().features)},
                           {"gen_dir", star.string(files_.gen().path)}};
   const auto add = [&](const std::string& name, const starlark::NativeFunction& body) {
     fields.emplace_back(name, star.function("ctx." + name, [body](const Call& call) {

@@ -56,7 +56,7 @@ struct Write {
 struct Declarations {
   std::vector<CLibrary> c_libraries;
   std::vector<std::shared_ptr<const Program>> tools;  // shared by copies, since runs point to them
-  std::vector<BuiltProgram> programs;  // those and the others that it named
+  std::vector<BuiltProgram> programs;                 // those and the others that it named
   std::vector<Run> runs;
   std::vector<Write> writes;
   std::set<std::string, std::less<>> trees;  // that its runs see

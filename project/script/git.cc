@@ -1,5 +1,5 @@
-// `ctx.git()`. It asks the user's git, which knows linked worktrees, shallow clones and packed refs. Each later
-// build asks again, since an edit to any tracked file may change the answer.
+// `ctx.git()`. It asks the user's git, which knows linked worktrees, shallow clones and packed refs. Each
+// later build asks again, since an edit to any tracked file may change the answer.
 #include <fmt/core.h>
 
 #include "project/script/context.h"
@@ -33,27 +33,37 @@ void look_at_head(const std::string& work_tree, engine::Reads& reads) {
   for (const char* name : {"HEAD", "logs/HEAD"}) reads.stamp(base::join(folder, name));
 }
 
-std::string ask_git(const std::string& work_tree, const std::vector<std::string>& arguments, engine::Reads& reads, const starlark::Call& call) {
+std::string ask_git(const std::string& work_tree, const std::vector<std::string>& arguments,
+                    engine::Reads& reads, const starlark::Call& call) {
   // A hook's variables would lead git to another repository. Without optional locks it writes no index.
-  std::vector<std::string> command{"env", "-u", "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", "git", "--no-optional-locks", "-C", work_tree};
+  std::vector<std::string> command{
+      "env", "-u",     "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", "git", "--no-optional-locks",
+      "-C",  work_tree};
   base::append(command, arguments);
   engine::CommandOutput output = reads.output_of(command);
   constexpr int not_found = 127;
-  if (output.status == not_found) call.fail("it needs git, which this machine lacks", "install git, or put it on PATH");
+  if (output.status == not_found)
+    call.fail("it needs git, which this machine lacks", "install git, or put it on PATH");
   if (output.status != 0) {
     std::string_view words = output.text;
-    call.fail(fmt::format("git cannot read the repository in '{}': {}", work_tree, base::pop_line(words)), "run `git status` there, and do as it says");
+    call.fail(fmt::format("git cannot read the repository in '{}': {}", work_tree, base::pop_line(words)),
+              "run `git status` there, and do as it says");
   }
   return std::move(output.text);
 }
 
-std::optional<Revision> revision_of_folder(const std::string& folder, engine::Reads& reads, const starlark::Call& call) {
+std::optional<Revision> revision_of_folder(const std::string& folder, engine::Reads& reads,
+                                           const starlark::Call& call) {
   constexpr std::string_view commit_line = "# branch.oid ";
   const std::optional<std::string> work_tree = find_work_tree(folder, reads);
   if (!work_tree) return std::nullopt;
   look_at_head(*work_tree, reads);
   Revision revision;
-  for (const std::string& line : base::split(ask_git(*work_tree, {"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"}, reads, call), "\n")) {
+  for (const std::string& line : base::split(
+           ask_git(*work_tree,
+                   {"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"},
+                   reads, call),
+           "\n")) {
     if (line.starts_with(commit_line)) revision.commit = line.substr(commit_line.size());
     revision.is_dirty |= !line.starts_with('#');
   }
@@ -67,11 +77,15 @@ std::optional<Revision> revision_of_folder(const std::string& folder, engine::Re
 std::optional<Revision> revision_of_fetched(const Package& package, const Sources& sources) {
   constexpr size_t short_id = 7;
   const Package* origin = &package;
-  while (origin->is_fetched() && origin->named->kind == Source::Kind::Path && origin->named_by->is_fetched()) origin = origin->named_by;
+  while (origin->is_fetched() && origin->named->kind == Source::Kind::Path && origin->named_by->is_fetched())
+    origin = origin->named_by;
   const std::string commit = sources.lock().commit_of({origin->name()});
   if (origin->named->kind != Source::Kind::Git || commit.empty()) return std::nullopt;
   const bool is_patched = !origin->named->patches.empty();
-  return Revision{commit, (origin->named->pin == "tag" ? origin->named->revision : commit.substr(0, short_id)) + (is_patched ? "-dirty" : ""), is_patched};
+  return Revision{commit,
+                  (origin->named->pin == "tag" ? origin->named->revision : commit.substr(0, short_id)) +
+                      (is_patched ? "-dirty" : ""),
+                  is_patched};
 }
 
 }  // namespace
@@ -79,8 +93,9 @@ std::optional<Revision> revision_of_fetched(const Package& package, const Source
 starlark::Value ScriptContext::git(const Call& call) {
   call.unpack({});
   const Package& package = files_.package();
-  const std::optional<Revision> revision = package.is_fetched() ? revision_of_fetched(package, inputs_.sources)
-                                                                : revision_of_folder(package.folder, engine_.reads(), call);
+  const std::optional<Revision> revision = package.is_fetched()
+                                               ? revision_of_fetched(package, inputs_.sources)
+                                               : revision_of_folder(package.folder, engine_.reads(), call);
   if (!revision) return {};
   starlark::Interpreter& star = call.interpreter();
   return star.structure({{"commit", star.string(revision->commit)},

@@ -4,22 +4,28 @@
 #include "actions/paths.h"
 #include "project/manifest/parse.h"
 #include "project/script/context.h"
+#include "project/trees.h"
 
 namespace project {
 
 using starlark::required;
 
-starlark::Value ScriptContext::built_program(const Call& call, const Package& package, const std::string& name, bool is_for_build) {
+starlark::Value ScriptContext::built_program(const Call& call, const Package& package,
+                                             const std::string& name, bool is_for_build) {
   std::vector<std::string> known;
   for (const Program& program : package.manifest.programs) {
     if (program.kind != ProgramKind::Bin) continue;
     known.push_back(program.name.value);
     if (program.name.value != name) continue;
-    const Native keys = add_up(package.manifest, program.layers,
-                               layers_for(is_for_build ? actions::host_platform : package_.platform, package.features));
+    const Native keys =
+        add_up(package.manifest, program.layers,
+               layers_for(is_for_build ? actions::host_platform : package_.platform, package.features));
     if (const Text* feature = missing_feature(keys, package))
-      call.fail(fmt::format("'{}' needs the feature '{}' of '{}', which is off", name, feature->value, package.name()), "turn it on, or test `ctx.features` first");
-    return call.interpreter().opaque("program", RunWord(declared_.programs.emplace_back(&program, is_for_build)));
+      call.fail(fmt::format("'{}' needs the feature '{}' of '{}', which is off", name, feature->value,
+                            package.name()),
+                "turn it on, or test `ctx.features` first");
+    return call.interpreter().opaque("program",
+                                     RunWord(declared_.programs.emplace_back(&program, is_for_build)));
   }
   call.fail(fmt::format("the package '{}' has no program '{}'", package.name(), name),
             choices_for(name, known, fmt::format("add [bin.{}] to {}", name, package.manifest_path())));
@@ -31,8 +37,9 @@ starlark::Value ScriptContext::dependency_tool(const Call& call, const std::stri
   const std::string owner = name.substr(0, name.find(':'));
   const Package* package = find_among(files_.package().build_dependencies, owner);
   if (package == nullptr) {
-    call.fail(fmt::format("'{}' is not among the [build-dependencies] of '{}'", owner, files_.package().name()),
-              fmt::format("name it there, in {}", files_.package().manifest_path()));
+    call.fail(
+        fmt::format("'{}' is not among the [build-dependencies] of '{}'", owner, files_.package().name()),
+        fmt::format("name it there, in {}", files_.package().manifest_path()));
   }
   return built_program(call, *package, name.substr(owner.size() + 1), true);
 }

@@ -72,8 +72,10 @@ void require_trust(const Package& root, const PackageList& with_scripts) {
   std::vector<std::string> files;
   for (const Package* package : with_scripts) {
     if (!package->manifest.has_package) {
-      throw base::Error("PKG0002", fmt::format("{} at the top of the workspace belongs to no package", script_name),
-                        "move it to a member, or add a [package] to the top manifest", base::Span{std::string(script_name), 1, 1});
+      throw base::Error("PKG0002",
+                        fmt::format("{} at the top of the workspace belongs to no package", script_name),
+                        "move it to a member, or add a [package] to the top manifest",
+                        base::Span{std::string(script_name), 1, 1});
     }
     if (package->is_member || std::ranges::find(names, package->name()) != names.end()) continue;
     names.push_back(package->name());

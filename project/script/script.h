@@ -2,10 +2,10 @@
 // a build in which none of that has changed evaluates nothing.
 #pragma once
 
+#include "project/configured_package.h"
 #include "project/profile.h"
 #include "project/request.h"
 #include "project/sources/sources.h"
-#include "project/configured_package.h"
 
 namespace project {
 

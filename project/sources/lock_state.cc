@@ -39,13 +39,14 @@ LockState::LockState(engine::Engine& engine, const FetchOptions& options)
 bool LockState::is_updating(const LockKey& key, const Source& source) const {
   if (!options_.update) return false;
   return options_.update->empty() || std::ranges::any_of(*options_.update, [&](const std::string& name) {
-    return name == key.name || (key.of.empty() && entry_for(before_, {name}, source) != nullptr);
-  });
+           return name == key.name || (key.of.empty() && entry_for(before_, {name}, source) != nullptr);
+         });
 }
 
 std::optional<std::string> LockState::commit_of_repository(const Source& source) const {
   for (const auto& [key, entry] : before_) {
-    if (key.of.empty() && entry_for(before_, key, source) != nullptr && !is_updating(key, source)) return entry.commit;
+    if (key.of.empty() && entry_for(before_, key, source) != nullptr && !is_updating(key, source))
+      return entry.commit;
   }
   return std::nullopt;
 }

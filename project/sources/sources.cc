@@ -26,7 +26,8 @@ using Kind = Source::Kind;
 }
 
 std::string revision_of(const Source& source) {
-  return fmt::format("{} {} {}", actions::repository_identity(source.location().value), source.pin, source.revision);
+  return fmt::format("{} {} {}", actions::repository_identity(source.location().value), source.pin,
+                     source.revision);
 }
 
 std::string ref_of(const Source& source) {
@@ -107,8 +108,9 @@ std::string Sources::commit_of(const SourceRequest& wanted) {
   const Source& source = *wanted.source;
   if (const LockEntry* entry = lock_.find(wanted.key, source)) return entry->commit;
   const auto resolve = [&] {
-    return add(actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
-               wanted, source.location().span);
+    return add(
+        actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
+        wanted, source.location().span);
   };
   const bool is_package = wanted.key.of.empty();
   if (is_package) {
@@ -234,10 +236,13 @@ engine::TreeSource Sources::in_subdir(engine::TreeSource tree, const Text& subdi
   if (found.type != FileType::Folder) {
     std::vector<std::string> folders;
     for (const base::FolderEntry& entry : whole->list(base::parent(subdir.value))) {
-      if (entry.type == FileType::Folder) folders.push_back(base::join(base::parent(subdir.value), entry.name));
+      if (entry.type == FileType::Folder)
+        folders.push_back(base::join(base::parent(subdir.value), entry.name));
     }
     throw base::Error("PKG0004", fmt::format("the source has no folder '{}'", subdir.value),
-                      choices_for(subdir.value, folders, "write it from the top; an archive's single top folder is dropped"), subdir.span);
+                      choices_for(subdir.value, folders,
+                                  "write it from the top; an archive's single top folder is dropped"),
+                      subdir.span);
   }
   auto* local = std::get_if<engine::LocalTree>(&tree);
   std::string& place = local != nullptr ? local->source : std::get<engine::ProducedTree>(tree).from.inner;
@@ -268,7 +273,8 @@ engine::Future<engine::TreeSource> Sources::fetch(const SourceRequest& wanted) {
     tree = engine_.defer({tree.node()},
                          [this, wanted, tree] { return when_built(patched(tree.get(), wanted)); });
   if (wanted.source->subdir)
-    tree = engine_.defer({tree.node()}, [this, wanted, tree] { return in_subdir(tree.get(), *wanted.source->subdir); });
+    tree = engine_.defer({tree.node()},
+                         [this, wanted, tree] { return in_subdir(tree.get(), *wanted.source->subdir); });
   return fetched_.emplace(wanted.key, tree).first->second;
 }
 

@@ -29,7 +29,8 @@ class Search {
         const std::optional<std::string_view> inner = base::below(root->path, base::parent(includer));
         const bool elsewhere =
             root->path.empty() && (includer.starts_with('/') || includer.starts_with("out/"));
-        if (inner && !elsewhere && (!nearest || inner->size() < nearest->inner.size())) nearest = {root.get(), std::string(*inner)};
+        if (inner && !elsewhere && (!nearest || inner->size() < nearest->inner.size()))
+          nearest = {root.get(), std::string(*inner)};
       }
     }
     if (nearest) folders_.push_back(*nearest);
@@ -65,7 +66,8 @@ class Search {
   Targets natives() const {
     Targets all;
     for (const ConfiguredPackage& owner : context_.targets.configured()) {
-      if (owner.is_for_build == info_.target.owner->is_for_build) all.push_back(&context_.targets.targets_of(owner.package(), owner.is_for_build).native());
+      if (owner.is_for_build == info_.target.owner->is_for_build)
+        all.push_back(&context_.targets.targets_of(owner.package(), owner.is_for_build).native());
     }
     return all;
   }
@@ -137,9 +139,13 @@ class Search {
     for (const Target* native : natives()) {
       for (const Target* library : native->siblings->libraries) {
         const auto has_it = [&](const Text& folder) {
-          return is_on_disk(base::join(files_of(*library).parse(folder).disk(), header_));
+          const PackageFiles& files = files_of(*library);
+          if (!folder.value.starts_with("..")) return is_on_disk(base::join(files.parse(folder).disk(), header_));
+          const std::string file = base::normal_path(fmt::format("{}/{}/{}", files.own().disk, folder.value, header_));
+          return base::below(files.own().disk, file) && is_on_disk(file);
         };
-        const bool is_visible = library == &info_.target || std::ranges::count(info_.target.visible, library) > 0;
+        const bool is_visible =
+            library == &info_.target || std::ranges::count(info_.target.visible, library) > 0;
         if (is_visible || std::ranges::none_of(library->keys.include, has_it)) continue;
         say_how_to_use(info_.target, *library, "has it", diagnostic_);
         return true;

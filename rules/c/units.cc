@@ -11,7 +11,8 @@ namespace rules {
 namespace {
 
 // `rules` are the entries of `files` that match the source.
-FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const SourceInfo& info, const Context& context) {
+FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const SourceInfo& info,
+                     const Context& context) {
   actions::CompileOptions options = compile_options(info, context, &unit.dialect);
   const Native& keys = info.target.keys;
   const bool is_cxx = unit.dialect.is_cxx;

@@ -54,8 +54,7 @@ class Compiles {
     base::append(mounts, sources_seen_by(info, context));
     const Targets owners = module_owners(target_, context);
     refuse_sources_named_as_modules(info, owners);
-    if (auto modules = mount_modules(owners, context))
-      mounts.push_back(std::move(*modules));
+    if (auto modules = mount_modules(owners, context)) mounts.push_back(std::move(*modules));
     view_ = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }
 

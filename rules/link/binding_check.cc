@@ -36,7 +36,8 @@ std::optional<BindingCheck> add_binding_check(const LinkParts& parts, const Cont
                  actions::read_bound_symbols(context.engine().read({std::get<engine::ActionId>(list), 1})));
 
   const Target& main = parts.back()->target;
-  const std::string name = fmt::format("bound-by-{}{}", main.package().is_top() ? "" : main.package().name() + ".", main.table());
+  const std::string name =
+      fmt::format("bound-by-{}{}", main.package().is_top() ? "" : main.package().name() + ".", main.table());
   const engine::Input uses = add_own_object(fmt::format("{}/@@/{}.o", context.objects_folder(), name),
                                             actions::source_using(symbols), context);
   const actions::LinkLine line{

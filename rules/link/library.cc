@@ -30,8 +30,8 @@ engine::Input::Content archive_to_merge(const RootedPath& archive, const Context
 }
 
 // The flags as they work from any folder. With `plan`, the files that they name are installed too.
-actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, const Target& library, const Context& context,
-                               Plan* plan) {
+actions::Words flags_for_users(actions::Words flags, const NamedPaths& places, const Target& library,
+                               const Context& context, Plan* plan) {
   const std::vector<actions::FlagPath> paths = actions::paths_in_flags(flags, actions::FlagsOf::Link);
   for (const actions::FlagPath& path : paths | std::views::reverse) {
     const auto found =
@@ -76,7 +76,10 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
   }
   base::append(archives, runtime.archives);
   for (const Runtime* started : runtimes_of(parts)) {
-    const std::string start = fmt::format("{}/@@/{}{}", context.objects_folder(), library.package().is_top() && library.is_native() ? "" : library.object_folder() + "/", started->name);
+    const std::string start =
+        fmt::format("{}/@@/{}{}", context.objects_folder(),
+                    library.package().is_top() && library.is_native() ? "" : library.object_folder() + "/",
+                    started->name);
     engine::Action packed =
         actions::archive_action(context.toolchain, start + ".a",
                                 {add_own_object(start + ".o", std::string(started->program_start), context)},
@@ -91,8 +94,7 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
   project::Artifact& artifact =
       plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
   action.name = action.outputs.front().publish = artifact.path;
-  artifact.action = context.registry.add(std::move(action),
-                                         {.maker = library_maker(library)});
+  artifact.action = context.registry.add(std::move(action), {.maker = library_maker(library)});
   artifact.package = library.package().name();
   plan.goals.push_back(artifact.action);
 
@@ -110,13 +112,15 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
     const bool imported = dylib.linked.path() != dylib.file.path();
     const std::string linked = imported ? std::string(base::basename(dylib.linked.inner)) : dylib.name;
     const std::string path = base::join(context.folder, linked);
-    if (imported) plan.copies[path] = {.content = PackageFiles::content(dylib.linked), .maker = library_maker(library)};
+    if (imported)
+      plan.copies[path] = {.content = PackageFiles::content(dylib.linked), .maker = library_maker(library)};
     plan.install.files[installed.dylibs.emplace_back(installed_path(linked))] = path;
     artifact.link_args.push_back(context.engine().folders().on_disk(path));
   }
   for (const BuiltDylib* dylib : built_dylibs_of(parts)) {
     installed.dylibs.push_back(install_for_links(*dylib, context, plan));
-    artifact.link_args.push_back(context.engine().folders().on_disk(plan.install.files.at(installed.dylibs.back())));
+    artifact.link_args.push_back(
+        context.engine().folders().on_disk(plan.install.files.at(installed.dylibs.back())));
   }
   base::append(artifact.link_args, flags_for_users(needs.flags, named, library, context, nullptr));
   base::append(artifact.link_args, installed.link_args);
@@ -130,25 +134,33 @@ project::InstalledForm add_shared(const LinkParts& parts, const Context& context
   const Target& library = own.target;
   require_shared(context, library.name.span);
   const auto announce = [&](const std::string& file, engine::ActionId action) {
-    plan.artifacts.push_back({.kind = "shared-library", .name = library.name.value, .path = base::join(context.folder, file), .action = action, .package = library.package().name()});
+    plan.artifacts.push_back({.kind = "shared-library",
+                              .name = library.name.value,
+                              .path = base::join(context.folder, file),
+                              .action = action,
+                              .package = library.package().name()});
   };
   if (own.own_dylib) {
     announce(own.prebuilt.dylibs.back().name, own.own_dylib->action);
     return {installed_path(own.prebuilt.dylibs.back().name)};
   }
-  const BuiltDylib dylib = library.is_shared() ? own.built_dylibs.back() : add_shared_link(parts, library_maker(library), context);
+  const BuiltDylib dylib =
+      library.is_shared() ? own.built_dylibs.back() : add_shared_link(parts, library_maker(library), context);
   if (!library.is_shared()) {
     plan_dylib(dylib, context, plan);
     announce(dylib.names.front(), dylib.binary.action);
   }
-  for (const std::string& name : dylib.names) plan.install.files[installed_path(name)] = base::join(context.folder, name);
+  for (const std::string& name : dylib.names)
+    plan.install.files[installed_path(name)] = base::join(context.folder, name);
   project::InstalledForm installed{installed_path(dylib.names.front())};
-  if (context.platform.format == actions::Format::Pe) installed.import_library = install_for_links(dylib, context, plan);
+  if (context.platform.format == actions::Format::Pe)
+    installed.import_library = install_for_links(dylib, context, plan);
   // Its users may call what its headers bring with them.
   for (const Target* exposed : with_exported(library.exported)) {
     if (!exposed->is_shared()) continue;
     const LinkPart& other = context.analysis.shared_library(*exposed).get();
-    if (!other->built_dylibs.empty()) installed.dylibs.push_back(install_for_links(other->built_dylibs.back(), context, plan));
+    if (!other->built_dylibs.empty())
+      installed.dylibs.push_back(install_for_links(other->built_dylibs.back(), context, plan));
   }
   return installed;
 }
@@ -157,7 +169,7 @@ project::InstalledForm add_shared(const LinkParts& parts, const Context& context
 actions::Words add_headers(const Target& library, const Context& context, Plan& plan) {
   actions::Words defines;
   std::map<std::string, RootedPath> headers;
-  for (const Target* exposed : with_exported({&library})) {
+  for (const Target* exposed : project::with_exported({&library})) {
     base::append(defines, values_of(exposed->keys.public_defines));
     headers.merge(public_headers(*context.analysis.link_info(*exposed).get()));
   }
@@ -165,10 +177,14 @@ actions::Words add_headers(const Target& library, const Context& context, Plan& 
   plan.makers.insert(maker);
   for (const auto& [name, file] : headers) {
     const std::string path = fmt::format("{}/include/{}", context.folder, name);
-    const auto [other, added] = plan.copies.emplace(path, project::Copy{PackageFiles::content(file), false, file.path(), maker});
+    const auto [other, added] =
+        plan.copies.emplace(path, project::Copy{PackageFiles::content(file), false, file.path(), maker});
     if (other->second.origin != file.path()) {
-      throw base::Error("PKG0022", fmt::format("'{}' and '{}' would both be the header 'include/{}'", context.registry.as_shown(other->second.origin), file.label(), name),
-                        "rename one, move it to a `privateInclude` folder, or choose one package with -p", library.name.span);
+      throw base::Error("PKG0022",
+                        fmt::format("'{}' and '{}' would both be the header 'include/{}'",
+                                    context.registry.as_shown(other->second.origin), file.label(), name),
+                        "rename one, move it to a `privateInclude` folder, or choose one package with -p",
+                        library.name.span);
     }
     plan.install.files["include/" + name] = path;
   }
@@ -179,9 +195,15 @@ actions::Words add_headers(const Target& library, const Context& context, Plan& 
 
 std::map<std::string, RootedPath> public_headers(const LinkInfo& library) {
   std::vector<RootedPath> folders;
+  std::vector<std::string> prefixes;  // of the names in each
   std::vector<RootedPath> files;
   for (const Text& text : library.target.keys.include) {
-    const RootedPath& folder = folders.emplace_back(library.files.folder(text));
+    RootedPath& folder = folders.emplace_back(library.files.include_folder(text));
+    prefixes.emplace_back();
+    if (library.files.is_above(folder)) {
+      prefixes.back() = *base::below(folder.path(), library.files.own().path);
+      folder = {&library.files.own()};
+    }
     if (!library.target.keys.headers.empty()) continue;
     for (const base::FolderEntry& file :
          folder.root->tree->glob(base::join(folder.inner, "**"), nullptr, {}, PackageFiles::Names::All)) {
@@ -196,10 +218,10 @@ std::map<std::string, RootedPath> public_headers(const LinkInfo& library) {
     base::append(files, library.files.glob(pattern, PackageFiles::Names::All));
   // As the compiler would find them: the first folder wins.
   std::map<std::string, RootedPath> headers;
-  for (const RootedPath& folder : folders) {
+  for (size_t i = 0; i < folders.size(); ++i) {
     for (const RootedPath& file : files) {
-      if (const auto inner = base::below(folder.inner, file.inner); inner && folder.root == file.root)
-        headers.emplace(*inner, file);
+      if (const auto inner = base::below(folders[i].inner, file.inner); inner && folders[i].root == file.root)
+        headers.emplace(base::join(prefixes[i], *inner), file);
     }
   }
   for (const RootedPath& file : files) {
@@ -215,18 +237,26 @@ bool add_library(const Target& library, const Context& context, Plan& plan) {
   const LinkParts parts = context.analysis.link_parts({&library});
   const LinkInfo& own = *parts.back();
   const std::vector<Neighbour> neighbours = neighbours_of(parts, context);
-  const bool has_objects = library.is_shared() || std::ranges::any_of(parts, [](const LinkPart& part) { return part->archive || part->own_dylib; });
-  const auto has_headers = [&](const Target* exposed) { return !public_headers(*context.analysis.link_info(*exposed).get()).empty(); };
-  if (!has_objects && neighbours.empty() && own.prebuilt.archives.empty() && std::ranges::none_of(with_exported({&library}), has_headers))
+  const bool has_objects = library.is_shared() || std::ranges::any_of(parts, [](const LinkPart& part) {
+                             return part->archive || part->own_dylib;
+                           });
+  const auto has_headers = [&](const Target* exposed) {
+    return !public_headers(*context.analysis.link_info(*exposed).get()).empty();
+  };
+  if (!has_objects && neighbours.empty() && own.prebuilt.archives.empty() &&
+      std::ranges::none_of(project::with_exported({&library}), has_headers))
     return false;
 
   const actions::Words defines = add_headers(library, context, plan);
   plan_neighbours(neighbours, context.folder, context, plan);
   plan.makers.insert(library_maker(library));
-  if (library.form == project::Library::Shared) plan.makers.insert({headers_maker(library), project::shared_form_maker(library)});
+  if (library.form == project::Library::Shared)
+    plan.makers.insert({headers_maker(library), project::shared_form_maker(library)});
   plan.install.can_be_shared = has_objects && !context.platform.is_static() && !library.is_shared() &&
-                               !context.targets.packages().is_workspace() && library.siblings->libraries.size() == 1;
-  project::InstalledLibrary installed{library.name.value, library.package().name(), library.package().manifest.version.value_or(Text{"0"}).value};
+                               !context.targets.packages().is_workspace() &&
+                               library.siblings->libraries.size() == 1;
+  project::InstalledLibrary installed{library.name.value, library.package().name(),
+                                      library.package().manifest.version.value_or(Text{"0"}).value};
   if (library.is_shared() || library.form == project::Library::Shared) {
     installed.shared.emplace(add_shared(parts, context, plan)).defines = defines;
   } else {

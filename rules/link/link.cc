@@ -35,7 +35,8 @@ engine::ViewSpec roots_seen_by(const LinkParts& parts, const Context& context) {
     add(context.analysis.files(*top.owner).get(), named_by(top));
   for (const LinkPart& part : parts) {
     const Native& keys = part->target.keys;
-    const bool has_flags = part->role == LinkInfo::Role::Contents && (!keys.link_flags.empty() || keys.version_script);
+    const bool has_flags =
+        part->role == LinkInfo::Role::Contents && (!keys.link_flags.empty() || keys.version_script);
     TreeNames names = has_flags ? named_by(part->target) : TreeNames();
     for (const RootedPath& archive : part->prebuilt.archives) names.insert(archive.root->name);
     for (const RootedPath& folder : part->prebuilt.folders) names.insert(folder.root->name);
@@ -95,7 +96,11 @@ void add_contents(const LinkParts& parts, actions::LinkLine& line, std::vector<e
       line.whole_archives.push_back(inputs.emplace_back(*part->archive).path);
     } else if (part->archive && !is_left_out) {
       const std::string& path = part->archive->path;
-      searched_archives.push_back(inputs.emplace_back(fmt::format("{}{}{}", base::parent(path), actions::needed_folder, base::basename(path)), part->archive->content).path);
+      searched_archives.push_back(inputs
+                                      .emplace_back(fmt::format("{}{}{}", base::parent(path),
+                                                                actions::needed_folder, base::basename(path)),
+                                                    part->archive->content)
+                                      .path);
     } else {
       for (const Object& object : part->objects)
         line.objects.push_back(inputs.emplace_back(object.file).path);
@@ -126,8 +131,8 @@ void add_contents(const LinkParts& parts, actions::LinkLine& line, std::vector<e
 
 actions::Words profile_link_flags(const Context& context) {
   if (context.profile.link_flags.empty()) return {};
-  return resolve_flags(context.analysis.files(*context.targets.top().owner).get(),
-                       context.profile.link_flags, actions::FlagsOf::Link, context.engine())
+  return resolve_flags(context.analysis.files(*context.targets.top().owner).get(), context.profile.link_flags,
+                       actions::FlagsOf::Link, context.engine())
       .words;
 }
 
@@ -143,9 +148,10 @@ std::vector<const Runtime*> runtimes_of(const LinkParts& parts) {
 NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const Context& context) {
   NamedPaths named;
   for (const LinkPart& part : parts) {
-    const project::ResolvedFlags flags =
-        part->role != LinkInfo::Role::Contents ? project::ResolvedFlags() :
-        resolve_flags(part->files, part->target.keys.link_flags, actions::FlagsOf::Link, context.engine());
+    const project::ResolvedFlags flags = part->role != LinkInfo::Role::Contents
+                                             ? project::ResolvedFlags()
+                                             : resolve_flags(part->files, part->target.keys.link_flags,
+                                                             actions::FlagsOf::Link, context.engine());
     base::append(line.flags, flags.words);
     for (const project::PathInFlag& path : flags.paths) {
       if (path.place) named.emplace(path.place->path(), std::pair(&part->package(), *path.place));
@@ -168,7 +174,8 @@ NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const
 }
 
 bool is_linked_whole(const LinkInfo& part, const LinkParts& parts) {
-  return part.role == LinkInfo::Role::Contents && (part.target.is_linked_whole() || &part == parts.back().get());
+  return part.role == LinkInfo::Role::Contents &&
+         (part.target.is_linked_whole() || &part == parts.back().get());
 }
 
 void publish_link(engine::Action& link, const LinkRequest& request, const Context& context) {
@@ -178,7 +185,8 @@ void publish_link(engine::Action& link, const LinkRequest& request, const Contex
   link.policy.priority = actions::before_compiles;
   if (line.purpose != actions::LinkLine::Purpose::Product) return;
   link.outputs.front().publish = base::join(request.folder, line.output);
-  if (line.shared && !line.import_library.empty()) link.outputs.back().publish = base::join(request.folder, line.import_library);
+  if (line.shared && !line.import_library.empty())
+    link.outputs.back().publish = base::join(request.folder, line.import_library);
   const std::string maps = fmt::format("{}/{}/maps", context.folder, actions::audit_folder);
   const std::string_view place = base::below(context.folder, request.folder).value_or("");
   for (engine::Output& output : link.outputs | std::views::drop(1)) {
@@ -186,12 +194,14 @@ void publish_link(engine::Action& link, const LinkRequest& request, const Contex
   }
 }
 
-Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files, bool is_foreign,
-                     const actions::Explainer& explain, const Context& context) {
+Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files,
+                     bool is_foreign, const actions::Explainer& explain, const Context& context) {
   publish_link(link, request, context);
   side_files.add_output(link);
-  const engine::ActionId id = context.registry.add(
-      std::move(link), {.foreign = is_foreign, .explainer = std::make_shared<const actions::Explainer>(explain), .maker = request.maker});
+  const engine::ActionId id =
+      context.registry.add(std::move(link), {.foreign = is_foreign,
+                                             .explainer = std::make_shared<const actions::Explainer>(explain),
+                                             .maker = request.maker});
   return {id, side_files.copies(id, context)};
 }
 
@@ -233,8 +243,10 @@ Binary add_toolchain_link(const LinkParts& parts, LinkRequest request, const Con
   engine::ViewSpec mounts = roots_seen_by(parts, context);
   mounts.push_back({context.objects_folder(), engine::InputFolder{}});
   // A tool links the libraries of [build-dependencies].
-  if (main.target.kind == Target::Kind::Tool && parts.size() > 1 && context.folder != actions::build_tools_folder)
-    mounts.push_back({context.analysis.context_of(parts.front()->target).objects_folder(), engine::InputFolder{}});
+  if (main.target.kind == Target::Kind::Tool && parts.size() > 1 &&
+      context.folder != actions::build_tools_folder)
+    mounts.push_back(
+        {context.analysis.context_of(parts.front()->target).objects_folder(), engine::InputFolder{}});
   engine::Action action = actions::link_action(context.toolchain, line, std::move(inputs), std::move(mounts));
   action.policy.searches = true;
   const auto explain = [parts, shared = line.shared, &context](actions::Explanation& explanation,

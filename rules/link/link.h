@@ -24,8 +24,8 @@ bool is_linked_whole(const LinkInfo& part, const LinkParts& parts);
 // Has a link action publish its binary, and put the linker's maps where the audit finds them.
 void publish_link(engine::Action& link, const LinkRequest& request, const Context& context);
 // Does that, and adds the action.
-Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files, bool is_foreign,
-                     const actions::Explainer& explain, const Context& context);
+Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files,
+                     bool is_foreign, const actions::Explainer& explain, const Context& context);
 
 // Nullopt unless a language of the last part's sources links the binary by itself.
 std::optional<Binary> add_language_link(const LinkParts& parts, const LinkRequest& request,

@@ -26,15 +26,18 @@ std::vector<engine::Input> with_distinct_names(const std::vector<Object>& object
 }
 
 bool is_what_its_package_makes(const Target& library) {
-  return library.package().is_member && !library.owner->is_for_build && !library.is_shared() && library.siblings->programs_of(ProgramKind::Bin).empty();
+  return library.package().is_member && !library.owner->is_for_build && !library.is_shared() &&
+         library.siblings->programs_of(ProgramKind::Bin).empty();
 }
 
 // A library's objects form one archive. A linker needs its index only to search it.
 engine::Input add_archive(const LinkInfo& library, const Context& context) {
   const Target& target = library.target;
-  const std::string path = fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(), archive_name(target));
+  const std::string path =
+      fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(), archive_name(target));
   const bool is_published = publishes_archive(target, context);
-  const bool with_index = is_what_its_package_makes(target) || !target.is_linked_whole() || target.is_in_shared_library || context.platform.format != actions::Format::Elf;
+  const bool with_index = is_what_its_package_makes(target) || !target.is_linked_whole() ||
+                          target.is_in_shared_library || context.platform.format != actions::Format::Elf;
   engine::Action action =
       actions::archive_action(context.toolchain, path, with_distinct_names(library.objects), with_index,
                               context.analysis.archive_view(context));
@@ -42,9 +45,8 @@ engine::Input add_archive(const LinkInfo& library, const Context& context) {
   action.label = base::basename(path);
   action.policy.priority = actions::before_compiles;
   if (is_published) action.outputs.front().publish = path;
-  return {path, engine::Produced{context.registry.add(
-                    std::move(action),
-                    {.is_quiet = true, .maker = library_maker(target)})}};
+  return {path, engine::Produced{context.registry.add(std::move(action),
+                                                      {.is_quiet = true, .maker = library_maker(target)})}};
 }
 
 void add_compiled(const Compiled& compiled, LinkInfo& info) {
@@ -67,8 +69,11 @@ LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
   const auto linked = std::make_shared<LinkInfo>(*library);
   const std::string root = "=linked";
   linked->files = library->files.with_open_root(
-      {root, fmt::format("{}/{}/={}", context.folder, engine::generated_folder, library->target.is_native() ? package : library->target.full_name()), context.folder,
-       context.engine().folders().on_disk(context.folder), engine::AssembledTree{{{file, {binary->action}}}}},
+      {root,
+       fmt::format("{}/{}/={}", context.folder, engine::generated_folder,
+                   library->target.is_native() ? package : library->target.full_name()),
+       context.folder, context.engine().folders().on_disk(context.folder),
+       engine::AssembledTree{{{file, {binary->action}}}}},
       context.engine());
   const RootedPath dylib{linked->files.roots().at(root).get(), file};
   linked->prebuilt.dylibs.push_back({dylib, dylib, file, library->target.keys.sources.front().span});
@@ -82,7 +87,8 @@ LinkPart as_own_dylib(const LinkPart& library, const Context& context) {
 }  // namespace
 
 bool publishes_archive(const Target& library, const Context& context) {
-  return is_what_its_package_makes(library) && library.owner->is_chosen && library.form == project::Library::None && context.request.goal == project::Goal::Build;
+  return is_what_its_package_makes(library) && library.owner->is_chosen &&
+         library.form == project::Library::None && context.request.goal == project::Goal::Build;
 }
 
 LinkPart make_link_info(const SourceInfo& info, const Context& context) {

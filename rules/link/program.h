@@ -13,7 +13,8 @@ struct Neighbour {
   std::string name;
   project::Copy copy;
   base::Span declared;
-  actions::Words published;  // if the build makes it: its files in out/PROFILE/TRIPLE, which need no copy there
+  actions::Words
+      published;  // if the build makes it: its files in out/PROFILE/TRIPLE, which need no copy there
 };
 
 std::vector<Neighbour> neighbours_of(const LinkParts& parts, const Context& context);
@@ -21,7 +22,8 @@ std::vector<Neighbour> neighbours_of(const LinkParts& parts, const Context& cont
 std::vector<Neighbour> neighbours_of(const Linked& program, const Context& context);
 
 // Has the plan copy them into `folder` and, if that is out/PROFILE/TRIPLE, install them. Throws BLD0006.
-void plan_neighbours(const std::vector<Neighbour>& neighbours, const std::string& folder, const Context& context, Plan& plan);
+void plan_neighbours(const std::vector<Neighbour>& neighbours, const std::string& folder,
+                     const Context& context, Plan& plan);
 
 // Adds to the plan the program's goal, artifact and copies. `wanted` are all the programs of the plan.
 void plan_program(const Linked& program, const Targets& wanted, const Context& context, Plan& plan);

@@ -19,15 +19,19 @@ std::vector<base::FolderEntry> entries_of(const std::string& folder) {
 }
 
 // The package's objects have not been built, so its sources are searched as text.
-std::optional<std::string> mention_in(const Target& library, const PackageFiles& files, const std::string& name) {
+std::optional<std::string> mention_in(const Target& library, const PackageFiles& files,
+                                      const std::string& name) {
   const Root& own = files.own();
   // A package may have many libraries, and only a dependency's one library is worth a search of its headers.
   const bool is_all = !library.package().is_member && library.siblings->libraries.size() == 1;
-  for (const std::string& pattern : is_all ? std::vector<std::string>{"**"} : values_of(library.keys.sources)) {
-    for (const base::FolderEntry& file : own.tree->glob(base::RelativePath::parse(pattern).value_or(base::RelativePath()).str())) {
+  for (const std::string& pattern :
+       is_all ? std::vector<std::string>{"**"} : values_of(library.keys.sources)) {
+    for (const base::FolderEntry& file :
+         own.tree->glob(base::RelativePath::parse(pattern).value_or(base::RelativePath()).str())) {
       const RootedPath place{&own, file.name};
       const bool is_code = is_source(file.name) || base::extension(file.name).starts_with(".h");
-      if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, "")) return place.label();
+      if (is_code && find_identifier(base::read_file(place.disk()).value_or(""), name, ""))
+        return place.label();
     }
   }
   return std::nullopt;
@@ -38,7 +42,8 @@ Targets libraries_at_hand(const Target& user, const LinkParts& linked, const Con
   Targets libraries = user.siblings->libraries;
   for (const auto* edges : {&user.package().dependencies, &user.package().dev_dependencies}) {
     if (user.owner->is_for_build && edges == &user.package().dev_dependencies) continue;
-    for (const project::Edge& edge : *edges) base::append(libraries, context.targets.targets_of(*edge.package, user.owner->is_for_build).libraries);
+    for (const project::Edge& edge : *edges)
+      base::append(libraries, context.targets.targets_of(*edge.package, user.owner->is_for_build).libraries);
   }
   for (const LinkPart& part : linked) std::erase(libraries, &part->target);
   return libraries;
@@ -85,7 +90,8 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
                       const Context& context, base::Diagnostic& diagnostic) {
   const std::string manifest = user.package().manifest_path();
   for (const Target* library : libraries_at_hand(user.target, linked, context)) {
-    const std::optional<std::string> file = mention_in(*library, context.analysis.known_files(*library->owner), actions::identifier_of(symbol));
+    const std::optional<std::string> file =
+        mention_in(*library, context.analysis.known_files(*library->owner), actions::identifier_of(symbol));
     if (file) return say_how_to_use(user.target, *library, fmt::format("has it, in '{}'", *file), diagnostic);
   }
   if (symbol.starts_with("__atomic_")) {

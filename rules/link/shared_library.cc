@@ -14,7 +14,11 @@ namespace rules {
 namespace {
 
 std::shared_ptr<LinkInfo> without_objects(const LinkInfo& contents, LinkInfo::Role role) {
-  return std::make_shared<LinkInfo>(LinkInfo{.target = contents.target, .sources = contents.sources, .files = contents.files, .prebuilt = contents.prebuilt, .role = role});
+  return std::make_shared<LinkInfo>(LinkInfo{.target = contents.target,
+                                             .sources = contents.sources,
+                                             .files = contents.files,
+                                             .prebuilt = contents.prebuilt,
+                                             .role = role});
 }
 
 bool needs_cxx_runtime(const LinkParts& parts, const Context& context) {
@@ -35,10 +39,13 @@ BuiltDylib add_shared_link(const LinkParts& parts, const std::string& maker, con
                                .own_name = names.own_name,
                                .version = library.keys.so_version.value_or(Text()).value,
                                .allows_undefined = !context.request.checks_links};
-  BuiltDylib dylib{.name = names.own_name, .binary = add_toolchain_link(parts, {line, context.folder, maker}, context), .maker = maker};
+  BuiltDylib dylib{.name = names.own_name,
+                   .binary = add_toolchain_link(parts, {line, context.folder, maker}, context),
+                   .maker = maker};
   base::append_new(dylib.names, actions::Words{names.file, names.own_name, names.link_name});
   const bool is_imported = !names.import_library.empty();
-  dylib.linked = {fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(), is_imported ? names.import_library : names.own_name),
+  dylib.linked = {fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(),
+                              is_imported ? names.import_library : names.own_name),
                   engine::Produced{dylib.binary.action, is_imported ? actions::import_library_output : 0}};
   return dylib;
 }
@@ -70,9 +77,11 @@ BuiltDylib link_cxx_runtime(const Context& context) {
                              .strip = context.profile.strip},
                             context.folder,
                             std::string(project::cxx_runtime_maker)};
-  engine::Action action = actions::link_action(context.toolchain, request.line, {}, {{context.objects_folder(), engine::InputFolder{}}});
+  engine::Action action = actions::link_action(context.toolchain, request.line, {},
+                                               {{context.objects_folder(), engine::InputFolder{}}});
   publish_link(action, request, context);
-  const engine::ActionId id = context.registry.add(std::move(action), {.foreign = true, .maker = request.maker});
+  const engine::ActionId id =
+      context.registry.add(std::move(action), {.foreign = true, .maker = request.maker});
   return {name, {name}, {id}, {base::join(request.line.scratch, name), engine::Produced{id}}, request.maker};
 }
 
@@ -98,7 +107,8 @@ std::vector<const BuiltDylib*> built_dylibs_of(const LinkParts& parts) {
 void plan_dylib(const BuiltDylib& dylib, const Context& context, Plan& plan) {
   plan.goals.push_back(dylib.binary.action);
   plan.copies.insert(dylib.binary.copies.begin(), dylib.binary.copies.end());
-  for (size_t i = 1; i < dylib.names.size(); ++i) plan.links[base::join(context.folder, dylib.names[i])] = {dylib.names[i - 1], dylib.maker};
+  for (size_t i = 1; i < dylib.names.size(); ++i)
+    plan.links[base::join(context.folder, dylib.names[i])] = {dylib.names[i - 1], dylib.maker};
 }
 
 void refuse_second_copies(const Targets& targets, const Context& context) {
@@ -110,13 +120,16 @@ void refuse_second_copies(const Targets& targets, const Context& context) {
       const auto [other, added] = holders.emplace(library, shared);
       if (added || (!contents.archive && contents.prebuilt.archives.empty())) continue;
       const project::TargetGraph& graph = context.targets;
-      throw base::Error({.code = "LNK0005",
-          .message = fmt::format("the static library '{}' would be in both of the shared libraries '{}' and '{}'",
-                                 graph.label_of(*library), graph.label_of(*other->second), graph.label_of(*shared)),
-          .help = fmt::format("set shared = true under [{}] in {}; or let only one of the two name it in `uses`, and the other use that one",
-                              library->table(), library->package().manifest_path()),
-          .span = shared->name.span,
-          .notes = {"each copy would have its own variables, and run its own constructors"}});
+      throw base::Error(
+          {.code = "LNK0005",
+           .message =
+               fmt::format("the static library '{}' would be in both of the shared libraries '{}' and '{}'",
+                           graph.label_of(*library), graph.label_of(*other->second), graph.label_of(*shared)),
+           .help = fmt::format("set shared = true under [{}] in {}; or let only one of the two name it in "
+                               "`uses`, and the other use that one",
+                               library->table(), library->package().manifest_path()),
+           .span = shared->name.span,
+           .notes = {"each copy would have its own variables, and run its own constructors"}});
     }
   }
 }

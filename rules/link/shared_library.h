@@ -21,7 +21,8 @@ std::vector<const BuiltDylib*> built_dylibs_of(const LinkParts& parts);
 // Has the plan make it, with the links to it.
 void plan_dylib(const BuiltDylib& dylib, const Context& context, Plan& plan);
 
-// Throws LNK0005 if two of these shared libraries would hold one static library. The targets have been lowered.
+// Throws LNK0005 if two of these shared libraries would hold one static library. The targets have been
+// lowered.
 void refuse_second_copies(const Targets& targets, const Context& context);
 
 }  // namespace rules

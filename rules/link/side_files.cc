@@ -11,9 +11,11 @@ namespace {
 // The programs and plugins that share a folder with `main`. All of them count, so that no file's name depends
 // on which programs were asked for.
 Targets neighbours_of(const Target& main, const Context& context) {
-  const std::string folder = main.program != nullptr && main.kind != Target::Kind::Tool ? folder_of(main) : "";
+  const std::string folder =
+      main.program != nullptr && main.kind != Target::Kind::Tool ? folder_of(main) : "";
   Targets neighbours = context.targets.programs();
-  std::erase_if(neighbours, [&](const Target* other) { return other == &main || folder_of(*other) != folder; });
+  std::erase_if(neighbours,
+                [&](const Target* other) { return other == &main || folder_of(*other) != folder; });
   return neighbours;
 }
 
@@ -32,7 +34,8 @@ bool is_contested(const std::string& name, const Target& main, const std::string
   const bool is_inherited =
       !is_named_after && (main.program == nullptr || !asks_for(main.keys, binary, name));
   return std::ranges::any_of(neighbours_of(main, context), [&](const Target* other) {
-    return is_inherited || name == file_of(*other) || (!is_named_after && asks_for(other->keys, file_of(*other), name));
+    return is_inherited || name == file_of(*other) ||
+           (!is_named_after && asks_for(other->keys, file_of(*other), name));
   });
 }
 

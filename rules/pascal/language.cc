@@ -105,7 +105,9 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
   add_link_needs(parts, build.line, context);
   const SideFiles side_files(own.target, build.line, folder, context);
   for (const LinkPart& part : parts) {
-    if (part->archive) (is_linked_whole(*part, parts) ? build.whole_archives : build.archives).push_back(part->archive->content);
+    if (part->archive)
+      (is_linked_whole(*part, parts) ? build.whole_archives : build.archives)
+          .push_back(part->archive->content);
     if (!part->archive) {
       for (const Object& object : part->objects) build.objects.push_back(object.file.content);
     }

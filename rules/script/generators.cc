@@ -51,11 +51,13 @@ Generators::Generators(const Target& library, const PackageFiles& files, const C
     if (named->owner != library.owner) continue;
     const bool is_tool = named->kind == Target::Kind::Tool;
     has_late_files |= !is_tool;
-    own_programs_[named] = &generators_.emplace_back((is_tool ? "the tool " : "the program ") + named->name.value, named->name.span, named);
+    own_programs_[named] = &generators_.emplace_back(
+        (is_tool ? "the tool " : "the program ") + named->name.value, named->name.span, named);
   }
   for (const auto& [name, output] : outputs_) add_node(*output.generator);
   if (!has_late_files) return;
-  for (const Target* program : library.siblings->programs) selections_.try_emplace(program, read_by(*program));
+  for (const Target* program : library.siblings->programs)
+    selections_.try_emplace(program, read_by(*program));
   for (const Target* each : library.siblings->libraries) refuse_late_sources(*each);
 }
 
@@ -136,7 +138,8 @@ engine::NodeId Generators::add_node(Generator& generator) {
   if (const auto* const* run = std::get_if<const project::Run*>(&generator.source)) {
     generator.action = add_run_node(generator, **run);
   } else if (const auto* const* target = std::get_if<const Target*>(&generator.source)) {
-    generator.action = (*target)->kind == Target::Kind::Tool ? add_tool_node(generator, **target) : add_program_node(generator, **target);
+    generator.action = (*target)->kind == Target::Kind::Tool ? add_tool_node(generator, **target)
+                                                             : add_program_node(generator, **target);
   } else {
     generator.action = engine_.defer({}, [this, &generator] { return add_file(generator); });
   }
@@ -216,12 +219,14 @@ engine::Future<engine::ActionId> Generators::add_run_node(Generator& generator, 
   Targets programs;
   for (const std::vector<project::RunWord>* words : {&run.inputs, &run.command}) {
     for (const project::RunWord& word : *words) {
-      if (const auto* built = std::get_if<project::BuiltProgram>(&word)) programs.push_back(&context_.targets.target_of(*built));
+      if (const auto* built = std::get_if<project::BuiltProgram>(&word))
+        programs.push_back(&context_.targets.target_of(*built));
     }
   }
   for (const Target* program : programs) {
     const auto own = own_programs_.find(program);
-    after.push_back(own != own_programs_.end() ? add_node(*own->second) : context_.analysis.program(*program).node());
+    after.push_back(own != own_programs_.end() ? add_node(*own->second)
+                                               : context_.analysis.program(*program).node());
     if (own != own_programs_.end()) base::append_new(generator.programs, own->second->programs);
   }
 
@@ -229,13 +234,18 @@ engine::Future<engine::ActionId> Generators::add_run_node(Generator& generator, 
     RunNeeds needs{files_of(named).files};
     for (const Target* program : programs) {
       const auto own = own_programs_.find(program);
-      needs.programs[program] = own != own_programs_.end() ? own->second->action->get() : context_.analysis.program(*program).get().made.action;
+      needs.programs[program] = own != own_programs_.end()
+                                    ? own->second->action->get()
+                                    : context_.analysis.program(*program).get().made.action;
     }
     // What it reads of @gen are exact inputs, so it finds nothing there by itself.
     const PackageFiles files = files_.with_open_root("gen", engine::AssembledTree{}, engine_);
     engine::Action action = run_action(run, needs, library_, files, context_);
     const bool has_own_maker = !generator.programs.empty() || publishes(run, library_);
-    return context_.registry.add(std::move(action), {.foreign = true, .declared = run.span, .maker = has_own_maker ? run_maker(library_.package(), run) : ""});
+    return context_.registry.add(std::move(action),
+                                 {.foreign = true,
+                                  .declared = run.span,
+                                  .maker = has_own_maker ? run_maker(library_.package(), run) : ""});
   });
 }
 
@@ -245,7 +255,8 @@ Generators::Selection Generators::read_by(const Target& target) const {
   Selection named;
   for (const Texts* patterns : {&native.sources, &native.archives, &native.data, &native.command}) {
     for (const Text& pattern : *patterns) {
-      if (project::tree_named_by(pattern.value) == "gen") base::append(named, is_tool ? matching(pattern) : matching_any(pattern));
+      if (project::tree_named_by(pattern.value) == "gen")
+        base::append(named, is_tool ? matching(pattern) : matching_any(pattern));
     }
   }
   const auto in_gen = [](const Text& folder) { return project::tree_named_by(folder.value) == "gen"; };
@@ -273,13 +284,16 @@ engine::Future<engine::ActionId> Generators::add_tool_node(Generator& generator,
   return engine_.defer(add_nodes(selections_[&tool] = read_by(tool), generator), [this, &tool] {
     const Context& context = context_.analysis.context_of(tool);
     const std::string folder = fmt::format("{}/{}/tools", context.objects_folder(), tool.package().name());
-    return add_toolchain_link(context.analysis.link_parts({&tool}), {{.output = tool.name.value}, folder}, context).action;
+    return add_toolchain_link(context.analysis.link_parts({&tool}), {{.output = tool.name.value}, folder},
+                              context)
+        .action;
   });
 }
 
 engine::Future<engine::ActionId> Generators::add_program_node(Generator& generator, const Target& program) {
   generator.programs = {&program};
-  return engine_.defer(add_nodes(read_by(program), generator), [this, &program] { return context_.analysis.program(program).get().made.action; });
+  return engine_.defer(add_nodes(read_by(program), generator),
+                       [this, &program] { return context_.analysis.program(program).get().made.action; });
 }
 
 void Generators::refuse_late_sources(const Target& library) const {
@@ -288,8 +302,11 @@ void Generators::refuse_late_sources(const Target& library) const {
     for (const auto* entry : matching_any(pattern)) {
       const Targets& programs = entry->second.generator->programs;
       if (programs.empty()) continue;
-      throw base::Error("BLD0011", fmt::format("'@gen/{}' is made from the program '{}', which comes after the package's libraries", entry->first, programs.front()->name.value),
-                        "make the generator a `ctx.tool`, or a package under [build-dependencies]", pattern.span);
+      throw base::Error(
+          "BLD0011",
+          fmt::format("'@gen/{}' is made from the program '{}', which comes after the package's libraries",
+                      entry->first, programs.front()->name.value),
+          "make the generator a `ctx.tool`, or a package under [build-dependencies]", pattern.span);
     }
   }
 }
@@ -340,10 +357,15 @@ void Generators::plan(const Targets& wanted, Plan& plan) const {
     plan.makers.insert(run_maker(library_.package(), **run));
     if (!publishes(**run, library_)) continue;
     if (!output.is_folder) {
-      plan.artifacts.push_back({.kind = "file", .name = name, .path = base::join(context_.folder, name), .action = action, .package = library_.package().name()});
+      plan.artifacts.push_back({.kind = "file",
+                                .name = name,
+                                .path = base::join(context_.folder, name),
+                                .action = action,
+                                .package = library_.package().name()});
     }
     // Editors and debuggers look for a generated source in @gen.
-    const bool needs_names = output.generator->programs.empty() || context_.request.goal == project::Goal::Install;
+    const bool needs_names =
+        output.generator->programs.empty() || context_.request.goal == project::Goal::Install;
     if (output.is_folder && !needs_names) continue;
     for (const auto& [path, file] : files_of({entry}).files) {
       plan.install.files["bin/" + path] = base::join(context_.folder, path);

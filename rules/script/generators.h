@@ -22,7 +22,8 @@ class Generators {
   Generators& operator=(const Generators&) = delete;
   ~Generators() = default;
 
-  // For a dynamic node: the package's files with all of @gen that is not late. It waits for the generators that make folders.
+  // For a dynamic node: the package's files with all of @gen that is not late. It waits for the generators
+  // that make folders.
   PackageFiles all_files() const;
 
   // The tools that some run uses.

@@ -80,7 +80,8 @@ class RunLowering {
             rest.size() <= path.size() || !project::is_valid_name("a" + std::string(1, rest[path.size()]));
         return !entry.first.empty() && ends && take(path, relative(path));
       };
-      const bool ends_own = rest.size() <= own.size() || !project::is_valid_name(std::string{'a', rest[own.size()]});
+      const bool ends_own =
+          rest.size() <= own.size() || !project::is_valid_name(std::string{'a', rest[own.size()]});
       if (ends_own && take(own, base::join(sandbox::work_folder_mark, files_.own().path))) continue;
       if (take(absolute, sandbox::work_folder_mark + absolute.substr(sandbox::work_folder.size()))) continue;
       if (!rest.starts_with("out/") || std::ranges::none_of(files_.roots(), take_root))
@@ -100,13 +101,17 @@ class RunLowering {
     }
     const Target& program = context_.targets.target_of(std::get<project::BuiltProgram>(word));
     const bool is_own_tool = program.kind == Target::Kind::Tool;
-    const std::string folder = is_own_tool ? base::join(actions::inputs_folder, "tools")
-        : fmt::format("{}/{}/{}", actions::inputs_folder, program.owner->is_for_build ? "generators" : "programs", program.package().name());
+    const std::string folder =
+        is_own_tool
+            ? base::join(actions::inputs_folder, "tools")
+            : fmt::format("{}/{}/{}", actions::inputs_folder,
+                          program.owner->is_for_build ? "generators" : "programs", program.package().name());
     return relative(add_program(program, folder));
   }
 
   void add_input(const std::string& path, engine::Input::Content content) {
-    if (std::ranges::count(action_.inputs, path, &engine::Input::path) == 0) action_.inputs.push_back({path, std::move(content)});
+    if (std::ranges::count(action_.inputs, path, &engine::Input::path) == 0)
+      action_.inputs.push_back({path, std::move(content)});
   }
 
   // With the libraries that it loads. Returns its path.
@@ -116,7 +121,9 @@ class RunLowering {
     std::string path = base::join(folder, is_own_tool ? program.name.value : file_of(program));
     add_input(path, engine::Produced{needs_.programs.at(&program)});
     const LinkParts parts = context.analysis.link_parts({&program});
-    for (const Neighbour& neighbour : is_own_tool ? neighbours_of(parts, context) : neighbours_of(context.analysis.program(program).get(), context))
+    for (const Neighbour& neighbour : is_own_tool
+                                          ? neighbours_of(parts, context)
+                                          : neighbours_of(context.analysis.program(program).get(), context))
       add_input(base::join(folder, neighbour.name), neighbour.copy.content);
     add_link_needs(parts, programs_need_, context);
     return path;
@@ -133,8 +140,12 @@ class RunLowering {
     for (const project::RunWord& word : run_.command) action_.arguments.push_back(spell(word));
     if (const auto* built = std::get_if<project::BuiltProgram>(&run_.command.front());
         built != nullptr && !built->is_for_build && !context_.platform.runs_here()) {
-      throw base::Error("BLD0004", fmt::format("'{}' is built for {}, and cannot run during the build", built->program->name.value, context_.platform.name()),
-                        "make it a package under [build-dependencies], and name it with ctx.tool(\"PACKAGE:NAME\")", run_.span);
+      throw base::Error(
+          "BLD0004",
+          fmt::format("'{}' is built for {}, and cannot run during the build", built->program->name.value,
+                      context_.platform.name()),
+          "make it a package under [build-dependencies], and name it with ctx.tool(\"PACKAGE:NAME\")",
+          run_.span);
     }
     const auto* program = std::get_if<std::string>(&run_.command.front());
     if (program == nullptr || base::below(sandbox::work_folder, *program)) return;
@@ -166,9 +177,13 @@ class RunLowering {
     if (run_.output) action_.output = relative(actions::output_path(*run_.output));
     const bool is_published = publishes(run_, library_);
     const std::string& folder = is_published ? context_.folder : files_.gen().path;
-    for (const std::string& name : run_.outputs) action_.outputs.push_back({.name = name, .publish = base::join(folder, name)});
+    for (const std::string& name : run_.outputs)
+      action_.outputs.push_back({.name = name, .publish = base::join(folder, name)});
     for (const std::string& name : run_.output_folders)
-      action_.outputs.push_back({.name = name, .is_folder = true, .publish = base::join(folder, name), .copies_files = is_published});
+      action_.outputs.push_back({.name = name,
+                                 .is_folder = true,
+                                 .publish = base::join(folder, name),
+                                 .copies_files = is_published});
     action_.name = "generate " + base::join(files_.gen().path, action_.outputs.front().name);
   }
 
@@ -204,7 +219,8 @@ class RunLowering {
     if (compiles && !library_.package().is_top()) show_profile_files(context_, mounts);
     if (!sees_host_ && context_.toolchain.is_bundled() && !programs_need_.sees_host)
       action_.policy.remote_execution = engine::RemoteExecution::WithAnyLibc;
-    base::append(mounts, sees_host_ ? host_.system(programs_need_.host_folders) : host_.for_programs(programs_need_.host_folders));
+    base::append(mounts, sees_host_ ? host_.system(programs_need_.host_folders)
+                                    : host_.for_programs(programs_need_.host_folders));
     action_.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
   }
 

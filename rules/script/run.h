@@ -18,7 +18,7 @@ std::vector<std::string> generated_names_in(const project::Run& run, const Packa
 
 struct RunNeeds {
   std::vector<std::pair<std::string, engine::Produced>> generated;  // by name in @gen
-  std::map<const Target*, engine::ActionId> programs;  // their links
+  std::map<const Target*, engine::ActionId> programs;               // their links
 };
 
 // Whether its outputs go beside the programs. Only a member's do.

@@ -79,6 +79,7 @@ class RandomGraph : public testing::TestWithParam<unsigned> {
 
   std::vector<ActionId> add_all(FakeBuild& build) const {
     std::vector<ActionId> ids;
+    ids.reserve(nodes_.size());
     for (const Node& node : nodes_) ids.push_back(add(build, node, [&](size_t input) { return ids[input]; }));
     return ids;
   }

@@ -38,6 +38,7 @@ class Author {
     generated();
     script();
     tree();
+    workspace();
     manifest();
     situation_.profile = option("profile");
   }
@@ -186,6 +187,28 @@ class Author {
     }
   }
 
+  // The program `tool` shows which libraries it got, and how they were built.
+  void workspace() {
+    if (is("members", "none")) {
+      return;
+    }
+    tables_ += "[workspace]\nmembers = " + option("members") + "\n";
+    const std::string link_flags = "linkFlags = ['-nostdlib', '-fno-use-linker-plugin']\n";
+    file("members/libs/tenon.toml",
+         "[package]\nname = 'libs'\n[features]\ndefault = " + option("default features") + "\nfast = []\n" +
+             "[defaults]\n" + link_flags + "[lib.low]\nsources = ['low.c']\npublicDefines = ['LOW=1']\n" +
+             option("low library") + "\n[lib.low.feature.fast]\npublicDefines = ['FAST=1']\n" +
+             "[lib.high]\nsources = ['high.c']\npublicDefines = ['HIGH=1']\nuses = " + option("high library's uses") + "\n" +
+             option("high library") + "\n");
+    const std::string shown = "#define TEXT(...) #__VA_ARGS__\n#define SHOW(...) TEXT(__VA_ARGS__)\n";
+    file("members/libs/low.c", shown + "const char low[] = SHOW(FAST " + option("low source") + ");\n");
+    file("members/libs/high.c", shown + "const char high[] = SHOW(LOW FAST);\n");
+    file("members/tool/tenon.toml",
+         "[package]\nname = 'tool'\n[dependencies]\nlibs = { path = '../libs'" + option("asked features") +
+             " }\n[bin.tool]\nsources = ['tool.c']\n" + link_flags + option("tool's uses") + "\n");
+    file("members/tool/tool.c", shown + "const char _start[] = SHOW(LOW HIGH FAST);\n");
+  }
+
   void manifest() {
     file("link/one.ld", "from_script = " + option("linker script") + ";\n");
     file("link/two.ld", "from_script = 2" + option("linker script") + ";\n");
@@ -243,6 +266,14 @@ const std::vector<Knob>& knobs() {
       {"tree", {"../tree.tar.gz", "vendor", "none"}},
       {"tree's header", {"1", "2"}},
       {"patch", {"none", "1", "2"}},
+      {"members", {"['members/*']", "['members/libs']", "['members/tool']", "none"}},
+      {"default features", {"[]", "['fast']"}},
+      {"asked features", {"", ", features = ['fast']", ", defaultFeatures = false"}},
+      {"low library", {"", "shared = true", "shared = true\nsoVersion = '1.2'", "link = 'needed'"}},
+      {"low source", {"1", "2"}},
+      {"high library", {"", "shared = true"}},
+      {"high library's uses", {"['low']", "[]"}},
+      {"tool's uses", {"", "uses = ['libs:high']", "uses = ['libs:low']", "uses = []"}},
       {breakage, {"none", "#error", "missing header", "undefined symbol", "dangling link", "bad manifest"}}};
   return all;
 }

@@ -1,4 +1,4 @@
-// A small project of three packages, as a function of a few choices. Its units include no system header
+// A small project of up to five packages, as a function of a few choices. Its units include no system header
 // and its link takes no library, so a build from nothing costs about a tenth of a second.
 
 #pragma once

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view marker = "# error: ";
 
-std::string scripts_folder() { return base::read_file(base::executable_path() + ".scripts").value(); }
+// CMake writes the folder's path beside the program. Tenon copies the folder, as the test's data.
+std::string scripts_folder() { return base::read_file(base::executable_path() + ".scripts").value_or("starlark/scripts"); }
 
 std::vector<std::string> script_names() {
   const std::vector<base::FolderEntry> entries = base::list_folder(scripts_folder()).value();

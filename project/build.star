@@ -1,0 +1,3 @@
+def build(ctx):
+    for rules in ctx.glob("script/standard/*.star"):
+        ctx.beside_binary(rules)
