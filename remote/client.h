@@ -26,7 +26,7 @@ struct RemoteSettings {
   std::vector<std::pair<std::string, std::string>> cache_headers, executor_headers, platform;
   std::string ca_file, certificate_file, key_file;
   bool cache_may_use_certificate = false;
-  std::chrono::milliseconds patience{10000};  // without progress, before a server is given up
+  std::chrono::milliseconds timeout{10000};  // without progress, before a server is given up
 };
 
 struct Blob {

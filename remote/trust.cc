@@ -29,7 +29,7 @@ void check_url(const std::string& url, bool for_execution) {
                     : "start it with http://, https://, grpc:// or grpcs://");
 }
 
-std::chrono::milliseconds patience() {
+std::chrono::milliseconds timeout_from_environment() {
   const std::string text = base::environment_variable("TENON_REMOTE_TIMEOUT").value_or("10");
   double seconds = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), seconds).ptr != text.data() + text.size() ||
@@ -88,7 +88,7 @@ std::optional<Config> choose_servers(const Options& given, Config config, const 
   if (given.jobs > 0) config.jobs = given.jobs;
   check_url(servers.executor_url, true);
   check_url(servers.cache_url, false);
-  servers.patience = patience();
+  servers.timeout = timeout_from_environment();
 
   // The file's headers and certificate are for the file's servers; if it names none, for those the user does.
   const auto is_configured = [&](const std::string& url) {

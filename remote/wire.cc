@@ -72,7 +72,7 @@ void write(base::Writer& out, const Handshake& handshake) {
   write_pairs(out, settings.executor_headers);
   write_pairs(out, settings.platform);
   out.flag(settings.cache_may_use_certificate);
-  out.number(settings.patience.count());
+  out.number(settings.timeout.count());
 }
 
 void read(base::Reader& in, Handshake& handshake) {
@@ -86,7 +86,7 @@ void read(base::Reader& in, Handshake& handshake) {
   read_pairs(in, settings.executor_headers);
   read_pairs(in, settings.platform);
   settings.cache_may_use_certificate = in.flag();
-  settings.patience = std::chrono::milliseconds(in.number());
+  settings.timeout = std::chrono::milliseconds(in.number());
 }
 
 void write(base::Writer& out, const Blob& blob) { out.digest(blob.digest).number(blob.size); }

@@ -22,7 +22,7 @@
 //   RemoteCheck     url, works, detail
 //   Handshake       cache_url, executor_url, instance, ca_file, certificate_file, key_file, scratch, then
 //                   cache_headers, executor_headers and platform as lists of (name, value), then
-//                   cache_may_use_certificate, patience in ms
+//                   cache_may_use_certificate, timeout in ms
 //
 // Thousands of commands share one list of inputs, so KeepList sends a list once and Execute names it by id.
 // The helper exits when the socket closes. There is no version, since both programs come from one build.

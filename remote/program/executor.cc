@@ -15,7 +15,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 using Words = std::vector<std::string>;
 
 constexpr int queued_stage = 2;
-// In units of the patience.
+// In units of the server's timeout.
 constexpr int longest_standstill = 6;
 constexpr int longest_run = 60;
 
@@ -162,9 +162,9 @@ reapi::ExecuteResponse ExecutionService::execute(const RemoteCommand& command, c
   // Whatever its cache holds has been looked at, and was not good enough.
   request.set_skip_cache_lookup(true);
   set_digest(request.mutable_action_digest(), action);
-  const Clock::duration patience = server_.health().patience();
-  Operation operation{command.timeout.count() > 0 ? command.timeout + longest_standstill * patience
-                                                  : longest_run * patience};
+  const Clock::duration server_timeout = server_.health().timeout();
+  Operation operation{command.timeout.count() > 0 ? command.timeout + longest_standstill * server_timeout
+                                                  : longest_run * server_timeout};
   reapi::ExecuteResponse response;
   server_.health().retry(Use::Execute, [&] {
     complete(operation, request.SerializeAsString());
@@ -193,9 +193,9 @@ void ExecutionService::complete(Operation& operation, const std::string& request
       return;
     } catch (const Fault& fault) {
       // A proxy cuts every silent stream sooner or later, so that does not use up the few attempts.
-      const bool was_cut = fault.kind == Fault::Kind::Passing && fault.asked_pause.count() == 0 &&
+      const bool was_cut = fault.kind == Fault::Kind::Transient && fault.asked_pause.count() == 0 &&
                            !operation.latest.name().empty() &&
-                           Clock::now() - began > server_.health().patience();
+                           Clock::now() - began > server_.health().timeout();
       if (!was_cut) throw;
       check_time(operation);
     }
@@ -234,17 +234,17 @@ void ExecutionService::follow(Operation& operation, const std::string& method, c
   } catch (const Fault&) {
     if (!operation.latest.done()) throw;
   }
-  if (!operation.latest.done()) throw Fault(Fault::Kind::Passing, "it ended a call before the step was done");
+  if (!operation.latest.done()) throw Fault(Fault::Kind::Transient, "it ended a call before the step was done");
 }
 
 void ExecutionService::check_time(const Operation& operation) {
   const Clock::time_point now = Clock::now();
   const Clock::duration standstill = now - std::max(operation.since, last_done_.load());
-  if (operation.is_queued && standstill > longest_standstill * server_.health().patience())
-    throw Fault(Fault::Kind::Lasting, "no worker takes steps from its queue");
+  if (operation.is_queued && standstill > longest_standstill * server_.health().timeout())
+    throw Fault(Fault::Kind::Permanent, "no worker takes steps from its queue");
   if (operation.is_queued || now - operation.since < operation.longest_wait) return;
   // While others end, only this step is stuck.
-  throw Fault(standstill < operation.longest_wait ? Fault::Kind::Single : Fault::Kind::Lasting,
+  throw Fault(standstill < operation.longest_wait ? Fault::Kind::Single : Fault::Kind::Permanent,
               "a step did not end in the time allowed");
 }
 
@@ -253,7 +253,7 @@ void ExecutionService::check_on(const Operation& operation) {
   // One question serves all the steps that wait.
   Clock::time_point last = last_ping_;
   const Clock::time_point now = Clock::now();
-  if (now - last > server_.health().patience() && last_ping_.compare_exchange_strong(last, now))
+  if (now - last > server_.health().timeout() && last_ping_.compare_exchange_strong(last, now))
     server_.ping(Use::Execute);
 }
 

@@ -15,8 +15,8 @@
 namespace remote {
 namespace {
 
-constexpr uint64_t bytes_per_patience = 256 << 10;
-constexpr uint64_t most_extra_patiences = 4;
+constexpr uint64_t bytes_per_timeout = 256 << 10;
+constexpr uint64_t most_extra_timeouts = 4;
 constexpr int most_large_calls = 8;
 constexpr size_t connections_for_long_calls = 64;
 
@@ -81,7 +81,7 @@ Fault fault_of_status(const reapi::Status& status) {
     case rpc::Aborted:
     case rpc::Internal:
     case rpc::Unavailable: {
-      Fault fault(Fault::Kind::Passing, reason, code);
+      Fault fault(Fault::Kind::Transient, reason, code);
       fault.is_busy = code == rpc::ResourceExhausted || code == rpc::Unavailable;
       fault.asked_pause = asked_pause_in(status);
       return fault;
@@ -89,7 +89,7 @@ Fault fault_of_status(const reapi::Status& status) {
     case rpc::PermissionDenied:
     case rpc::Unimplemented:
     case rpc::Unauthenticated:
-      return {Fault::Kind::Lasting, reason, code};
+      return {Fault::Kind::Permanent, reason, code};
     default:
       return {Fault::Kind::Single, reason, code};
   }
@@ -129,11 +129,11 @@ struct GrpcCall::State {
   State(GrpcChannel::State& channel, Use use, uint64_t bytes, CallLength length)
       : channel(channel), connection(channel.take_connection(length)), use(use), expected(bytes) {}
 
-  bool is_large() const { return expected >= bytes_per_patience; }
+  bool is_large() const { return expected >= bytes_per_timeout; }
 
   void extend_deadline() {
-    const auto extra = static_cast<int>(std::min(expected / bytes_per_patience, most_extra_patiences));
-    deadline = Clock::now() + channel.health.patience() * (1 + extra);
+    const auto extra = static_cast<int>(std::min(expected / bytes_per_timeout, most_extra_timeouts));
+    deadline = Clock::now() + channel.health.timeout() * (1 + extra);
   }
 
   void count(uint64_t bytes) {
@@ -146,7 +146,7 @@ struct GrpcCall::State {
 
   // A call that has sent nothing yet may be waiting for a stream, behind others that make progress.
   bool is_in_moving_queue() const {
-    return !has_started && Clock::now() - connection.progressed.load() < channel.health.patience();
+    return !has_started && Clock::now() - connection.progressed.load() < channel.health.timeout();
   }
 
   // Waits for the one operation that is under way, and says whether it succeeded.
@@ -160,7 +160,7 @@ struct GrpcCall::State {
         if (!check) throw channel.health.stalled();
         check();
         extend_deadline();
-      } while (queue.AsyncNext(&tag, &succeeded, std::chrono::system_clock::now() + glance) !=
+      } while (queue.AsyncNext(&tag, &succeeded, std::chrono::system_clock::now() + poll_interval) !=
                grpc::CompletionQueue::GOT_EVENT);
     } catch (...) {
       context.TryCancel();
@@ -188,7 +188,7 @@ struct GrpcCall::State {
 GrpcCall::GrpcCall(GrpcChannel& channel, Use use, const std::string& method, uint64_t bytes,
                    CallLength length) {
   GrpcChannel::State& shared = *channel.state_;
-  if (!shared.endpoint.flaw.empty()) throw Fault(Fault::Kind::Lasting, shared.endpoint.flaw);
+  if (!shared.endpoint.flaw.empty()) throw Fault(Fault::Kind::Permanent, shared.endpoint.flaw);
   state_ = std::make_unique<State>(shared, use, bytes, length);
   State& call = *state_;
   call.context.AddMetadata("build.bazel.remote.execution.v2.requestmetadata-bin", shared.metadata);

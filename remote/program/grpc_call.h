@@ -64,7 +64,7 @@ class GrpcCall {
   // Cancels a call that has not finished.
   ~GrpcCall();
 
-  // For a call that is rightly silent for long: `check` runs after each patience, and throws to end the wait.
+  // For a call that is rightly silent for long: `check` runs after each timeout, and throws to end the wait.
   void on_silence(std::function<void()> check);
 
   // False if the server has ended the call.

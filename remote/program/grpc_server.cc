@@ -69,8 +69,8 @@ void move_all(const std::vector<Item*>& items, uint64_t batch_size, std::atomic<
 
 std::string reapi_method(const std::string& name) { return "/build.bazel.remote.execution.v2." + name; }
 
-GrpcServer::GrpcServer(Endpoint endpoint, std::chrono::milliseconds patience, Health::Warn warn)
-    : Server(std::move(endpoint), patience, std::move(warn)),
+GrpcServer::GrpcServer(Endpoint endpoint, std::chrono::milliseconds timeout, Health::Warn warn)
+    : Server(std::move(endpoint), timeout, std::move(warn)),
       channel_(this->endpoint(), health(), request_metadata()) {}
 
 std::string GrpcServer::call_once(Use use, const std::string& method, const std::string& request,
@@ -96,7 +96,7 @@ GrpcServer::Abilities GrpcServer::ask_capabilities(Use use) try {
       call(use, "Capabilities/GetCapabilities", request.SerializeAsString()), "list of capabilities");
   const reapi::CacheCapabilities& cache = said.cache_capabilities();
   if (!cache.digest_function().empty() && std::ranges::count(cache.digest_function(), sha256) == 0)
-    throw Fault(Fault::Kind::Lasting, "it does not name blobs by SHA-256");
+    throw Fault(Fault::Kind::Permanent, "it does not name blobs by SHA-256");
   Abilities abilities{cache.action_cache_update_capabilities().update_enabled(),
                       said.execution_capabilities().exec_enabled()};
   if (cache.max_batch_total_size_bytes() > 0)
@@ -104,7 +104,7 @@ GrpcServer::Abilities GrpcServer::ask_capabilities(Use use) try {
   return abilities;
 } catch (const Fault& fault) {
   if (fault.code == rpc::Unimplemented) return {};
-  throw Fault(Fault::Kind::Lasting, fault.reason);
+  throw Fault(Fault::Kind::Permanent, fault.reason);
 }
 
 void GrpcServer::require(Use use) {
@@ -117,9 +117,9 @@ void GrpcServer::require(Use use) {
   });
   if (unusable_) std::rethrow_exception(unusable_);
   if (use == Use::Write && !abilities_.takes_results)
-    throw Fault(Fault::Kind::Lasting, "it does not take results from this client");
+    throw Fault(Fault::Kind::Permanent, "it does not take results from this client");
   if (use == Use::Execute && !abilities_.executes)
-    throw Fault(Fault::Kind::Lasting, "it does not run actions");
+    throw Fault(Fault::Kind::Permanent, "it does not run actions");
 }
 
 std::string GrpcServer::describe(Use use) {
@@ -219,7 +219,7 @@ void GrpcServer::write_stream(Use use, const Upload& upload) try {
   call.finish();
   const int64_t committed = parse<reapi::WriteResponse>(response.value_or(""), "receipt").committed_size();
   if (committed != static_cast<int64_t>(upload.blob.size))
-    throw Fault(Fault::Kind::Passing, "it kept only a part of a blob");
+    throw Fault(Fault::Kind::Transient, "it kept only a part of a blob");
 } catch (const Fault& fault) {
   if (fault.code != rpc::AlreadyExists) throw;
 }

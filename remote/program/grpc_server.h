@@ -16,7 +16,7 @@ std::string reapi_method(const std::string& name);
 
 class GrpcServer : public Server {
  public:
-  GrpcServer(Endpoint endpoint, std::chrono::milliseconds patience, Health::Warn warn);
+  GrpcServer(Endpoint endpoint, std::chrono::milliseconds timeout, Health::Warn warn);
 
   std::optional<std::string> get_result(Use use, const Blob& action) override;
   void put_result(const Blob& action, const std::string& result) override;

@@ -15,10 +15,10 @@ Fault fault_of(CURL* curl, CURLcode code, const net::ErrorBuffer& errors) {
   const std::string reason = net::describe_failure(code, errors);
   // A cache has no mirror to turn to, and may only be restarting.
   if (code == CURLE_COULDNT_CONNECT || net::is_transient_failure(curl, code))
-    return {Fault::Kind::Passing, reason};
+    return {Fault::Kind::Transient, reason};
   if (code == CURLE_PEER_FAILED_VERIFICATION)
-    return {Fault::Kind::Lasting, "its certificate cannot be verified: " + reason};
-  return {Fault::Kind::Lasting, reason};
+    return {Fault::Kind::Permanent, "its certificate cannot be verified: " + reason};
+  return {Fault::Kind::Permanent, reason};
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ HttpPool::HttpPool(const Endpoint& endpoint, Health& health) : endpoint_(endpoin
 HttpPool::~HttpPool() = default;
 
 void HttpPool::perform(Use use, std::vector<HttpExchange>& exchanges) {
-  if (!endpoint_.flaw.empty()) throw Fault(Fault::Kind::Lasting, endpoint_.flaw);
+  if (!endpoint_.flaw.empty()) throw Fault(Fault::Kind::Permanent, endpoint_.flaw);
   if (exchanges.empty()) return;
   Batch batch{use, exchanges.size()};
   std::unique_lock lock(mutex_);
@@ -201,7 +201,7 @@ void HttpPool::drive() {
       curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
       conclude(*transfer, message->data.result);
     }
-    const Clock::time_point overdue = Clock::now() - health_.patience();
+    const Clock::time_point overdue = Clock::now() - health_.timeout();
     for (auto next = running_.begin(); next != running_.end();) {
       Transfer& transfer = *next++;
       const bool is_wanted = health_.allows(transfer.batch->use);
@@ -211,7 +211,7 @@ void HttpPool::drive() {
       retire(transfer);
     }
     if (running_.size() < before) continue;
-    curl_multi_poll(multi_, nullptr, 0, running_.empty() ? 60'000 : static_cast<int>(glance.count()),
+    curl_multi_poll(multi_, nullptr, 0, running_.empty() ? 60'000 : static_cast<int>(poll_interval.count()),
                     nullptr);
   }
 }

@@ -25,13 +25,13 @@ HttpServer::Answer HttpServer::answer_to(const HttpExchange& exchange) {
   if (!is_put && !exchange.consume && (status == 405 || status == 501)) return Answer::Absent;
 
   const std::string said = "it answered with status " + std::to_string(status);
-  if (status == 401) throw Fault(Fault::Kind::Lasting, said + " (a valid login is needed)");
-  if (status == 403) throw Fault(Fault::Kind::Lasting, said + " (forbidden)");
-  if (status / 100 == 3) throw Fault(Fault::Kind::Lasting, said + " (redirects are not followed)");
+  if (status == 401) throw Fault(Fault::Kind::Permanent, said + " (a valid login is needed)");
+  if (status == 403) throw Fault(Fault::Kind::Permanent, said + " (forbidden)");
+  if (status / 100 == 3) throw Fault(Fault::Kind::Permanent, said + " (redirects are not followed)");
   if (is_put && status == 400) throw Fault(Fault::Kind::Single, said);
   if (is_put && status == 413) throw Fault(Fault::Kind::Single, said + " (too large)");
   if (is_put && status == 507) throw Fault(Fault::Kind::Single, said + " (it is full)");
-  Fault fault(net::is_transient_status(status) ? Fault::Kind::Passing : Fault::Kind::Lasting, said);
+  Fault fault(net::is_transient_status(status) ? Fault::Kind::Transient : Fault::Kind::Permanent, said);
   fault.is_busy = status == 429 || status == 503;
   fault.asked_pause = exchange.retry_after;
   throw Fault(fault);
@@ -48,17 +48,17 @@ std::vector<HttpServer::Answer> HttpServer::exchange_all(Use use, size_t count,
     for (const size_t at : open) exchanges.push_back(make(at));
     pool_.perform(use, exchanges);
     const std::vector<size_t> tried = std::exchange(open, {});
-    std::optional<Fault> passing;
+    std::optional<Fault> transient;
     for (size_t i = 0; i < tried.size(); ++i) {
       try {
         answers[tried[i]] = answer_to(exchanges[i]);
       } catch (const Fault& fault) {
-        if (fault.kind == Fault::Kind::Lasting || fault.kind == Fault::Kind::Single) throw;
-        if (!passing || fault.asked_pause >= passing->asked_pause) passing = fault;
+        if (fault.kind == Fault::Kind::Permanent || fault.kind == Fault::Kind::Single) throw;
+        if (!transient || fault.asked_pause >= transient->asked_pause) transient = fault;
         open.push_back(tried[i]);
       }
     }
-    if (passing) throw Fault(*passing);
+    if (transient) throw Fault(*transient);
   });
   return answers;
 }
@@ -71,7 +71,7 @@ HttpServer::Answer HttpServer::get(Use use, const std::string& path, std::string
                         }};
   };
   const Answer answer = exchange_all(use, 1, make)[0];
-  if (body.size() > largest_message) throw Fault(Fault::Kind::Lasting, "it sends a result without end");
+  if (body.size() > largest_message) throw Fault(Fault::Kind::Permanent, "it sends a result without end");
   return answer;
 }
 
@@ -98,7 +98,7 @@ void HttpServer::confirm_misses(Use use) {
   const std::lock_guard lock(access_mutex_);
   if (forbidden_in_a_row_ > 0) test_access(use);
   if (!forbids_all_) return;
-  throw Fault(Fault::Kind::Lasting,
+  throw Fault(Fault::Kind::Permanent,
               "it answers every lookup with status 403 (forbidden): the login is wrong or missing, or it is "
               "an empty bucket that you may not list");
 }

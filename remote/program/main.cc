@@ -23,8 +23,8 @@ std::string encode_hit(const std::optional<Value>& value) {
 
 class Dispatcher {
  public:
-  explicit Dispatcher(const wire::Handshake& greeting)
-      : service_(greeting, [this](const std::string& line) { reply(0, line); }) {}
+  explicit Dispatcher(const wire::Handshake& handshake)
+      : service_(handshake, [this](const std::string& line) { reply(0, line); }) {}
 
   void handle(Verb verb, uint64_t id, base::Reader& in) {
     switch (verb) {

@@ -25,7 +25,7 @@ class Server {
   // Gets the files to be sent that are not on this machine, and brings them from elsewhere if it can.
   using Lender = std::function<void(std::vector<Download>&)>;
 
-  Server(Endpoint endpoint, std::chrono::milliseconds patience, Health::Warn warn);
+  Server(Endpoint endpoint, std::chrono::milliseconds timeout, Health::Warn warn);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   virtual ~Server() = default;

@@ -33,28 +33,28 @@ RemoteCheck check_of(Server& server, Use use) {
 
 }  // namespace
 
-Service::Service(const wire::Handshake& greeting, const Health::Warn& warn) {
-  const RemoteSettings& settings = greeting.settings;
+Service::Service(const wire::Handshake& handshake, const Health::Warn& warn) {
+  const RemoteSettings& settings = handshake.settings;
   if (!settings.executor_url.empty()) {
-    farm_ = std::make_shared<GrpcServer>(executor_endpoint(settings), settings.patience, warn);
-    executor_.emplace(*farm_, settings.platform);
+    executor_server_ = std::make_shared<GrpcServer>(executor_endpoint(settings), settings.timeout, warn);
+    executor_.emplace(*executor_server_, settings.platform);
   }
   if (settings.cache_url.empty()) return;
   if (settings.cache_url == settings.executor_url) {
-    cache_ = farm_;
+    cache_ = executor_server_;
     return;
   }
   Endpoint endpoint = cache_endpoint(settings);
   if (endpoint.is_grpc) {
-    cache_ = std::make_shared<GrpcServer>(std::move(endpoint), settings.patience, warn);
+    cache_ = std::make_shared<GrpcServer>(std::move(endpoint), settings.timeout, warn);
   } else {
-    cache_ = std::make_shared<HttpServer>(std::move(endpoint), settings.patience, warn);
+    cache_ = std::make_shared<HttpServer>(std::move(endpoint), settings.timeout, warn);
   }
-  if (!farm_ || greeting.scratch.empty()) return;
+  if (!executor_server_ || handshake.scratch.empty()) return;
   // What one of them made or holds may be needed by the other without ever having been needed here.
   const auto lender = [this](std::vector<Download>& downloads) { fetch(downloads); };
-  cache_->borrow_from(lender, greeting.scratch);
-  farm_->borrow_from(lender, greeting.scratch);
+  cache_->borrow_from(lender, handshake.scratch);
+  executor_server_->borrow_from(lender, handshake.scratch);
 }
 
 std::optional<RemoteEntry> Service::get(const base::Digest& key) {
@@ -74,27 +74,27 @@ bool Service::has_files(const std::vector<RemoteFile>& files) {
 }
 
 void Service::fetch(std::vector<Download>& downloads) {
-  const auto is_from_farm = [&](const Download& download) {
+  const auto is_from_executor = [&](const Download& download) {
     const std::lock_guard lock(mutex_);
-    return made_on_farm_.contains(download.blob.digest);
+    return made_by_executor_.contains(download.blob.digest);
   };
   std::vector<Server*> sources{cache_.get()};
-  const bool has_outputs = std::ranges::any_of(downloads, is_from_farm);
-  if (farm_ != cache_) sources.insert(has_outputs ? sources.begin() : sources.end(), farm_.get());
+  const bool has_outputs = std::ranges::any_of(downloads, is_from_executor);
+  if (executor_server_ != cache_) sources.insert(has_outputs ? sources.begin() : sources.end(), executor_server_.get());
   // A gap is put down to the server that should have had the blob, and only if the other cannot fill it.
   std::vector<std::optional<Fault>> gaps(downloads.size());
   std::vector<Server*> blamed(downloads.size());
   for (Server* server : sources) {
     if (std::ranges::none_of(downloads, is_absent)) return;
-    const bool is_farm = server != cache_.get();
+    const bool is_executor = server != cache_.get();
     // An output is a part of its execution, and is wanted even where the same server's cache was given up.
     const bool executes =
-        server == farm_.get() && (is_farm || (has_outputs && server->health().allows(Use::Execute)));
+        server == executor_server_.get() && (is_executor || (has_outputs && server->health().allows(Use::Execute)));
     const Use use = executes ? Use::Execute : Use::Read;
     attempt(server, use, [&] {
       server->receive(use, downloads);
       for (size_t at = 0; at < downloads.size(); ++at) {
-        if (!is_absent(downloads[at]) || (farm_ != cache_ && is_farm != is_from_farm(downloads[at])))
+        if (!is_absent(downloads[at]) || (executor_server_ != cache_ && is_executor != is_from_executor(downloads[at])))
           continue;
         gaps[at] = fault_of(downloads[at]);
         blamed[at] = server;
@@ -103,7 +103,7 @@ void Service::fetch(std::vector<Download>& downloads) {
   }
   for (size_t at = 0; at < downloads.size(); ++at) {
     if (!gaps[at] || !is_absent(downloads[at])) continue;
-    return blamed[at]->health().note_failure(is_from_farm(downloads[at]) ? Use::Execute : Use::Read,
+    return blamed[at]->health().note_failure(is_from_executor(downloads[at]) ? Use::Execute : Use::Read,
                                              *gaps[at]);
   }
 }
@@ -111,10 +111,10 @@ void Service::fetch(std::vector<Download>& downloads) {
 std::optional<RemoteOutcome> Service::execute(const RemoteCommand& command,
                                               const std::vector<std::shared_ptr<InputList>>& inputs) {
   std::optional<RemoteOutcome> outcome;
-  attempt(farm_.get(), Use::Execute, [&] { outcome = executor_->run(command, inputs); });
+  attempt(executor_server_.get(), Use::Execute, [&] { outcome = executor_->run(command, inputs); });
   if (!outcome) return std::nullopt;
   const std::lock_guard lock(mutex_);
-  for (const RemoteFile& file : outcome->files) made_on_farm_.insert(file.blob.digest);
+  for (const RemoteFile& file : outcome->files) made_by_executor_.insert(file.blob.digest);
   return outcome;
 }
 
@@ -125,13 +125,13 @@ void Service::finish() {
 std::vector<RemoteCheck> Service::check() {
   std::vector<RemoteCheck> checks;
   if (cache_) checks.push_back(check_of(*cache_, Use::Read));
-  if (farm_) checks.push_back(check_of(*farm_, Use::Execute));
+  if (executor_server_) checks.push_back(check_of(*executor_server_, Use::Execute));
   return checks;
 }
 
 RemoteTraffic Service::traffic() const {
   RemoteTraffic sum;
-  for (Server* server : {cache_.get(), farm_ == cache_ ? nullptr : static_cast<Server*>(farm_.get())}) {
+  for (Server* server : {cache_.get(), executor_server_ == cache_ ? nullptr : static_cast<Server*>(executor_server_.get())}) {
     if (server == nullptr) continue;
     sum.down += server->health().bytes_down;
     sum.up += server->health().bytes_up;

@@ -15,7 +15,7 @@ namespace remote {
 
 class Service {
  public:
-  Service(const wire::Handshake& greeting, const Health::Warn& warn);
+  Service(const wire::Handshake& handshake, const Health::Warn& warn);
 
   std::optional<RemoteEntry> get(const base::Digest& key);
   void put(const base::Digest& key, const RemoteEntry& entry);
@@ -31,10 +31,10 @@ class Service {
  private:
   // The two are one object where one server does both jobs, so that it warns once and gets each blob once.
   std::shared_ptr<Server> cache_;
-  std::shared_ptr<GrpcServer> farm_;
+  std::shared_ptr<GrpcServer> executor_server_;
   std::optional<ExecutionService> executor_;
   std::mutex mutex_;
-  std::set<base::Digest> made_on_farm_;
+  std::set<base::Digest> made_by_executor_;
 };
 
 }  // namespace remote

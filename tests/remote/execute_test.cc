@@ -138,7 +138,7 @@ TEST_F(RemoteFarm, OutputsCannotLieElsewhere) {
 }
 
 TEST_F(RemoteFarm, ALongStepIsWaitedForButAQueueThatStandsStillIsNot) {
-  Client client{{.executor_url = server_.url(), .patience = short_patience}};
+  Client client{{.executor_url = server_.url(), .timeout = short_timeout}};
   for (const char* fault : {"late 1.2", "cut 0.55"}) {
     server_.misbehave(fault);
     EXPECT_TRUE(client->execute(command_)) << fault;
@@ -158,7 +158,7 @@ TEST_F(RemoteFarm, AStepIsSentAgainAfterThePauseThatTheExecutorAsksFor) {
 TEST_F(RemoteFarm, MoreStepsThanAConnectionHasStreamsAllRunThere) {
   const RemoteServer narrow{"narrow-grpc"};
   narrow.misbehave("late 5");
-  Client client{{.executor_url = narrow.url(), .patience = std::chrono::seconds{2}}};
+  Client client{{.executor_url = narrow.url(), .timeout = std::chrono::seconds{2}}};
   at_once(12, 12, [&](int) { EXPECT_TRUE(client->execute(command_)); });
   EXPECT_EQ(narrow.requests("Execute"), 12);
   EXPECT_EQ(client.warnings(), Words{});

@@ -38,7 +38,7 @@ TEST_P(RemoteOutage, AThousandStepsCostOneWarningAndSeconds) {
   RemoteServer server{GetParam().kind};
   server.misbehave(GetParam().fault);
   if (GetParam().fault == "down") server.stop();
-  Client client{{.cache_url = server.url(), .patience = short_patience}};
+  Client client{{.cache_url = server.url(), .timeout = short_timeout}};
   const remote::RemoteFile file = client.file("a.o", "object");
   const double seconds = at_once(1000, 4, [&](int n) {
     EXPECT_FALSE(client->get(key(std::to_string(n))));
@@ -78,7 +78,7 @@ class RemoteDamage : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Each, RemoteDamage, testing::Values("http", "grpc"), parameter_name);
 
-TEST_P(RemoteDamage, APassingFaultCostsNoWarning) {
+TEST_P(RemoteDamage, ATransientFaultCostsNoWarning) {
   const RemoteServer server{GetParam()};
   server.misbehave("flaky");
   Client client{{.cache_url = server.url()}};
@@ -129,7 +129,7 @@ TEST_P(RemoteDamage, AMalformedResultIsAMiss) {
 
 TEST_P(RemoteDamage, ABlobThatTricklesIsGivenUp) {
   const RemoteServer server{GetParam()};
-  Client client{{.cache_url = server.url(), .patience = short_patience}};
+  Client client{{.cache_url = server.url(), .timeout = short_timeout}};
   const remote::RemoteFile file = client.file("a", noise(200'000));
   write_file(server.blob(file.blob.digest.hex()), noise(200'000));
   server.misbehave("trickle");
@@ -173,7 +173,7 @@ TEST(RemoteHttp, ABlobWithoutEndIsCutOffAtItsSize) {
 TEST(RemoteHttp, AStallCostsALongListOfBlobsOneWait) {
   const RemoteServer server{"http"};
   server.misbehave("stall");
-  Client client{{.cache_url = server.url(), .patience = short_patience}};
+  Client client{{.cache_url = server.url(), .timeout = short_timeout}};
   std::vector<remote::Blob> blobs(5000);
   for (size_t n = 0; n < blobs.size(); ++n) blobs[n] = {key(std::to_string(n)), 10};
   EXPECT_LT(at_once(1, 1, [&](int) { EXPECT_FALSE(client->fetch(blobs)); }), 10);

@@ -13,7 +13,7 @@
 namespace tenon::test {
 
 // For tests that wait a fault out.
-constexpr std::chrono::milliseconds short_patience{500};
+constexpr std::chrono::milliseconds short_timeout{500};
 
 class Client {
  public:

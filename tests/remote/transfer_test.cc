@@ -162,7 +162,7 @@ TEST(RemoteHelper, StartsAtTheFirstCallAndItsDeathIsAMiss) {
 TEST(RemoteHelper, PutReturnsAtOnceAndAnInterruptEndsEveryWait) {
   const RemoteServer server{"http"};
   server.misbehave("stall");
-  Client client{{.cache_url = server.url(), .patience = std::chrono::hours{1}}};
+  Client client{{.cache_url = server.url(), .timeout = std::chrono::hours{1}}};
   client->put(key("a"), {{client.file("a", "object")}});
   const std::jthread finisher{[&] { client->finish(); }};
   const std::jthread getter{[&] { EXPECT_FALSE(client->get(key("a"))); }};

@@ -32,9 +32,9 @@ bool is_web_page(std::string_view head, std::string_view content_type) {
 }
 
 // One try at one URL.
-class Arrival {
+class PendingDownload {
  public:
-  Arrival(const FetchSettings& settings, const Url& url, const std::string& output)
+  PendingDownload(const FetchSettings& settings, const Url& url, const std::string& output)
       : url_(url), output_(output), file_(std::string(base::parent(output)), 0444), progress_(settings) {}
 
   void add(std::string_view chunk, uint64_t total) {
@@ -74,7 +74,7 @@ class Arrival {
   uint64_t size_ = 0;
 };
 
-void copy_local(const Url& url, Arrival& arrival) {
+void copy_local(const Url& url, PendingDownload& pending) {
   const std::string path = url.decoded_path();
   const base::Fd file = base::try_open(path, O_RDONLY | O_NONBLOCK);
   if (!file) throw unreachable(url, std::generic_category().message(errno), "check the URL");
@@ -82,7 +82,7 @@ void copy_local(const Url& url, Arrival& arrival) {
   if (stamp.type != base::FileType::File)
     throw unreachable(url, "it is not a regular file", "name an archive, or use `path` for a folder");
   if (stamp.size > most_transfer_bytes) throw too_large(url);
-  base::read_chunks(file.get(), path, [&](std::string_view chunk) { arrival.add(chunk, stamp.size); });
+  base::read_chunks(file.get(), path, [&](std::string_view chunk) { pending.add(chunk, stamp.size); });
 }
 
 // Not every server says 401 when it wants a login. Others deny that the file exists, limit the rate of
@@ -104,11 +104,11 @@ void download_over_http(const FetchSettings& settings, const Url& url, const std
     HttpClient client(settings);
     while (true) {
       try {
-        Arrival arrival(settings, url, output);
+        PendingDownload pending(settings, url, output);
         const auto add = [&](const HttpAnswer& answer, std::string_view chunk) {
-          arrival.add(chunk, answer.size);
+          pending.add(chunk, answer.size);
         };
-        return arrival.finish(expected, client.send(url, address, add).content_type);
+        return pending.finish(expected, client.send(url, address, add).content_type);
       } catch (const LoginNeeded& refusal) {
         if (!take_login(refusal.url()) && !take_login(url)) throw;
       } catch (const base::Error& error) {
@@ -125,9 +125,9 @@ void download(const FetchSettings& settings, const std::string& output,
   with_mirrors(settings, [&](const std::string& text) {
     const Url url = Url::of_archive(text);
     if (url.is_http()) return download_over_http(settings, url, output, expected);
-    Arrival arrival(settings, url, output);
-    copy_local(url, arrival);
-    arrival.finish(expected, {});
+    PendingDownload pending(settings, url, output);
+    copy_local(url, pending);
+    pending.finish(expected, {});
   });
 }
 
