@@ -52,11 +52,8 @@ struct RemoteCommand {
   std::vector<std::string> arguments, environment /* NAME=value */;
   // Regular files. Each list object is digested and checked once, however many commands share it.
   std::vector<std::shared_ptr<const std::vector<RemoteFile>>> inputs;
-  // These must exist, even if empty. An output folder is made only if named here, which needs /bin/sh there.
-  std::vector<std::string> folders;
   std::vector<std::string> output_files, output_folders;  // from the input root, which is the working folder
   std::chrono::milliseconds timeout{0};
-  bool cacheable = true;
 };
 
 struct RemoteLink {

@@ -115,18 +115,17 @@ void read(base::Reader& in, RemoteEntry& entry) {
 }
 
 void write(base::Writer& out, const RemoteCommand& command) {
-  out.texts(command.arguments).texts(command.environment).texts(command.folders);
+  out.texts(command.arguments).texts(command.environment);
   out.texts(command.output_files).texts(command.output_folders);
-  out.number(command.timeout.count()).flag(command.cacheable);
+  out.number(command.timeout.count());
 }
 
 void read(base::Reader& in, RemoteCommand& command) {
-  for (auto* texts : {&command.arguments, &command.environment, &command.folders, &command.output_files,
+  for (auto* texts : {&command.arguments, &command.environment, &command.output_files,
                       &command.output_folders}) {
     *texts = in.texts();
   }
   command.timeout = std::chrono::milliseconds(in.number());
-  command.cacheable = in.flag();
 }
 
 void write(base::Writer& out, const RemoteOutcome& outcome) {

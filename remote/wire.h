@@ -17,7 +17,7 @@
 //   Blob            digest, size
 //   RemoteFile      Blob, path, executable, source
 //   RemoteEntry     list of RemoteFile, note
-//   RemoteCommand   arguments, environment, folders, output_files, output_folders, timeout in ms, cacheable
+//   RemoteCommand   arguments, environment, output_files, output_folders, timeout in ms
 //   RemoteOutcome   list of RemoteFile, list of (path, target), folders, log, exit_code, timed_out
 //   RemoteCheck     url, works, detail
 //   Handshake       cache_url, executor_url, instance, ca_file, certificate_file, key_file, scratch, then

@@ -12,31 +12,11 @@ namespace remote {
 namespace {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
-using Words = std::vector<std::string>;
 
 constexpr int queued_stage = 2;
 // In units of the server's timeout.
 constexpr int longest_standstill = 6;
 constexpr int longest_run = 60;
-
-bool is_in_output_folder(const RemoteCommand& command, const std::string& path) {
-  return std::ranges::any_of(command.output_folders, [&](const std::string& output) {
-    return base::below(output, path).has_value();
-  });
-}
-
-// Some executors make an output folder, some leave that to the command, and Bazel's refuses to find it among
-// the inputs. Only the command itself can make it everywhere. `env` takes away the variables that `sh` adds.
-Words arguments_of(const RemoteCommand& command) {
-  Words folders = command.folders;
-  std::erase_if(folders, [&](const std::string& folder) { return !is_in_output_folder(command, folder); });
-  if (folders.empty()) return command.arguments;
-  const std::string make = "/bin/mkdir -p -- " + base::shell_line(folders);
-  Words words{"/bin/sh", "-c", make + " && exec /usr/bin/env -i -- \"$@\"", "sh"};
-  base::append(words, command.environment);
-  base::append(words, command.arguments);
-  return words;
-}
 
 void set_platform(reapi::Platform* message, const Pairs& platform) {
   for (const auto& [name, value] : platform) {
@@ -48,7 +28,7 @@ void set_platform(reapi::Platform* message, const Pairs& platform) {
 
 Upload encode_command(const RemoteCommand& command, const Pairs& platform) {
   reapi::Command message;
-  for (const std::string& word : arguments_of(command)) message.add_arguments(word);
+  for (const std::string& word : command.arguments) message.add_arguments(word);
   std::map<std::string, std::string> variables;
   for (const std::string& variable : command.environment) {
     const size_t equals = variable.find('=');
@@ -78,7 +58,6 @@ Upload encode_action(const RemoteCommand& command, const Blob& words, const Blob
   // Whole seconds, since some servers drop the rest and would read half a second as no limit.
   if (command.timeout.count() > 0)
     message.mutable_timeout()->set_seconds(std::chrono::ceil<std::chrono::seconds>(command.timeout).count());
-  message.set_do_not_cache(!command.cacheable);
   if (!platform.empty()) set_platform(message.mutable_platform(), platform);
   return Upload::of_bytes(message.SerializeAsString());
 }
@@ -103,11 +82,8 @@ ExecutionService::ExecutionService(GrpcServer& server, Pairs platform)
 }
 
 RemoteOutcome ExecutionService::run(const RemoteCommand& command,
-                                    std::vector<std::shared_ptr<InputList>> inputs) {
+                                    const std::vector<std::shared_ptr<InputList>>& inputs) {
   server_.require(Use::Execute);
-  Words folders = command.folders;
-  std::erase_if(folders, [&](const std::string& folder) { return is_in_output_folder(command, folder); });
-  inputs.push_back(std::make_shared<InputList>(std::vector<RemoteFile>(), std::move(folders)));
   std::vector<std::shared_ptr<InputFolder>> trees;
   trees.reserve(inputs.size());
   for (const auto& list : inputs) trees.push_back(list->root());
@@ -117,9 +93,7 @@ RemoteOutcome ExecutionService::run(const RemoteCommand& command,
   const Upload action = encode_action(command, words.blob, root->message.blob, platform_);
   own.insert(own.end(), {&words, &action});
 
-  if (command.cacheable) {
-    if (std::optional<RemoteOutcome> known = look_up(command, action.blob)) return std::move(*known);
-  }
+  if (std::optional<RemoteOutcome> known = look_up(command, action.blob)) return std::move(*known);
   for (bool is_second = false;; is_second = true) {
     const uint64_t era = server_.era();
     std::vector<const Upload*> uploads = own;

@@ -22,7 +22,7 @@ class ExecutionService {
  public:
   ExecutionService(GrpcServer& server, std::vector<std::pair<std::string, std::string>> platform);
 
-  RemoteOutcome run(const RemoteCommand& command, std::vector<std::shared_ptr<InputList>> inputs);
+  RemoteOutcome run(const RemoteCommand& command, const std::vector<std::shared_ptr<InputList>>& inputs);
 
  private:
   struct Operation;

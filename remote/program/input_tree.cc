@@ -62,11 +62,6 @@ const std::shared_ptr<InputFolder>& InputList::root() {
     if (!is_plain_path(file.path)) throw misplaced(file.path);
     add_file(make_folders(*root, base::parent(file.path)), std::string(base::basename(file.path)), file);
   }
-  for (const std::string& path : folders_) {
-    const std::optional<base::RelativePath> plain = base::RelativePath::parse(path);
-    if (!plain) throw misplaced(path);
-    make_folders(*root, plain->str());
-  }
   encode_all(*root);
   for (const RemoteFile& file : files_) contents_.push_back(Upload::of_file(file));
   root_ = std::move(root);

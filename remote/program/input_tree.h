@@ -23,8 +23,7 @@ struct InputFolder {
 
 class InputList {
  public:
-  explicit InputList(std::vector<RemoteFile> files, std::vector<std::string> folders = {})
-      : files_(std::move(files)), folders_(std::move(folders)) {}
+  explicit InputList(std::vector<RemoteFile> files) : files_(std::move(files)) {}
 
   // Both throw a Fault for paths that make no tree.
   const std::shared_ptr<InputFolder>& root();
@@ -36,7 +35,6 @@ class InputList {
 
  private:
   std::vector<RemoteFile> files_;
-  std::vector<std::string> folders_;
   std::mutex mutex_;
   std::shared_ptr<InputFolder> root_;
   std::vector<Upload> contents_;

@@ -44,8 +44,7 @@ TEST(RemoteExecution, CommandsRunOnARealExecutor) {
   EXPECT_NEAR(client->traffic().up, 5'000'000, 100'000) << "the tools are sent once";
 
   RemoteCommand tree =
-      shell("test -d tmp/empty && cd gen && echo x > sub/x && chmod +x sub/x && mkdir e && : > z");
-  tree.folders = {"tmp/empty", "gen/sub"};
+      shell("mkdir -p gen/sub gen/e && cd gen && echo x > sub/x && chmod +x sub/x && : > z");
   tree.output_folders = {"gen"};
   const RemoteOutcome made = client->execute(tree).value();
   EXPECT_EQ(made.folders, (Words{"gen", "gen/e", "gen/sub"}));
@@ -65,10 +64,8 @@ TEST(RemoteExecution, CommandsRunOnARealExecutor) {
   EXPECT_EQ(failed.log, "only in the cache");
   EXPECT_EQ(failed.exit_code, 3);
 
-  RemoteCommand random = shell("cat /proc/sys/kernel/random/uuid");
+  const RemoteCommand random = shell("cat /proc/sys/kernel/random/uuid");
   EXPECT_EQ(client->execute(random).value().log, client->execute(random).value().log);
-  random.cacheable = false;
-  EXPECT_NE(client->execute(random).value().log, client->execute(random).value().log);
 
   if (kind == "bazel") {  // justbuild ignores timeouts
     RemoteCommand sleeper = shell("exec sleep 2");
