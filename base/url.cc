@@ -43,6 +43,13 @@ std::string without_credentials(std::string_view url) {
   return scheme_of(url).starts_with("http") ? plain.substr(0, plain.find('?')) : plain;
 }
 
+std::string without_git_suffix(std::string_view url) {
+  constexpr std::string_view suffix = ".git";
+  while (url.ends_with('/')) url.remove_suffix(1);
+  if (url.ends_with(suffix)) url.remove_suffix(suffix.size());
+  return std::string(url);
+}
+
 std::string mask_credentials(std::string_view text) {
   std::string masked;
   for (size_t at = 0; (at = text.find(separator)) != none;) {

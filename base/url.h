@@ -14,6 +14,8 @@ std::string scheme_of(std::string_view url);
 std::string without_login(std::string_view url);
 // The query goes as well.
 std::string without_credentials(std::string_view url);
+// Without the slashes and the `.git` at the end, which do not change the repository that is named.
+std::string without_git_suffix(std::string_view url);
 
 // Any text, with a `*` for each character of the logins and queries in its URLs, so that columns stay right.
 std::string mask_credentials(std::string_view text);

@@ -72,9 +72,7 @@ engine::Action checkout_action(const std::string& url, const std::string& commit
 }
 
 std::string repository_identity(std::string_view url) {
-  std::string text = base::without_credentials(url);
-  while (text.ends_with('/')) text.pop_back();
-  if (text.ends_with(".git")) text.resize(text.size() - 4);
+  std::string text = base::without_git_suffix(base::without_credentials(url));
   const size_t scheme = text.find("://");
   const size_t path = scheme == std::string::npos ? text.find(':') : text.find('/', scheme + 3);
   for (size_t i = 0; i < std::min(path, text.size()); ++i) {

@@ -13,6 +13,7 @@ tenon_helper(tenon-fetch
     http.cc
     logins.cc
     main.cc
+    progress.cc
     repository.cc
     settings.cc
     submodules.cc

@@ -6,6 +6,7 @@
 
 #include "actions/fetch/program/download.h"
 #include "actions/fetch/program/git_source.h"
+#include "actions/fetch/program/one_line.h"
 #include "actions/fetch/program/submodules.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -10,6 +10,7 @@
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/http.h"
 #include "actions/fetch/program/logins.h"
+#include "actions/fetch/program/progress.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/stamp.h"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "actions/fetch/program/attempts.h"
+#include "actions/fetch/program/progress.h"
 #include "base/git_environment.h"
 #include "base/path.h"
 #include "base/process.h"

@@ -4,6 +4,7 @@
 
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/http.h"
+#include "actions/fetch/program/one_line.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "net/url.h"

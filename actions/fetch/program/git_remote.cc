@@ -5,6 +5,7 @@
 #include "actions/fetch/program/attempts.h"
 #include "actions/fetch/program/git_failure.h"
 #include "actions/fetch/program/http.h"
+#include "actions/fetch/program/one_line.h"
 #include "base/text.h"
 #include "net/http.h"
 #include "net/url.h"

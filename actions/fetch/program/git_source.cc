@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "actions/fetch/program/attempts.h"
+#include "actions/fetch/program/one_line.h"
 #include "base/text.h"
 
 namespace actions {

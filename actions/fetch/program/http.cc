@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "actions/fetch/program/attempts.h"
+#include "actions/fetch/program/one_line.h"
 #include "base/text.h"
 #include "net/http.h"
 

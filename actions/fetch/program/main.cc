@@ -10,6 +10,7 @@
 #include "actions/fetch/program/checkout.h"
 #include "actions/fetch/program/download.h"
 #include "actions/fetch/program/git_source.h"
+#include "actions/fetch/program/one_line.h"
 #include "base/helper_main.h"
 #include "base/text.h"
 

@@ -8,11 +8,13 @@
 
 #include <cerrno>
 
+#include "actions/fetch/program/one_line.h"
 #include "base/diagnostic.h"
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/stamp.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace actions {
 namespace {
@@ -59,8 +61,7 @@ GitEntry::Kind kind_of(git_filemode_t mode) {
 
 // The same for every spelling of a URL, and for every password.
 std::string folder_name(Url url) {
-  while (url.path.ends_with('/')) url.path.pop_back();
-  if (url.path.ends_with(".git")) url.path.resize(url.path.size() - 4);
+  url.path = base::without_git_suffix(url.path);
   return base::Digest::of(url.shown()).hex();
 }
 

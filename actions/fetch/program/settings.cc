@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "base/diagnostic.h"
-#include "base/file.h"
 #include "base/text.h"
 
 namespace actions {
@@ -36,18 +35,6 @@ FetchSettings FetchSettings::take_from_environment() {
   if (const auto timeout = base::environment_variable("TENON_FETCH_TIMEOUT"))
     settings.timeout = parse_timeout(*timeout);
   return settings;
-}
-
-void Progress::report(uint64_t done, uint64_t total) {
-  const auto now = std::chrono::steady_clock::now();
-  if (file_.empty() || now < next_) return;
-  next_ = now + std::chrono::milliseconds(100);
-  try {
-    base::write_file(file_ + ".new", fmt::format("{} {}\n", done, total));
-    base::move_file(file_ + ".new", file_);
-  } catch (const base::Error&) {
-    file_.clear();  // the transfer matters, and its display does not
-  }
 }
 
 }  // namespace actions

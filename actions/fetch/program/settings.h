@@ -1,4 +1,4 @@
-// The environment variables that `tenon-fetch` takes, its limits, and the file in which it reports progress.
+// The environment variables that `tenon-fetch` takes, and its limits.
 //
 //   TENON_FETCH_URLS           the mirrors of one source, one on each line
 //   TENON_FETCH_REPOSITORIES   the cache's folder for git objects
@@ -29,18 +29,6 @@ struct FetchSettings {
 
   // Also removes the URLs from the environment, so that no child inherits them.
   static FetchSettings take_from_environment();
-};
-
-class Progress {
- public:
-  explicit Progress(const FetchSettings& settings) : file_(settings.progress_file) {}
-
-  // Cheap enough for every chunk. A `total` of 0 is unknown.
-  void report(uint64_t done, uint64_t total);
-
- private:
-  std::string file_;
-  std::chrono::steady_clock::time_point next_;
 };
 
 }  // namespace actions

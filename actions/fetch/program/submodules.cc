@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "actions/fetch/program/one_line.h"
 #include "base/diagnostic.h"
 #include "base/path.h"
 #include "base/text.h"

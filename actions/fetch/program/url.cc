@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "actions/fetch/program/one_line.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "net/url.h"
@@ -136,14 +137,6 @@ std::string Url::shown() const {
   safe.login = is_http() ? "" : user();
   if (!query.empty()) safe.query = "?...";
   return safe.whole();
-}
-
-std::string one_line(std::string_view text) {
-  constexpr size_t longest = 400;
-  std::string line(text.substr(0, longest));
-  std::ranges::replace_if(line, is_control, ' ');
-  line.erase(line.find_last_not_of(' ') + 1);
-  return text.size() > longest ? line + "..." : line;
 }
 
 }  // namespace actions

@@ -36,7 +36,4 @@ struct Url {
   std::string shown() const;
 };
 
-// Text from a server or a repository, made fit for one line of a message.
-std::string one_line(std::string_view text);
-
 }  // namespace actions
