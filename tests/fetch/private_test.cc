@@ -187,6 +187,14 @@ class GitSettings : public Fetching {
  protected:
   void configure(const std::string& text) { project_.write("../home/.gitconfig", text + "\n"); }
 
+  // Puts a `git` on the path that runs `script` and then the real git.
+  void wrap_git(const std::string& script) {
+    const Path wrapper = project_.path("../bin/git");
+    write_file(wrapper, "#!/bin/sh\n" + script + "\nexec " + Path{need_program("git")}.string() + " \"$@\"\n");
+    std::filesystem::permissions(wrapper, std::filesystem::perms::owner_all);
+    project_.set_env("PATH", wrapper.parent_path().string() + ":/usr/bin:/bin");
+  }
+
   std::string commit_ = repo().commit_printing(1);
 };
 
@@ -222,11 +230,23 @@ TEST_F(GitSettings, CookieFileIsRead) {
 TEST_F(GitSettings, PasswordIsInTheArgumentsOfNoGitProcess) {
   const std::string password = "pw" + unique_word();
   web().require_login("ann:" + password);
-  configure("[trace2]\nnormalTarget = " + project_.path("../commands").string());
+  wrap_git("export GIT_TRACE2=" + project_.path("../commands").string());
   use_git(web().url("private/lib", "ann:" + password));
   EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
   EXPECT_TRUE(contains(project_.read("../commands"), "remote-http"));
   EXPECT_TRUE(lacks(project_.read("../commands"), password));
+}
+
+TEST_F(GitSettings, PasswordIsInNoTraceThatTheyAskFor) {
+  const std::string password = "pw" + unique_word();
+  web().require_login("ann:" + password);
+  project_.write("../trace", "");
+  const std::string trace = project_.path("../trace").string();
+  configure("[trace2]\nconfigParams = remote.*.url\nnormalTarget = " + trace + "\neventTarget = " + trace +
+            "\nperfTarget = " + trace);
+  use_git(web().url("private/lib", "ann:" + password));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  EXPECT_TRUE(lacks(project_.read("../trace"), password));
 }
 
 TEST_F(GitSettings, CertificateIsVerifiedAndHttpsIsKeptWhateverTheySay) {

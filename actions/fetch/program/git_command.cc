@@ -31,6 +31,10 @@ Words environment_for(const GitCommand& command) {
              "SSH_ASKPASS=false",
              "SSH_ASKPASS_REQUIRE=never",
              "GCM_INTERACTIVE=never",
+             // The user's trace2 settings could log the URL with its password. These variables win over them.
+             "GIT_TRACE2=0",
+             "GIT_TRACE2_EVENT=0",
+             "GIT_TRACE2_PERF=0",
              "GIT_TRACE_BARE=1",
              fmt::format("GIT_TRACE_CURL={}", trace_fd),
              "GIT_DIR=" + (command.repository.empty() ? "/dev/null" : command.repository)};
