@@ -24,6 +24,61 @@ std::string_view secret_at(std::string_view text, size_t at) {
   return colon < end ? rest.substr(colon, end - colon) : "";
 }
 
+// Moves `text` to `masked` as far as the end of `part`, with stars in place of `part`.
+void hide(std::string_view part, std::string_view& text, std::string& masked) {
+  masked += text.substr(0, part.data() - text.data());
+  text.remove_prefix(part.data() + part.size() - text.data());
+  for (; !part.empty(); pop_code_point(part)) masked += '*';
+}
+
+std::string mask_urls(std::string_view text) {
+  std::string masked;
+  for (size_t at = 0; (at = text.find(separator)) != none;) {
+    std::string_view secret = secret_at(text, at);
+    if (secret.ends_with('@')) secret.remove_suffix(1);
+    hide(secret.empty() ? text.substr(at + separator.size(), 0) : secret, text, masked);
+    const std::string_view rest = text.substr(0, text.find_first_of(ends_of_url));
+    if (const size_t query = rest.find('?'); query != none && rest.substr(query) != "?...")
+      hide(rest.substr(query + 1), text, masked);
+  }
+  return masked.append(text);
+}
+
+// Whether `text` begins with HOST and a colon. In IMAGE:TAG@sha256:DIGEST there is no host.
+bool starts_with_host(std::string_view text) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+  const bool is_ipv6 = text.starts_with('[');
+  const size_t end = is_ipv6 ? text.find_first_not_of("0123456789abcdefABCDEF:.", 1) : text.find_first_not_of(letters);
+  return end != none && end > 0 && text.substr(end).starts_with(is_ipv6 ? "]:" : ":") && !text.starts_with("sha256:");
+}
+
+// The password in USER:PASSWORD@HOST:PATH, or nothing. A label such as @bin/net:calc has no user.
+std::string_view bare_password(std::string_view word) {
+  const size_t colon = word.find(':');
+  if (colon == none || word.starts_with('@') || word.find('/') < colon || contains(word, separator)) return {};
+  const std::string_view rest = word.substr(colon + 1);
+  // A password may itself hold an `@`, so the last host counts.
+  for (size_t at = rest.rfind('@'); at != none && at > 0; at = rest.rfind('@', at - 1)) {
+    if (starts_with_host(rest.substr(at + 1))) return rest.substr(0, at);
+  }
+  return {};
+}
+
+std::string mask_bare_logins(std::string_view text) {
+  std::string masked;
+  for (size_t at = 0; (at = text.find('@')) != none;) {
+    const size_t before = text.find_last_of(ends_of_url, at);
+    const size_t start = before == none ? 0 : before + 1;
+    const size_t end = std::min(text.find_first_of(ends_of_url, at), text.size());
+    const std::string_view password = bare_password(text.substr(start, end - start));
+    const char* const word_end = text.data() + end;
+    if (!password.empty()) hide(password, text, masked);
+    masked.append(text.data(), word_end);
+    text.remove_prefix(word_end - text.data());
+  }
+  return masked.append(text);
+}
+
 }  // namespace
 
 std::string scheme_of(std::string_view url) {
@@ -50,22 +105,6 @@ std::string without_git_suffix(std::string_view url) {
   return std::string(url);
 }
 
-std::string mask_credentials(std::string_view text) {
-  std::string masked;
-  for (size_t at = 0; (at = text.find(separator)) != none;) {
-    std::string_view secret = secret_at(text, at);
-    if (secret.ends_with('@')) secret.remove_suffix(1);
-    const auto hide = [&](std::string_view part) {
-      masked += text.substr(0, part.data() - text.data());
-      text.remove_prefix(part.data() + part.size() - text.data());
-      for (; !part.empty(); pop_code_point(part)) masked += '*';
-    };
-    hide(secret.empty() ? text.substr(at + separator.size(), 0) : secret);
-    const std::string_view rest = text.substr(0, text.find_first_of(ends_of_url));
-    if (const size_t query = rest.find('?'); query != none && rest.substr(query) != "?...")
-      hide(rest.substr(query + 1));
-  }
-  return masked.append(text);
-}
+std::string mask_credentials(std::string_view text) { return mask_bare_logins(mask_urls(text)); }
 
 }  // namespace base

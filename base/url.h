@@ -18,6 +18,7 @@ std::string without_credentials(std::string_view url);
 std::string without_git_suffix(std::string_view url);
 
 // Any text, with a `*` for each character of the logins and queries in its URLs, so that columns stay right.
+// The password in a word such as USER:PASSWORD@HOST:PATH is masked too.
 std::string mask_credentials(std::string_view text);
 
 }  // namespace base

@@ -183,6 +183,26 @@ TEST_P(Private, HttpsServerIsTrustedOnlyThroughItsCa) {
   }
 }
 
+TEST_F(Fetching, PasswordInAUrlWithoutASchemeIsMaskedInTheQuotedLine) {
+  const std::string secret = "secret" + unique_word();
+  for (const std::string& url : {"me:" + secret + "@127.0.0.1:r.git", "me@work:a@b:/" + secret + "@[::1]:r.git"}) {
+    use_git(url);
+    const Result result = project_.build({"-v"});
+    EXPECT_TRUE(refused(result, "PKG0002"));
+    EXPECT_TRUE(contains(result.err, "***@"));
+    EXPECT_TRUE(lacks(result.text(), secret));
+    EXPECT_TRUE(lacks(project_.build({"-v", "--json"}).text(), secret));
+  }
+  EXPECT_TRUE(nothing_stored_holds(secret));
+}
+
+TEST_F(Fetching, TextThatOnlyResemblesALoginIsQuotedAsItIs) {
+  const std::string line =
+      "odd = ['@bin/net:calc', 'net:client', 'a:b=@bin/net:calc', 'git@host:r.git', 'os:12@sha256:ab']";
+  project_.manifest("[bin.app]\n" + line);
+  EXPECT_TRUE(contains(project_.build().err, line));
+}
+
 class GitSettings : public Fetching {
  protected:
   void configure(const std::string& text) { project_.write("../home/.gitconfig", text + "\n"); }
