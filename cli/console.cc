@@ -140,9 +140,14 @@ void Console::diagnostic(const base::Diagnostic& diagnostic, std::string_view ou
                               .number("line", span->line)
                               .number("column", span->column));
   }
-  if (!diagnostic.notes.empty()) object.texts("notes", diagnostic.notes);
-  if (!diagnostic.help.empty()) object.text("help", diagnostic.help);
-  if (!output.empty()) object.text("output", project::with_real_out(folders_, base::without_colour(output)));
+  std::vector<std::string> notes = diagnostic.notes;
+  for (std::string& note : notes) note = base::mask_credentials(note);
+  if (!notes.empty()) object.texts("notes", notes);
+  if (!diagnostic.help.empty()) object.text("help", base::mask_credentials(diagnostic.help));
+  if (!output.empty()) {
+    const std::string plain = project::with_real_out(folders_, base::without_colour(output));
+    object.text("output", base::mask_credentials(plain));
+  }
   emit(object);
 }
 

@@ -203,6 +203,27 @@ TEST_F(Fetching, TextThatOnlyResemblesALoginIsQuotedAsItIs) {
   EXPECT_TRUE(contains(project_.build().err, line));
 }
 
+TEST_F(Fetching, PasswordIsMaskedInTheNotesAndHelpOfJson) {
+  const std::string secret = "secret" + unique_word();
+  project_.neighbour("left", "[dependencies]\nright = { path = '../right' }");
+  project_.neighbour("right", "");
+  use_packages("left = { path = '../left' }\nright = { git = 'me:" + secret + "@127.0.0.1:r.git' }", "left");
+  const std::string json = project_.build({"--json"}).text();
+  EXPECT_TRUE(contains(json, "PKG0005"));
+  EXPECT_EQ(count_of(json, "***@127.0.0.1:r.git"), 2U) << json;
+  EXPECT_TRUE(lacks(json, secret));
+}
+
+TEST_F(Fetching, PasswordIsMaskedInTheOutputOfJson) {
+  const std::string secret = "secret" + unique_word();
+  project_.manifest("[bin.app]\nsources = ['main.c']");
+  project_.write("main.c", "#error \"https://ann:" + secret + "@127.0.0.1/lib\"\n");
+  const std::string json = project_.build({"--json"}).text();
+  EXPECT_TRUE(contains(json, "\"output\""));
+  EXPECT_TRUE(contains(json, "***@127.0.0.1/lib"));
+  EXPECT_TRUE(lacks(json, secret));
+}
+
 class GitSettings : public Fetching {
  protected:
   void configure(const std::string& text) { project_.write("../home/.gitconfig", text + "\n"); }
