@@ -290,6 +290,32 @@ TEST_F(GitSettings, PasswordIsInNoTraceThatTheyAskFor) {
   EXPECT_TRUE(lacks(project_.read("../trace"), password));
 }
 
+TEST_F(GitSettings, PasswordIsMaskedInAnErrorOfGitThatIsCutShort) {
+  // The message is cut at 400 characters, which is within the password.
+  wrap_git("echo \"fatal: bad URL $TENON_GIT_CONFIG_0\" >&2; exit 128");
+  use_git(web().url("lib", "ann:secret" + std::string(400, 'x')));
+  const Result result = project_.build();
+  EXPECT_TRUE(contains(result.err, "git cannot run: fatal: bad URL"));
+  EXPECT_TRUE(lacks(result.text(), "secretx"));
+}
+
+TEST_F(GitSettings, LoginThatAServerRepeatsIsHidden) {
+  const std::string token = "token" + unique_word();
+  const WebServer other{served_};
+  web().redirect_to(other.url(""));
+  for (const std::string& login : {token + ":x-oauth-basic", "ann:ann-" + token}) {
+    web().require_login(login);
+    other.require_login(login);
+    for (const char* path : {"private/echo/lib", "private/away/echo/lib"}) {
+      use_git(web().url(path, login));
+      const Result result = project_.build();
+      EXPECT_TRUE(contains(result.err, "cannot admit ***:***")) << path;
+      EXPECT_TRUE(lacks(result.text(), token)) << path;
+    }
+  }
+  EXPECT_TRUE(nothing_stored_holds(token));
+}
+
 TEST_F(GitSettings, CertificateIsVerifiedAndHttpsIsKeptWhateverTheySay) {
   const WebServer secure{served_, "https"};
   configure("[http \"" + secure.url("") + "\"]\nsslVerify = false\nfollowRedirects = true");

@@ -10,6 +10,7 @@ Over HTTP, a path may begin with any of these, which change the answer for the r
     private/     needs the "user:password" in STATE/login
     hidden/      needs that login too, and answers 404 without it
     strict/      needs no login, but answers 401 to any
+    echo/        answers 403 with a text that repeats the login in STATE/login
     old/         speaks version 0 of git's protocol
     azure/       does so too, and refuses a client that lacks multi_ack, as Azure DevOps does
     cookie/      needs the cookie "pass=1"
@@ -48,6 +49,7 @@ MODES = {
     "private",
     "hidden",
     "strict",
+    "echo",
     "old",
     "azure",
     "cookie",
@@ -100,6 +102,9 @@ class Web(http.server.BaseHTTPRequestHandler):
                 return self.answer(404, {})
             if mode == "strict" and login:
                 return self.answer(401, {"WWW-Authenticate": 'Basic realm="tests"'})
+            if mode == "echo":
+                text = f"cannot admit {(STATE / 'login').read_text()}\n"
+                return self.answer(403, {"Content-Type": "text/plain"}, text.encode())
             if mode in ("moved", "away", "loop"):
                 origin = (STATE / "away").read_text() if mode == "away" else "/"
                 return self.answer(302, {"Location": self.path if mode == "loop" else origin + rest})

@@ -1,5 +1,7 @@
 #include "actions/fetch/program/git_failure.h"
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "actions/fetch/program/attempts.h"
@@ -20,13 +22,45 @@ long leading_number(std::string_view text) {
   return number;
 }
 
-// The last lines of what git, ssh and the server said, without progress and git's stock advice.
-std::string cause_of(const Url& address, const GitResult& result) {
-  std::string text = base::mask_credentials(result.errors);
-  const net::Login login = net::decode_login(address.is_http() ? address.login : "");
-  const std::string& secret = login.password.empty() ? login.user : login.password;
-  if (!secret.empty()) text = base::replace_all(text, secret, "***");
+struct Secret {
+  std::string text;
+  bool is_whole_word = false;  // so that the user "ann" leaves "cannot" readable
+};
 
+std::string hide(std::string text, const Secret& secret) {
+  if (secret.text.empty()) return text;
+  constexpr std::string_view stars = "***";
+  if (!secret.is_whole_word) return base::replace_all(text, secret.text, stars);
+  const auto is_alphanumeric = [&](size_t at) { return std::isalnum(static_cast<unsigned char>(text[at])) != 0; };
+  std::string hidden;
+  size_t copied = 0;
+  for (size_t at = 0; (at = text.find(secret.text, std::max(at, copied))) != std::string::npos; ++at) {
+    const size_t end = at + secret.text.size();
+    if ((at > 0 && is_alphanumeric(at - 1)) || is_alphanumeric(end)) continue;
+    hidden.append(text, copied, at - copied).append(stars);
+    copied = end;
+  }
+  return hidden.append(text, copied);
+}
+
+// A server may repeat a login that it was sent. The user's name is a secret too, as in TOKEN:x-oauth-basic.
+std::string hide_logins(std::string text, const Url& source, const Url& address) {
+  std::vector<Secret> secrets;
+  for (const Url* url : {&source, &address}) {
+    if (!url->is_http()) continue;
+    const net::Login login = net::decode_login(url->login);
+    secrets.push_back({.text = login.password});
+    secrets.push_back({.text = login.user, .is_whole_word = !login.password.empty()});
+  }
+  // The longest goes first, since one secret may be a part of another.
+  std::ranges::sort(secrets, std::greater(), [](const Secret& secret) { return secret.text.size(); });
+  for (const Secret& secret : secrets) text = hide(std::move(text), secret);
+  return text;
+}
+
+// The last lines of what git, ssh and the server said, without progress and git's stock advice.
+std::string cause_of(const Url& source, const Url& address, const GitResult& result) {
+  const std::string text = hide_logins(base::mask_credentials(result.errors), source, address);
   Words lines;
   for (std::string line : base::split(text, "\r\n")) {
     if (line.starts_with("fatal: Could not read from remote repository") && !lines.empty()) break;
@@ -98,7 +132,7 @@ HttpHead last_http_head(std::string_view trace) {
 }
 
 void throw_git_failure(const Url& source, const Url& address, const GitResult& result) {
-  const std::string cause = cause_of(address, result);
+  const std::string cause = cause_of(source, address, result);
   if (is_disk_full(result)) {
     throw base::Error("ENV0003", "cannot store " + source.shown() + " in the cache: " + cause,
                       "make room on the disk, run `tenon cache gc --limit SIZE`, or set TENON_CACHE_DIR");

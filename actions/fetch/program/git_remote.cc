@@ -7,6 +7,7 @@
 #include "actions/fetch/program/http.h"
 #include "actions/fetch/program/one_line.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "net/http.h"
 #include "net/url.h"
 
@@ -28,7 +29,7 @@ Url rewritten(const FetchSettings& settings, const std::string& url) {
       run_git(settings, {.path = "git's settings", .is_bare = true},
               {.arguments = {"ls-remote", "--get-url", remote_name}, .config = {{remote_key("url"), url}}});
   if (result.status != 0 || !result.output.ends_with('\n'))
-    throw base::Error("PKG0007", "git cannot run: " + one_line(result.errors),
+    throw base::Error("PKG0007", "git cannot run: " + one_line(base::mask_credentials(result.errors)),
                       "check that `git config --list` works");
   return Url::of_repository(result.output.substr(0, result.output.size() - 1));
 }
