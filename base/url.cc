@@ -48,14 +48,17 @@ std::string mask_urls(std::string_view text) {
 bool starts_with_host(std::string_view text) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
   const bool is_ipv6 = text.starts_with('[');
-  const size_t end = is_ipv6 ? text.find_first_not_of("0123456789abcdefABCDEF:.", 1) : text.find_first_not_of(letters);
-  return end != none && end > 0 && text.substr(end).starts_with(is_ipv6 ? "]:" : ":") && !text.starts_with("sha256:");
+  const size_t end =
+      is_ipv6 ? text.find_first_not_of("0123456789abcdefABCDEF:.", 1) : text.find_first_not_of(letters);
+  return end != none && end > 0 && text.substr(end).starts_with(is_ipv6 ? "]:" : ":") &&
+         !text.starts_with("sha256:");
 }
 
 // The password in USER:PASSWORD@HOST:PATH, or nothing. A label such as @bin/net:calc has no user.
 std::string_view bare_password(std::string_view word) {
   const size_t colon = word.find(':');
-  if (colon == none || word.starts_with('@') || word.find('/') < colon || contains(word, separator)) return {};
+  if (colon == none || word.starts_with('@') || word.find('/') < colon || contains(word, separator))
+    return {};
   const std::string_view rest = word.substr(colon + 1);
   // A password may itself hold an `@`, so the last host counts.
   for (size_t at = rest.rfind('@'); at != none && at > 0; at = rest.rfind('@', at - 1)) {

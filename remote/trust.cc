@@ -101,7 +101,8 @@ std::optional<Config> choose_servers(const Options& given, Config config, const 
   servers.cache_may_use_certificate = is_configured(servers.cache_url);
   for (const std::string& header : given.headers) {
     const size_t equals = header.find('=');
-    if (equals == std::string::npos || !is_valid_header(header.substr(0, equals), header.substr(equals + 1))) {
+    if (equals == std::string::npos ||
+        !is_valid_header(header.substr(0, equals), header.substr(equals + 1))) {
       throw base::Error("CLI0001", "a --remote-header is not NAME=VALUE in printable ASCII",
                         "write it as in --remote-header 'Authorization=Bearer TOKEN'");
     }

@@ -121,8 +121,8 @@ void write(base::Writer& out, const RemoteCommand& command) {
 }
 
 void read(base::Reader& in, RemoteCommand& command) {
-  for (auto* texts : {&command.arguments, &command.environment, &command.output_files,
-                      &command.output_folders}) {
+  for (auto* texts :
+       {&command.arguments, &command.environment, &command.output_files, &command.output_folders}) {
     *texts = in.texts();
   }
   command.timeout = std::chrono::milliseconds(in.number());

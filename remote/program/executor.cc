@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
 #include "remote/program/messages.h"
 #include "remote/program/outcome.h"
 
@@ -208,7 +207,8 @@ void ExecutionService::follow(Operation& operation, const std::string& method, c
   } catch (const Fault&) {
     if (!operation.latest.done()) throw;
   }
-  if (!operation.latest.done()) throw Fault(Fault::Kind::Transient, "it ended a call before the step was done");
+  if (!operation.latest.done())
+    throw Fault(Fault::Kind::Transient, "it ended a call before the step was done");
 }
 
 void ExecutionService::check_time(const Operation& operation) {

@@ -71,7 +71,7 @@ void Health::grant_pause(Use use, const Fault& fault) {
   Outage& outage = of(use);
   if (outage.lost + fault.asked_pause >= allowance_in_timeouts * timeout_) {
     throw Fault(Fault::Kind::Permanent, fmt::format("{}, and asks for a pause of {:g} s", fault.reason,
-                                                  static_cast<double>(fault.asked_pause.count()) / 1000));
+                                                    static_cast<double>(fault.asked_pause.count()) / 1000));
   }
   outage.paused_until = std::max(outage.paused_until.load(), Clock::now() + fault.asked_pause);
 }
@@ -111,7 +111,8 @@ void Health::note_failure(Use use, const Fault& fault) {
   // A server that answers may have trouble with this request alone.
   const bool may_be_alone =
       fault.kind == Fault::Kind::Transient && !fault.is_busy && has_answered_within(timeout_);
-  if (may_be_alone ? ++of(use).transient_in_a_row >= most_transient_in_a_row : fault.kind != Fault::Kind::Single)
+  if (may_be_alone ? ++of(use).transient_in_a_row >= most_transient_in_a_row
+                   : fault.kind != Fault::Kind::Single)
     return stop(use, fault.reason);
   constexpr std::array consequences{"the remote cache {} is faulty, so some steps run here: {}",
                                     "the remote cache {} did not take a result: {}",

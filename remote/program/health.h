@@ -33,7 +33,7 @@ struct Fault : std::exception {
     Transient,  // worth another attempt
     Stalled,
     Permanent,  // every such request would fail
-    Single,   // about this request alone
+    Single,     // about this request alone
   };
 
   Fault(Kind kind, std::string reason, int code = 0) : kind(kind), reason(std::move(reason)), code(code) {}

@@ -26,8 +26,7 @@ struct Borrowed {
 }  // namespace
 
 Server::Server(Endpoint endpoint, std::chrono::milliseconds timeout, Health::Warn warn)
-    : endpoint_(std::move(endpoint)),
-      health_(endpoint_.shown, endpoint_.secrets, timeout, std::move(warn)) {}
+    : endpoint_(std::move(endpoint)), health_(endpoint_.shown, endpoint_.secrets, timeout, std::move(warn)) {}
 
 void Server::borrow_from(Lender lender, std::string scratch) {
   lender_ = std::move(lender);

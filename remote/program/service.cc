@@ -80,7 +80,8 @@ void Service::fetch(std::vector<Download>& downloads) {
   };
   std::vector<Server*> sources{cache_.get()};
   const bool has_outputs = std::ranges::any_of(downloads, is_from_executor);
-  if (executor_server_ != cache_) sources.insert(has_outputs ? sources.begin() : sources.end(), executor_server_.get());
+  if (executor_server_ != cache_)
+    sources.insert(has_outputs ? sources.begin() : sources.end(), executor_server_.get());
   // A gap is put down to the server that should have had the blob, and only if the other cannot fill it.
   std::vector<std::optional<Fault>> gaps(downloads.size());
   std::vector<Server*> blamed(downloads.size());
@@ -88,13 +89,14 @@ void Service::fetch(std::vector<Download>& downloads) {
     if (std::ranges::none_of(downloads, is_absent)) return;
     const bool is_executor = server != cache_.get();
     // An output is a part of its execution, and is wanted even where the same server's cache was given up.
-    const bool executes =
-        server == executor_server_.get() && (is_executor || (has_outputs && server->health().allows(Use::Execute)));
+    const bool executes = server == executor_server_.get() &&
+                          (is_executor || (has_outputs && server->health().allows(Use::Execute)));
     const Use use = executes ? Use::Execute : Use::Read;
     attempt(server, use, [&] {
       server->receive(use, downloads);
       for (size_t at = 0; at < downloads.size(); ++at) {
-        if (!is_absent(downloads[at]) || (executor_server_ != cache_ && is_executor != is_from_executor(downloads[at])))
+        if (!is_absent(downloads[at]) ||
+            (executor_server_ != cache_ && is_executor != is_from_executor(downloads[at])))
           continue;
         gaps[at] = fault_of(downloads[at]);
         blamed[at] = server;
@@ -131,7 +133,8 @@ std::vector<RemoteCheck> Service::check() {
 
 RemoteTraffic Service::traffic() const {
   RemoteTraffic sum;
-  for (Server* server : {cache_.get(), executor_server_ == cache_ ? nullptr : static_cast<Server*>(executor_server_.get())}) {
+  for (Server* server :
+       {cache_.get(), executor_server_ == cache_ ? nullptr : static_cast<Server*>(executor_server_.get())}) {
     if (server == nullptr) continue;
     sum.down += server->health().bytes_down;
     sum.up += server->health().bytes_up;

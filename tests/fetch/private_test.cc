@@ -185,7 +185,8 @@ TEST_P(Private, HttpsServerIsTrustedOnlyThroughItsCa) {
 
 TEST_F(Fetching, PasswordInAUrlWithoutASchemeIsMaskedInTheQuotedLine) {
   const std::string secret = "secret" + unique_word();
-  for (const std::string& url : {"me:" + secret + "@127.0.0.1:r.git", "me@work:a@b:/" + secret + "@[::1]:r.git"}) {
+  for (const std::string& url :
+       {"me:" + secret + "@127.0.0.1:r.git", "me@work:a@b:/" + secret + "@[::1]:r.git"}) {
     use_git(url);
     const Result result = project_.build({"-v"});
     EXPECT_TRUE(refused(result, "PKG0002"));
@@ -231,7 +232,8 @@ class GitSettings : public Fetching {
   // Puts a `git` on the path that runs `script` and then the real git.
   void wrap_git(const std::string& script) {
     const Path wrapper = project_.path("../bin/git");
-    write_file(wrapper, "#!/bin/sh\n" + script + "\nexec " + Path{need_program("git")}.string() + " \"$@\"\n");
+    write_file(wrapper,
+               "#!/bin/sh\n" + script + "\nexec " + Path{need_program("git")}.string() + " \"$@\"\n");
     std::filesystem::permissions(wrapper, std::filesystem::perms::owner_all);
     project_.set_env("PATH", wrapper.parent_path().string() + ":/usr/bin:/bin");
   }

@@ -43,8 +43,7 @@ TEST(RemoteExecution, CommandsRunOnARealExecutor) {
   });
   EXPECT_NEAR(client->traffic().up, 5'000'000, 100'000) << "the tools are sent once";
 
-  RemoteCommand tree =
-      shell("mkdir -p gen/sub gen/e && cd gen && echo x > sub/x && chmod +x sub/x && : > z");
+  RemoteCommand tree = shell("mkdir -p gen/sub gen/e && cd gen && echo x > sub/x && chmod +x sub/x && : > z");
   tree.output_folders = {"gen"};
   const RemoteOutcome made = client->execute(tree).value();
   EXPECT_EQ(made.folders, (Words{"gen", "gen/e", "gen/sub"}));

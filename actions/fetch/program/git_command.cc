@@ -25,17 +25,10 @@ constexpr int timeouts_for_checking = 20;
 
 Words environment_for(const GitCommand& command) {
   // Git's messages are read, so they must not be translated.
-  Words ours{"LC_ALL=C",
-             "GIT_TERMINAL_PROMPT=0",
-             "GIT_ASKPASS=",
-             "SSH_ASKPASS=false",
-             "SSH_ASKPASS_REQUIRE=never",
-             "GCM_INTERACTIVE=never",
+  Words ours{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=false",
+             "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
              // The user's trace2 settings could log the URL with its password. These variables win over them.
-             "GIT_TRACE2=0",
-             "GIT_TRACE2_EVENT=0",
-             "GIT_TRACE2_PERF=0",
-             "GIT_TRACE_BARE=1",
+             "GIT_TRACE2=0", "GIT_TRACE2_EVENT=0", "GIT_TRACE2_PERF=0", "GIT_TRACE_BARE=1",
              fmt::format("GIT_TRACE_CURL={}", trace_fd),
              "GIT_DIR=" + (command.repository.empty() ? "/dev/null" : command.repository)};
   // The trace also shows that bytes are coming. A pack's size shows that too, so its data stays out of the

@@ -31,7 +31,9 @@ std::string hide(std::string text, const Secret& secret) {
   if (secret.text.empty()) return text;
   constexpr std::string_view stars = "***";
   if (!secret.is_whole_word) return base::replace_all(text, secret.text, stars);
-  const auto is_alphanumeric = [&](size_t at) { return std::isalnum(static_cast<unsigned char>(text[at])) != 0; };
+  const auto is_alphanumeric = [&](size_t at) {
+    return std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
   std::string hidden;
   size_t copied = 0;
   for (size_t at = 0; (at = text.find(secret.text, std::max(at, copied))) != std::string::npos; ++at) {

@@ -20,9 +20,7 @@ constexpr std::string_view refs_path = "/info/refs";
 constexpr const char* credential_helper =
     R"(!f() { printf 'username=%s\npassword=%s\n' "$TENON_GIT_USER" "$TENON_GIT_PASSWORD"; }; f)";
 
-std::string remote_key(std::string_view name) {
-  return fmt::format("remote.{}.{}", remote_name, name);
-}
+std::string remote_key(std::string_view name) { return fmt::format("remote.{}.{}", remote_name, name); }
 
 Url rewritten(const FetchSettings& settings, const std::string& url) {
   const GitResult result =
