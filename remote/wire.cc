@@ -72,7 +72,7 @@ void write(base::Writer& out, const Handshake& handshake) {
   write_pairs(out, settings.executor_headers);
   write_pairs(out, settings.platform);
   out.flag(settings.cache_may_use_certificate);
-  out.number(settings.patience.count());
+  out.number(settings.timeout.count());
 }
 
 void read(base::Reader& in, Handshake& handshake) {
@@ -86,7 +86,7 @@ void read(base::Reader& in, Handshake& handshake) {
   read_pairs(in, settings.executor_headers);
   read_pairs(in, settings.platform);
   settings.cache_may_use_certificate = in.flag();
-  settings.patience = std::chrono::milliseconds(in.number());
+  settings.timeout = std::chrono::milliseconds(in.number());
 }
 
 void write(base::Writer& out, const Blob& blob) { out.digest(blob.digest).number(blob.size); }
@@ -115,18 +115,17 @@ void read(base::Reader& in, RemoteEntry& entry) {
 }
 
 void write(base::Writer& out, const RemoteCommand& command) {
-  out.texts(command.arguments).texts(command.environment).texts(command.folders);
+  out.texts(command.arguments).texts(command.environment);
   out.texts(command.output_files).texts(command.output_folders);
-  out.number(command.timeout.count()).flag(command.cacheable);
+  out.number(command.timeout.count());
 }
 
 void read(base::Reader& in, RemoteCommand& command) {
-  for (auto* texts : {&command.arguments, &command.environment, &command.folders, &command.output_files,
-                      &command.output_folders}) {
+  for (auto* texts :
+       {&command.arguments, &command.environment, &command.output_files, &command.output_folders}) {
     *texts = in.texts();
   }
   command.timeout = std::chrono::milliseconds(in.number());
-  command.cacheable = in.flag();
 }
 
 void write(base::Writer& out, const RemoteOutcome& outcome) {

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
 #include "remote/program/messages.h"
 #include "remote/program/outcome.h"
 
@@ -12,31 +11,11 @@ namespace remote {
 namespace {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
-using Words = std::vector<std::string>;
 
 constexpr int queued_stage = 2;
-// In units of the patience.
+// In units of the server's timeout.
 constexpr int longest_standstill = 6;
 constexpr int longest_run = 60;
-
-bool is_in_output_folder(const RemoteCommand& command, const std::string& path) {
-  return std::ranges::any_of(command.output_folders, [&](const std::string& output) {
-    return base::below(output, path).has_value();
-  });
-}
-
-// Some executors make an output folder, some leave that to the command, and Bazel's refuses to find it among
-// the inputs. Only the command itself can make it everywhere. `env` takes away the variables that `sh` adds.
-Words arguments_of(const RemoteCommand& command) {
-  Words folders = command.folders;
-  std::erase_if(folders, [&](const std::string& folder) { return !is_in_output_folder(command, folder); });
-  if (folders.empty()) return command.arguments;
-  const std::string make = "/bin/mkdir -p -- " + base::shell_line(folders);
-  Words words{"/bin/sh", "-c", make + " && exec /usr/bin/env -i -- \"$@\"", "sh"};
-  base::append(words, command.environment);
-  base::append(words, command.arguments);
-  return words;
-}
 
 void set_platform(reapi::Platform* message, const Pairs& platform) {
   for (const auto& [name, value] : platform) {
@@ -48,7 +27,7 @@ void set_platform(reapi::Platform* message, const Pairs& platform) {
 
 Upload encode_command(const RemoteCommand& command, const Pairs& platform) {
   reapi::Command message;
-  for (const std::string& word : arguments_of(command)) message.add_arguments(word);
+  for (const std::string& word : command.arguments) message.add_arguments(word);
   std::map<std::string, std::string> variables;
   for (const std::string& variable : command.environment) {
     const size_t equals = variable.find('=');
@@ -78,7 +57,6 @@ Upload encode_action(const RemoteCommand& command, const Blob& words, const Blob
   // Whole seconds, since some servers drop the rest and would read half a second as no limit.
   if (command.timeout.count() > 0)
     message.mutable_timeout()->set_seconds(std::chrono::ceil<std::chrono::seconds>(command.timeout).count());
-  message.set_do_not_cache(!command.cacheable);
   if (!platform.empty()) set_platform(message.mutable_platform(), platform);
   return Upload::of_bytes(message.SerializeAsString());
 }
@@ -103,11 +81,8 @@ ExecutionService::ExecutionService(GrpcServer& server, Pairs platform)
 }
 
 RemoteOutcome ExecutionService::run(const RemoteCommand& command,
-                                    std::vector<std::shared_ptr<InputList>> inputs) {
+                                    const std::vector<std::shared_ptr<InputList>>& inputs) {
   server_.require(Use::Execute);
-  Words folders = command.folders;
-  std::erase_if(folders, [&](const std::string& folder) { return is_in_output_folder(command, folder); });
-  inputs.push_back(std::make_shared<InputList>(std::vector<RemoteFile>(), std::move(folders)));
   std::vector<std::shared_ptr<InputFolder>> trees;
   trees.reserve(inputs.size());
   for (const auto& list : inputs) trees.push_back(list->root());
@@ -117,9 +92,7 @@ RemoteOutcome ExecutionService::run(const RemoteCommand& command,
   const Upload action = encode_action(command, words.blob, root->message.blob, platform_);
   own.insert(own.end(), {&words, &action});
 
-  if (command.cacheable) {
-    if (std::optional<RemoteOutcome> known = look_up(command, action.blob)) return std::move(*known);
-  }
+  if (std::optional<RemoteOutcome> known = look_up(command, action.blob)) return std::move(*known);
   for (bool is_second = false;; is_second = true) {
     const uint64_t era = server_.era();
     std::vector<const Upload*> uploads = own;
@@ -162,9 +135,9 @@ reapi::ExecuteResponse ExecutionService::execute(const RemoteCommand& command, c
   // Whatever its cache holds has been looked at, and was not good enough.
   request.set_skip_cache_lookup(true);
   set_digest(request.mutable_action_digest(), action);
-  const Clock::duration patience = server_.health().patience();
-  Operation operation{command.timeout.count() > 0 ? command.timeout + longest_standstill * patience
-                                                  : longest_run * patience};
+  const Clock::duration server_timeout = server_.health().timeout();
+  Operation operation{command.timeout.count() > 0 ? command.timeout + longest_standstill * server_timeout
+                                                  : longest_run * server_timeout};
   reapi::ExecuteResponse response;
   server_.health().retry(Use::Execute, [&] {
     complete(operation, request.SerializeAsString());
@@ -193,9 +166,9 @@ void ExecutionService::complete(Operation& operation, const std::string& request
       return;
     } catch (const Fault& fault) {
       // A proxy cuts every silent stream sooner or later, so that does not use up the few attempts.
-      const bool was_cut = fault.kind == Fault::Kind::Passing && fault.asked_pause.count() == 0 &&
+      const bool was_cut = fault.kind == Fault::Kind::Transient && fault.asked_pause.count() == 0 &&
                            !operation.latest.name().empty() &&
-                           Clock::now() - began > server_.health().patience();
+                           Clock::now() - began > server_.health().timeout();
       if (!was_cut) throw;
       check_time(operation);
     }
@@ -234,17 +207,18 @@ void ExecutionService::follow(Operation& operation, const std::string& method, c
   } catch (const Fault&) {
     if (!operation.latest.done()) throw;
   }
-  if (!operation.latest.done()) throw Fault(Fault::Kind::Passing, "it ended a call before the step was done");
+  if (!operation.latest.done())
+    throw Fault(Fault::Kind::Transient, "it ended a call before the step was done");
 }
 
 void ExecutionService::check_time(const Operation& operation) {
   const Clock::time_point now = Clock::now();
   const Clock::duration standstill = now - std::max(operation.since, last_done_.load());
-  if (operation.is_queued && standstill > longest_standstill * server_.health().patience())
-    throw Fault(Fault::Kind::Lasting, "no worker takes steps from its queue");
+  if (operation.is_queued && standstill > longest_standstill * server_.health().timeout())
+    throw Fault(Fault::Kind::Permanent, "no worker takes steps from its queue");
   if (operation.is_queued || now - operation.since < operation.longest_wait) return;
   // While others end, only this step is stuck.
-  throw Fault(standstill < operation.longest_wait ? Fault::Kind::Single : Fault::Kind::Lasting,
+  throw Fault(standstill < operation.longest_wait ? Fault::Kind::Single : Fault::Kind::Permanent,
               "a step did not end in the time allowed");
 }
 
@@ -253,7 +227,7 @@ void ExecutionService::check_on(const Operation& operation) {
   // One question serves all the steps that wait.
   Clock::time_point last = last_ping_;
   const Clock::time_point now = Clock::now();
-  if (now - last > server_.health().patience() && last_ping_.compare_exchange_strong(last, now))
+  if (now - last > server_.health().timeout() && last_ping_.compare_exchange_strong(last, now))
     server_.ping(Use::Execute);
 }
 

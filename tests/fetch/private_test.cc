@@ -183,9 +183,60 @@ TEST_P(Private, HttpsServerIsTrustedOnlyThroughItsCa) {
   }
 }
 
+TEST_F(Fetching, PasswordInAUrlWithoutASchemeIsMaskedInTheQuotedLine) {
+  const std::string secret = "secret" + unique_word();
+  for (const std::string& url :
+       {"me:" + secret + "@127.0.0.1:r.git", "me@work:a@b:/" + secret + "@[::1]:r.git"}) {
+    use_git(url);
+    const Result result = project_.build({"-v"});
+    EXPECT_TRUE(refused(result, "PKG0002"));
+    EXPECT_TRUE(contains(result.err, "***@"));
+    EXPECT_TRUE(lacks(result.text(), secret));
+    EXPECT_TRUE(lacks(project_.build({"-v", "--json"}).text(), secret));
+  }
+  EXPECT_TRUE(nothing_stored_holds(secret));
+}
+
+TEST_F(Fetching, TextThatOnlyResemblesALoginIsQuotedAsItIs) {
+  const std::string line =
+      "odd = ['@bin/net:calc', 'net:client', 'a:b=@bin/net:calc', 'git@host:r.git', 'os:12@sha256:ab']";
+  project_.manifest("[bin.app]\n" + line);
+  EXPECT_TRUE(contains(project_.build().err, line));
+}
+
+TEST_F(Fetching, PasswordIsMaskedInTheNotesAndHelpOfJson) {
+  const std::string secret = "secret" + unique_word();
+  project_.neighbour("left", "[dependencies]\nright = { path = '../right' }");
+  project_.neighbour("right", "");
+  use_packages("left = { path = '../left' }\nright = { git = 'me:" + secret + "@127.0.0.1:r.git' }", "left");
+  const std::string json = project_.build({"--json"}).text();
+  EXPECT_TRUE(contains(json, "PKG0005"));
+  EXPECT_EQ(count_of(json, "***@127.0.0.1:r.git"), 2U) << json;
+  EXPECT_TRUE(lacks(json, secret));
+}
+
+TEST_F(Fetching, PasswordIsMaskedInTheOutputOfJson) {
+  const std::string secret = "secret" + unique_word();
+  project_.manifest("[bin.app]\nsources = ['main.c']");
+  project_.write("main.c", "#error \"https://ann:" + secret + "@127.0.0.1/lib\"\n");
+  const std::string json = project_.build({"--json"}).text();
+  EXPECT_TRUE(contains(json, "\"output\""));
+  EXPECT_TRUE(contains(json, "***@127.0.0.1/lib"));
+  EXPECT_TRUE(lacks(json, secret));
+}
+
 class GitSettings : public Fetching {
  protected:
   void configure(const std::string& text) { project_.write("../home/.gitconfig", text + "\n"); }
+
+  // Puts a `git` on the path that runs `script` and then the real git.
+  void wrap_git(const std::string& script) {
+    const Path wrapper = project_.path("../bin/git");
+    write_file(wrapper,
+               "#!/bin/sh\n" + script + "\nexec " + Path{need_program("git")}.string() + " \"$@\"\n");
+    std::filesystem::permissions(wrapper, std::filesystem::perms::owner_all);
+    project_.set_env("PATH", wrapper.parent_path().string() + ":/usr/bin:/bin");
+  }
 
   std::string commit_ = repo().commit_printing(1);
 };
@@ -222,11 +273,49 @@ TEST_F(GitSettings, CookieFileIsRead) {
 TEST_F(GitSettings, PasswordIsInTheArgumentsOfNoGitProcess) {
   const std::string password = "pw" + unique_word();
   web().require_login("ann:" + password);
-  configure("[trace2]\nnormalTarget = " + project_.path("../commands").string());
+  wrap_git("export GIT_TRACE2=" + project_.path("../commands").string());
   use_git(web().url("private/lib", "ann:" + password));
   EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
   EXPECT_TRUE(contains(project_.read("../commands"), "remote-http"));
   EXPECT_TRUE(lacks(project_.read("../commands"), password));
+}
+
+TEST_F(GitSettings, PasswordIsInNoTraceThatTheyAskFor) {
+  const std::string password = "pw" + unique_word();
+  web().require_login("ann:" + password);
+  project_.write("../trace", "");
+  const std::string trace = project_.path("../trace").string();
+  configure("[trace2]\nconfigParams = remote.*.url\nnormalTarget = " + trace + "\neventTarget = " + trace +
+            "\nperfTarget = " + trace);
+  use_git(web().url("private/lib", "ann:" + password));
+  EXPECT_EQ(project_.tenon({"fetch"}).status, 0);
+  EXPECT_TRUE(lacks(project_.read("../trace"), password));
+}
+
+TEST_F(GitSettings, PasswordIsMaskedInAnErrorOfGitThatIsCutShort) {
+  // The message is cut at 400 characters, which is within the password.
+  wrap_git("echo \"fatal: bad URL $TENON_GIT_CONFIG_0\" >&2; exit 128");
+  use_git(web().url("lib", "ann:secret" + std::string(400, 'x')));
+  const Result result = project_.build();
+  EXPECT_TRUE(contains(result.err, "git cannot run: fatal: bad URL"));
+  EXPECT_TRUE(lacks(result.text(), "secretx"));
+}
+
+TEST_F(GitSettings, LoginThatAServerRepeatsIsHidden) {
+  const std::string token = "token" + unique_word();
+  const WebServer other{served_};
+  web().redirect_to(other.url(""));
+  for (const std::string& login : {token + ":x-oauth-basic", "ann:ann-" + token}) {
+    web().require_login(login);
+    other.require_login(login);
+    for (const char* path : {"private/echo/lib", "private/away/echo/lib"}) {
+      use_git(web().url(path, login));
+      const Result result = project_.build();
+      EXPECT_TRUE(contains(result.err, "cannot admit ***:***")) << path;
+      EXPECT_TRUE(lacks(result.text(), token)) << path;
+    }
+  }
+  EXPECT_TRUE(nothing_stored_holds(token));
 }
 
 TEST_F(GitSettings, CertificateIsVerifiedAndHttpsIsKeptWhateverTheySay) {
