@@ -75,8 +75,13 @@ class Selector {
   }
 
   void add_chosen_libraries() {
-    for (const Package* member : graph_.packages().chosen)
-      base::append_new(selection_.libraries, graph_.targets_of(*member).libraries);
+    for (const Package* member : graph_.packages().chosen) {
+      const PackageTargets& targets = graph_.targets_of(*member);
+      // An empty [native] stands for all dependencies, which the package's own tables may not use.
+      const bool has_others = targets.libraries.size() > 1 || (request_.library == Library::None && !targets.programs_of(ProgramKind::Bin).empty());
+      const bool skips_native = has_others && !targets.native().owner->has_native;
+      selection_.libraries.insert(selection_.libraries.end(), targets.libraries.begin() + (skips_native ? 1 : 0), targets.libraries.end());
+    }
   }
 
   void add_all() {

@@ -25,6 +25,7 @@ struct LinkRequest {
   std::string folder;
   std::string maker;                  // see project/out/stale_outputs.h
   std::vector<engine::Input> inputs;  // that the line names already
+  std::string label;                  // for progress lines, if the file's name would not tell
 };
 
 class Language {

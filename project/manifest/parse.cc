@@ -150,10 +150,6 @@ void read_programs(const Value& value, const ProgramTraits& traits, Manifest& ma
   for (const Value& entry : all.values()) {
     if (!entry.is_table()) entry.refuse("is a key, where the name of a program belongs", example);
     const Text name = checked_name(entry.key(), "a program");
-    if (traits.folder.empty() &&
-        std::ranges::find(output_subfolders, name.value) != std::end(output_subfolders)) {
-      refuse(name, "is the name of a folder beside the binaries", "give the program another name");
-    }
     Table table = entry.table();
     Program& program = manifest.programs.emplace_back(traits.kind, name);
     program.layers = read_native(table, program.is_run() ? Scope::Run : Scope::Program, &manifest.features);

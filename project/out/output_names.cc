@@ -44,6 +44,15 @@ void claim_library(const Target& library, Claims& claims) {
   if (library.form == Library::Static) claims.add(library, archive_name(library));
 }
 
+void claim_program(const Target& program, Claims& claims) {
+  const std::string folder = folder_of(program);
+  if (folder.empty() && std::ranges::count(output_subfolders, program.name.value) > 0) {
+    throw base::Error("PKG0002", fmt::format("'{}' is the name of a folder beside the binaries", program.name.value),
+                      "give the program another name", program.name.span);
+  }
+  claims.add(program, base::join(folder, file_of(program)));
+}
+
 void claim_published(const Run& run, const Package& package, Claims& claims) {
   for (const std::vector<std::string>* names : {&run.outputs, &run.output_folders}) {
     for (std::string_view name : *names) {
@@ -91,8 +100,7 @@ std::string archive_name(const Target& library) { return "lib" + library.name.va
 void refuse_clashing_outputs(const TargetGraph& graph) {
   Claims claims;
   for (const Target* library : graph.libraries()) claim_library(*library, claims);
-  for (const Target* program : graph.programs())
-    claims.add(*program, base::join(folder_of(*program), file_of(*program)));
+  for (const Target* program : graph.programs()) claim_program(*program, claims);
   for (const Package* member : graph.packages().members) {
     for (const Run& run : graph.targets_of(*member).native().owner->script.runs) {
       if (run.publishes) claim_published(run, *member, claims);

@@ -197,6 +197,7 @@ void publish_link(engine::Action& link, const LinkRequest& request, const Contex
 Binary register_link(engine::Action link, const LinkRequest& request, const SideFiles& side_files,
                      bool is_foreign, const actions::Explainer& explain, const Context& context) {
   publish_link(link, request, context);
+  if (!request.label.empty()) link.label = request.label;
   side_files.add_output(link);
   const engine::ActionId id =
       context.registry.add(std::move(link), {.foreign = is_foreign,

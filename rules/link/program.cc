@@ -105,6 +105,7 @@ Linked link_program(const Target& program, const Context& context) {
       is_plugin ? plugin_request(program, hosting, context) : program_request(program, hosting);
   request.folder = base::join(context.folder, folder_of(program));
   request.maker = program.maker();
+  if (program.program->is_run() && !program.package().is_top()) request.label = program.full_name();
   std::optional<Binary> binary = add_language_link(parts, request, context);
   if (!binary) binary = add_toolchain_link(parts, request, context);
   engine::Input file{base::join(request.folder, request.line.output), engine::Produced{binary->action}};

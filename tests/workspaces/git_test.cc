@@ -48,7 +48,7 @@ TEST_F(Stamp, NewCommitCostsOneCompileAndALink) {
   ASSERT_EQ(project_.run().out, expected("."));
   repo.git({"pack-refs", "--all"});
   EXPECT_EQ(project_.build_report().ran(), Words{});
-  repo.commit({{"notes.txt", "more"}});
+  repo.git({"commit", "--allow-empty", "--message=More"});
   const Report report = project_.build_report();
   EXPECT_EQ(report.ran("compile"), Words{"@gen/version.c"});
   EXPECT_EQ(report.ran("link"), Words{"app"});

@@ -10,13 +10,13 @@ namespace {
 
 class Programs : public Workspace {
  protected:
-  // `gen` prints what `net` gives, and both `app` and `other` compile that in.
+  // `maker` prints what `net` gives, and both `app` and `other` compile that in.
   void use_generator() {
-    member("apps/gen", "[dependencies]\nnet = { path = '../../libs/net' }\n[bin.gen]\nsources = ['main.c']");
+    member("apps/gen", "[dependencies]\nnet = { path = '../../libs/net' }\n[bin.maker]\nsources = ['main.c']");
     project_.write("apps/gen/main.c", project_.read("apps/app/main.c"));
     for (const std::string name : {"app", "other"}) {
       member("apps/" + name, "[build-dependencies]\ngen = { path = '../gen' }\n[bin." + name + "]\nsources = ['main.c']\ninclude = ['@gen']");
-      script(name, "ctx.run([ctx.tool('gen:gen')], stdout = 'value.h')");
+      script(name, "ctx.run([ctx.tool('gen:maker')], stdout = 'value.h')");
       project_.write("apps/" + name + "/main.c", program_printing("value", "int value =\n#include \"value.h\"\n;"));
     }
   }
@@ -29,7 +29,7 @@ class Programs : public Workspace {
 TEST_F(Programs, GeneratorIsBuiltOnceForAllUsersAndProfiles) {
   use_generator();
   const Report first = project_.build_report({"app", "other"});
-  EXPECT_EQ(first.ran("link"), (Words{"app", "gen", "other"}));
+  EXPECT_EQ(first.ran("link"), (Words{"app", "maker", "other"}));
   EXPECT_EQ(project_.run({"other"}).out, "42\n");
   EXPECT_EQ(project_.build_report({"app", "--release"}).ran("link"), Words{"app"});
   write_function(project_, "libs/base", "base", "1");
@@ -43,7 +43,7 @@ TEST_F(Programs, GeneratorIsBuiltForThisMachineWithItsOwnLayersAndScripts) {
   project_.write("libs/base/build.star", "def build(ctx):\n    ctx.native(defines = ['ARCH=%d' % len(ctx.target.arch)])\n");
   write_function(project_, "libs/base", "base", "VALUE + ARCH");
   EXPECT_EQ(printed(project_.run({"app", "--target", arm_linux})), "18\n");
-  EXPECT_EQ(printed(project_.run({"gen", "--target", arm_linux})), "29\n");
+  EXPECT_EQ(printed(project_.run({"maker", "--target", arm_linux})), "29\n");
 }
 
 TEST_F(Programs, ScriptsOwnToolLinksTheBuildDependencies) {
