@@ -29,6 +29,7 @@ endif()
 add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed)
 set(OPENSSL_USE_STATIC_LIBS ON)
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+find_library(PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS filesystem)

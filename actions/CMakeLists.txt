@@ -33,6 +33,9 @@ tenon_layer(actions
     registry.cc
     response_file.cc
     run/c_env.cc
+    test/cases.cc
+    test/interpreter.cc
+    test/launchers.cc
     test/runner.cc
     test/test.cc
     toolchain/host.cc
@@ -44,7 +47,7 @@ tenon_layer(actions
     toolchain/zig.cc
     unpack/unpack.cc
     verify/verify.cc
-  USES engine PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
+  USES engine PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json ${PUGIXML_LIBRARY})
 
 tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)

@@ -12,19 +12,13 @@
 namespace actions {
 namespace {
 
-std::string how_it_ended(const sandbox::Exit& exit, const engine::Policy& policy) {
-  if (exit.timed_out)
-    return fmt::format("did not end within its timeout of {:g} s",
-                       static_cast<double>(policy.timeout.count()) / 1000);
-  if (exit.signal == 0) return fmt::format("failed with status {}", exit.code);
-  const char* name = sigabbrev_np(exit.signal);
-  return name != nullptr ? fmt::format("was killed by SIG{}", name)
-                         : fmt::format("was killed by signal {}", exit.signal);
-}
-
-base::Diagnostic failed_program(const engine::Action& action, const engine::Failure& failure) {
+base::Diagnostic failed_program(const engine::Action& action, const engine::Result& result, const engine::Folders& folders) {
+  const engine::Failure& failure = *result.failure;
   base::Diagnostic diagnostic{"TST0001", fmt::format("the {} '{}' {}", action.kind, action.label,
                                                      how_it_ended(failure.exit, action.policy))};
+  if (action.policy.repeat > 1) diagnostic.message += fmt::format(" in run {} of {}", failure.run, action.policy.repeat);
+  if (!result.failed_attempts.empty())
+    diagnostic.message += fmt::format(" in the last of {} attempts", result.failed_attempts.size() + 1);
   if (failure.exit.timed_out) diagnostic.help = "raise `timeout`, if it is meant to take that long";
   for (const std::string& refused : failure.refused)
     diagnostic.notes.push_back(
@@ -46,10 +40,26 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Fail
     diagnostic.help =
         "if it needs that, `sandbox = false` runs it unconfined; its own files go in `data` and $TMPDIR";
   }
+  if (failure.kept != engine::KeptFiles::None) {
+    const std::string& kept = action.policy.keeps_failure_in;
+    diagnostic.notes.push_back(
+        fmt::format("its files are kept in {}{}", folders.has_moved_out() ? folders.on_disk(kept) : kept,
+                    failure.kept == engine::KeptFiles::Some ? ", but for some that were too large, too many or unreadable" : ""));
+  }
   return diagnostic;
 }
 
 }  // namespace
+
+std::string how_it_ended(const sandbox::Exit& exit, const engine::Policy& policy) {
+  if (exit.timed_out)
+    return fmt::format("did not end within its timeout of {:g} s",
+                       static_cast<double>(policy.timeout.count()) / 1000);
+  if (exit.signal == 0) return fmt::format("failed with status {}", exit.code);
+  const char* name = sigabbrev_np(exit.signal);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name)
+                         : fmt::format("was killed by signal {}", exit.signal);
+}
 
 bool is_public_variable(std::string_view name) {
   constexpr std::string_view names[] = {"AR",   "CC",  "CCACHE_DISABLE",   "CXX",
@@ -61,6 +71,8 @@ engine::ActionId Registry::add(engine::Action action, ActionInfo info) {
   for (const engine::Output& output : action.outputs) {
     if (!output.publish.empty()) engine_.publisher().list().declare(output.publish, info.maker);
   }
+  if (const std::string& kept = action.policy.keeps_failure_in; !kept.empty())
+    engine_.publisher().list().declare(kept, info.maker);
   const engine::ActionId id = engine_.add(std::move(action));
   infos_.resize(std::max(infos_.size(), static_cast<size_t>(id) + 1));
   infos_[static_cast<size_t>(id)] = std::move(info);
@@ -89,7 +101,7 @@ Explanation Registry::explain(engine::ActionId id, const engine::Result& failed)
       fault.help = "have the command write a file there, in `ctx.gen_dir`, or declare what it does write";
     return {{std::move(fault)}};
   }
-  if (action.policy.is_program) return {{failed_program(action, failure)}};
+  if (action.policy.is_program) return {{failed_program(action, failed, engine_.folders())}};
 
   const std::string log = base::without_colour(failed.log);
   if (base::below(helpers_folder, action.arguments.front())) {

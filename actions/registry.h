@@ -27,6 +27,8 @@ using Explainer = std::function<void(Explanation&, std::string_view log, const e
 struct TestName {
   std::string package;
   std::string name;  // as its table has it; the action's label is what the user would type
+
+  auto operator<=>(const TestName&) const = default;
 };
 
 struct ActionInfo {
@@ -64,6 +66,9 @@ class Registry {
   std::deque<ActionInfo> infos_;
   std::map<std::string, std::string, std::greater<>> renames_;
 };
+
+// "failed with status 3".
+std::string how_it_ended(const sandbox::Exit& exit, const engine::Policy& policy);
 
 // Whether Tenon itself sets a variable of this name for tools, to a value that is no secret.
 bool is_public_variable(std::string_view name);

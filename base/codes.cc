@@ -184,7 +184,17 @@ constexpr Code table[] = {
      "give one file. Remove one, or change `module`."},
     {"TST0001", 1, "a test or bench failed",
      "The program ended with a status other than 0, by a signal, or after its `timeout`. It ran in a fresh\n"
-     "folder that holds its `data`, with no network, no home and only the variables of `env`."},
+     "folder that holds its `data`, with no network, no home and only the variables of `env`.\n"
+     "What it left in that folder is kept in out/, until the test passes."},
+    {"TST0003", 1, "a test is flaky",
+     "The test failed, and then passed on one of its `retries`. That counts as a pass, but is not cached.\n"
+     "`tenon test NAME --repeat 100` runs the test without retries until it fails, and keeps its files."},
+    {"TST0004", 1, "a test was interrupted",
+     "The test was running when Tenon got SIGINT, SIGTERM or SIGHUP, as it does when CI cancels a job. What\n"
+     "the test had printed is shown. Text that its C library was still holding in a buffer is lost."},
+    {"TST0005", 1, "a test's script cannot be started",
+     "A `command` that starts with a script runs under the program that the script's `#!` line names, or\n"
+     "under /bin/sh if there is no such line. After `#!/usr/bin/env`, Tenon looks for the name on your PATH."},
 };
 
 }  // namespace

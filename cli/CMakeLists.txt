@@ -20,12 +20,14 @@ tenon_layer(cli
     reference.cc
     report.cc
     report_file.cc
+    running.cc
     session.cc
     signals.cc
     sources.cc
     standard_output.cc
     star.cc
     syntax.cc
+    tested.cc
     verify.cc
     watch.cc
     watcher.cc

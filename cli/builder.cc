@@ -6,6 +6,7 @@
 #include "audit/subject.h"
 #include "base/bytes.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "project/out/stale_outputs.h"
 #include "project/out/unlisted_outputs.h"
 #include "project/user_config.h"
@@ -70,7 +71,12 @@ int Builder::build_all() {
   for (const actions::Platform& target : options_.targets) {
     if (status != 0 && !options_.keep_going) break;
     if (junit_) report_.junit().begin_suite(target.name());
-    status = std::max(status, build(target, library_asked(options_)));
+    try {
+      status = std::max(status, build(target, library_asked(options_)));
+    } catch (const Signalled&) {
+      if (junit_) junit_->write(report_.junit().xml());
+      throw;
+    }
   }
   if (junit_) junit_->write(report_.junit().xml());
   finish();
@@ -108,9 +114,6 @@ void Builder::announce(project::Project& project, const project::Plan& plan) {
   audit::annotate(project, plan);
   install_ = plan.install;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
-  for (const project::Artifact& artifact : plan.artifacts) {
-    if (artifact.kind == "test") report_.junit().expect(artifact.name);
-  }
 }
 
 bool Builder::carry_out(const project::Request& request, Session& session) {

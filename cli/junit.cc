@@ -50,66 +50,136 @@ std::string excerpt(std::string_view output) {
   return text;
 }
 
+std::string element(std::string_view name, std::string_view type, std::string_view message, const std::string& inner = {}) {
+  return fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", name, type, escaped(excerpt(message)), inner);
+}
+
+std::string system_out(const std::string& output) { return "<system-out>" + escaped(output) + "</system-out>"; }
+
+// The `testcase` elements of one suite, and their counts.
+class Body {
+ public:
+  void add_unreached(const std::string& group, const std::string& name, const std::string& errors, bool is_interrupted) {
+    ++errors_;
+    add(group, name, 0,
+        element("error", is_interrupted ? "interrupted" : "build",
+                is_interrupted ? "Tenon was interrupted before it ran" : "the build stopped before it ran",
+                escaped(excerpt(errors))));
+  }
+
+  // A test has an element of its own beside those of its cases, since it can fail outside any of them.
+  void add_test(const std::string& group, const Tested& test, const std::string& message, double seconds) {
+    std::string inner;
+    if (test.cached) inner += cached;
+    if (test.verdict == Verdict::Skipped) {
+      inner += skipped(test.last_words());
+    } else if (test.verdict == Verdict::Interrupted) {
+      ++errors_;
+      inner += element("error", name_of(test.verdict), message);
+    } else if (!is_good(test.verdict)) {
+      inner += failure(name_of(test.verdict), message, "");
+    }
+    // As Maven's Surefire writes them.
+    for (const Tested::Attempt& attempt : test.failed_attempts) {
+      inner += element(is_good(test.verdict) ? "flakyFailure" : "rerunFailure", "failed", attempt.message,
+                       system_out(attempt.output));
+    }
+    if (!test.output.empty()) inner += "      " + system_out(test.output) + "\n";
+    add(group, test.name.name, seconds, inner);
+    seconds_ += seconds;
+    for (const actions::TestCase& each : test.cases) add_case(group + "." + test.name.name, each, test.cached);
+  }
+
+  std::string suite(const std::string& name) const {
+    return fmt::format(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n{}  </testsuite>\n",
+        escaped(name), tests_, failures_, errors_, skipped_, seconds_, text_);
+  }
+
+  bool has_errors() const { return errors_ > 0; }
+
+ private:
+  static constexpr std::string_view cached = "      <properties><property name=\"cached\" value=\"true\"/></properties>\n";
+
+  void add_case(const std::string& group, const actions::TestCase& test, bool is_cached) {
+    std::string inner(is_cached ? cached : "");
+    if (test.outcome == actions::TestCase::Outcome::Skipped) inner += skipped(test.message);
+    if (test.outcome == actions::TestCase::Outcome::Failed) inner += failure("failed", test.message, test.details);
+    add(test.suite.empty() ? group : group + "." + test.suite, test.name, test.seconds, inner);
+  }
+
+  std::string skipped(std::string_view reason) {
+    ++skipped_;
+    return fmt::format("      <skipped message=\"{}\"/>\n", escaped(excerpt(reason)));
+  }
+
+  std::string failure(std::string_view type, std::string_view message, std::string_view details) {
+    ++failures_;
+    return element("failure", type, message, escaped(excerpt(details)));
+  }
+
+  void add(const std::string& group, const std::string& name, double seconds, const std::string& inner) {
+    ++tests_;
+    text_ += fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n{}    </testcase>\n", escaped(name),
+                         escaped(group), seconds, inner);
+  }
+
+  std::string text_;
+  size_t tests_ = 0;
+  size_t failures_ = 0;
+  size_t errors_ = 0;
+  size_t skipped_ = 0;
+  double seconds_ = 0;
+};
+
 }  // namespace
 
-void Junit::expect(const std::string& test) {
-  if (!suites_.empty()) suites_.back().cases.try_emplace(test);
+void Junit::expect(const actions::TestName& test) {
+  if (is_wanted()) suites_.back().tests.try_emplace(test);
 }
 
-void Junit::started(const std::string& test) {
-  if (!suites_.empty()) suites_.back().cases[test].began = Clock::now();
+void Junit::started(const actions::TestName& test) {
+  if (is_wanted()) suites_.back().tests[test].began = Clock::now();
 }
 
-void Junit::ended(const std::string& test, std::string_view outcome, bool cached, std::string_view output) {
-  if (suites_.empty()) return;
-  Case& ended = suites_.back().cases[test];
-  ended.outcome = outcome;
-  ended.cached = cached;
-  ended.output = excerpt(output);
-  if (ended.began) ended.seconds = std::chrono::duration<double>(Clock::now() - *ended.began).count();
-  if (outcome != "passed") unexplained_ = &ended;
+void Junit::ended(const Tested& test) {
+  if (!is_wanted()) return;
+  Entry& entry = suites_.back().tests[test.name];
+  entry.ended = test;
+  entry.ended->output = excerpt(test.output);
+  for (Tested::Attempt& attempt : entry.ended->failed_attempts) attempt.output = excerpt(attempt.output);
+  if (entry.began) entry.seconds = std::chrono::duration<double>(Clock::now() - *entry.began).count();
+  if (!is_good(test.verdict)) unexplained_ = &entry;
 }
 
 void Junit::error(const base::Diagnostic& diagnostic, std::string_view output) {
-  if (suites_.empty()) return;
-  if (Case* failed = std::exchange(unexplained_, nullptr)) {
+  if (!is_wanted()) return;
+  if (Entry* failed = std::exchange(unexplained_, nullptr)) {
     failed->message = diagnostic.message;
     return;
   }
   suites_.back().errors += fmt::format("{}error[{}]: {}\n", output, diagnostic.code, diagnostic.message);
 }
 
-std::string Junit::xml_of(const Suite& suite) {
-  std::map<std::string, Case> cases = suite.cases;
-  const auto never_ended = [](const auto& named) { return named.second.outcome.empty(); };
-  // No test has such a name. Without it, a build that failed early would look like a clean run.
-  if (!suite.errors.empty() && std::ranges::none_of(cases, never_ended)) cases["(build)"];
-  const std::string name = escaped(suite.name);
-  std::string body;
-  size_t failures = 0;
-  double seconds = 0;
-  for (const auto& [test, each] : cases) {
-    body += fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n", escaped(test), name,
-                        each.seconds);
-    if (each.cached) body += "      <properties><property name=\"cached\" value=\"true\"/></properties>\n";
-    if (each.outcome.empty()) {
-      body +=
-          fmt::format("      <error type=\"build\" message=\"the build stopped before it ran\">{}</error>\n",
-                      escaped(excerpt(suite.errors)));
-    } else if (each.outcome != "passed") {
-      body +=
-          fmt::format("      <failure type=\"{}\" message=\"{}\"/>\n", each.outcome, escaped(each.message));
-      ++failures;
+void Junit::interrupted() {
+  if (is_wanted()) suites_.back().is_interrupted = true;
+}
+
+std::string Junit::xml_of(const Suite& suite) const {
+  Body body;
+  for (const auto& [test, entry] : suite.tests) {
+    // Servers tell tests apart by class and name alone.
+    const std::string group = suites_.size() > 1 ? test.package + "." + suite.name : test.package;
+    if (entry.ended) {
+      body.add_test(group, *entry.ended, entry.message, entry.seconds);
+    } else {
+      body.add_unreached(group, test.name, suite.errors, suite.is_interrupted);
     }
-    if (!each.output.empty())
-      body += fmt::format("      <system-out>{}</system-out>\n", escaped(each.output));
-    body += "    </testcase>\n";
-    seconds += each.seconds;
   }
-  return fmt::format(
-      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
-      "</testsuite>\n",
-      name, cases.size(), failures, std::ranges::count_if(cases, never_ended), seconds, body);
+  // No test has such a name. Without it, a build that failed early would look like a clean run.
+  if ((!suite.errors.empty() || suite.is_interrupted) && !body.has_errors())
+    body.add_unreached(suite.name, "(build)", suite.errors, suite.is_interrupted);
+  return body.suite(suite.name);
 }
 
 std::string Junit::xml() const {

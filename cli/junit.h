@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "cli/tested.h"
 
 namespace cli {
 
@@ -16,36 +17,37 @@ class Junit {
  public:
   // One for each target. All that follows belongs to it; before the first, nothing is kept.
   void begin_suite(std::string name) { suites_.push_back({std::move(name)}); }
+  bool is_wanted() const { return !suites_.empty(); }
   // A test that is expected and never ends is an error.
-  void expect(const std::string& test);
-  void started(const std::string& test);
-  void ended(const std::string& test, std::string_view outcome, bool cached, std::string_view output);
+  void expect(const actions::TestName& test);
+  void started(const actions::TestName& test);
+  void ended(const Tested& test);
   void error(const base::Diagnostic& diagnostic, std::string_view output);
+  void interrupted();
 
   std::string xml() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Case {
-    std::string outcome;
+  struct Entry {
+    std::optional<Tested> ended;
     std::string message;
-    std::string output;
-    bool cached = false;
     std::optional<Clock::time_point> began;
     double seconds = 0;
   };
 
   struct Suite {
     std::string name;
-    std::map<std::string, Case> cases;
+    std::map<actions::TestName, Entry> tests;
     std::string errors;  // of anything but a test
+    bool is_interrupted = false;
   };
 
-  static std::string xml_of(const Suite& suite);
+  std::string xml_of(const Suite& suite) const;
 
   std::vector<Suite> suites_;
-  Case* unexplained_ = nullptr;  // it has failed, and the next error says how
+  Entry* unexplained_ = nullptr;  // it has failed, and the next error says how
 };
 
 }  // namespace cli

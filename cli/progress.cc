@@ -49,22 +49,40 @@ void Progress::on(const engine::Event& event, const actions::Registry& registry)
       console_.text(printable(fmt::format("running here: {}: {}", action.label, event.text)));
     return;
   }
+  if (event.kind == Kind::Printed) return running_.printed(event.id, event.text);
+  if (event.kind == Kind::Interrupted) {
+    running_.ended(event.id);
+    if (log_of(action) == actions::Log::TestOutput) report_test(event, registry);
+    return;
+  }
   const actions::ActionInfo& info = registry.info(event.id);
   if (!info.package.empty()) count_unit(event, info);
-  if (event.kind == Kind::Needed) return;
+  if (event.kind == Kind::Needed) {
+    if (info.test && log_of(action) == actions::Log::TestOutput) report_.junit().expect(*info.test);
+    return;
+  }
   if (event.kind == Kind::Missed) {
     if (!std::exchange(seen(event.id).missed, true)) ++to_run_;
     return;
   }
   if (event.kind == Kind::Started) {
-    started(action, info);
+    started(event.id, action, info);
   } else {
     transfers_.erase(info.progress_file);
+    running_.ended(event.id);
     ended(event, registry);
   }
   if (console_.has_live_line() && !was_found(event.kind)) {
     show_count(action.label);
   }
+}
+
+// Whatever cancels a job may have killed the keepers too, and then no event has ended their steps.
+void Progress::interrupted(const actions::Registry& registry) {
+  stop();
+  for (const engine::ActionId id : running_.ids())
+    on({Kind::Interrupted, id, std::make_shared<const engine::Result>(engine::Result{.failure = engine::Failure()})}, registry);
+  report_.junit().interrupted();
 }
 
 void Progress::count_unit(const engine::Event& event, const actions::ActionInfo& info) {
@@ -86,25 +104,29 @@ void Progress::count_unit(const engine::Event& event, const actions::ActionInfo&
                                            units.needed == 1 ? "" : "s", info.package));
 }
 
-void Progress::started(const engine::Action& action, const actions::ActionInfo& info) {
-  if (log_of(action) == actions::Log::TestOutput) report_.junit().started(action.label);
+void Progress::started(engine::ActionId id, const engine::Action& action, const actions::ActionInfo& info) {
+  if (info.test && log_of(action) == actions::Log::TestOutput) report_.junit().started(*info.test);
+  running_.started(id, action);
+  if (!ticker_.joinable()) ticker_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
   const actions::Kind& kind = actions::kind_named(action.kind);
   if (!kind.verb.empty() && !info.is_quiet)
     console_.status(kind.verb, action.label + std::string(kind.remark));
-  if (!info.progress_file.empty() && console_.has_live_line()) {
-    transfers_[info.progress_file] = action.label;
-    if (!ticker_.joinable())
-      ticker_ = std::jthread([this](const std::stop_token& stop) { show_transfers(stop); });
-  }
+  if (!info.progress_file.empty() && console_.has_live_line()) transfers_[info.progress_file] = action.label;
   if (console_.is_verbose())
     console_.text("running: " + printable(base::replace_all(base::shell_line(action.arguments),
                                                             sandbox::work_folder_mark, "$PWD")));
 }
 
-void Progress::show_transfers(const std::stop_token& stop) {
+void Progress::tick(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (
       !never_.wait_for(lock, stop, std::chrono::milliseconds(200), [&] { return stop.stop_requested(); })) {
+    running_.tick();
+    show_transfers();
+  }
+}
+
+void Progress::show_transfers() {
     std::vector<std::string> parts;
     for (const auto& [file, label] : transfers_) {
       const std::vector<std::string> numbers = base::split(base::read_file(file).value_or(""), " \n");
@@ -115,7 +137,6 @@ void Progress::show_transfers(const std::stop_token& stop) {
       parts.push_back(label + " " + size(0) + (numbers[1] == "0" ? "" : " of " + size(1)));
     }
     if (!parts.empty()) show_count(base::join_words(parts, ", "));
-  }
 }
 
 void Progress::show_count(const std::string& label) {
@@ -139,7 +160,7 @@ void Progress::ended(const engine::Event& event, const actions::Registry& regist
 
   const std::string& log = event.result->log;
   if (log_of(action) == actions::Log::TestOutput) {
-    report_.test(action.label, "passed", was_found(event.kind), log);
+    report_test(event, registry);
   } else if (log_of(action) == actions::Log::BenchOutput && console_.is_json()) {
     Console::emit(Console::event("bench").text("name", action.label).text("output", log));
   } else if (log_of(action) == actions::Log::BenchOutput) {
@@ -150,17 +171,24 @@ void Progress::ended(const engine::Event& event, const actions::Registry& regist
   }
 }
 
+// Returns the output that is still to be shown with the test's error.
+std::string Progress::report_test(const engine::Event& event, const actions::Registry& registry) {
+  const bool needs_cases = report_.junit().is_wanted() || console_.is_json() || console_.is_verbose();
+  Tested test = tested(event, registry, needs_cases);
+  report_.test(test, registry.engine().graph().action(event.id).policy.streams_log);
+  return test.streamed && !console_.is_json() ? "" : std::move(test.output);
+}
+
 void Progress::failed(const engine::Event& event, const actions::Registry& registry) {
   const engine::Action& action = registry.engine().graph().action(event.id);
   const engine::Result& result = *event.result;
-  if (log_of(action) == actions::Log::TestOutput)
-    report_.test(action.label, result.failure->exit.timed_out ? "timeout" : "failed", false, result.log);
+  const std::string log = log_of(action) == actions::Log::TestOutput ? report_test(event, registry) : result.log;
   auto [diagnostics, shown] = registry.explain(event.id, result);
   base::Diagnostic& diagnostic = diagnostics.front();
   const actions::Product product = actions::product_of(action.kind);
   std::string output = registry.as_shown(console_.is_verbose() && product == actions::Product::Binary
-                                             ? result.log
-                                             : result.log.substr(0, shown));
+                                             ? log
+                                             : log.substr(0, shown));
   // In text the tool's own words show the place.
   if (console_.is_json() &&
       (product == actions::Product::Object || product == actions::Product::CompilerState ||

@@ -11,15 +11,17 @@
 
 #include "actions/registry.h"
 #include "cli/report.h"
+#include "cli/running.h"
 
 namespace cli {
 
 class Progress {
  public:
-  Progress(Console& console, Report& report) : console_(console), report_(report) {}
+  Progress(Console& console, Report& report) : console_(console), report_(report), running_(console) {}
 
   void on(const engine::Event& event, const actions::Registry& registry);
-  // When no step runs any more.
+  // These are for when no step runs any more.
+  void interrupted(const actions::Registry& registry);
   void stop() { ticker_ = {}; }
 
  private:
@@ -39,21 +41,24 @@ class Progress {
   };
 
   void count_unit(const engine::Event& event, const actions::ActionInfo& info);
-  void started(const engine::Action& action, const actions::ActionInfo& info);
+  void started(engine::ActionId id, const engine::Action& action, const actions::ActionInfo& info);
   void ended(const engine::Event& event, const actions::Registry& registry);
   void failed(const engine::Event& event, const actions::Registry& registry);
-  void show_transfers(const std::stop_token& stop);
+  std::string report_test(const engine::Event& event, const actions::Registry& registry);
+  void tick(const std::stop_token& stop);
+  void show_transfers();
   void show_count(const std::string& label);
   Seen& seen(engine::ActionId id);
 
   Console& console_;
   Report& report_;
+  Running running_;
   std::map<std::string_view, Units> units_;
   std::vector<Seen> seen_;
   size_t to_run_ = 0;
   size_t have_run_ = 0;
 
-  // A transfer has no events while it runs, so a thread of its own keeps the live line moving.
+  // A step has no events while it runs, so a thread of its own tells of transfers and of long steps.
   std::mutex mutex_;
   std::condition_variable_any never_;
   std::map<std::string, std::string> transfers_;  // their labels, by progress file

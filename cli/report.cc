@@ -6,6 +6,25 @@
 #include "base/bytes.h"
 
 namespace cli {
+namespace {
+
+base::JsonObject event_of(const Tested& test) {
+  base::JsonObject event = Console::event("test")
+                               .text("package", test.name.package)
+                               .text("name", test.name.name)
+                               .text("outcome", name_of(test.verdict))
+                               .flag("cached", test.cached)
+                               .text("output", test.output);
+  std::vector<base::JsonObject> attempts;
+  attempts.reserve(test.failed_attempts.size());
+  for (const Tested::Attempt& attempt : test.failed_attempts)
+    attempts.push_back(base::JsonObject().text("message", attempt.message).text("output", attempt.output));
+  if (!attempts.empty()) event.objects("failedAttempts", attempts);
+  if (!test.kept.empty()) event.text("kept", test.kept);
+  return event;
+}
+
+}  // namespace
 
 void Report::begin_build() {
   is_repeating_ = false;
@@ -56,21 +75,54 @@ void Report::artifact(const project::Artifact& artifact, const engine::Folders& 
   Console::emit(artifact.kind == "library" ? event.texts("linkArgs", artifact.link_args) : event);
 }
 
-void Report::test(const std::string& name, std::string_view outcome, bool cached, const std::string& output) {
-  const bool passed = outcome == "passed";
-  ++(passed ? passed_ : failed_);
-  junit_.ended(name, outcome, cached, output);
+void Report::test(const Tested& test, bool shows_output) {
+  ++tests_[test.verdict];
+  junit_.ended(test);
   if (console_.is_json()) {
-    Console::emit(Console::event("test")
-                      .text("name", name)
-                      .text("outcome", outcome)
-                      .flag("cached", cached)
-                      .text("output", output));
-    return;
+    Console::emit(event_of(test));
+  } else {
+    if (is_good(test.verdict) && !test.streamed && (shows_output || console_.is_verbose())) console_.text(test.output);
+    constexpr std::pair<const char*, Style> looks[] = {{"Passed", Style::Good},     {"Flaky", Style::Warning},
+                                                       {"Skipped", Style::Warning}, {"Failed", Style::Bad},
+                                                       {"Failed", Style::Bad},      {"Cancelled", Style::Bad}};
+    const auto [verb, style] = looks[static_cast<size_t>(test.verdict)];
+    const std::string remark = test.cached ? "cached" : test.verdict == Verdict::Skipped ? test.last_words() : "";
+    console_.status(verb, remark.empty() ? test.label : fmt::format("{} ({})", test.label, remark), style);
   }
-  if (passed && console_.is_verbose()) console_.text(output);
-  console_.status(passed ? "Passed" : "Failed", cached ? name + " (cached)" : name,
-                  passed ? Style::Good : Style::Bad);
+  explain(test);
+}
+
+// For the verdicts that no failed step explains.
+void Report::explain(const Tested& test) {
+  const bool is_shown = test.streamed && !console_.is_json();
+  if (test.verdict == Verdict::Interrupted) {
+    error({"TST0004", fmt::format("the test '{}' was still running when Tenon was interrupted", test.label)},
+          is_shown ? "" : test.output);
+  }
+  if (test.verdict != Verdict::Flaky) return;
+  base::Diagnostic warning{
+      .code = "TST0003",
+      .message = fmt::format("the test '{}' is flaky: it passed in attempt {}", test.label, test.failed_attempts.size() + 1),
+      .help = fmt::format("`tenon test {} --repeat 100` runs it until it fails, and keeps its files", test.label),
+      .severity = base::Severity::Warning};
+  std::string output;
+  for (const Tested::Attempt& attempt : test.failed_attempts) {
+    warning.notes.push_back(fmt::format("attempt {} {}", warning.notes.size() + 1, attempt.message));
+    output += attempt.output + (attempt.output.empty() || attempt.output.ends_with('\n') ? "" : "\n");
+  }
+  ++warnings_;
+  console_.diagnostic(warning, is_shown ? "" : output);
+}
+
+std::string Report::tests_summary() {
+  size_t all = 0;
+  for (const auto& [verdict, count] : tests_) all += count;
+  std::string text =
+      fmt::format("{} of {} passed", tests_[Verdict::Passed] + tests_[Verdict::Flaky], base::counted(all, "test"));
+  for (const Verdict verdict : {Verdict::Flaky, Verdict::Skipped}) {
+    if (tests_[verdict] > 0) text += fmt::format(", {} {}", tests_[verdict], name_of(verdict));
+  }
+  return text;
 }
 
 void Report::summarise() {
@@ -116,8 +168,7 @@ void Report::summarise() {
   if (traffic_.down + traffic_.up > 0)
     parts.push_back(
         fmt::format("{} down and {} up", base::size_text(traffic_.down), base::size_text(traffic_.up)));
-  if (passed_ + failed_ > 0)
-    parts.push_back(fmt::format("{} of {} passed", passed_, base::counted(passed_ + failed_, "test")));
+  if (!tests_.empty()) parts.push_back(tests_summary());
   if (warnings_ > 0) parts.push_back(base::counted(warnings_, "warning"));
   if (parts.empty()) return;
   if (errors_ > 0) parts.push_back(base::counted(errors_, "error"));

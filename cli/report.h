@@ -31,7 +31,8 @@ class Report {
   void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
   void artifact(const project::Artifact& artifact, const engine::Folders& folders);
-  void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
+  // The error of one that failed is to follow.
+  void test(const Tested& test, bool shows_output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
   void count_traffic(const remote::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
@@ -46,6 +47,9 @@ class Report {
   void replay(std::string_view encoded, const engine::Folders& folders);
 
  private:
+  void explain(const Tested& test);
+  std::string tests_summary();
+
   Console& console_;
   std::string profile_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
@@ -60,8 +64,7 @@ class Report {
   remote::RemoteTraffic traffic_;
   std::optional<audit::CriticalPath> critical_path_;
   Junit junit_;
-  size_t passed_ = 0;
-  size_t failed_ = 0;
+  std::map<Verdict, size_t> tests_;
 };
 
 }  // namespace cli

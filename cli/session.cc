@@ -15,6 +15,12 @@ unsigned processors() {
                                                              : std::thread::hardware_concurrency();
 }
 
+std::optional<uint64_t> link_memory() {
+  const std::string name = "TENON_LINK_MEMORY";
+  const std::optional<std::string> given = base::environment_variable(name);
+  return given ? std::optional(cache::parse_size(*given, name)) : std::nullopt;
+}
+
 engine::Options settings_for(const Options& options, const project::OutputBase& output_base,
                              const engine::State& state, const SessionOptions& session_options) {
   output_base.prepare(state.path());
@@ -27,7 +33,9 @@ engine::Options settings_for(const Options& options, const project::OutputBase& 
       std::min(options.jobs > 0 ? options.jobs : processors(), sandbox::most_jobs()),
       options.keep_going,
       session_options.is_second_build,
-      actions::is_public_variable};
+      actions::is_public_variable,
+      nullptr,
+      link_memory()};
 }
 
 }  // namespace
@@ -55,6 +63,7 @@ int Session::run(bool answers, const std::function<bool()>& work) {
     report_.error(error.diagnostic());
     status = exit_status_of(error.diagnostic());
   }
+  if (signals.received() != 0) progress_.interrupted(registry_);
   report_.count_traffic(engine_.disconnect());
   progress_.stop();
   try {

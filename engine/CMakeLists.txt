@@ -2,6 +2,7 @@ tenon_layer(engine
   SOURCES
     action.cc
     action_cache.cc
+    attempts.cc
     engine.cc
     event_queue.cc
     executor.cc
@@ -11,10 +12,12 @@ tenon_layer(engine
     journal_writer.cc
     keys.cc
     local_runner.cc
+    memory.cc
     output_list.cc
     outputs.cc
     publisher.cc
     reads.cc
+    remains.cc
     remote_cache.cc
     remote_runner.cc
     result.cc

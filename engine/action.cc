@@ -20,4 +20,11 @@ std::vector<ActionId> producers_of(const Action& action) {
   return producers;
 }
 
+std::optional<uint32_t> report_of(const Action& action) {
+  for (uint32_t index = 0; index < action.outputs.size(); ++index) {
+    if (action.outputs[index].is_report) return index;
+  }
+  return std::nullopt;
+}
+
 }  // namespace engine

@@ -92,6 +92,22 @@ struct Output {
   bool executable = false;
   std::string publish;  // where the user gets it, from the project's root: a copy, or a link to a folder
   bool copies_files = false;  // a folder whose files are published one by one, in place of the link
+  // A file in which the command tells of its run. It counts as empty if it is not written, and a failure has it too.
+  bool is_report = false;
+};
+
+// How to ask for the report, if the program holds the mark. Only a program that was built shows what it understands.
+struct ReportRequest {
+  std::string mark;
+  std::vector<std::string> environment;
+  std::vector<std::string> arguments;  // a run that gets these and writes no report does not count
+  bool diverts_log = false;            // into the report, so it is no use while the log is streamed
+};
+
+// Of the most memory that an action needs, for when no run of it is on record.
+struct MemoryGuess {
+  uint64_t bytes = 0;
+  uint64_t per_input_byte = 0;
 };
 
 // Limits which actions run at once on this machine, within the number of jobs: the weights of those that run
@@ -126,10 +142,24 @@ struct Policy {
   bool reads_no_view = false;     // it has only exact inputs and sealed trees, so there is nothing to observe
   bool searches = false;          // the tool passes over a file that it cannot reach, and may take another
 
+  // For programs that may end otherwise the next time.
+  bool reruns = false;   // it is not looked up; unless its result is kept, the cached one no longer counts
+  unsigned repeat = 1;   // it runs so often, or until it fails
+  unsigned retries = 0;  // more runs after a failure; a success among them is not cached
+  int skip_status = 0;   // with which it declines to run; that is a success, and is not cached
+  bool streams_log = false;      // in events, as it comes
+  std::string keeps_failure_in;  // a folder among the outputs, for the files that a failed run leaves
+  std::vector<ReportRequest> report_requests;  // the first that fits is made
+  std::vector<std::string> program_files;  // the inputs that are searched for their marks
+
   std::chrono::milliseconds timeout{0};
   uint64_t priority = 0;  // microseconds that are added to its own, since the longest paths start first
   std::shared_ptr<const Pool> pool;
   uint64_t pool_weight = 1;
+  // With this it is in the pool of the machine's memory instead, and weighs what it needed when it last ran.
+  std::optional<MemoryGuess> memory;
+  // Here it gets one more argument, outside its key: this, and the number of jobs that it may use.
+  std::string threads_option;
 };
 
 struct Action {
@@ -155,5 +185,7 @@ struct Action {
 
 // The producers of its inputs and of its view, each once, in that order.
 std::vector<ActionId> producers_of(const Action& action);
+// Which of its outputs is its report.
+std::optional<uint32_t> report_of(const Action& action);
 
 }  // namespace engine

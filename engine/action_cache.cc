@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace engine {
+namespace {
+
+base::Digest refutation_key(const base::Digest& first) {
+  return base::Digest::of(base::Writer().text("refuted").digest(first).bytes());
+}
+
+}  // namespace
+
+bool is_refuted(cache::Store& store, const base::Digest& first) {
+  return store.read_record(refutation_key(first)) == "yes";
+}
+
+void set_refuted(cache::Store& store, const base::Digest& first, bool refuted) {
+  if (is_refuted(store, first) != refuted) store.put_record(refutation_key(first), refuted ? "yes" : "no");
+}
 
 std::vector<base::Digest> known_path_sets(cache::Store& store, const base::Digest& first) {
   const std::string bytes = store.read_record(first).value_or("");

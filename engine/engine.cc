@@ -21,9 +21,9 @@ struct Engine::Internals {
             fmt::format("{}:{}", options.backend ? name_of(*options.backend) : "auto", engine.state_.root())),
         runner(options.make_runner ? options.make_runner(engine.store_)
                                    : std::make_unique<LocalRunner>(options.backend, engine.state_.root(),
-                                                                   engine.store_, events)),
+                                                                   engine.store_, engine.publisher_, events)),
         executor(engine.graph_, engine.store_, views, results, *runner, events, options.distrusts_cache),
-        scheduler(engine.graph_, executor, events, options.jobs, options.keep_going) {}
+        scheduler(engine.graph_, executor, events, options.jobs, options.keep_going, options.memory) {}
 
   EventQueue events;
   JournalWriter journal;

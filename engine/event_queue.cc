@@ -17,7 +17,12 @@ void EventQueue::post(Event event) {
   const bool is_urgent = !can_wait(event.kind);
   event.time = std::chrono::steady_clock::now();
   {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    if (event.kind == Event::Kind::Printed) {
+      constexpr size_t most_bytes = size_t{1} << 20;
+      delivered_.wait(lock, [this] { return printed_ < most_bytes; });
+      printed_ += event.text.size();
+    }
     events_.push_back(std::move(event));
   }
   if (is_urgent) wake();
@@ -42,6 +47,7 @@ void EventQueue::deliver() {
   {
     const std::lock_guard lock(mutex_);
     events.swap(events_);
+    if (std::exchange(printed_, 0) > 0) delivered_.notify_all();
   }
   for (const Event& event : events) listener_(event);
 }

@@ -1,5 +1,5 @@
 // Carries events from the threads that work to the one that drives the build, so that no worker prints or
-// waits for a terminal.
+// waits for a terminal. Only a worker that streams a log faster than it is shown has to wait.
 #pragma once
 
 #include <condition_variable>
@@ -27,6 +27,8 @@ class EventQueue {
   Listener listener_;
   std::mutex mutex_;
   std::condition_variable woken_;
+  std::condition_variable delivered_;
+  size_t printed_ = 0;  // bytes of logs among the events
   bool is_woken_ = false;
   std::vector<Event> events_;
 };

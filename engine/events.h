@@ -29,6 +29,10 @@ struct Event {
     StaysHere,
     // When the cache is distrusted: it held other outputs under the key of this run.
     Contradicted,
+    // It has printed `text`; see Policy::streams_log.
+    Printed,
+    // In place of Failed, once the build is interrupted. The result has what it had printed.
+    Interrupted,
   };
 
   Kind kind;

@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "engine/action_cache.h"
+#include "engine/attempts.h"
 #include "engine/remote_session.h"
 #include "engine/unreachable.h"
 
@@ -30,12 +32,13 @@ KeyedAction Executor::key(const Action& action, std::string platform) {
 std::optional<Finished> Executor::look_up(ActionId id, bool was_lost) {
   const Action& action = graph_.action(id);
   const Policy& policy = action.policy;
-  if (!policy.cacheable || policy.confinement == Confinement::None) return std::nullopt;
+  if (!policy.cacheable || policy.reruns || policy.confinement == Confinement::None) return std::nullopt;
   if (distrusts_cache_ && policy.confinement != Confinement::Network) return std::nullopt;
   if (results_.is_shared(action) && remote_.load()->config.replaces) return std::nullopt;
 
   std::vector<KeyedAction> keys;
   keys.push_back(key(action, runner_.platform(action)));
+  if (policy.is_program && is_refuted(store_, keys.front().first)) return std::nullopt;
   if (RemoteSession* remote = remote_executor()) {
     if (std::string platform = remote->runner.platform(action); !platform.empty())
       keys.push_back(key(action, std::move(platform)));
@@ -88,13 +91,21 @@ void Executor::remember_files(const KeyedAction& keyed, const KeyedExecution& ex
   base::append(unrecorded_files_, seen);
 }
 
+// A program that has run although a cache may have a result for it has the last word.
+void Executor::note_verdict(const Action& action, bool is_kept) {
+  const Policy& policy = action.policy;
+  if (!policy.is_program || !policy.cacheable || policy.confinement == Confinement::None || killed_) return;
+  if (is_kept || policy.reruns) set_refuted(store_, key(action, runner_.platform(action)).first, !is_kept);
+}
+
 Finished Executor::fail(const KeyedAction& keyed, KeyedExecution execution) {
   remember_files(keyed, execution);
   if (!killed_) results_.note_failure(keyed, execution);
+  note_verdict(keyed.action, false);
   return {Event::Kind::Failed, std::make_shared<const Result>(std::move(execution.result))};
 }
 
-Finished Executor::run(ActionId id) {
+Finished Executor::run(ActionId id, unsigned threads) {
   constexpr int most_tries = 6;
   const Action& action = graph_.action(id);
   const std::string platform = runner_.platform(action);
@@ -109,38 +120,51 @@ Finished Executor::run(ActionId id) {
 
   std::string unsteady = "its inputs";
   bool has_fresh_view = false;
+  Attempts attempts(action.policy);
   for (int tries = 0; tries < most_tries; ++tries) {
-    const KeyedAction keyed = key(action, platform);
+    KeyedAction keyed = key(action, platform);
     require_inputs_here(keyed);
+    keyed.id = id;
+    attempts.ask_for_report(keyed);
+    if (!action.policy.threads_option.empty())
+      keyed.more_arguments.push_back(action.policy.threads_option + std::to_string(threads));
     std::optional<Execution> ran = runner_.run(keyed);
     if (!ran) continue;
     KeyedExecution execution = results_.with_second_key(keyed, std::move(*ran));
     const base::FileState* changed = first_changed(execution);
     const std::optional<Failure>& failure = execution.result.failure;
-    if (failure && failure->exit.signal != 0) return fail(keyed, std::move(execution));
+    const bool was_signalled = failure && failure->exit.signal != 0;
 
-    if (changed != nullptr) {
+    if (changed != nullptr && !was_signalled) {
       unsteady = "'" + changed->path + "'";
       if (tries == most_tries - 1) remember_files(keyed, execution);
       continue;
     }
     // Nothing changed, yet the disk was not as the view says. If a fresh view does not cure that, it is
     // a difference of this back end: the result stands, but has no true key.
-    if (execution.observation.contradicts_view && !std::exchange(has_fresh_view, true)) {
+    if (execution.observation.contradicts_view && !was_signalled && !std::exchange(has_fresh_view, true)) {
       views_.forget();
       keyed.view->check_trees();
       continue;
     }
+    if (!(failure && killed_) && attempts.need_another(execution)) {
+      tries = -1;
+      continue;
+    }
+    execution.is_typical = attempts.conclude(execution.result);
     if (failure) return fail(keyed, std::move(execution));
 
-    if (!action.policy.cacheable || !execution.has_true_key()) {
+    const bool is_kept = execution.can_be_kept(action);
+    if (!is_kept) {
       remember_files(keyed, execution);
     } else if (distrusts_cache_) {
       if (std::optional<Result> stored = results_.contradiction(action, execution.result))
         events_.post({Event::Kind::Contradicted, id, std::make_shared<const Result>(std::move(*stored))});
     }
-    if (std::optional<Finished> kept = results_.keep(keyed, std::move(execution), Event::Kind::Ran))
+    if (std::optional<Finished> kept = results_.keep(keyed, std::move(execution), Event::Kind::Ran)) {
+      note_verdict(action, is_kept);
       return std::move(*kept);
+    }
   }
   const base::Diagnostic fault{
       "BLD0008",
@@ -168,12 +192,14 @@ bool Executor::may_send(ActionId id) {
 std::optional<Finished> Executor::send(ActionId id) {
   const Action& action = graph_.action(id);
   RemoteRunner& runner = remote_executor()->runner;
-  const KeyedAction keyed = key(action, runner.platform(action));
+  KeyedAction keyed = key(action, runner.platform(action));
   // The view may have been made anew since it was last asked about.
   if (!runner.refusal(action, *keyed.view).empty()) return std::nullopt;
   require_inputs_here(keyed);
+  Attempts attempts(action.policy);
+  attempts.ask_for_report(keyed);
   std::optional<Execution> ran = runner.run(keyed);
-  if (!ran || find_unreachable(action, keyed.view->view(), ran->observation)) {
+  if (!ran || attempts.need_another(*ran) || find_unreachable(action, keyed.view->view(), ran->observation)) {
     say_stays_here(id, "it did not succeed on the executor");
     return std::nullopt;
   }
@@ -182,7 +208,23 @@ std::optional<Finished> Executor::send(ActionId id) {
     say_stays_here(id, "its files changed while it ran on the executor");
     return std::nullopt;
   }
-  return results_.keep(keyed, std::move(execution), Event::Kind::RemoteRan);
+  const bool is_kept = execution.can_be_kept(action);
+  std::optional<Finished> kept = results_.keep(keyed, std::move(execution), Event::Kind::RemoteRan);
+  if (kept) note_verdict(action, is_kept);
+  return kept;
+}
+
+uint64_t Executor::memory(ActionId id) {
+  const Action& action = graph_.action(id);
+  if (const uint64_t peak = results_.last_peak_memory(action); peak > 0) return peak + peak / 8;
+  uint64_t bytes = 0;
+  for (const ResolvedInput& input : resolve_inputs(action.inputs, graph_, store_, views_.snapshot())) {
+    // An output of an executor or of a remote cache may not be here yet.
+    const auto* produced = std::get_if<Produced>(&input.input->content);
+    bytes += produced != nullptr && !input.tree ? graph_.output(*produced).size
+                                                : base::stamp_of(input.source.c_str()).size;
+  }
+  return action.policy.memory->bytes + bytes * action.policy.memory->per_input_byte;
 }
 
 uint64_t Executor::cost(ActionId id) {

@@ -31,7 +31,7 @@ class Executor {
 
   // These throw Lost. `was_lost` is for an action whose own output was.
   std::optional<Finished> look_up(ActionId id, bool was_lost);
-  Finished run(ActionId id);
+  Finished run(ActionId id, unsigned threads);
   bool may_send(ActionId id);
   // Nullopt if it must run here after all.
   std::optional<Finished> send(ActionId id);
@@ -39,6 +39,9 @@ class Executor {
   // In microseconds: how long it last took, or else a guess from the size of its sources.
   uint64_t cost(ActionId id);
   uint64_t last_duration(ActionId id) { return results_.last_duration(graph_.action(id)).count(); }
+
+  // In bytes, of an action whose policy has a guess: what it last needed and a margin, or else that guess.
+  uint64_t memory(ActionId id);
 
   void forget_views() { views_.forget(); }
   // From any thread, at any time.
@@ -54,6 +57,7 @@ class Executor {
   const base::FileState* first_changed(const KeyedExecution& execution);
   void remember_files(const KeyedAction& keyed, const KeyedExecution& execution);
   Finished fail(const KeyedAction& keyed, KeyedExecution execution);
+  void note_verdict(const Action& action, bool is_kept);
   void say_stays_here(ActionId id, std::string why);
 
   const Graph& graph_;

@@ -7,7 +7,9 @@
 namespace engine {
 namespace {
 
-constexpr std::string_view format = "tenon journal 1";
+constexpr std::string_view format = "tenon journal 2";
+// It may still vouch for outputs.
+constexpr std::string_view format_without_memory = "tenon journal 1";
 
 void write(base::Writer& writer, const Journal::Source& source) {
   writer.number(source.maker ? *source.maker + 1 : 0).number(source.output).text(source.path);
@@ -177,6 +179,7 @@ std::string Journal::encode() const {
         .number(entry.microseconds)
         .digest(entry.key);
     writer.text(entry.invocation).text(entry.before).flag(entry.failed_before).text(entry.links);
+    writer.number(entry.peak_memory);
   }
   writer.number(views.size());
   for (const std::vector<Place>& view : views) {
@@ -193,7 +196,8 @@ std::string Journal::encode() const {
 Journal Journal::decode(std::string bytes) {
   Journal journal;
   base::Reader reader(base::unseal(journal.keep(std::move(bytes))).value_or(""));
-  if (reader.text() != format) throw base::Malformed();
+  const std::string_view written_as = reader.text();
+  if (written_as != format && written_as != format_without_memory) throw base::Malformed();
   journal.build = reader.number();
   journal.time = static_cast<int64_t>(reader.number());
   journal.context = reader.text();
@@ -216,6 +220,7 @@ Journal Journal::decode(std::string bytes) {
     entry = {reader.text(),   reader.text(),   reader.text(),   reader.choice(Event::Kind::Failed),
              reader.number(), reader.number(), reader.number(), reader.digest(),
              reader.text(),   reader.text(),   reader.flag(),   reader.text()};
+    if (written_as == format) entry.peak_memory = reader.number();
     if (entry.needed == 0 && !entry.invocation.empty()) entry.needed = journal.build;
   }
   journal.views.resize(reader.count());

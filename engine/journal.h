@@ -11,7 +11,7 @@
 //   words        texts
 //   file infos   word of the path, type, three flags; then a digest or a link's target, if it has one
 //   entries      name, kind, label, outcome, two build numbers, microseconds, key, invocation, the invocation
-//                before that, whether that one failed, links
+//                before that, whether that one failed, links, peak memory
 //   views        lists of places: path, identity, source
 //   products     path, entry
 //   older        path, number of the build whose journal has it (see journal_pack.h)
@@ -104,6 +104,7 @@ class Journal {
     std::string_view before;      // the invocation that this one replaced in this build
     bool failed_before = false;
     std::string_view links;  // empty unless it ended in this build
+    uint64_t peak_memory = 0;  // bytes, when it last ran here
   };
 
   // Stands for the last build in which any action was not up to date.

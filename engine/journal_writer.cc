@@ -72,6 +72,15 @@ void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
   entry.key = key;
   entry.invocation = journal_.add(invocation);
   if (outcome.took.count() > 0) entry.microseconds = outcome.took.count();
+  // A run that failed may not have come to its peak.
+  if (outcome.peak_memory > (outcome.how == Event::Kind::Failed ? entry.peak_memory : 0))
+    entry.peak_memory = outcome.peak_memory;
+}
+
+uint64_t JournalWriter::last_peak_memory(const Action& action) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_name_.find(action.name);
+  return found == by_name_.end() ? 0 : known_[found->second].peak_memory;
 }
 
 std::chrono::microseconds JournalWriter::last_duration(const Action& action) {

@@ -25,6 +25,7 @@ struct Outcome {
   bool depends_on_location = false;
   bool kept = true;
   std::chrono::microseconds took{0};  // if it ran
+  uint64_t peak_memory = 0;
 };
 
 // Safe for several threads, until `save`.
@@ -43,6 +44,7 @@ class JournalWriter {
 
   // Zero if it is not known.
   std::chrono::microseconds last_duration(const Action& action);
+  uint64_t last_peak_memory(const Action& action);
 
   void save(const Graph& graph, std::string context, const std::vector<Product>& products);
 

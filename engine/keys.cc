@@ -104,6 +104,12 @@ void describe(const KeyedAction& keyed, Sink& sink) {
   setting("compares times", policy.compares_times ? "yes" : "");
   setting("may fail", policy.may_fail ? "yes" : "");
   setting("searches", policy.searches ? "yes" : "");
+  for (const ReportRequest& request : policy.report_requests) {
+    names = {request.mark};
+    names.insert(names.end(), request.environment.begin(), request.environment.end());
+    names.insert(names.end(), request.arguments.begin(), request.arguments.end());
+    sink.setting("report for " + request.mark, names);
+  }
   outputs("outputs", nullptr);
   outputs("folder outputs", &Output::is_folder);
   outputs("executable outputs", &Output::executable);

@@ -48,6 +48,10 @@ struct KeyedAction {
   std::vector<ResolvedInput> inputs;
   std::string platform;  // see Runner
   base::Digest first;
+  ActionId id{};
+  // What one run gets beyond the action's own. The policy says all about them that can matter to the result.
+  std::vector<std::string> more_arguments;
+  std::vector<std::string> more_environment;
 };
 
 // The parts of a first key, for the journal. Texts lie in the action and its view.

@@ -10,7 +10,8 @@ namespace {
 using sandbox::Backend;
 using sandbox::Observing;
 
-sandbox::Command command_of(const Action& action) {
+sandbox::Command command_of(const KeyedAction& keyed, EventQueue& events) {
+  const Action& action = keyed.action;
   sandbox::Command command{.arguments = action.arguments,
                            .environment = action.environment,
                            .folder = action.folder,
@@ -20,6 +21,13 @@ sandbox::Command command_of(const Action& action) {
                            .output = action.output,
                            .is_compiler = action.policy.is_compiler};
   base::append(command.environment, action.unkeyed_environment);
+  base::append(command.arguments, keyed.more_arguments);
+  base::append(command.environment, keyed.more_environment);
+  if (action.policy.streams_log) {
+    command.on_log = [&events, id = keyed.id](std::string_view text) {
+      events.post({.kind = Event::Kind::Printed, .id = id, .text = std::string(text)});
+    };
+  }
   return command;
 }
 
@@ -81,12 +89,18 @@ std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAct
   if (!stage_inputs(keyed.inputs, slot, view.snapshot())) return std::nullopt;
   if (policy.prepares_folders) make_output_folders(action, slot);
   const auto began = std::chrono::steady_clock::now();
-  sandbox::Outcome outcome = slot.run(command_of(action), view, layout, observing);
+  sandbox::Outcome outcome = slot.run(command_of(keyed, events_), view, layout, observing);
   require_room(store_, outcome);
 
   Execution execution{.observation = assumed ? std::move(*assumed) : std::move(outcome.observation)};
   if (policy.may_fail) outcome.exit.code = 0;
-  execution.result = result_of(keyed, slot, outcome.exit, execution.observation);
+  const bool skipped = policy.skip_status != 0 && outcome.exit.code == policy.skip_status;
+  if (skipped) outcome.exit.code = 0;
+  const std::optional<std::string> report = read_report(action, slot);
+  execution.wrote_report = report.has_value();
+  execution.peak_memory = outcome.peak_memory;
+  execution.result = result_of(keyed, slot, outcome.exit, execution.observation, report.value_or(""));
+  execution.result.skipped = skipped && !execution.result.failure;
   execution.result.log = std::move(outcome.log);
   execution.took = std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
 
@@ -102,18 +116,21 @@ std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAct
 }
 
 Result LocalRunner::result_of(const KeyedAction& keyed, const sandbox::Slot& slot, const sandbox::Exit& exit,
-                              const sandbox::Observation& observation) {
+                              const sandbox::Observation& observation, const std::string& report) {
   if (!exit.ok()) {
     Failure failure{exit, {}, observation.refused, observation.hidden};
     for (const sandbox::Node* node : observation.looked_at) {
       if (node->type == base::FileType::Absent) failure.missing.push_back(node->path);
     }
+    failure.report = report;
+    if (const std::string& path = keyed.action.policy.keeps_failure_in; !path.empty() && !killed_)
+      failure.kept = publisher_.remains(path, slot.on_disk(sandbox::output_folder));
     return {.failure = std::move(failure)};
   }
   if (auto fault = find_unreachable(keyed.action, keyed.view->view(), observation))
     return {.failure = Failure{.fault = std::move(fault)}};
   try {
-    return {.outputs = collect_outputs(keyed.action, slot, store_)};
+    return {.outputs = collect_outputs(keyed.action, slot, store_, report)};
   } catch (const BadOutput& error) {
     return {.failure = Failure{.fault = error.diagnostic()}};
   }

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "engine/event_queue.h"
+#include "engine/publisher.h"
 #include "engine/runner.h"
 #include "sandbox/sandbox.h"
 
@@ -12,9 +13,10 @@ namespace engine {
 class LocalRunner : public Runner {
  public:
   LocalRunner(std::optional<sandbox::Backend> backend, std::string root, cache::Store& store,
-              EventQueue& events)
+              Publisher& publisher, EventQueue& events)
       : root_(std::move(root)),
         store_(store),
+        publisher_(publisher),
         events_(events),
         sandbox_(backend, store),
         no_sandbox_(sandbox::Backend::None, store) {}
@@ -30,11 +32,12 @@ class LocalRunner : public Runner {
   std::optional<Execution> run_in(sandbox::Slot& slot, const KeyedAction& keyed,
                                   sandbox::Observing observing);
   Result result_of(const KeyedAction& keyed, const sandbox::Slot& slot, const sandbox::Exit& exit,
-                   const sandbox::Observation& observation);
+                   const sandbox::Observation& observation, const std::string& report);
   void say_unobserved(const std::string& obstacle);
 
   std::string root_;
   cache::Store& store_;
+  Publisher& publisher_;
   EventQueue& events_;
   sandbox::Sandbox sandbox_;
   sandbox::Sandbox no_sandbox_;

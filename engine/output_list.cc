@@ -85,6 +85,13 @@ void OutputList::remove(const std::vector<std::string>& outputs) {
   }
 }
 
+void OutputList::discard(const std::string& output) {
+  const std::lock_guard lock(mutex_);
+  if (!items_.contains(output)) return;
+  remove({output});
+  save();
+}
+
 void OutputList::save() {
   std::string records;
   for (const auto& [output, item] : items_) records += record_of(output, item);

@@ -21,7 +21,7 @@ class OutputList {
  public:
   struct Item {
     std::string maker;  // the caller's word for what makes it; empty if it gave none
-    bool is_link = false;
+    bool is_link = false;  // or a folder that is removed whole
     bool operator==(const Item&) const = default;
   };
   using Items = std::map<std::string, Item>;
@@ -39,6 +39,8 @@ class OutputList {
   void add(const std::string& output, bool is_link);
   // Removes these from the disk and from the list, with the folders that this empties. It follows no link.
   void remove(const std::vector<std::string>& outputs);
+  // From any thread: removes the output if it is listed, and saves the list.
+  void discard(const std::string& output);
   // Lists what was there before the list was.
   void adopt(const std::string& output, Item item) { items_[output] = std::move(item); }
   // Writes the file anew, after `remove` or `adopt`.

@@ -46,15 +46,18 @@ OutputFile collect_folder(const Action& action, const Output& output, const std:
 }  // namespace
 
 std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot,
-                                        cache::Store& store) {
+                                        cache::Store& store, std::string_view report) {
   const std::string folder = slot.on_disk(sandbox::output_folder);
   for (const Output& output : action.outputs) {
+    if (output.is_report) continue;
     require_type(action, folder, output.name, output.is_folder ? FileType::Folder : FileType::File);
   }
   std::vector<OutputFile> files;
   for (const Output& output : action.outputs) {
     const std::string path = base::join(folder, output.name);
-    if (output.is_folder) {
+    if (output.is_report) {
+      files.push_back({store.put_blob(report), false, report.size()});
+    } else if (output.is_folder) {
       files.push_back(collect_folder(action, output, path, store));
     } else {
       const base::Stamp stamp = base::stamp_of(path.c_str());
@@ -64,6 +67,16 @@ std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slo
     }
   }
   return files;
+}
+
+std::optional<std::string> read_report(const Action& action, const sandbox::Slot& slot) {
+  constexpr uint64_t most_bytes = uint64_t{64} << 20;
+  const std::optional<uint32_t> index = report_of(action);
+  if (!index) return std::nullopt;
+  const std::string path = base::join(slot.on_disk(sandbox::output_folder), action.outputs[*index].name);
+  if (base::type_of(path) != FileType::File) return std::nullopt;
+  const base::MappedFile file(path);
+  return std::string(file.bytes().size() <= most_bytes ? file.bytes() : "");
 }
 
 bool outputs_mention(const Action& action, const std::vector<OutputFile>& outputs, cache::Store& store,

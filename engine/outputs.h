@@ -17,7 +17,10 @@ struct BadOutput : base::Error {
 };
 
 // Moves them into the store, following no link. Throws BadOutput.
-std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store);
+std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store, std::string_view report);
+
+// Nullopt unless the action has written its report, as a regular file. One that is too large to be of use is empty.
+std::optional<std::string> read_report(const Action& action, const sandbox::Slot& slot);
 
 // Whether one of the stored files holds one of these texts.
 bool outputs_mention(const Action& action, const std::vector<OutputFile>& outputs, cache::Store& store,

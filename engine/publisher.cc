@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "engine/remains.h"
 
 namespace engine {
 
@@ -83,7 +84,21 @@ bool Publisher::outputs(const Action& action, const Result& result) {
                                                   : file(output.publish, made);
     if (!is_published) return false;
   }
+  if (!action.policy.keeps_failure_in.empty()) list_.discard(action.policy.keeps_failure_in);
   return true;
+}
+
+KeptFiles Publisher::remains(const std::string& path, const std::string& source) try {
+  const std::string full = folders_.on_disk(path);
+  const std::string copy = base::join(staging_, base::unique_name());
+  const bool is_whole = copy_remains(source, copy);
+  list_.add(path, true);
+  base::remove_tree(full);
+  base::move_file(copy, full);
+  return is_whole ? KeptFiles::All : KeptFiles::Some;
+} catch (const base::Error&) {
+  // The failure itself is what the user must hear of.
+  return KeptFiles::None;
 }
 
 bool Publisher::file(const std::string& path, const OutputFile& output) {

@@ -20,7 +20,7 @@ class Publisher {
  public:
   Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
 
-  // Those that the action publishes. False when the store no longer has one of them, or one that is a folder.
+  // Those that the action publishes, in place of the remains of a failure. False when the store no longer has one of them, or one that is a folder.
   bool outputs(const Action& action, const Result& result);
 
   // Both are false when the store no longer has it.
@@ -28,6 +28,9 @@ class Publisher {
   bool folder(const std::string& path, const base::Digest& tree, std::string_view inner = {});
   // Copies the files of a tree into a folder, which may hold others too. False likewise.
   bool files(const std::string& folder, const base::Digest& tree);
+
+  // Replaces the folder at `path` with a copy of what a failed run left in `source`, as far as that goes.
+  KeptFiles remains(const std::string& path, const std::string& source);
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);

@@ -75,7 +75,7 @@ bool RemoteCache::bring(const Action& action, const Result& result, bool whole) 
   std::vector<remote::Blob> blobs;
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const Output& output = action.outputs[i];
-    if (whole || output.is_folder || !output.publish.empty())
+    if (whole || output.is_folder || output.is_report || !output.publish.empty())
       blobs.push_back({result.outputs[i].digest, result.outputs[i].size});
   }
   if (!has_all(blobs)) return false;

@@ -128,6 +128,7 @@ std::optional<OutputFile> RemoteRunner::output_of(const Output& output,
   const std::string path = output_path(output.name);
   if (!output.is_folder) {
     const auto file = std::ranges::find(outcome.files, path, &remote::RemoteFile::path);
+    if (file == outcome.files.end() && output.is_report) return OutputFile{store_.put_blob("")};
     if (file == outcome.files.end() || !store_.has_blob(file->blob.digest)) return std::nullopt;
     return OutputFile{file->blob.digest, output.executable || file->executable, file->blob.size};
   }
@@ -151,7 +152,11 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
   PreparedView& prepared = *keyed.view;
   sandbox::View& view = prepared.view();
   const remote::InputRoot& input_root = prepared.input_root(builder_);
-  remote::ObserverRequest request{{action.arguments, action.environment, action.folder, action.policy.timeout,
+  std::vector<std::string> arguments = action.arguments;
+  base::append(arguments, keyed.more_arguments);
+  std::vector<std::string> environment = action.environment;
+  base::append(environment, keyed.more_environment);
+  remote::ObserverRequest request{{std::move(arguments), std::move(environment), action.folder, action.policy.timeout,
                                    false, action.input, action.output},
                                   input_root.links,
                                   {},
@@ -198,6 +203,7 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
     const std::optional<OutputFile> file = output_of(output, *outcome);
     if (!file) return std::nullopt;
     execution.result.outputs.push_back(*file);
+    execution.wrote_report |= output.is_report && file->size > 0;
   }
   std::optional<sandbox::Observation> observed;
   if (const auto log = std::ranges::find(outcome->files, remote::access_log_path, &remote::RemoteFile::path);

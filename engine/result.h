@@ -18,6 +18,9 @@ struct OutputFile {
   uint64_t size = 0;
 };
 
+// What became of the files of a failed run.
+enum class KeptFiles : uint8_t { None, Some, All };
+
 // Only a failure has these, and a failure is never stored.
 struct Failure {
   sandbox::Exit exit;
@@ -25,6 +28,16 @@ struct Failure {
   std::vector<std::string> refused;       // see sandbox::Observation
   std::vector<std::string> hidden;
   std::vector<std::string> missing;  // paths of the view that it asked for in vain
+  std::string report;                // see Output::is_report
+  KeptFiles kept = KeptFiles::None;
+  unsigned run = 1;  // which of Policy::repeat it was
+};
+
+// A run that failed, and was followed by another.
+struct FailedAttempt {
+  sandbox::Exit exit;
+  std::string log;
+  std::string report;
 };
 
 struct Result {
@@ -33,6 +46,9 @@ struct Result {
   std::vector<OutputFile> outputs;
   std::string log;
   std::optional<Failure> failure;
+  // A result with one of these is not stored either.
+  bool skipped = false;
+  std::vector<FailedAttempt> failed_attempts;
 };
 
 void encode(const Result& result, base::Writer& writer);

@@ -33,6 +33,13 @@ void ResultCache::store_known_output(const KeyedAction& keyed) {
   store_result(store_, keyed.first, result);
 }
 
+// No action reads a report, so none would find it lost.
+bool ResultCache::has_report(const Action& action, const Result& result) const {
+  const std::optional<uint32_t> report = report_of(action);
+  return !report || result.outputs[*report].size == 0 ||
+         base::type_of(store_.blob_path(result.outputs[*report].digest)) == base::FileType::File;
+}
+
 std::optional<Finished> ResultCache::find_here(const KeyedAction& keyed, bool was_lost) {
   const Action& action = keyed.action;
   Record last;
@@ -44,7 +51,7 @@ std::optional<Finished> ResultCache::find_here(const KeyedAction& keyed, bool wa
 
   const bool is_up_to_date =
       last.still_holds() && last.first_key == keyed.first && last.origin == keyed.view->origin() &&
-      journal_.has_invocation(action, last.result->key) && publisher_.outputs(action, *last.result);
+      journal_.has_invocation(action, last.result->key) && has_report(action, *last.result) && publisher_.outputs(action, *last.result);
   std::optional<Finished> found =
       is_up_to_date ? Finished{Event::Kind::UpToDate, last.result} : find_in_store(keyed, last);
   if (found && uploads_ && is_shared(action)) remote_->offer(action, keyed.first, found->result, false);
@@ -107,7 +114,7 @@ std::optional<Result> ResultCache::contradiction(const Action& action, const Res
 std::optional<Finished> ResultCache::keep(const KeyedAction& keyed, KeyedExecution execution,
                                           Event::Kind how) {
   const Action& action = keyed.action;
-  const bool is_kept = action.policy.cacheable && execution.has_true_key();
+  const bool is_kept = execution.can_be_kept(action);
   if (is_kept) {
     execution.result.path_set = store_.put_blob(execution.paths.encode());
     store_result(store_, keyed.first, execution.result);
@@ -116,7 +123,7 @@ std::optional<Finished> ResultCache::keep(const KeyedAction& keyed, KeyedExecuti
   if (!publisher_.outputs(action, *result)) return std::nullopt;
   journal_.note(
       keyed, result->key, execution.key_inputs.file_infos,
-      {how, execution.paths.observed, execution.paths.depends_on_location, is_kept, execution.took});
+      {how, execution.paths.observed, execution.paths.depends_on_location, is_kept, execution.took, execution.peak_memory});
   if (is_kept) {
     record(keyed, result, std::move(execution.key_inputs));
     if (uploads_ && is_shared(action)) remote_->offer(action, keyed.first, result, true);
@@ -129,7 +136,7 @@ std::optional<Finished> ResultCache::keep(const KeyedAction& keyed, KeyedExecuti
 void ResultCache::note_failure(const KeyedAction& keyed, const KeyedExecution& execution) {
   journal_.note(keyed, execution.result.key, execution.key_inputs.file_infos,
                 {Event::Kind::Failed, execution.paths.observed, execution.paths.depends_on_location, true,
-                 execution.took});
+                 execution.took, execution.peak_memory});
 }
 
 }  // namespace engine

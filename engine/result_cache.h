@@ -22,9 +22,11 @@ struct Finished {
 struct KeyedExecution : Execution {
   PathSet paths;
   KeyInputs key_inputs;
+  bool is_typical = true;  // another run would most likely end the same
 
   // Whether the key covers all that the command read.
   bool has_true_key() const { return observation.complete && !observation.contradicts_view; }
+  bool can_be_kept(const Action& action) const { return action.policy.cacheable && is_typical && has_true_key(); }
 };
 
 // Safe for several threads. What returns nullopt found nothing, or lost an output on the way.
@@ -56,6 +58,7 @@ class ResultCache {
 
   // Zero if it is not known.
   std::chrono::microseconds last_duration(const Action& action) { return journal_.last_duration(action); }
+  uint64_t last_peak_memory(const Action& action) { return journal_.last_peak_memory(action); }
 
   // When no thread is at work.
   const Records& records() const { return records_; }
@@ -64,6 +67,7 @@ class ResultCache {
 
  private:
   void store_known_output(const KeyedAction& keyed);
+  bool has_report(const Action& action, const Result& result) const;
   std::optional<Finished> find_in_store(const KeyedAction& keyed, const Record& last);
   void record(const KeyedAction& keyed, std::shared_ptr<const Result> result, KeyInputs key_inputs);
 

@@ -13,6 +13,8 @@ struct Execution {
   Result result;  // with its outputs in the store, or its failure, and without its keys
   sandbox::Observation observation;
   std::chrono::microseconds took{0};
+  uint64_t peak_memory = 0;  // bytes; zero if it is not known
+  bool wrote_report = false;
 };
 
 // Safe for several threads.

@@ -65,7 +65,9 @@ void Scheduler::need(NodeId goal) {
       }
     };
     if (id != nullptr) {
-      wait_for_all(producers_of(graph_.action(*id)));
+      const Action& action = graph_.action(*id);
+      if (!action.policy.threads_option.empty()) threaded_.insert(*id);
+      wait_for_all(producers_of(action));
     } else {
       wait_for_all(task(std::get<DynamicId>(node)).after);
     }

@@ -25,8 +25,8 @@ namespace engine {
 // All but `interrupt` is for the driving thread.
 class Scheduler {
  public:
-  Scheduler(Graph& graph, Executor& executor, EventQueue& events, unsigned jobs, bool keep_going)
-      : graph_(graph), executor_(executor), events_(events), jobs_(jobs), keep_going_(keep_going) {}
+  Scheduler(Graph& graph, Executor& executor, EventQueue& events, unsigned jobs, bool keep_going, std::optional<uint64_t> memory)
+      : graph_(graph), executor_(executor), events_(events), jobs_(jobs), keep_going_(keep_going), memory_limit_(memory) {}
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
@@ -89,6 +89,8 @@ class Scheduler {
     std::optional<uint64_t> tail;
     std::set<Rank>* queued_in = nullptr;
     int64_t order = 0;
+    const Pool* pool = nullptr;
+    uint64_t weight = 0;
   };
 
   struct DynamicTask : Task {
@@ -117,6 +119,8 @@ class Scheduler {
   void look_up_soon(ActionId id);
   void run_soon(ActionId id);
   void admit(const Pool& pool);
+  const Pool& memory_pool();
+  unsigned threads_for(ActionId id);
   uint64_t tail_of(ActionId id);
   Queue* next_queue();
   void wake_worker();
@@ -130,6 +134,9 @@ class Scheduler {
   unsigned jobs_;
   bool keep_going_;
   DynamicTask* calling_ = nullptr;
+  std::optional<uint64_t> memory_limit_;
+  std::once_flag memory_measured_;
+  Pool memory_;
 
   std::mutex mutex_;
   std::deque<ActionTask> actions_;
@@ -140,6 +147,7 @@ class Scheduler {
   Queue to_send_;
   Queue to_run_{.limit = jobs_};
   std::map<const Pool*, PoolState> pools_;
+  std::set<ActionId> threaded_;  // needed and not finished, with a Policy::threads_option
   int64_t turns_ = 0;
 
   std::condition_variable has_work_;

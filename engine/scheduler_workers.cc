@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/memory.h"
 #include "engine/scheduler.h"
 
 namespace engine {
@@ -40,7 +41,7 @@ void Scheduler::look_up_soon(ActionId id) {
 }
 
 void Scheduler::run_soon(ActionId id) {
-  const Pool* pool = graph_.action(id).policy.pool.get();
+  const Pool* pool = task(id).pool;
   if (pool == nullptr) return enqueue(id, to_run_.waiting);
   enqueue(id, pools_[pool].delayed);
   admit(*pool);
@@ -49,11 +50,29 @@ void Scheduler::run_soon(ActionId id) {
 void Scheduler::admit(const Pool& pool) {
   PoolState& state = pools_[&pool];
   while (!state.delayed.empty()) {
-    const uint64_t weight = graph_.action(state.delayed.begin()->id).policy.pool_weight;
+    const uint64_t weight = task(state.delayed.begin()->id).weight;
     if (state.used > 0 && state.used + weight > pool.capacity) return;
     state.used += weight;
     enqueue(dequeue(state.delayed), to_run_.waiting);
   }
+}
+
+// Without the lock. The rest of the memory is for the actions that are not weighed.
+const Pool& Scheduler::memory_pool() {
+  std::call_once(memory_measured_, [this] { memory_.capacity = memory_limit_ ? *memory_limit_ : available_memory() / 4 * 3; });
+  return memory_;
+}
+
+// For an action that has just taken a job. It cannot give jobs back, so it leaves a share for each of its like that
+// may run beside it.
+unsigned Scheduler::threads_for(ActionId id) {
+  if (graph_.action(id).policy.threads_option.empty()) return 1;
+  const auto is_rival = [&](ActionId other) {
+    const ActionTask& rival = task(other);
+    return other != id && (rival.pool == nullptr || rival.queued_in != &pools_[rival.pool].delayed);
+  };
+  const auto sharers = static_cast<unsigned>(1 + std::ranges::count_if(threaded_, is_rival));
+  return std::min((jobs_ + sharers - 1) / sharers, 1 + jobs_ - to_run_.active);
 }
 
 // How long the longest chain of actions that wait for it last took.
@@ -115,6 +134,8 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
   const bool runs_here = &queue == &to_run_;
   if (!looks_up && !std::exchange(task(id).started, true)) events_.post({Event::Kind::Started, id});
   const bool was_lost = task(id).times_lost > 0;
+  const unsigned threads = runs_here ? threads_for(id) : 1;
+  queue.active += threads - 1;
   wake_worker();
   lock.unlock();
 
@@ -122,22 +143,30 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
   std::vector<ActionId> lost;
   uint64_t cost = 0;
   bool is_sent = false;
+  const Policy& policy = graph_.action(id).policy;
+  const Pool* pool = policy.pool.get();
+  uint64_t weight = policy.pool_weight;
   try {
     finished = looks_up    ? executor_.look_up(id, was_lost)
-               : runs_here ? executor_.run(id)
+               : runs_here ? executor_.run(id, threads)
                            : executor_.send(id);
     if (looks_up && !finished) {
       cost = executor_.cost(id);
       is_sent = executor_.may_send(id);
+      if (policy.memory) {
+        pool = &memory_pool();
+        weight = executor_.memory(id);
+      }
     }
   } catch (Lost& loss) {
     lost = std::move(loss.producers);
   }
 
   lock.lock();
-  if (const Policy& policy = graph_.action(id).policy; runs_here && policy.pool) {
-    pools_[policy.pool.get()].used -= policy.pool_weight;
-    admit(*policy.pool);
+  queue.active -= threads - 1;
+  if (runs_here && task(id).pool != nullptr) {
+    pools_[task(id).pool].used -= task(id).weight;
+    admit(*task(id).pool);
   }
   if (!lost.empty()) return rewind(id, lost);
   if (finished) return finish(id, *finished);
@@ -145,6 +174,8 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
     // Near costs count as equal, so that neighbours, which share a view, stay together.
     constexpr uint64_t near_microseconds = 50'000;
     task(id).order = -static_cast<int64_t>(cost / near_microseconds + tail_of(id) / near_microseconds);
+    task(id).pool = pool;
+    task(id).weight = weight;
     events_.post({Event::Kind::Missed, id});
   }
   if (is_sent) {
@@ -156,6 +187,7 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
 
 void Scheduler::finish(ActionId id, const Finished& finished) {
   ActionTask& action = task(id);
+  threaded_.erase(id);
   if (finished.how != Event::Kind::Failed) {
     graph_.set_result(id, finished.result);
     if (action.times_lost > 0) executor_.forget_views();
@@ -164,7 +196,7 @@ void Scheduler::finish(ActionId id, const Finished& finished) {
   }
   action.stage = Stage::Failed;
   ++failures_;
-  if (!interrupted_) events_.post({finished.how, id, finished.result});
+  events_.post({interrupted_ ? Event::Kind::Interrupted : finished.how, id, finished.result});
   const bool stops_build = graph_.action(id).policy.stops_build;
   if (keep_going_ || (!stops_build && !action.blocks_planning)) return;
   stop_ = std::max(stop_, stops_build && action.blocks_planning ? Stop::Everything : Stop::AllButPlanning);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Command {
   std::string input;                     // files for the standard streams, from `folder`
   std::string output;
   bool is_compiler = false;  // or linker: its many calls of fstat hide no path, so they are not trapped
+  std::function<void(std::string_view)> on_log;  // gets what it prints, as that comes
 };
 
 // Replaces the marks by `work`, and adds TMPDIR unless it is set.
@@ -66,6 +68,7 @@ struct Outcome {
   Exit exit;
   std::string log;  // standard output and error, as they came
   Observation observation;
+  uint64_t peak_memory = 0;  // bytes that the largest of its processes had resident
 };
 
 }  // namespace sandbox

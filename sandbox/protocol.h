@@ -29,7 +29,7 @@
 //   Handshake   error, observer_error, landlock_version
 //   Request     layout_id, list of (kind, path, source), forget_layouts, arguments, environment, folder,
 //               input, output, own_network, observing, is_compiler
-//   Response    wait_status, exec_error, error
+//   Response    wait_status, exec_error, error, peak_memory
 //
 // There is no version, since both programs come from one build and no message is stored.
 #pragma once
@@ -89,6 +89,7 @@ struct Response {
   int wait_status = 0;
   int exec_error = 0;
   std::string error;  // the sandbox itself failed
+  uint64_t peak_memory = 0;  // see Outcome
 };
 
 // Single bytes on a pipe of their own, which any thread may write at any time.

@@ -26,7 +26,7 @@ using std::chrono::milliseconds;
 // Collects a command's output. Past a limit only its start and its end are kept.
 class Log {
  public:
-  Log() {
+  explicit Log(std::function<void(std::string_view)> listener) : listener_(std::move(listener)) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) base::throw_system_error("create", "a pipe");
     reading_ = base::Fd(ends[0]);
@@ -43,6 +43,7 @@ class Log {
     const ssize_t size = read(reading_.get(), buffer.data(), buffer.size());
     if (size == 0) reading_ = base::Fd();
     if (size <= 0) return false;
+    if (listener_) listener_({buffer.data(), static_cast<size_t>(size)});
     text_.append(buffer.data(), size);
     if (text_.size() > 3 * kept) text_.replace(kept, text_.size() - 2 * kept, "\n[output left out]\n");
     return true;
@@ -55,6 +56,7 @@ class Log {
   }
 
  private:
+  std::function<void(std::string_view)> listener_;
   base::Fd reading_;
   base::Fd writing_;
   std::string text_;
@@ -91,9 +93,12 @@ void apply(const Response& response, const Command& command, Outcome& outcome) {
   if (!response.error.empty()) throw_broken(response.error);
   if (WIFSIGNALED(response.wait_status)) outcome.exit.signal = WTERMSIG(response.wait_status);
   if (WIFEXITED(response.wait_status)) outcome.exit.code = WEXITSTATUS(response.wait_status);
+  outcome.peak_memory = response.peak_memory;
   if (response.exec_error == 0) return;
-  outcome.log += "cannot run '" + command.arguments.front() +
+  const std::string line = "cannot run '" + base::replace_all(command.arguments.front(), work_folder_mark + "/", "") +
                  "': " + std::generic_category().message(response.exec_error) + "\n";
+  if (command.on_log) command.on_log(line);
+  outcome.log += line;
 }
 
 }  // namespace
@@ -158,7 +163,7 @@ Request Slot::request_for(const Command& command, const Layout& layout, Observin
 
 Outcome Slot::run(const Command& command, View& view, const Layout& layout, Observing observing) {
   Outcome outcome;
-  Log log;
+  Log log(command.on_log);
   if (!send_message(keeper_.socket(), encode(request_for(command, layout, observing)),
                     log.take_writing_end().get())) {
     throw_broken("its helper was killed");

@@ -5,6 +5,13 @@
 #include "actions/response_file.h"
 
 namespace actions {
+namespace {
+
+// A linker holds its inputs and its output. An optimiser holds the code unpacked, at many times the size.
+constexpr engine::MemoryGuess plain_link{.bytes = uint64_t{64} << 20, .per_input_byte = 3};
+constexpr engine::MemoryGuess optimising_link{.bytes = uint64_t{256} << 20, .per_input_byte = 16};
+
+}  // namespace
 
 engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vector<engine::Input> inputs,
                            engine::ViewSpec mounts) {
@@ -25,6 +32,8 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
   action.policy.is_compiler = true;
+  action.policy.memory = line.optimises() ? optimising_link : plain_link;
+  action.policy.threads_option = std::move(command.threads_option);
   action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   base::append(action.inputs, command.inputs);
   action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});

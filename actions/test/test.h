@@ -16,6 +16,7 @@ struct TestRun {
   // The built programs that it starts, and the libraries beside them. Without a `command` it runs the first.
   std::vector<engine::Input> programs;
   std::vector<engine::Input> neighbours;
+  std::vector<size_t> linked_programs;  // those of `programs` that the working folder gets, as ./NAME
   // Its first word is an absolute path of this machine, one of `data`, or a `program_word`.
   Words command;
   Runner runner;
@@ -31,13 +32,17 @@ struct TestRun {
   unsigned repeat = 1;
   bool reruns = false;
   bool captures = true;
+  // Where the program lies, or would if the test had one. A failed run's files are kept beside that place. Without
+  // a `command` it may be left empty.
+  std::string place;
 };
 
 // What stands for one of `programs` in a command, an argument or a variable: an absolute path that starts the
 // program, under the runner if there is one.
 std::string program_word(const engine::Input& program, const Runner& runner);
 
-// Under coverage, its output is the folder of counts.
+// Under coverage, its first output is the folder of counts. It may read a script among the data, so it is for a
+// dynamic node. Throws PKG0002 and TST0005.
 engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run);
 
 // What makes a sanitizer name files and lines. `root` is where the commands' relative paths start.

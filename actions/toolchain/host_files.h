@@ -15,6 +15,8 @@ class HostFiles {
  public:
   explicit HostFiles(engine::Engine& engine) : engine_(engine) {}
 
+  engine::Engine& engine() const { return engine_; }
+
   // Also shows what a program of the user's choice needs, wherever it is installed.
   void add_program(const std::string& path);
 

@@ -1,6 +1,7 @@
 // What a link is given, whichever linker does it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -64,6 +65,10 @@ struct LinkLine {
   bool is_sanitized() const {
     return instrumentation == Instrumentation::Address || instrumentation == Instrumentation::Thread;
   }
+  // At link time, by the profile or by a flag.
+  bool optimises() const {
+    return lto || std::ranges::any_of(flags, [](const std::string& flag) { return flag.starts_with("-flto"); });
+  }
   std::string map() const { return output + ".map"; }
   // For Windows. The first map has the symbols and their archives, and this one the sections of each object.
   std::string sections_map() const { return output + ".sections.map"; }
@@ -75,6 +80,7 @@ struct LinkCommand {
   engine::ViewSpec mounts;  // beyond the toolchain's own
   std::vector<engine::Input> inputs;
   std::string second_map;  // a name in the output folder, if one map does not say all
+  std::string threads_option;  // see engine::Policy; it overrides what `arguments` say
 };
 
 // The files that -lNAME may mean, in the order that a linker tries them: in `folders`, and then in the

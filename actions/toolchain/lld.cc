@@ -21,6 +21,7 @@ class Line {
     // By default LLD counts cores in /proc/cpuinfo, and complains that a step has none. The output is the
     // same for any number of jobs.
     add({"--thinlto-jobs=all"});
+    if (line_.optimises()) limit_threads();
     if (line_.purpose == LinkLine::Purpose::BindingCheck) add({"--error-limit=0"});
     switch (target_.format) {
       case Format::Elf:
@@ -44,6 +45,16 @@ class Line {
   void add(const Words& words) { base::append(command_.arguments, words); }
   void use(std::string_view linker) {
     command_.program = {fmt::format("{}/bin/{}", toolchain_folder, linker)};
+  }
+
+  // A PDB holds the linker's command line, which must not depend on the number of jobs.
+  void limit_threads() {
+    const auto asks_for_pdb = [](const std::string& flag) { return base::contains(base::lower_case(flag), "pdb"); };
+    if (target_.format == Format::Pe && std::ranges::any_of(line_.flags, asks_for_pdb)) {
+      add({"--thinlto-jobs=1"});
+    } else {
+      command_.threads_option = "--thinlto-jobs=";
+    }
   }
 
   // A C compiler's link flags, as the linker itself takes them.

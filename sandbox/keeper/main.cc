@@ -102,7 +102,9 @@ class Keeper {
     signalfd_siginfo ignored{};
     if (read(child_ended_.get(), &ignored, sizeof ignored) <= 0) return false;
     int status = 0;
-    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+    rusage usage{};
+    for (pid_t pid = 0; (pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0;) {
+      response.peak_memory = std::max<uint64_t>(response.peak_memory, usage.ru_maxrss * 1024);
       if (pid != command) continue;
       response.wait_status = status;
       return true;

@@ -14,6 +14,7 @@ build_packages=(
   libgit2-dev
   libgrpc++-dev
   libprotobuf-dev
+  libpugixml-dev
   libssl-dev
   libtomlplusplus-dev
   libxxhash-dev
@@ -37,9 +38,11 @@ test_tool_packages=(
   bazel-bootstrap
   bazel-bootstrap-source
   bzip2
+  catch2
   chromium
   clang-19
   clangd-19
+  doctest-dev
   faketime
   fish
   fp-compiler
