@@ -17,6 +17,9 @@ The cache, which projects share; by default $XDG_CACHE_HOME/tenon.
 .B TENON_CACHE_LIMIT
 Its greatest size; by default 10G.
 .TP
+.B TENON_LINK_MEMORY
+What links may take together; by default 75% of the available memory.
+.TP
 .B TENON_TOOLCHAIN_DIR
 The zig toolchain, if not the bundled one.
 .TP

@@ -49,6 +49,9 @@ add_executable(tenon_e2e
   e2e/rebuild_test.cc
   e2e/reference_test.cc
   e2e/sandbox_test.cc
+  e2e/test_cases_test.cc
+  e2e/test_commands_test.cc
+  e2e/test_runs_test.cc
   e2e/testing_test.cc
   e2e/toolchain_test.cc
   e2e/trees_test.cc

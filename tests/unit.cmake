@@ -1,10 +1,12 @@
 add_executable(tenon_unit
   base/filesystem_test.cc
   base/glob_test.cc
+  engine/attempts_test.cc
   engine/dynamic_test.cc
   engine/fake_build.cc
   engine/keys_test.cc
   engine/random_graph_test.cc
+  engine/resources_test.cc
   engine/scheduling_test.cc
   sandbox/file_broker_test.cc
   sandbox/view_test.cc)

@@ -33,11 +33,15 @@ class FakeBuild::Runner : public engine::Runner {
     const sandbox::Node* source = keyed.view->view().find("src/" + name);
     if (source->type == base::FileType::File) sum += std::stoul(read_file(source->source));
 
+    {
+      const std::lock_guard lock(build_.mutex_);
+      base::append(build_.more_arguments_, keyed.more_arguments);
+    }
     build_.note(name, true);
     const bool succeeds = !build_.while_running || build_.while_running(name);
     build_.note(name, false);
 
-    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true}};
+    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true}, .peak_memory = build_.peak_memory};
     const std::string output = std::to_string(sum % std::stoul(keyed.action.arguments.at(1)));
     if (succeeds) {
       execution.result.outputs = {{store_.put_blob(output), false, output.size()}};
@@ -61,7 +65,8 @@ engine::Options FakeBuild::engine_options(const FakeProject& project, FakeOption
           .journals = "out/journals",
           .jobs = options.jobs,
           .keep_going = options.keep_going,
-          .make_runner = [this](cache::Store& store) { return std::make_unique<Runner>(*this, store); }};
+          .make_runner = [this](cache::Store& store) { return std::make_unique<Runner>(*this, store); },
+ .memory = options.memory};
 }
 
 FakeBuild::FakeBuild(const FakeProject& project, FakeOptions options)
@@ -109,6 +114,11 @@ void FakeBuild::note(const std::string& name, bool starts) {
 Words FakeBuild::started() const {
   const std::lock_guard lock(mutex_);
   return started_;
+}
+
+Words FakeBuild::more_arguments() const {
+  const std::lock_guard lock(mutex_);
+  return more_arguments_;
 }
 
 Names FakeBuild::ran() const {

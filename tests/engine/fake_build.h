@@ -34,6 +34,7 @@ class FakeProject {
 struct FakeOptions {
   unsigned jobs = 4;
   bool keep_going = false;
+  std::optional<uint64_t> memory;
 };
 
 class FakeBuild {
@@ -57,9 +58,11 @@ class FakeBuild {
   // Called by the worker while an action runs. The action fails if it returns false.
   std::function<bool(const std::string& name)> while_running;
   std::function<void(const engine::Event&)> on_event;
+  uint64_t peak_memory = 0;  // of each action
 
   // Each time that an action started, in order.
   Words started() const;
+  Words more_arguments() const;
   Names ran() const;
   size_t most_at_once() const;
   // From any thread. False if the condition did not come true within a minute.
@@ -75,6 +78,7 @@ class FakeBuild {
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   Words started_;
+  Words more_arguments_;
   Names running_;
   Names ended_;
   size_t most_at_once_ = 0;
