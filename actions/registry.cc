@@ -12,11 +12,13 @@
 namespace actions {
 namespace {
 
-base::Diagnostic failed_program(const engine::Action& action, const engine::Result& result, const engine::Folders& folders) {
+base::Diagnostic failed_program(const engine::Action& action, const engine::Result& result,
+                                const engine::Folders& folders) {
   const engine::Failure& failure = *result.failure;
   base::Diagnostic diagnostic{"TST0001", fmt::format("the {} '{}' {}", action.kind, action.label,
                                                      how_it_ended(failure.exit, action.policy))};
-  if (action.policy.repeat > 1) diagnostic.message += fmt::format(" in run {} of {}", failure.run, action.policy.repeat);
+  if (action.policy.repeat > 1)
+    diagnostic.message += fmt::format(" in run {} of {}", failure.run, action.policy.repeat);
   if (!result.failed_attempts.empty())
     diagnostic.message += fmt::format(" in the last of {} attempts", result.failed_attempts.size() + 1);
   if (failure.exit.timed_out) diagnostic.help = "raise `timeout`, if it is meant to take that long";
@@ -42,9 +44,10 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Resu
   }
   if (failure.kept != engine::KeptFiles::None) {
     const std::string& kept = action.policy.keeps_failure_in;
-    diagnostic.notes.push_back(
-        fmt::format("its files are kept in {}{}", folders.has_moved_out() ? folders.on_disk(kept) : kept,
-                    failure.kept == engine::KeptFiles::Some ? ", but for some that were too large, too many or unreadable" : ""));
+    diagnostic.notes.push_back(fmt::format(
+        "its files are kept in {}{}", folders.has_moved_out() ? folders.on_disk(kept) : kept,
+        failure.kept == engine::KeptFiles::Some ? ", but for some that were too large, too many or unreadable"
+                                                : ""));
   }
   return diagnostic;
 }

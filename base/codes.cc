@@ -194,7 +194,8 @@ constexpr Code table[] = {
      "the test had printed is shown. Text that its C library was still holding in a buffer is lost."},
     {"TST0005", 1, "a test's script cannot be started",
      "A `command` that starts with a script runs under the program that the script's `#!` line names, or\n"
-     "under /bin/sh if there is no such line. After `#!/usr/bin/env`, Tenon looks for the name on your PATH."},
+     "under /bin/sh if there is no such line. After `#!/usr/bin/env`, Tenon looks for the name on your "
+     "PATH."},
 };
 
 }  // namespace

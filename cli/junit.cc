@@ -50,16 +50,21 @@ std::string excerpt(std::string_view output) {
   return text;
 }
 
-std::string element(std::string_view name, std::string_view type, std::string_view message, const std::string& inner = {}) {
-  return fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", name, type, escaped(excerpt(message)), inner);
+std::string element(std::string_view name, std::string_view type, std::string_view message,
+                    const std::string& inner = {}) {
+  return fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", name, type,
+                     escaped(excerpt(message)), inner);
 }
 
-std::string system_out(const std::string& output) { return "<system-out>" + escaped(output) + "</system-out>"; }
+std::string system_out(const std::string& output) {
+  return "<system-out>" + escaped(output) + "</system-out>";
+}
 
 // The `testcase` elements of one suite, and their counts.
 class Body {
  public:
-  void add_unreached(const std::string& group, const std::string& name, const std::string& errors, bool is_interrupted) {
+  void add_unreached(const std::string& group, const std::string& name, const std::string& errors,
+                     bool is_interrupted) {
     ++errors_;
     add(group, name, 0,
         element("error", is_interrupted ? "interrupted" : "build",
@@ -87,24 +92,28 @@ class Body {
     if (!test.output.empty()) inner += "      " + system_out(test.output) + "\n";
     add(group, test.name.name, seconds, inner);
     seconds_ += seconds;
-    for (const actions::TestCase& each : test.cases) add_case(group + "." + test.name.name, each, test.cached);
+    for (const actions::TestCase& each : test.cases)
+      add_case(group + "." + test.name.name, each, test.cached);
   }
 
   std::string suite(const std::string& name) const {
     return fmt::format(
-        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n{}  </testsuite>\n",
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" "
+        "time=\"{:.3f}\">\n{}  </testsuite>\n",
         escaped(name), tests_, failures_, errors_, skipped_, seconds_, text_);
   }
 
   bool has_errors() const { return errors_ > 0; }
 
  private:
-  static constexpr std::string_view cached = "      <properties><property name=\"cached\" value=\"true\"/></properties>\n";
+  static constexpr std::string_view cached =
+      "      <properties><property name=\"cached\" value=\"true\"/></properties>\n";
 
   void add_case(const std::string& group, const actions::TestCase& test, bool is_cached) {
     std::string inner(is_cached ? cached : "");
     if (test.outcome == actions::TestCase::Outcome::Skipped) inner += skipped(test.message);
-    if (test.outcome == actions::TestCase::Outcome::Failed) inner += failure("failed", test.message, test.details);
+    if (test.outcome == actions::TestCase::Outcome::Failed)
+      inner += failure("failed", test.message, test.details);
     add(test.suite.empty() ? group : group + "." + test.suite, test.name, test.seconds, inner);
   }
 
@@ -120,8 +129,8 @@ class Body {
 
   void add(const std::string& group, const std::string& name, double seconds, const std::string& inner) {
     ++tests_;
-    text_ += fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n{}    </testcase>\n", escaped(name),
-                         escaped(group), seconds, inner);
+    text_ += fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n{}    </testcase>\n",
+                         escaped(name), escaped(group), seconds, inner);
   }
 
   std::string text_;

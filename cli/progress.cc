@@ -81,7 +81,9 @@ void Progress::on(const engine::Event& event, const actions::Registry& registry)
 void Progress::interrupted(const actions::Registry& registry) {
   stop();
   for (const engine::ActionId id : running_.ids())
-    on({Kind::Interrupted, id, std::make_shared<const engine::Result>(engine::Result{.failure = engine::Failure()})}, registry);
+    on({Kind::Interrupted, id,
+        std::make_shared<const engine::Result>(engine::Result{.failure = engine::Failure()})},
+       registry);
   report_.junit().interrupted();
 }
 
@@ -127,16 +129,16 @@ void Progress::tick(const std::stop_token& stop) {
 }
 
 void Progress::show_transfers() {
-    std::vector<std::string> parts;
-    for (const auto& [file, label] : transfers_) {
-      const std::vector<std::string> numbers = base::split(base::read_file(file).value_or(""), " \n");
-      if (numbers.size() != 2) continue;
-      const auto size = [&](size_t i) {
-        return base::size_text(std::strtoull(numbers[i].c_str(), nullptr, 10));
-      };
-      parts.push_back(label + " " + size(0) + (numbers[1] == "0" ? "" : " of " + size(1)));
-    }
-    if (!parts.empty()) show_count(base::join_words(parts, ", "));
+  std::vector<std::string> parts;
+  for (const auto& [file, label] : transfers_) {
+    const std::vector<std::string> numbers = base::split(base::read_file(file).value_or(""), " \n");
+    if (numbers.size() != 2) continue;
+    const auto size = [&](size_t i) {
+      return base::size_text(std::strtoull(numbers[i].c_str(), nullptr, 10));
+    };
+    parts.push_back(label + " " + size(0) + (numbers[1] == "0" ? "" : " of " + size(1)));
+  }
+  if (!parts.empty()) show_count(base::join_words(parts, ", "));
 }
 
 void Progress::show_count(const std::string& label) {
@@ -182,13 +184,13 @@ std::string Progress::report_test(const engine::Event& event, const actions::Reg
 void Progress::failed(const engine::Event& event, const actions::Registry& registry) {
   const engine::Action& action = registry.engine().graph().action(event.id);
   const engine::Result& result = *event.result;
-  const std::string log = log_of(action) == actions::Log::TestOutput ? report_test(event, registry) : result.log;
+  const std::string log =
+      log_of(action) == actions::Log::TestOutput ? report_test(event, registry) : result.log;
   auto [diagnostics, shown] = registry.explain(event.id, result);
   base::Diagnostic& diagnostic = diagnostics.front();
   const actions::Product product = actions::product_of(action.kind);
-  std::string output = registry.as_shown(console_.is_verbose() && product == actions::Product::Binary
-                                             ? log
-                                             : log.substr(0, shown));
+  std::string output = registry.as_shown(
+      console_.is_verbose() && product == actions::Product::Binary ? log : log.substr(0, shown));
   // In text the tool's own words show the place.
   if (console_.is_json() &&
       (product == actions::Product::Object || product == actions::Product::CompilerState ||

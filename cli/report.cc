@@ -81,12 +81,15 @@ void Report::test(const Tested& test, bool shows_output) {
   if (console_.is_json()) {
     Console::emit(event_of(test));
   } else {
-    if (is_good(test.verdict) && !test.streamed && (shows_output || console_.is_verbose())) console_.text(test.output);
-    constexpr std::pair<const char*, Style> looks[] = {{"Passed", Style::Good},     {"Flaky", Style::Warning},
-                                                       {"Skipped", Style::Warning}, {"Failed", Style::Bad},
-                                                       {"Failed", Style::Bad},      {"Cancelled", Style::Bad}};
+    if (is_good(test.verdict) && !test.streamed && (shows_output || console_.is_verbose()))
+      console_.text(test.output);
+    constexpr std::pair<const char*, Style> looks[] = {
+        {"Passed", Style::Good}, {"Flaky", Style::Warning}, {"Skipped", Style::Warning},
+        {"Failed", Style::Bad},  {"Failed", Style::Bad},    {"Cancelled", Style::Bad}};
     const auto [verb, style] = looks[static_cast<size_t>(test.verdict)];
-    const std::string remark = test.cached ? "cached" : test.verdict == Verdict::Skipped ? test.last_words() : "";
+    const std::string remark = test.cached                        ? "cached"
+                               : test.verdict == Verdict::Skipped ? test.last_words()
+                                                                  : "";
     console_.status(verb, remark.empty() ? test.label : fmt::format("{} ({})", test.label, remark), style);
   }
   explain(test);
@@ -102,8 +105,10 @@ void Report::explain(const Tested& test) {
   if (test.verdict != Verdict::Flaky) return;
   base::Diagnostic warning{
       .code = "TST0003",
-      .message = fmt::format("the test '{}' is flaky: it passed in attempt {}", test.label, test.failed_attempts.size() + 1),
-      .help = fmt::format("`tenon test {} --repeat 100` runs it until it fails, and keeps its files", test.label),
+      .message = fmt::format("the test '{}' is flaky: it passed in attempt {}", test.label,
+                             test.failed_attempts.size() + 1),
+      .help =
+          fmt::format("`tenon test {} --repeat 100` runs it until it fails, and keeps its files", test.label),
       .severity = base::Severity::Warning};
   std::string output;
   for (const Tested::Attempt& attempt : test.failed_attempts) {
@@ -117,8 +122,8 @@ void Report::explain(const Tested& test) {
 std::string Report::tests_summary() {
   size_t all = 0;
   for (const auto& [verdict, count] : tests_) all += count;
-  std::string text =
-      fmt::format("{} of {} passed", tests_[Verdict::Passed] + tests_[Verdict::Flaky], base::counted(all, "test"));
+  std::string text = fmt::format("{} of {} passed", tests_[Verdict::Passed] + tests_[Verdict::Flaky],
+                                 base::counted(all, "test"));
   for (const Verdict verdict : {Verdict::Flaky, Verdict::Skipped}) {
     if (tests_[verdict] > 0) text += fmt::format(", {} {}", tests_[verdict], name_of(verdict));
   }

@@ -20,7 +20,8 @@ constexpr size_t longest_line = size_t{64} << 10;
 }  // namespace
 
 void Running::started(engine::ActionId id, const engine::Action& action) {
-  steps_[id] = {.kind = action.kind, .label = action.label, .began = Clock::now(), .next_mention = first_mention};
+  steps_[id] = {
+      .kind = action.kind, .label = action.label, .began = Clock::now(), .next_mention = first_mention};
 }
 
 void Running::printed(engine::ActionId id, std::string_view text) {
@@ -68,10 +69,13 @@ void Running::show(Step& step, size_t size) {
 void Running::mention(Step& step, seconds age) {
   step.next_mention = age + std::min(age, longest_silence);
   if (console_.is_json()) {
-    Console::emit(
-        Console::event("running").text("kind", step.kind).text("label", step.label).number("seconds", age.count()));
+    Console::emit(Console::event("running")
+                      .text("kind", step.kind)
+                      .text("label", step.label)
+                      .number("seconds", age.count()));
   }
-  console_.status("Waiting", fmt::format("for {} {}, still running after {} s", step.kind, step.label, age.count()),
+  console_.status("Waiting",
+                  fmt::format("for {} {}, still running after {} s", step.kind, step.label, age.count()),
                   Style::Quiet);
 }
 

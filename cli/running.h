@@ -1,5 +1,6 @@
-// The steps that run now. It shows what they stream, by whole lines under their labels, and without a terminal it
-// says now and then that they are still there, so that a CI server does not take silence for a hang.
+// The steps that run now. It shows what they stream, by whole lines under their labels, and without a
+// terminal it says now and then that they are still there, so that a CI server does not take silence for a
+// hang.
 #pragma once
 
 #include <chrono>

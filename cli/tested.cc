@@ -23,7 +23,8 @@ actions::Cases cases_of(const engine::Event& event, const engine::Engine& engine
   if (result.failure) return actions::read_cases(result.failure->report);
   const std::optional<uint32_t> report = report_of(engine.graph().action(event.id));
   if (!report || result.outputs[*report].size == 0) return {};
-  actions::Cases cases = actions::read_cases(base::MappedFile(engine.path_of(engine::Produced{event.id, *report})).bytes());
+  actions::Cases cases =
+      actions::read_cases(base::MappedFile(engine.path_of(engine::Produced{event.id, *report})).bytes());
   // The exit status has the last word. The report may be that of a child which was meant to fail.
   if (std::ranges::count(cases.all, actions::TestCase::Outcome::Failed, &actions::TestCase::outcome) > 0)
     cases.all.clear();
@@ -51,7 +52,8 @@ Tested tested(const engine::Event& event, const actions::Registry& registry, boo
   Tested test{.name = registry.info(event.id).test.value_or(actions::TestName{.name = action.label}),
               .label = action.label,
               .verdict = verdict_of(event),
-              .cached = event.kind == Kind::UpToDate || event.kind == Kind::Cached || event.kind == Kind::RemoteCached};
+              .cached = event.kind == Kind::UpToDate || event.kind == Kind::Cached ||
+                        event.kind == Kind::RemoteCached};
   test.streamed = action.policy.streams_log && !test.cached;
   actions::Cases cases;
   if (needs_cases || result.failure || action.policy.streams_log) cases = cases_of(event, registry.engine());

@@ -92,11 +92,13 @@ struct Output {
   bool executable = false;
   std::string publish;  // where the user gets it, from the project's root: a copy, or a link to a folder
   bool copies_files = false;  // a folder whose files are published one by one, in place of the link
-  // A file in which the command tells of its run. It counts as empty if it is not written, and a failure has it too.
+  // A file in which the command tells of its run. It counts as empty if it is not written, and a failure has
+  // it too.
   bool is_report = false;
 };
 
-// How to ask for the report, if the program holds the mark. Only a program that was built shows what it understands.
+// How to ask for the report, if the program holds the mark. Only a program that was built shows what it
+// understands.
 struct ReportRequest {
   std::string mark;
   std::vector<std::string> environment;
@@ -150,7 +152,7 @@ struct Policy {
   bool streams_log = false;      // in events, as it comes
   std::string keeps_failure_in;  // a folder among the outputs, for the files that a failed run leaves
   std::vector<ReportRequest> report_requests;  // the first that fits is made
-  std::vector<std::string> program_files;  // the inputs that are searched for their marks
+  std::vector<std::string> program_files;      // the inputs that are searched for their marks
 
   std::chrono::milliseconds timeout{0};
   uint64_t priority = 0;  // microseconds that are added to its own, since the longest paths start first

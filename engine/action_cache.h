@@ -20,8 +20,8 @@ std::optional<Result> load_result(cache::Store& store, const Action& action, con
 // Its outputs and its path set are in the store already, so what is found is never partial.
 void store_result(cache::Store& store, const base::Digest& first, const Result& result);
 
-// Whether a run with this first key has lately not ended as the caches say. A remote cache or another checkout's
-// state file cannot be made to forget, so the store says that they are wrong.
+// Whether a run with this first key has lately not ended as the caches say. A remote cache or another
+// checkout's state file cannot be made to forget, so the store says that they are wrong.
 bool is_refuted(cache::Store& store, const base::Digest& first);
 void set_refuted(cache::Store& store, const base::Digest& first, bool refuted);
 

@@ -12,7 +12,8 @@ const ReportRequest* fitting_request(const KeyedAction& keyed) {
       if (std::ranges::count(keyed.action.policy.program_files, input.input->path) == 0) continue;
       const base::MappedFile file(input.source);
       const std::string_view bytes = file.bytes();
-      if (!bytes.empty() && memmem(bytes.data(), bytes.size(), request.mark.data(), request.mark.size()) != nullptr)
+      if (!bytes.empty() &&
+          memmem(bytes.data(), bytes.size(), request.mark.data(), request.mark.size()) != nullptr)
         return &request;
     }
   }
@@ -22,7 +23,8 @@ const ReportRequest* fitting_request(const KeyedAction& keyed) {
 // A hundred attempts must not hold gigabytes.
 std::string end_of(std::string log) {
   constexpr size_t most_bytes = size_t{1} << 20;
-  return log.size() <= most_bytes ? std::move(log) : "[output left out]\n" + log.substr(log.size() - most_bytes);
+  return log.size() <= most_bytes ? std::move(log)
+                                  : "[output left out]\n" + log.substr(log.size() - most_bytes);
 }
 
 }  // namespace
@@ -46,7 +48,8 @@ bool Attempts::need_another(Execution& execution) {
   }
   if (result.failure) {
     if (result.failure->fault || failed_.size() >= policy_.retries) return false;
-    failed_.push_back({result.failure->exit, end_of(std::move(result.log)), std::move(result.failure->report)});
+    failed_.push_back(
+        {result.failure->exit, end_of(std::move(result.log)), std::move(result.failure->report)});
     return true;
   }
   if (result.skipped || run_ >= policy_.repeat) return false;

@@ -32,7 +32,8 @@ struct Options {
   std::function<bool(std::string_view name)> is_public_variable;
   // What runs actions on this machine, if not the sandbox.
   std::function<std::unique_ptr<Runner>(cache::Store&)> make_runner;
-  std::optional<uint64_t> memory;  // bytes for the actions that are weighed by it, if not most of what is free
+  std::optional<uint64_t>
+      memory;  // bytes for the actions that are weighed by it, if not most of what is free
 };
 
 // Thrown by a build that `Engine::interrupt` cut short.

@@ -182,8 +182,8 @@ bool Executor::may_send(ActionId id) {
   RemoteSession* remote = remote_executor();
   if (remote == nullptr || action.policy.confinement == Confinement::Network) return false;
   std::string refusal = action.policy.confinement == Confinement::None
-                              ? "it is not sandboxed"
-                              : remote->runner.refusal(action, *views_.of(action));
+                            ? "it is not sandboxed"
+                            : remote->runner.refusal(action, *views_.of(action));
   if (refusal.empty()) return true;
   say_stays_here(id, std::move(refusal));
   return false;

@@ -103,7 +103,7 @@ class Journal {
     std::string_view invocation;  // empty if it was never looked at
     std::string_view before;      // the invocation that this one replaced in this build
     bool failed_before = false;
-    std::string_view links;  // empty unless it ended in this build
+    std::string_view links;    // empty unless it ended in this build
     uint64_t peak_memory = 0;  // bytes, when it last ran here
   };
 

@@ -50,8 +50,10 @@ uint64_t left_in(const Hierarchy& hierarchy, std::string_view group, const std::
   uint64_t least = no_limit;
   std::string folder = base::join(root, hierarchy.folder);
   while (true) {
-    if (const std::optional<uint64_t> limit = number_after("", text_of(base::join(folder, hierarchy.limit)))) {
-      const uint64_t used = number_after(hierarchy.used, text_of(base::join(folder, "memory.stat"))).value_or(0);
+    if (const std::optional<uint64_t> limit =
+            number_after("", text_of(base::join(folder, hierarchy.limit)))) {
+      const uint64_t used =
+          number_after(hierarchy.used, text_of(base::join(folder, "memory.stat"))).value_or(0);
       least = std::min(least, *limit - std::min(used, *limit));
     }
     const std::string_view name = base::pop_name(group);
@@ -63,7 +65,8 @@ uint64_t left_in(const Hierarchy& hierarchy, std::string_view group, const std::
 }  // namespace
 
 uint64_t available_memory(const std::string& root) {
-  const std::optional<uint64_t> kibibytes = number_after("MemAvailable:", text_of(base::join(root, "proc/meminfo")));
+  const std::optional<uint64_t> kibibytes =
+      number_after("MemAvailable:", text_of(base::join(root, "proc/meminfo")));
   uint64_t least = kibibytes ? *kibibytes * 1024 : no_limit;
   // Each line is NUMBER:CONTROLLERS:GROUP.
   for (const std::string& line : base::split(text_of(base::join(root, "proc/self/cgroup")), "\n")) {

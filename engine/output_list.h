@@ -20,7 +20,7 @@ namespace engine {
 class OutputList {
  public:
   struct Item {
-    std::string maker;  // the caller's word for what makes it; empty if it gave none
+    std::string maker;     // the caller's word for what makes it; empty if it gave none
     bool is_link = false;  // or a folder that is removed whole
     bool operator==(const Item&) const = default;
   };

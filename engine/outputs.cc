@@ -45,8 +45,8 @@ OutputFile collect_folder(const Action& action, const Output& output, const std:
 
 }  // namespace
 
-std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot,
-                                        cache::Store& store, std::string_view report) {
+std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store,
+                                        std::string_view report) {
   const std::string folder = slot.on_disk(sandbox::output_folder);
   for (const Output& output : action.outputs) {
     if (output.is_report) continue;

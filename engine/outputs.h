@@ -17,9 +17,11 @@ struct BadOutput : base::Error {
 };
 
 // Moves them into the store, following no link. Throws BadOutput.
-std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store, std::string_view report);
+std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slot& slot, cache::Store& store,
+                                        std::string_view report);
 
-// Nullopt unless the action has written its report, as a regular file. One that is too large to be of use is empty.
+// Nullopt unless the action has written its report, as a regular file. One that is too large to be of use is
+// empty.
 std::optional<std::string> read_report(const Action& action, const sandbox::Slot& slot);
 
 // Whether one of the stored files holds one of these texts.

@@ -20,7 +20,8 @@ class Publisher {
  public:
   Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
 
-  // Those that the action publishes, in place of the remains of a failure. False when the store no longer has one of them, or one that is a folder.
+  // Those that the action publishes, in place of the remains of a failure. False when the store no longer has
+  // one of them, or one that is a folder.
   bool outputs(const Action& action, const Result& result);
 
   // Both are false when the store no longer has it.

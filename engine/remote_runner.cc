@@ -156,8 +156,8 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
   base::append(arguments, keyed.more_arguments);
   std::vector<std::string> environment = action.environment;
   base::append(environment, keyed.more_environment);
-  remote::ObserverRequest request{{std::move(arguments), std::move(environment), action.folder, action.policy.timeout,
-                                   false, action.input, action.output},
+  remote::ObserverRequest request{{std::move(arguments), std::move(environment), action.folder,
+                                   action.policy.timeout, false, action.input, action.output},
                                   input_root.links,
                                   {},
                                   input_root.folders};

@@ -49,9 +49,10 @@ std::optional<Finished> ResultCache::find_here(const KeyedAction& keyed, bool wa
   }
   if (action.known_output && store_.has_blob(*action.known_output)) store_known_output(keyed);
 
-  const bool is_up_to_date =
-      last.still_holds() && last.first_key == keyed.first && last.origin == keyed.view->origin() &&
-      journal_.has_invocation(action, last.result->key) && has_report(action, *last.result) && publisher_.outputs(action, *last.result);
+  const bool is_up_to_date = last.still_holds() && last.first_key == keyed.first &&
+                             last.origin == keyed.view->origin() &&
+                             journal_.has_invocation(action, last.result->key) &&
+                             has_report(action, *last.result) && publisher_.outputs(action, *last.result);
   std::optional<Finished> found =
       is_up_to_date ? Finished{Event::Kind::UpToDate, last.result} : find_in_store(keyed, last);
   if (found && uploads_ && is_shared(action)) remote_->offer(action, keyed.first, found->result, false);
@@ -121,9 +122,9 @@ std::optional<Finished> ResultCache::keep(const KeyedAction& keyed, KeyedExecuti
   }
   const auto result = std::make_shared<const Result>(std::move(execution.result));
   if (!publisher_.outputs(action, *result)) return std::nullopt;
-  journal_.note(
-      keyed, result->key, execution.key_inputs.file_infos,
-      {how, execution.paths.observed, execution.paths.depends_on_location, is_kept, execution.took, execution.peak_memory});
+  journal_.note(keyed, result->key, execution.key_inputs.file_infos,
+                {how, execution.paths.observed, execution.paths.depends_on_location, is_kept, execution.took,
+                 execution.peak_memory});
   if (is_kept) {
     record(keyed, result, std::move(execution.key_inputs));
     if (uploads_ && is_shared(action)) remote_->offer(action, keyed.first, result, true);

@@ -26,7 +26,9 @@ struct KeyedExecution : Execution {
 
   // Whether the key covers all that the command read.
   bool has_true_key() const { return observation.complete && !observation.contradicts_view; }
-  bool can_be_kept(const Action& action) const { return action.policy.cacheable && is_typical && has_true_key(); }
+  bool can_be_kept(const Action& action) const {
+    return action.policy.cacheable && is_typical && has_true_key();
+  }
 };
 
 // Safe for several threads. What returns nullopt found nothing, or lost an output on the way.

@@ -25,8 +25,14 @@ namespace engine {
 // All but `interrupt` is for the driving thread.
 class Scheduler {
  public:
-  Scheduler(Graph& graph, Executor& executor, EventQueue& events, unsigned jobs, bool keep_going, std::optional<uint64_t> memory)
-      : graph_(graph), executor_(executor), events_(events), jobs_(jobs), keep_going_(keep_going), memory_limit_(memory) {}
+  Scheduler(Graph& graph, Executor& executor, EventQueue& events, unsigned jobs, bool keep_going,
+            std::optional<uint64_t> memory)
+      : graph_(graph),
+        executor_(executor),
+        events_(events),
+        jobs_(jobs),
+        keep_going_(keep_going),
+        memory_limit_(memory) {}
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();

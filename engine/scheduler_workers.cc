@@ -59,12 +59,13 @@ void Scheduler::admit(const Pool& pool) {
 
 // Without the lock. The rest of the memory is for the actions that are not weighed.
 const Pool& Scheduler::memory_pool() {
-  std::call_once(memory_measured_, [this] { memory_.capacity = memory_limit_ ? *memory_limit_ : available_memory() / 4 * 3; });
+  std::call_once(memory_measured_,
+                 [this] { memory_.capacity = memory_limit_ ? *memory_limit_ : available_memory() / 4 * 3; });
   return memory_;
 }
 
-// For an action that has just taken a job. It cannot give jobs back, so it leaves a share for each of its like that
-// may run beside it.
+// For an action that has just taken a job. It cannot give jobs back, so it leaves a share for each of its
+// like that may run beside it.
 unsigned Scheduler::threads_for(ActionId id) {
   if (graph_.action(id).policy.threads_option.empty()) return 1;
   const auto is_rival = [&](ActionId other) {

@@ -78,12 +78,18 @@ Request decode_request(std::string_view bytes) {
 }
 
 std::string encode(const Response& response) {
-  return base::Writer().number(response.wait_status).number(response.exec_error).text(response.error).number(response.peak_memory).bytes();
+  return base::Writer()
+      .number(response.wait_status)
+      .number(response.exec_error)
+      .text(response.error)
+      .number(response.peak_memory)
+      .bytes();
 }
 
 Response decode_response(std::string_view bytes) {
   base::Reader reader(bytes);
-  return {static_cast<int>(reader.number()), static_cast<int>(reader.number()), std::string(reader.text()), reader.number()};
+  return {static_cast<int>(reader.number()), static_cast<int>(reader.number()), std::string(reader.text()),
+          reader.number()};
 }
 
 bool send_message(int socket, std::string_view bytes, int first_fd, int second_fd) {

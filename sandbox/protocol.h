@@ -88,7 +88,7 @@ struct Request {
 struct Response {
   int wait_status = 0;
   int exec_error = 0;
-  std::string error;  // the sandbox itself failed
+  std::string error;         // the sandbox itself failed
   uint64_t peak_memory = 0;  // see Outcome
 };
 

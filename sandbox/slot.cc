@@ -95,8 +95,9 @@ void apply(const Response& response, const Command& command, Outcome& outcome) {
   if (WIFEXITED(response.wait_status)) outcome.exit.code = WEXITSTATUS(response.wait_status);
   outcome.peak_memory = response.peak_memory;
   if (response.exec_error == 0) return;
-  const std::string line = "cannot run '" + base::replace_all(command.arguments.front(), work_folder_mark + "/", "") +
-                 "': " + std::generic_category().message(response.exec_error) + "\n";
+  const std::string line = "cannot run '" +
+                           base::replace_all(command.arguments.front(), work_folder_mark + "/", "") +
+                           "': " + std::generic_category().message(response.exec_error) + "\n";
   if (command.on_log) command.on_log(line);
   outcome.log += line;
 }

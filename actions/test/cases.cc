@@ -19,9 +19,10 @@ constexpr std::string_view catch2_run_name = "tenon-cases";
 // Whether it is an option of Catch2 2 or doctest that chooses what the program prints, or where.
 bool is_about_output(std::string_view argument) {
   constexpr std::string_view options[] = {
-      "",     "?",       "c",    "count", "d", "duration", "durations", "h",        "help",      "l", "lr",
-      "ltc",  "lts",     "m",    "n",     "name", "no-run", "nr",       "o",        "out",       "q", "quiet",
-      "r",    "reporter", "reporters", "s", "success", "t", "v",        "version",  "minimal"};
+      "",          "?",  "c",       "count", "d",   "duration", "durations", "h",
+      "help",      "l",  "lr",      "ltc",   "lts", "m",        "n",         "name",
+      "no-run",    "nr", "o",       "out",   "q",   "quiet",    "r",         "reporter",
+      "reporters", "s",  "success", "t",     "v",   "version",  "minimal"};
   if (!argument.starts_with('-')) return false;
   argument.remove_prefix(std::min(argument.find_first_not_of('-'), argument.size()));
   if (argument.starts_with("dt-")) argument.remove_prefix(3);
@@ -93,9 +94,10 @@ Cases read_junit(const pugi::xml_document& document) {
 // A failed assertion, a message or an exception.
 std::string doctest_remark(xml_node node) {
   const std::string_view name = node.name();
-  if (name == "Exception") return (node.attribute("crash").as_bool() ? "crashed: " : "threw: ") + lines_of(node);
-  std::string text = fmt::format("{}:{}: {}", node.attribute("filename").value(), node.attribute("line").value(),
-                                 node.attribute("type").value());
+  if (name == "Exception")
+    return (node.attribute("crash").as_bool() ? "crashed: " : "threw: ") + lines_of(node);
+  std::string text = fmt::format("{}:{}: {}", node.attribute("filename").value(),
+                                 node.attribute("line").value(), node.attribute("type").value());
   text += name == "Message" ? ": " + lines_of(node.child("Text"))
                             : "( " + first_line(lines_of(node.child("Original"))) + " ) failed\n";
   constexpr std::pair<const char*, const char*> parts[] = {{"Expanded", "values"},
@@ -124,13 +126,15 @@ TestCase read_doctest_case(xml_node node) {
     const std::string_view type = found.node().attribute("type").value();
     if (test.message.empty() && !type.starts_with("WARN")) test.message = first_line(remark);
     test.details += remark;
-    if (const pugi::xml_attribute subcase = found.node().parent().attribute("name"); found.node().parent() != node)
+    if (const pugi::xml_attribute subcase = found.node().parent().attribute("name");
+        found.node().parent() != node)
       test.details += fmt::format("  subcase: {}\n", subcase.value());
   }
   if (end.empty()) test.details += "it did not come to its end\n";
   // Releases before 2.4.7 only count the assertions.
   const bool has_no_fault = end.attribute("failures").as_int() == 0 && node.child("Exception").empty();
-  if (end.empty() || !end.attribute("test_case_success").as_bool(has_no_fault)) test.outcome = Outcome::Failed;
+  if (end.empty() || !end.attribute("test_case_success").as_bool(has_no_fault))
+    test.outcome = Outcome::Failed;
   if (test.message.empty()) test.message = first_line(test.details);
   return test;
 }
@@ -150,12 +154,13 @@ Cases read_doctest(xml_node root) {
 }  // namespace
 
 // Those that cost only variables come first, for a program that holds several marks.
-std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments, bool names_own_file) {
+std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments,
+                                                 bool names_own_file) {
   const std::string file(cases_file);
   std::vector<engine::ReportRequest> requests;
   if (!names_own_file) {
-    // Both follow Bazel's convention, but Catch2 only if it is told that this is Bazel. A program that has them as
-    // shared libraries of this machine holds only their names.
+    // Both follow Bazel's convention, but Catch2 only if it is told that this is Bazel. A program that has
+    // them as shared libraries of this machine holds only their names.
     const std::string variable = "XML_OUTPUT_FILE=" + file;
     for (const char* mark : {" is a Catch2 v", "libCatch2.so"})
       requests.push_back({.mark = mark, .environment = {variable, "BAZEL_TEST=1"}, .diverts_log = true});
@@ -163,9 +168,10 @@ std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>&
       requests.push_back({.mark = mark, .environment = {variable}});
   }
   if (std::ranges::any_of(arguments, is_about_output)) return requests;
-  requests.push_back({.mark = " is a Catch v",
-                      .arguments = {"--reporter", "junit", "--out", file, "--name", std::string(catch2_run_name)},
-                      .diverts_log = true});
+  requests.push_back(
+      {.mark = " is a Catch v",
+       .arguments = {"--reporter", "junit", "--out", file, "--name", std::string(catch2_run_name)},
+       .diverts_log = true});
   requests.push_back({.mark = "doctest version is",
                       .arguments = {"--dt-reporters=xml", "--dt-out=" + file, "--dt-duration=true"},
                       .diverts_log = true});

@@ -1,5 +1,5 @@
-// The cases inside a test program: how GoogleTest, Catch2 and doctest are asked to name them, and what they answer.
-// A program that is none of these gets no argument and no variable.
+// The cases inside a test program: how GoogleTest, Catch2 and doctest are asked to name them, and what they
+// answer. A program that is none of these gets no argument and no variable.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,8 @@ namespace actions {
 inline constexpr std::string_view cases_file = ".tenon-cases.xml";
 
 // Without those that the program's own arguments and variables would be at odds with.
-std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments, bool names_own_file);
+std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments,
+                                                 bool names_own_file);
 
 struct TestCase {
   enum class Outcome : uint8_t { Passed, Failed, Skipped };

@@ -15,7 +15,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 std::string text_of(const engine::Input::Content& file, engine::Engine& engine) {
-  if (const auto* local = std::get_if<engine::LocalFile>(&file)) return engine.reads().text(local->path).value_or("");
+  if (const auto* local = std::get_if<engine::LocalFile>(&file))
+    return engine.reads().text(local->path).value_or("");
   if (const auto* literal = std::get_if<engine::Literal>(&file)) return literal->text;
   return engine.read(std::get<engine::Produced>(file));
 }
@@ -29,11 +30,13 @@ Words interpreter_in(std::string_view text, const std::string& script, engine::R
   if (words.empty()) return {"/bin/sh"};
   if (base::basename(words.front()) == "env") {
     const auto name = words.begin() + (words.size() > 1 && words[1] == "-S" ? 2 : 1);
-    if (name != words.end() && !name->starts_with('-') && !base::contains(*name, "=")) words.erase(words.begin(), name);
+    if (name != words.end() && !name->starts_with('-') && !base::contains(*name, "="))
+      words.erase(words.begin(), name);
   }
   const std::optional<std::string> program = find_program(words.front(), reads);
   if (!program) {
-    throw base::Error("TST0005", fmt::format("'{}' needs '{}', which this machine does not have", script, words.front()),
+    throw base::Error("TST0005",
+                      fmt::format("'{}' needs '{}', which this machine does not have", script, words.front()),
                       "install it, or change the script's `#!` line");
   }
   words.front() = *program;
@@ -42,7 +45,8 @@ Words interpreter_in(std::string_view text, const std::string& script, engine::R
 
 Words pyenv_versions(const std::string& pyenv, engine::Engine& engine) {
   engine::Reads& reads = engine.reads();
-  if (const std::optional<std::string> chosen = reads.variable("PYENV_VERSION")) return base::split(*chosen, ":");
+  if (const std::optional<std::string> chosen = reads.variable("PYENV_VERSION"))
+    return base::split(*chosen, ":");
   std::optional<std::string> text;
   for (std::string folder = engine.root(); !text; folder = std::string(base::parent(folder))) {
     text = reads.text(base::join(folder, ".python-version"));
@@ -56,7 +60,8 @@ std::string installed_version(const std::string& wanted, const std::string& vers
   std::string latest;
   for (const base::FolderEntry& entry : reads.list(versions)) {
     if (entry.name == wanted) return wanted;
-    const bool is_release = entry.name.starts_with(wanted + ".") && entry.name.back() >= '0' && entry.name.back() <= '9';
+    const bool is_release =
+        entry.name.starts_with(wanted + ".") && entry.name.back() >= '0' && entry.name.back() <= '9';
     if (is_release && strverscmp(entry.name.c_str(), latest.c_str()) > 0) latest = entry.name;
   }
   return latest.empty() ? wanted : latest;
@@ -83,7 +88,8 @@ std::string without_shim(const std::string& program, engine::Engine& engine) {
   return program;
 }
 
-// Python looks for a virtual environment beside the path that it was started by, and does not follow its links.
+// Python looks for a virtual environment beside the path that it was started by, and does not follow its
+// links.
 Words virtual_environment_of(const std::string& program, engine::Reads& reads) {
   const std::string_view prefix = base::parent(base::parent(program));
   const std::string settings = base::join(prefix, "pyvenv.cfg");

@@ -13,9 +13,10 @@ struct Interpreted {
   std::vector<std::string> folders;  // beyond those that HostFiles::add_program shows
 };
 
-// The command starts with an absolute path, or with the path of one of `data`. A script gets the interpreter of its
-// `#!` line, or else /bin/sh. A shim of pyenv gives way to the program that it would choose in the project's folder.
-// Throws TST0005, and what Engine::read throws.
+// The command starts with an absolute path, or with the path of one of `data`. A script gets the interpreter
+// of its
+// `#!` line, or else /bin/sh. A shim of pyenv gives way to the program that it would choose in the project's
+// folder. Throws TST0005, and what Engine::read throws.
 Interpreted interpret(std::vector<std::string> command, const std::vector<engine::Input>& data,
                       engine::Engine& engine);
 

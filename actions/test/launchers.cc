@@ -36,8 +36,8 @@ engine::Input launcher(const std::string& path, const engine::Input& program, co
 }
 
 std::vector<engine::Input> working_folder_entries(const engine::Input& program,
-                                                  const std::vector<engine::Input>& neighbours, const Runner& runner,
-                                                  bool for_target) {
+                                                  const std::vector<engine::Input>& neighbours,
+                                                  const Runner& runner, bool for_target) {
   std::vector<engine::Input> libraries;
   for (const engine::Input& file : neighbours) {
     if (base::parent(file.path) == base::parent(program.path))

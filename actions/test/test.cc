@@ -27,11 +27,12 @@ constexpr int skip_status = 77;
 std::string in_work_folder(std::string_view path) { return base::join(sandbox::work_folder_mark, path); }
 
 engine::Policy policy_of(const TestRun& run) {
-  engine::Policy policy{.confinement = run.confined ? engine::Confinement::Sandbox : engine::Confinement::None,
-                        .cacheable = !run.is_bench,
-                        .stops_build = false,
-                        .is_program = true,
-                        .timeout = run.timeout};
+  engine::Policy policy{
+      .confinement = run.confined ? engine::Confinement::Sandbox : engine::Confinement::None,
+      .cacheable = !run.is_bench,
+      .stops_build = false,
+      .is_program = true,
+      .timeout = run.timeout};
   const std::string& place = run.place.empty() && run.command.empty() ? run.programs.front().path : run.place;
   // No program can have this name.
   if (!place.empty()) policy.keeps_failure_in = place + "@failed";
@@ -96,7 +97,9 @@ void add_input_folders(const std::vector<engine::Input>& inputs, engine::ViewSpe
     if (!base::below(output_folder, file.path)) folders.insert(base::parent(file.path));
   }
   for (const std::string_view folder : folders) {
-    const auto holds_it = [&](std::string_view other) { return other != folder && base::below(other, folder); };
+    const auto holds_it = [&](std::string_view other) {
+      return other != folder && base::below(other, folder);
+    };
     if (std::ranges::none_of(folders, holds_it)) view.push_back({std::string(folder), engine::InputFolder{}});
   }
 }
@@ -115,8 +118,9 @@ void add_command_variables(const std::string& interpreter, TestRun& run) {
   }
   run.environment["PATH"] = base::join_words(folders, ":");
   // What Python holds back is lost when the test is killed.
-  add_variables({"HOME=" + in_work_folder(sandbox::temp_folder), "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1"},
-                run.environment);
+  add_variables(
+      {"HOME=" + in_work_folder(sandbox::temp_folder), "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1"},
+      run.environment);
 }
 
 }  // namespace

@@ -32,8 +32,8 @@ struct TestRun {
   unsigned repeat = 1;
   bool reruns = false;
   bool captures = true;
-  // Where the program lies, or would if the test had one. A failed run's files are kept beside that place. Without
-  // a `command` it may be left empty.
+  // Where the program lies, or would if the test had one. A failed run's files are kept beside that place.
+  // Without a `command` it may be left empty.
   std::string place;
 };
 
@@ -41,8 +41,8 @@ struct TestRun {
 // program, under the runner if there is one.
 std::string program_word(const engine::Input& program, const Runner& runner);
 
-// Under coverage, its first output is the folder of counts. It may read a script among the data, so it is for a
-// dynamic node. Throws PKG0002 and TST0005.
+// Under coverage, its first output is the folder of counts. It may read a script among the data, so it is for
+// a dynamic node. Throws PKG0002 and TST0005.
 engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run);
 
 // What makes a sanitizer name files and lines. `root` is where the commands' relative paths start.

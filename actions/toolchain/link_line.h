@@ -67,7 +67,8 @@ struct LinkLine {
   }
   // At link time, by the profile or by a flag.
   bool optimises() const {
-    return lto || std::ranges::any_of(flags, [](const std::string& flag) { return flag.starts_with("-flto"); });
+    return lto ||
+           std::ranges::any_of(flags, [](const std::string& flag) { return flag.starts_with("-flto"); });
   }
   std::string map() const { return output + ".map"; }
   // For Windows. The first map has the symbols and their archives, and this one the sections of each object.
@@ -79,7 +80,7 @@ struct LinkCommand {
   Words arguments;          // these may go into a response file
   engine::ViewSpec mounts;  // beyond the toolchain's own
   std::vector<engine::Input> inputs;
-  std::string second_map;  // a name in the output folder, if one map does not say all
+  std::string second_map;      // a name in the output folder, if one map does not say all
   std::string threads_option;  // see engine::Policy; it overrides what `arguments` say
 };
 

@@ -49,7 +49,9 @@ class Line {
 
   // A PDB holds the linker's command line, which must not depend on the number of jobs.
   void limit_threads() {
-    const auto asks_for_pdb = [](const std::string& flag) { return base::contains(base::lower_case(flag), "pdb"); };
+    const auto asks_for_pdb = [](const std::string& flag) {
+      return base::contains(base::lower_case(flag), "pdb");
+    };
     if (target_.format == Format::Pe && std::ranges::any_of(line_.flags, asks_for_pdb)) {
       add({"--thinlto-jobs=1"});
     } else {

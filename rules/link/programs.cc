@@ -183,7 +183,10 @@ class Linker {
                               .captures = options.captures});
     action.name = "run " + linked.binary.path;
     action.label = program.target.program->name.value;
-    return context_.registry.add(std::move(action), {.maker = program.target.maker(), .test = actions::TestName{program.package().name(), program.target.program->name.value}});
+    return context_.registry.add(
+        std::move(action),
+        {.maker = program.target.maker(),
+         .test = actions::TestName{program.package().name(), program.target.program->name.value}});
   }
 
   std::vector<Linked>& programs_;

@@ -1,4 +1,5 @@
-// The cases of GoogleTest, Catch2 and doctest in JUnit's report, with the real frameworks where Debian has them.
+// The cases of GoogleTest, Catch2 and doctest in JUnit's report, with the real frameworks where Debian has
+// them.
 
 #include <gtest/gtest.h>
 
@@ -45,9 +46,11 @@ Framework framework_named(const std::string& name) {
 TEST_CASE("Second") { CHECK(mode() == 42); }
 )";
   if (name == "catch2")
-    return {"catch2/catch.hpp", "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n" + cases, "", "app.unit"};
+    return {"catch2/catch.hpp", "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n" + cases, "",
+            "app.unit"};
   if (name == "doctest") {
-    return {"doctest/doctest.h", "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n" + cases, "",
+    return {"doctest/doctest.h",
+            "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n" + cases, "",
             "app.unit"};
   }
   return {"gtest/gtest.h",
@@ -73,7 +76,8 @@ TEST_P(Cases, AppearOneByOneHoweverTheTestEnds) {
   const std::string cases = "//testcase[@classname='" + framework.group + "']";
   ASSERT_EQ(project.test().status, 0);
   EXPECT_TRUE(contains(test_with_report(project).err, "Passed unit (cached)"));
-  EXPECT_EQ(ask(project, "concat(//@tests, //@failures, " + cases + "[1]/@name, " + cases + "[2]/@name)"), "30FirstSecond");
+  EXPECT_EQ(ask(project, "concat(//@tests, //@failures, " + cases + "[1]/@name, " + cases + "[2]/@name)"),
+            "30FirstSecond");
 
   project.write("mode", "fail");
   EXPECT_TRUE(contains(test_with_report(project).err, "41"));
@@ -126,7 +130,8 @@ int main(int argc, char** argv) {
 TEST(CasesOfAProgram, AreNotAskedOfAPlainOne) {
   Project project;
   project.extend_manifest("[test.unit]\nsources = ['tests/unit.c']");
-  project.write("tests/unit.c", "int main(int argc, char** argv, char** env) { return argc != 1 || env[1]; }\n");
+  project.write("tests/unit.c",
+                "int main(int argc, char** argv, char** env) { return argc != 1 || env[1]; }\n");
   EXPECT_EQ(test_with_report(project).status, 0);
 }
 

@@ -19,7 +19,8 @@ for program in sys.argv[1], "./app", "app":
 void add_python_test(const Project& project) {
   need_program("python3");
   project.write("tests/cli.py", python_script);
-  project.extend_manifest("[test.cli]\ncommand = ['python3', 'tests/cli.py', '@bin/app']\ndata = ['tests/*', '@bin/app']");
+  project.extend_manifest(
+      "[test.cli]\ncommand = ['python3', 'tests/cli.py', '@bin/app']\ndata = ['tests/*', '@bin/app']");
 }
 
 void add_script(const Project& project, const std::string& text) {
@@ -66,7 +67,8 @@ TEST(Script, RunsInTheVirtualEnvironmentOnPath) {
   Project project;
   need_program("python3");
   ASSERT_EQ(project.execute({"python3", "-m", "venv", "--without-pip", ".venv"}).status, 0);
-  const Path module = std::filesystem::directory_iterator(project.path(".venv/lib"))->path() / "site-packages/mine.py";
+  const Path module =
+      std::filesystem::directory_iterator(project.path(".venv/lib"))->path() / "site-packages/mine.py";
   project.write(module, "status = 0\n");
   project.set_env("PATH", project.path(".venv/bin").string() + ":/usr/bin:/bin");
   add_script(project, "#!/usr/bin/env python3\nimport mine, sys\nsys.exit(mine.status)\n");

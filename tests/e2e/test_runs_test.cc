@@ -11,18 +11,21 @@
 namespace tenon::test {
 namespace {
 
-void add_test(const Project& project, const std::string& name, const std::string& body, const std::string& keys = {}) {
+void add_test(const Project& project, const std::string& name, const std::string& body,
+              const std::string& keys = {}) {
   project.extend_manifest("[test." + name + "]\nsources = ['tests/" + name + ".c']\n" + keys);
   project.write("tests/" + name + ".c",
                 "#include <fcntl.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <sys/stat.h>\n"
-                "#include <unistd.h>\nint main(void) { " + body + " }\n");
+                "#include <unistd.h>\nint main(void) { " +
+                    body + " }\n");
 }
 
 // A test that counts its runs outside the sandbox, in `run`, and prints that number.
 void add_counting_test(const Project& project, const std::string& status, const std::string& keys = {}) {
   add_test(project, "unit",
            R"(int fd = open(getenv("COUNT"), O_WRONLY | O_CREAT | O_APPEND, 0644); write(fd, "x", 1);
-              long run = lseek(fd, 0, SEEK_END); printf("run %ld\n", run); return )" + status + ";",
+              long run = lseek(fd, 0, SEEK_END); printf("run %ld\n", run); return )" +
+               status + ";",
            "sandbox = false\nenv = { COUNT = '" + project.path("../count").string() + "' }\n" + keys);
 }
 
@@ -75,7 +78,8 @@ TEST(TestRuns, APassOnARetryIsFlakyAndShowsTheFailures) {
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(result.err, "run 1\nrun 2\nwarning[TST0003]"));
   EXPECT_TRUE(contains(result.err, "1 of 1 test passed, 1 flaky"));
-  EXPECT_EQ(ask(project, "concat(//@failures, count(//flakyFailure), //flakyFailure/system-out)"), "02run 1\n");
+  EXPECT_EQ(ask(project, "concat(//@failures, count(//flakyFailure), //flakyFailure/system-out)"),
+            "02run 1\n");
   const Record event = project.test_report().only("test");
   EXPECT_EQ(event["outcome"], "flaky");
   EXPECT_EQ(event["failedAttempts/1/output"], "run 5\n");
@@ -120,17 +124,20 @@ TEST(TestRuns, NoCaptureShowsAllOutputOnceAlsoFromTheCache) {
   EXPECT_TRUE(first.find("good | 399998\ngood | 399999\n") != std::string::npos);
   EXPECT_NE(first.find("bad | broken\n"), std::string::npos);
   EXPECT_EQ(first.find("broken"), first.rfind("broken"));
-  EXPECT_NE(project.test({"--no-capture", "good"}).err.find("399999\n    Passed good (cached)"), std::string::npos);
+  EXPECT_NE(project.test({"--no-capture", "good"}).err.find("399999\n    Passed good (cached)"),
+            std::string::npos);
 }
 
 TEST(TestRuns, AFailedTestsFilesAreKeptUntilItPasses) {
   Project project;
   project.write("mode", "1");
-  add_test(project, "unit",
-           R"(char name[2] = {fgetc(fopen("mode", "r"))}; fputs("why", fopen(name, "w")); return name[0] != '0';)",
-           "data = ['mode']");
+  add_test(
+      project, "unit",
+      R"(char name[2] = {fgetc(fopen("mode", "r"))}; fputs("why", fopen(name, "w")); return name[0] != '0';)",
+      "data = ['mode']");
   const Path kept = project.output("tests/unit@failed");
-  EXPECT_TRUE(contains(project.test().err, "its files are kept in " + kept.lexically_relative(project.root()).string()));
+  EXPECT_TRUE(contains(project.test().err,
+                       "its files are kept in " + kept.lexically_relative(project.root()).string()));
   EXPECT_EQ(project.build().status, 0);
   EXPECT_EQ(project.read(kept / "1"), "why");
   project.write("mode", "2");
@@ -150,14 +157,16 @@ TEST(TestRuns, AFailedTestsFilesAreKeptUntilItPasses) {
 TEST(TestRuns, KeptFilesMayBeAnythingAndAreBounded) {
   Project project;
   project.write("../precious/file", "mine");
-  add_test(project, "unit",
-           R"(mkdir("shut", 0700); write(open("shut/secret", O_WRONLY | O_CREAT, 0), "s", 1); chmod("shut", 0);
+  add_test(
+      project, "unit",
+      R"(mkdir("shut", 0700); write(open("shut/secret", O_WRONLY | O_CREAT, 0), "s", 1); chmod("shut", 0);
               mkfifo("pipe", 0600); ftruncate(open("huge", O_WRONLY | O_CREAT, 0644), 1L << 30);
               symlink(getenv("TARGET"), "link"); return 1;)",
-           "env = { TARGET = '" + project.path("../precious").string() + "' }");
+      "env = { TARGET = '" + project.path("../precious").string() + "' }");
   project.use_ordinary_user();
   const Path kept = project.output("tests/unit@failed");
-  for (int round = 0; round < 2; ++round) EXPECT_TRUE(contains(project.test().err, "but for some that were too large"));
+  for (int round = 0; round < 2; ++round)
+    EXPECT_TRUE(contains(project.test().err, "but for some that were too large"));
   EXPECT_EQ(project.read(kept / "shut/secret"), "s");
   EXPECT_TRUE(std::filesystem::is_symlink(kept / "link"));
   EXPECT_FALSE(project.has(kept / "huge"));
@@ -170,8 +179,10 @@ TEST(TestRuns, ACancelledRunNamesWhatWasRunningAndWritesItsReport) {
   Project project;
   const std::string mark = unique_word();
   for (const char* name : {"one", "two"}) {
-    add_test(project, name, R"(puts("got this far"); fflush(stdout); execl("/bin/sh", "sh", "-c", "kill -STOP $$", getenv("MARK"), NULL);)",
-             "retries = 2\nenv = { MARK = '" + mark + "' }");
+    add_test(
+        project, name,
+        R"(puts("got this far"); fflush(stdout); execl("/bin/sh", "sh", "-c", "kill -STOP $$", getenv("MARK"), NULL);)",
+        "retries = 2\nenv = { MARK = '" + mark + "' }");
   }
   ASSERT_EQ(project.build({"one", "two"}).status, 0);
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
@@ -181,7 +192,8 @@ TEST(TestRuns, ACancelledRunNamesWhatWasRunningAndWritesItsReport) {
     const Result result = tenon.wait();
     EXPECT_EQ(result.signal, signal);
     EXPECT_TRUE(contains(result.err, "got this far\nerror[TST0004]: the test '"));
-    EXPECT_EQ(ask(project, "concat(//@errors, count(//error[@type='interrupted']), //system-out)"), "22got this far\n");
+    EXPECT_EQ(ask(project, "concat(//@errors, count(//error[@type='interrupted']), //system-out)"),
+              "22got this far\n");
   }
 }
 

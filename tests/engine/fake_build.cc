@@ -41,7 +41,8 @@ class FakeBuild::Runner : public engine::Runner {
     const bool succeeds = !build_.while_running || build_.while_running(name);
     build_.note(name, false);
 
-    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true}, .peak_memory = build_.peak_memory};
+    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true},
+                                .peak_memory = build_.peak_memory};
     const std::string output = std::to_string(sum % std::stoul(keyed.action.arguments.at(1)));
     if (succeeds) {
       execution.result.outputs = {{store_.put_blob(output), false, output.size()}};
@@ -66,7 +67,7 @@ engine::Options FakeBuild::engine_options(const FakeProject& project, FakeOption
           .jobs = options.jobs,
           .keep_going = options.keep_going,
           .make_runner = [this](cache::Store& store) { return std::make_unique<Runner>(*this, store); },
- .memory = options.memory};
+          .memory = options.memory};
 }
 
 FakeBuild::FakeBuild(const FakeProject& project, FakeOptions options)

@@ -13,8 +13,9 @@ size_t at_once(const FakeProject& project, uint64_t guess, uint64_t peak, size_t
   FakeBuild build(project, {.jobs = 16, .memory = 1000});
   build.peak_memory = peak;
   build.while_running = [&](const std::string& /*name*/) {
-    return build.wait_until(
-        [&](const Names& running, const Names& ended) { return running.size() >= expected || !ended.empty(); });
+    return build.wait_until([&](const Names& running, const Names& ended) {
+      return running.size() >= expected || !ended.empty();
+    });
   };
   engine::NodeIds links;
   while (links.size() < 12) {
@@ -68,7 +69,8 @@ TEST(Threads, SeveralActionsShareTheJobs) {
   const FakeProject project;
   FakeBuild build(project, {8});
   build.while_running = [&](const std::string& /*name*/) {
-    return build.wait_until([](const Names& running, const Names& ended) { return running.size() + ended.size() == 2; });
+    return build.wait_until(
+        [](const Names& running, const Names& ended) { return running.size() + ended.size() == 2; });
   };
   EXPECT_TRUE(build.build({add_threaded(build, "one"), add_threaded(build, "two")}));
   EXPECT_EQ(build.more_arguments(), (Words{"-j4", "-j4"}));
@@ -79,7 +81,8 @@ TEST(Threads, AnActionGetsNoJobThatAnotherHas) {
   FakeBuild build(project, {4});
   build.while_running = [&](const std::string& name) {
     if (name == "slow") return build.wait_for_end_of("link");
-    return build.wait_until([](const Names& running, const Names& /*ended*/) { return running.contains("slow"); });
+    return build.wait_until(
+        [](const Names& running, const Names& /*ended*/) { return running.contains("slow"); });
   };
   EXPECT_TRUE(build.build({build.add("slow"), add_threaded(build, "link", {build.add("object")})}));
   EXPECT_EQ(build.more_arguments(), Words{"-j3"});
