@@ -27,13 +27,15 @@ using Explainer = std::function<void(Explanation&, std::string_view log, const e
 struct TestName {
   std::string package;
   std::string name;  // as its table has it; the action's label is what the user would type
+
+  auto operator<=>(const TestName&) const = default;
 };
 
 struct ActionInfo {
-  bool is_quiet = false;      // no line says that it starts, whatever its kind
-  std::string_view package;   // of a unit, which is counted with the others of its package
-  std::string_view language;  // of a unit
-  bool foreign = false;       // not the user's own code, so its warnings are not theirs to mend
+  bool is_quiet = false;        // no line says that it starts, whatever its kind
+  std::string_view package;     // of a unit, which is counted with the others of its package
+  std::string_view language;    // of a unit
+  bool is_third_party = false;  // not the user's own code, so its warnings are not theirs to mend
   std::optional<base::Span> declared;
   std::shared_ptr<const Explainer> explainer;  // called between dynamic nodes, so it may not wait
   std::string progress_file;                   // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs

@@ -53,6 +53,10 @@ std::optional<std::string> read_link(const std::string& path);
 std::optional<std::string> real_path(const std::string& path);
 // Sorted by name. Nullopt when there is no such folder, or it may not be read.
 std::optional<std::vector<FolderEntry>> list_folder(const std::string& path);
+// Empty if it cannot be listed.
+inline std::vector<FolderEntry> entries_in(const std::string& path) {
+  return list_folder(path).value_or(std::vector<FolderEntry>());
+}
 
 void write_all(int fd, std::string_view data, std::string_view path);
 // Makes the folders above the file too.

@@ -99,7 +99,7 @@ Digest Snapshot::digest(const FileState& file) {
 
 const std::vector<FolderEntry>& Snapshot::entries(const FileState& folder) {
   const std::lock_guard lock(folder.mutex_);
-  if (!folder.entries_) folder.entries_ = list_folder(folder.path).value_or(std::vector<FolderEntry>());
+  if (!folder.entries_) folder.entries_ = entries_in(folder.path);
   return *folder.entries_;
 }
 

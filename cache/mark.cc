@@ -14,9 +14,7 @@ namespace {
 
 constexpr std::string_view mark_name = ".tenon-cache";
 
-std::vector<base::FolderEntry> children(const std::string& folder) {
-  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
-}
+std::vector<base::FolderEntry> children(const std::string& folder) { return base::entries_in(folder); }
 
 bool is_marked(const std::string& folder) {
   return base::type_of(base::join(folder, mark_name)) == base::FileType::File;

@@ -254,4 +254,12 @@ void Store::set_estimate(uint64_t bytes) const {
   base::write_all(file.get(), {reinterpret_cast<const char*>(&bytes), sizeof bytes}, path);
 }
 
+bool leads_to_checkout(const std::string& link) {
+  const std::string target = base::read_link(link).value_or("");
+  constexpr std::string_view trees = "/trees/";
+  const size_t at = target.rfind(trees);
+  return at != std::string::npos &&
+         base::Digest::from_hex(target.substr(at + trees.size(), 2 * sizeof(base::Digest)));
+}
+
 }  // namespace cache

@@ -103,4 +103,7 @@ class Store {
   std::map<base::Digest, Pin> pins_;
 };
 
+// Whether it is a link into the checkout of a tree, in any store.
+bool leads_to_checkout(const std::string& link);
+
 }  // namespace cache

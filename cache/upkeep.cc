@@ -28,9 +28,7 @@ struct Entry {
   int64_t used_ns;
 };
 
-std::vector<base::FolderEntry> children(const std::string& folder) {
-  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
-}
+std::vector<base::FolderEntry> children(const std::string& folder) { return base::entries_in(folder); }
 
 uint64_t bytes_on_disk(const std::string& path) {
   struct stat status{};

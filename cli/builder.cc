@@ -6,6 +6,7 @@
 #include "audit/subject.h"
 #include "base/bytes.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "project/manifests.h"
 #include "project/out/stale_outputs.h"
 #include "project/out/unlisted_outputs.h"
@@ -27,17 +28,17 @@ Builder::Builder(const Options& options, Console& console)
     throw base::Error("CLI0001", "--junit and --trace name one file", "give each its own");
 }
 
-project::Request Builder::request_for(const actions::Platform& target, project::Library library) const {
+project::Request Builder::request_for(const actions::Platform& platform, project::Library library) const {
   project::Request request = request_in(options_, root());
-  request.platform = target;
+  request.platform = platform;
   request.library = library;
   request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
   return request;
 }
 
-int Builder::build(const actions::Platform& target, project::Library library) {
-  const project::Request request = request_for(target, library);
-  const std::string folder = project::output_folder(request.profile, target);
+int Builder::build(const actions::Platform& platform, project::Library library) {
+  const project::Request request = request_for(platform, library);
+  const std::string folder = project::output_folder(request.profile, platform);
   engine::State state(root(), output_base_.state_path(folder), describe(request));
   report_.begin_build();
   // What was built before may not have gone up yet.
@@ -45,17 +46,21 @@ int Builder::build(const actions::Platform& target, project::Library library) {
   const bool uploads =
       remote.uploads || remote.replaces ||
       (remote.headers.empty() && project::remote_config_for(remote, {}).value_or(remote::Config()).uploads);
-  if (const std::optional<std::string_view> answer = uploads ? std::nullopt : state.answer()) {
+  // The answer has the names of the tests that passed, and not what they printed.
+  const project::TestOptions& tests = request.tests;
+  const bool needs_tests =
+      request.goal == Goal::Test && (junit_ || console_.is_json() || console_.is_verbose() || tests.reruns ||
+                                     tests.repeat > 1 || !tests.captures);
+  if (const std::optional<std::string_view> answer = uploads || needs_tests ? std::nullopt : state.answer()) {
     report_.replay(*answer, folders());
     return 0;
   }
-  if (options_.targets.size() > 1) console_.status("Building", "for " + target.name());
+  if (options_.targets.size() > 1) console_.status("Building", "for " + platform.name());
   SessionOptions session_options{audit::journals_in(folder)};
   timeline_.begin_build();
   if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
-  // Tests are looked at again each time, since their outcomes are not part of the answer.
   Session session(options_, output_base_, state, console_, report_, session_options);
-  return session.run(request.goal == Goal::Build || request.goal == Goal::Run,
+  return session.run(request.goal != Goal::Bench && request.goal != Goal::Install,
                      [&] { return carry_out(request, session); });
 }
 
@@ -68,10 +73,15 @@ int Builder::build_all() {
     junit_->write("");
   }
   int status = 0;
-  for (const actions::Platform& target : options_.targets) {
+  for (const actions::Platform& platform : options_.targets) {
     if (status != 0 && !options_.keep_going) break;
-    if (junit_) report_.junit().begin_suite(target.name());
-    status = std::max(status, build(target, library_asked(options_)));
+    if (junit_) report_.junit().begin_suite(platform.name());
+    try {
+      status = std::max(status, build(platform, library_asked(options_)));
+    } catch (const Signalled&) {
+      if (junit_) junit_->write(report_.junit().xml());
+      throw;
+    }
   }
   if (junit_) junit_->write(report_.junit().xml());
   finish();
@@ -92,6 +102,13 @@ std::string Builder::describe(const project::Request& request) const {
   writer.choice(request.goal).texts(request.names).choice(request.library).flag(request.checks_links);
   writer.text(request.start).texts(request.packages);
   writer.texts(request.features.names).flag(request.features.with_defaults).flag(request.features.all);
+  const project::TestOptions& tests = request.tests;
+  writer.texts(tests.arguments)
+      .texts(tests.tags)
+      .texts(tests.skipped_tags)
+      .number(tests.shard)
+      .number(tests.shards);
+  writer.text(request.runner);
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
   writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
   writer.text(folders().out).text(request.profile).text(cache::Settings::from_environment().folder);
@@ -111,9 +128,6 @@ void Builder::announce(project::Project& project, const project::Plan& plan) {
   audit::annotate(project, plan);
   install_ = plan.install;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
-  for (const project::Artifact& artifact : plan.artifacts) {
-    if (artifact.kind == "test") report_.junit().expect(artifact.name);
-  }
 }
 
 bool Builder::carry_out(const project::Request& request, Session& session) {
@@ -167,12 +181,15 @@ bool Builder::carry_out(const project::Request& request, Session& session) {
     if (good && *coverage) {
       engine.publisher().text((*coverage)->path, (*coverage)->lcov);
       say(**coverage);
+      report_.forbid_replay();
     }
   }
   if (request.goal == Goal::Bench && plan.benches.empty())
     console_.status("Nothing", "to run: the manifest has no [bench.NAME]", Style::Warning);
-  if (request.goal == Goal::Test && lowering.lowered().get().runs.empty())
+  if (request.goal == Goal::Test && lowering.lowered().get().runs.empty()) {
     console_.status("Nothing", "to run: there are fewer tests than shards", Style::Warning);
+    report_.forbid_replay();
+  }
   return good;
 }
 

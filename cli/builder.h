@@ -23,9 +23,9 @@ class Builder {
   // Of the last build, if it had anything to do.
   const project::InstallPlan& install() const { return install_; }
 
-  project::Request request_for(const actions::Platform& target, project::Library library) const;
+  project::Request request_for(const actions::Platform& platform, project::Library library) const;
   // Returns the exit status.
-  int build(const actions::Platform& target, project::Library library);
+  int build(const actions::Platform& platform, project::Library library);
   // For each target of the options; then it finishes.
   int build_all();
   // Writes the trace, if one was asked for, and the summary.

@@ -52,8 +52,12 @@ std::string Console::styled(Style style, std::string_view text) const {
                  : std::string(text);
 }
 
+std::string Console::status_line(std::string_view verb, std::string_view rest, Style style) const {
+  return styled(style, fmt::format("{:>10}", verb)) + " " + printable(rest);
+}
+
 void Console::status(std::string_view verb, std::string_view rest, Style style) {
-  if (!json_) text(styled(style, fmt::format("{:>10}", verb)) + " " + printable(rest));
+  if (!json_) text(status_line(verb, rest, style));
 }
 
 void Console::text(std::string_view lines) {

@@ -33,6 +33,7 @@ class Console {
 
   std::string styled(Style style, std::string_view text) const;
   // "  Linking app".
+  std::string status_line(std::string_view verb, std::string_view rest, Style style = Style::Good) const;
   void status(std::string_view verb, std::string_view rest, Style style = Style::Good);
   // Whole lines, with their colour taken out if it is not wanted.
   void text(std::string_view lines);

@@ -25,13 +25,14 @@ class Report {
   // From now on, what tools print when they end well has been said already.
   void begin_repeating() { is_repeating_ = true; }
   // What a step printed although it ended well.
-  void tool_output(const std::string& text, bool foreign);
+  void tool_output(const std::string& text, bool is_third_party);
   void notice(const base::Diagnostic& diagnostic);
   // One that follows from the manifests, and so holds until they change.
   void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
   void artifact(const project::Artifact& artifact, const engine::Folders& folders);
-  void test(const std::string& name, std::string_view outcome, bool cached, const std::string& output);
+  // The error of one that failed is to follow.
+  void test(const Tested& test, bool shows_output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
   void count_traffic(const remote::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
@@ -42,16 +43,23 @@ class Report {
   Junit& junit() { return junit_; }
   const std::vector<project::Artifact>& artifacts() const { return artifacts_; }
 
-  std::string encode() const;
+  // Nullopt if a build with nothing to do would have more to say than this keeps.
+  std::optional<std::string> encode() const;
+  void forbid_replay() { can_replay_ = false; }
   void replay(std::string_view encoded, const engine::Folders& folders);
 
  private:
+  void explain(const Tested& test);
+  std::string tests_summary();
+
   Console& console_;
   std::string profile_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::vector<std::pair<std::string, bool>> outputs_;
   std::vector<base::Diagnostic> notices_;
   std::vector<project::Artifact> artifacts_;
+  std::vector<std::string> passed_;  // the labels of tests
+  bool can_replay_ = true;
   std::set<std::string> said_;
   bool is_repeating_ = false;
   size_t errors_ = 0;
@@ -60,8 +68,7 @@ class Report {
   remote::RemoteTraffic traffic_;
   std::optional<audit::CriticalPath> critical_path_;
   Junit junit_;
-  size_t passed_ = 0;
-  size_t failed_ = 0;
+  std::map<Verdict, size_t> tests_;
 };
 
 }  // namespace cli

@@ -212,9 +212,9 @@ int remove(const Options& options, Console& console) {
 }
 
 int fetch(const Options& options, Console& console) {
-  const auto fetch_for = [&](const Editing& editing, const actions::Platform& target) {
+  const auto fetch_for = [&](const Editing& editing, const actions::Platform& platform) {
     project::Request request = editing.request;
-    request.platform = target;
+    request.platform = platform;
     if (options.command == "update") request.fetch.update = request.names;
     project::Project project(editing.session.registry(),
                              project::read_root_manifest(editing.session.engine(), request), request);
@@ -232,9 +232,10 @@ int fetch(const Options& options, Console& console) {
     return true;
   };
   int status = 0;
-  for (const actions::Platform& target : options.targets) {
-    status = std::max(status, in_project(options, console,
-                                         [&](const Editing& editing) { return fetch_for(editing, target); }));
+  for (const actions::Platform& platform : options.targets) {
+    status = std::max(status, in_project(options, console, [&](const Editing& editing) {
+                        return fetch_for(editing, platform);
+                      }));
   }
   return status;
 }

@@ -39,11 +39,12 @@ struct SecondRoot {
   const std::string path;
 };
 
-int verify_one(const Options& options, Console& console, Builder& builder, const actions::Platform& target) {
-  const project::Request request = builder.request_for(target, library_asked(options));
-  const std::string folder = project::output_folder(request.profile, target);
+int verify_one(const Options& options, Console& console, Builder& builder,
+               const actions::Platform& platform) {
+  const project::Request request = builder.request_for(platform, library_asked(options));
+  const std::string folder = project::output_folder(request.profile, platform);
   audit::require_unchanged(builder.folders(), folder, request.names);
-  if (const int status = builder.build(target, request.library); status != 0) return status;
+  if (const int status = builder.build(platform, request.library); status != 0) return status;
   const engine::Journal first = journal_in(builder.folders(), folder);
   // So that a step which writes the time, to the second, cannot write the same. Its clock may lag by a tick.
   const auto later = std::chrono::system_clock::from_time_t(first.time) + std::chrono::milliseconds(1050);
@@ -96,9 +97,9 @@ int verify_one(const Options& options, Console& console, Builder& builder, const
 int verify(const Options& options, Console& console) {
   Builder builder(options, console);
   int status = 0;
-  for (const actions::Platform& target : options.targets) {
+  for (const actions::Platform& platform : options.targets) {
     if (status == 0 || options.keep_going)
-      status = std::max(status, verify_one(options, console, builder, target));
+      status = std::max(status, verify_one(options, console, builder, platform));
   }
   builder.finish();
   return status;

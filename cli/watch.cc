@@ -18,9 +18,9 @@ void build_once(const std::string& root, const Options& options, Console& consol
   Builder builder(options, console);
   const int64_t began = base::file_clock_ns();
   const bool failed = builder.build_all() != 0;
-  for (const actions::Platform& target : options.targets) {
+  for (const actions::Platform& platform : options.targets) {
     const std::string state =
-        builder.output_base().state_path(project::output_folder(options.request.profile, target));
+        builder.output_base().state_path(project::output_folder(options.request.profile, platform));
     // A full disk, or a target that was not reached, leaves an old one, whose changes are no news.
     const bool is_old = failed && base::stamp_of(state.c_str()).changed_ns < began;
     for (auto& [path, stamp] : engine::State::paths_in(state))

@@ -31,7 +31,7 @@ class Executor {
 
   // These throw Lost. `was_lost` says that the store has lost this action's own output.
   std::optional<Finished> look_up(ActionId id, bool was_lost);
-  Finished run(ActionId id);
+  Finished run(ActionId id, unsigned threads);
   bool may_send(ActionId id);
   // Nullopt if it must run here after all.
   std::optional<Finished> send(ActionId id);
@@ -40,20 +40,24 @@ class Executor {
   uint64_t cost(ActionId id);
   uint64_t last_duration(ActionId id) { return results_.last_duration(graph_.action(id)).count(); }
 
+  // In bytes, of an action whose policy has a guess: what it last needed and a margin, or else that guess.
+  uint64_t memory(ActionId id);
+
   void forget_views() { views_.forget(); }
   // From any thread, at any time.
-  void order(sandbox::Control control);
+  void control(sandbox::Control order);
 
   // When no thread is at work: what the build rested on, beyond the files in the records.
   const base::FileStates& unrecorded_files() const { return unrecorded_files_; }
 
  private:
   RemoteSession* remote_executor() const;
-  KeyedAction key(const Action& action, std::string platform);
+  KeyedAction key(const Action& action, std::string runner_identity);
   void require_inputs_here(const KeyedAction& keyed);
   const base::FileState* first_changed(const KeyedExecution& execution);
   void remember_files(const KeyedAction& keyed, const KeyedExecution& execution);
   Finished fail(const KeyedAction& keyed, KeyedExecution execution);
+  void note_verdict(const Action& action, bool is_kept);
   void say_stays_here(ActionId id, std::string why);
 
   const Graph& graph_;

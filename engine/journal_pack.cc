@@ -23,7 +23,7 @@ std::string path_of(const std::string& folder, std::string_view prefix, uint64_t
 
 std::set<uint64_t> numbers_in(const std::string& folder, std::string_view prefix) {
   std::set<uint64_t> numbers;
-  for (const base::FolderEntry& file : base::list_folder(folder).value_or(std::vector<base::FolderEntry>())) {
+  for (const base::FolderEntry& file : base::entries_in(folder)) {
     if (!file.name.starts_with(prefix)) continue;
     const std::string_view digits = std::string_view(file.name).substr(prefix.size());
     uint64_t number = 0;

@@ -94,7 +94,7 @@ void describe(const KeyedAction& keyed, Sink& sink) {
 
   sink.command(action);
   sink.view(*keyed.view);
-  setting("platform", keyed.platform);
+  setting("platform", keyed.runner_identity);
   setting("folder", action.folder);
   setting("standard input", action.input);
   setting("standard output", action.output);
@@ -104,6 +104,12 @@ void describe(const KeyedAction& keyed, Sink& sink) {
   setting("compares times", policy.compares_times ? "yes" : "");
   setting("may fail", policy.may_fail ? "yes" : "");
   setting("searches", policy.searches ? "yes" : "");
+  for (const ReportRequest& request : policy.report_requests) {
+    names = {request.mark};
+    names.insert(names.end(), request.environment.begin(), request.environment.end());
+    names.insert(names.end(), request.arguments.begin(), request.arguments.end());
+    sink.setting("report for " + request.mark, names);
+  }
   outputs("outputs", nullptr);
   outputs("folder outputs", &Output::is_folder);
   outputs("executable outputs", &Output::executable);
@@ -254,10 +260,7 @@ base::Digest second_key(const KeyedAction& keyed, const PathSet& paths, std::str
 }
 
 std::optional<sandbox::Observation> observe_everything(sandbox::View& view) {
-  const auto is_machine = [](const Mount& mount) {
-    return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
-  };
-  if (std::ranges::any_of(view.mounts(), is_machine)) return std::nullopt;
+  if (view.shows_machine()) return std::nullopt;
   return observe_work_folder(view);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "engine/remains.h"
 
 namespace engine {
 
@@ -39,11 +40,8 @@ void Publisher::clear_way_to(const std::string& path) const {
   for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
        above = base::parent(above)) {
     const std::string place(above);
-    const base::FileType type = base::type_of(place);
-    const bool is_checkout =
-        type == base::FileType::Link && base::contains(base::read_link(place).value_or(""), "/trees/");
     // Behind such a link lie the store's own files, which must not be taken for ours.
-    if (is_checkout) return base::remove_tree(place);
+    if (cache::leads_to_checkout(place)) return base::remove_tree(place);
   }
   for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
        above = base::parent(above)) {
@@ -83,7 +81,21 @@ bool Publisher::outputs(const Action& action, const Result& result) {
                                                   : file(output.publish, made);
     if (!is_published) return false;
   }
+  if (!action.policy.keeps_failure_in.empty()) list_.discard(action.policy.keeps_failure_in);
   return true;
+}
+
+KeptFiles Publisher::remains(const std::string& path, const std::string& source) try {
+  const std::string full = folders_.on_disk(path);
+  const std::string copy = base::join(staging_, base::unique_name());
+  const bool is_whole = copy_remains(source, copy);
+  list_.add(path, true);
+  base::remove_tree(full);
+  base::move_file(copy, full);
+  return is_whole ? KeptFiles::All : KeptFiles::Some;
+} catch (const base::Error&) {
+  // The failure itself is what the user must hear of.
+  return KeptFiles::None;
 }
 
 bool Publisher::file(const std::string& path, const OutputFile& output) {

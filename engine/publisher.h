@@ -20,8 +20,8 @@ class Publisher {
  public:
   Publisher(Folders folders, cache::Store& store, base::Snapshot& snapshot);
 
-  // Publishes the outputs that have a `publish` path. False if the store has lost one of those, or any output
-  // that is a folder.
+  // Publishes the outputs that have a `publish` path, and removes what a failure left. False if the store has
+  // lost one of those, or any output that is a folder.
   bool outputs(const Action& action, const Result& result);
 
   // Both are false when the store no longer has it.
@@ -29,6 +29,9 @@ class Publisher {
   bool folder(const std::string& path, const base::Digest& tree, std::string_view inner = {});
   // Copies the files of a tree into a folder, which may hold others too. False likewise.
   bool files(const std::string& folder, const base::Digest& tree);
+
+  // Replaces the folder at `path` with a copy of what a failed run left in `source`, as far as that goes.
+  KeptFiles remains(const std::string& path, const std::string& source);
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);

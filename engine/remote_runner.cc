@@ -67,20 +67,16 @@ RemoteRunner::RemoteRunner(const remote::RemoteSettings& servers, remote::Client
 }
 
 // What ran with an executor's libc is not what would have run with ours.
-std::string RemoteRunner::platform(const Action& action) {
+std::string RemoteRunner::identity(const Action& action) {
   return action.policy.remote_execution == RemoteExecution::WithAnyLibc ? platform_ : "";
 }
 
-void RemoteRunner::order(sandbox::Control control) {
-  if (control == sandbox::Control::Kill) remote_.interrupt();
+void RemoteRunner::control(sandbox::Control order) {
+  if (order == sandbox::Control::Kill) remote_.interrupt();
 }
 
 std::string RemoteRunner::refusal(const Action& action, PreparedView& prepared) {
-  const auto is_machine = [](const Mount& mount) {
-    return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
-  };
-  if (action.policy.remote_execution != RemoteExecution::WithAnyLibc &&
-      std::ranges::any_of(prepared.view().mounts(), is_machine))
+  if (action.policy.remote_execution != RemoteExecution::WithAnyLibc && prepared.view().shows_machine())
     return "it needs files of this machine";
   if (action.policy.remote_execution == RemoteExecution::Never || !action.policy.cacheable)
     return "this kind of step always does";
@@ -128,6 +124,7 @@ std::optional<OutputFile> RemoteRunner::output_of(const Output& output,
   const std::string path = output_path(output.name);
   if (!output.is_folder) {
     const auto file = std::ranges::find(outcome.files, path, &remote::RemoteFile::path);
+    if (file == outcome.files.end() && output.is_report) return OutputFile{store_.put_blob("")};
     if (file == outcome.files.end() || !store_.has_blob(file->blob.digest)) return std::nullopt;
     return OutputFile{file->blob.digest, output.executable || file->executable, file->blob.size};
   }
@@ -151,8 +148,12 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
   PreparedView& prepared = *keyed.view;
   sandbox::View& view = prepared.view();
   const remote::InputRoot& input_root = prepared.input_root(builder_);
-  remote::ObserverRequest request{{action.arguments, action.environment, action.folder, action.policy.timeout,
-                                   false, action.input, action.output},
+  std::vector<std::string> arguments = action.arguments;
+  base::append(arguments, keyed.more_arguments);
+  std::vector<std::string> environment = action.environment;
+  base::append(environment, keyed.more_environment);
+  remote::ObserverRequest request{{std::move(arguments), std::move(environment), action.folder,
+                                   action.policy.timeout, false, action.input, action.output},
                                   input_root.links,
                                   {},
                                   input_root.folders};
@@ -198,6 +199,7 @@ std::optional<Execution> RemoteRunner::run(const KeyedAction& keyed) {
     const std::optional<OutputFile> file = output_of(output, *outcome);
     if (!file) return std::nullopt;
     execution.result.outputs.push_back(*file);
+    execution.wrote_report |= output.is_report && file->size > 0;
   }
   std::optional<sandbox::Observation> observed;
   if (const auto log = std::ranges::find(outcome->files, remote::access_log_path, &remote::RemoteFile::path);

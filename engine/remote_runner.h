@@ -18,10 +18,10 @@ class RemoteRunner : public Runner {
 
   // Why the action must run here; empty if it may go.
   std::string refusal(const Action& action, PreparedView& prepared);
-  std::string platform(const Action& action) override;
+  std::string identity(const Action& action) override;
   // Nullopt unless it ended well there. A failure is tried again here, where it can be explained.
   std::optional<Execution> run(const KeyedAction& keyed) override;
-  void order(sandbox::Control control) override;
+  void control(sandbox::Control order) override;
 
  private:
   void add_sealed(const Action& action, sandbox::View& view, remote::RemoteCommand& command,

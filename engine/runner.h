@@ -13,6 +13,8 @@ struct Execution {
   Result result;  // with its outputs in the store, or its failure, and without its keys
   sandbox::Observation observation;
   std::chrono::microseconds took{0};
+  uint64_t peak_memory = 0;  // bytes; zero if it is not known
+  bool wrote_report = false;
 };
 
 // Safe for several threads.
@@ -24,13 +26,13 @@ class Runner {
   virtual ~Runner() = default;
 
   // What about this runner may change the action's result, and so enters its first key. Often nothing.
-  virtual std::string platform(const Action& action) = 0;
+  virtual std::string identity(const Action& action) = 0;
 
   // The produced inputs are in the store. Nullopt if there is no result this time. Throws Lost.
   virtual std::optional<Execution> run(const KeyedAction& keyed) = 0;
 
   // From any thread. A kill is for good.
-  virtual void order(sandbox::Control control) = 0;
+  virtual void control(sandbox::Control order) = 0;
 
   // Hints, when no action runs: one probably will soon, or none will any more.
   virtual void warm_up() {}

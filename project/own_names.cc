@@ -12,7 +12,7 @@ using base::FileType;
 
 std::vector<std::string> other_cases(const std::string& folder, std::string_view name) {
   std::vector<std::string> names;
-  for (base::FolderEntry& entry : base::list_folder(folder).value_or(std::vector<base::FolderEntry>())) {
+  for (base::FolderEntry& entry : base::entries_in(folder)) {
     if (entry.type != FileType::Folder && entry.name != name && base::lower_case(entry.name) == name)
       names.push_back(std::move(entry.name));
   }

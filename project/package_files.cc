@@ -47,7 +47,8 @@ std::string path_of(const Package& package) {
   bool looks_above = false;
   for_each_layer(package.manifest, [&](const Native& native) {
     for (const Texts* folders : {&native.include, &native.private_include})
-      looks_above |= std::ranges::any_of(*folders, [](const Text& folder) { return levels_up(folder.value) > 0; });
+      looks_above |=
+          std::ranges::any_of(*folders, [](const Text& folder) { return levels_up(folder.value) > 0; });
   });
   const std::string path = base::join(actions::packages_folder, package.name());
   return looks_above ? base::join(path + "@", package.manifest.folder_in_workspace) : path;
@@ -57,14 +58,14 @@ std::string path_of(const Package& package) {
 std::vector<std::string> patterns_in(const Manifest& manifest) {
   std::vector<std::string> patterns;
   for_each_layer(manifest, [&](const Native& native) {
-      Texts named;
-      for (const Texts* texts :
-           {&native.sources, &native.headers, &native.archives, &native.data, &native.command})
-        base::append(named, *texts);
-      for (const Dylib& dylib : native.dylibs)
-        named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
-      for (const Text& text : named)
-        patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
+    Texts named;
+    for (const Texts* texts :
+         {&native.sources, &native.headers, &native.archives, &native.data, &native.command})
+      base::append(named, *texts);
+    for (const Dylib& dylib : native.dylibs)
+      named.insert(named.end(), {dylib.file, dylib.import_library.value_or(dylib.file)});
+    for (const Text& text : named)
+      patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
   });
   for (const VendorTree& tree : manifest.trees) {
     if (const auto path = base::RelativePath::parse(tree.source.location().value))
@@ -154,7 +155,7 @@ PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const
            .label = package.shown,
            .disk = package.folder,
            .source = files_of(package, engine),
-           .foreign = package.is_fetched()};
+           .is_third_party = package.is_fetched()};
   own.tree = engine.open(own.source);
   std::string_view path = own.path;
   std::string_view disk = own.disk;
@@ -162,13 +163,15 @@ PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const
   for (size_t left = base::split(package.manifest.folder_in_workspace, "/").size(); left > 0; --left) {
     path = base::parent(path);
     disk = base::parent(disk);
-    above_.push_back(std::make_shared<const Root>(Root{"..", std::string(path), label += "/..",
-        package.is_member ? std::string(disk) : engine.folders().on_disk(path), engine::AssembledTree{}, own.foreign}));
+    above_.push_back(std::make_shared<const Root>(
+        Root{"..", std::string(path), label += "/..",
+             package.is_member ? std::string(disk) : engine.folders().on_disk(path), engine::AssembledTree{},
+             own.is_third_party}));
   }
   roots_[""] = std::make_shared<const Root>(std::move(own));
-  const auto add = [&](const std::string& name, const std::string& path, bool foreign) {
-    roots_[name] = std::make_shared<const Root>(
-        Root{name, path, "@" + name, engine.folders().on_disk(path), engine::AssembledTree{}, foreign});
+  const auto add = [&](const std::string& name, const std::string& path, bool is_third_party) {
+    roots_[name] = std::make_shared<const Root>(Root{name, path, "@" + name, engine.folders().on_disk(path),
+                                                     engine::AssembledTree{}, is_third_party});
   };
   add("gen", gen_path, package.is_fetched());
   for (const VendorTree& tree : package.manifest.trees) {
@@ -180,8 +183,8 @@ PackageFiles::PackageFiles(const Package& package, engine::Engine& engine, const
 PackageFiles PackageFiles::with_open_root(const std::string& name, engine::TreeSource source,
                                           engine::Engine& engine) const {
   const Root& closed = *roots_.at(name);
-  return with_open_root({name, closed.path, closed.label, closed.disk, std::move(source), closed.foreign},
-                        engine);
+  return with_open_root(
+      {name, closed.path, closed.label, closed.disk, std::move(source), closed.is_third_party}, engine);
 }
 
 PackageFiles PackageFiles::with_open_root(Root root, engine::Engine& engine) const {

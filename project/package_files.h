@@ -24,7 +24,7 @@ struct Root {
   std::string label;  // as progress names it
   std::string disk;   // absolute, as an editor should name it
   engine::TreeSource source;
-  bool foreign = false;
+  bool is_third_party = false;
   // Null until what it holds is known, as for a tree that has not been fetched.
   std::unique_ptr<engine::SourceTree> tree;
 };

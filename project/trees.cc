@@ -111,7 +111,7 @@ std::string add_outside_tree(PackageFiles& files, const Text& path, actions::Reg
        .path = fmt::format("{}/{}/{}", actions::trees_folder, files.package().name(), name),
        .label = folder,
        .source = engine::LocalTree{folder},
-       .foreign = true},
+       .is_third_party = true},
       registry.engine());
   link_into_out(*files.roots().at(name), registry);
   return base::join("@" + name, inner);

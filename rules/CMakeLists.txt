@@ -16,14 +16,15 @@ tenon_layer(rules
     how_to_use.cc
     language.cc
     link/binding_check.cc
+    link/identifier.cc
     link/library.cc
     link/link.cc
     link/link_help.cc
     link/link_info.cc
+    link/missing_symbol.cc
     link/other_cxx_library.cc
     link/prebuilt.cc
     link/program.cc
-    link/providers.cc
     link/shared_library.cc
     link/side_files.cc
     lowering.cc

@@ -136,8 +136,7 @@ engine::Future<PackageFiles> Analysis::trees(const ConfiguredPackage& package) {
   return memoised(trees_, package, [&] {
     return engine_.defer({}, [this, &package] {
       const Root& own = package.files.own();
-      if (own.path != package.package().shown)
-        project::link_into_out(own, project_.registry());
+      if (own.path != package.package().shown) project::link_into_out(own, project_.registry());
       return with_trees(package.files, wanted_trees_.at(&package), project_.sources(), project_.registry());
     });
   });

@@ -60,7 +60,8 @@ engine::ActionId add_binding(const SourceInfo& info, const Binding& binding, con
   action.outputs.front().publish = publish;
   action.policy.priority = actions::before_compiles;
   return context.registry.add(
-      std::move(action), {.foreign = true, .declared = binding.header.span, .maker = info.target.maker()});
+      std::move(action),
+      {.is_third_party = true, .declared = binding.header.span, .maker = info.target.maker()});
 }
 
 std::vector<Module> add_modules(const SourceInfo& info, const Context& context) {

@@ -155,7 +155,7 @@ Object add_compile(engine::Action action, const RootedPath& source, std::string_
       std::move(action),
       {.package = target.kind == Target::Kind::Tool ? target.name.value : target.package().name(),
        .language = language,
-       .foreign = source.root->foreign,
+       .is_third_party = source.root->is_third_party,
        .explainer = explainer,
        .maker = target.maker()});
   return {{std::move(object), engine::Produced{id}}, source};

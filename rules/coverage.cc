@@ -12,7 +12,7 @@ namespace {
 engine::ActionId add(engine::Action action, const std::string& label, const Context& context) {
   action.name = "coverage " + label;
   action.label = label;
-  return context.registry.add(std::move(action), {.foreign = true});
+  return context.registry.add(std::move(action), {.is_third_party = true});
 }
 
 std::vector<engine::Produced> counts_of(const TestRun& test, const Context& context) {

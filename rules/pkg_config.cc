@@ -59,7 +59,7 @@ engine::ActionId add_question(const Target& target, const std::string& question,
   };
   return context.registry.add(
       std::move(*action),
-      {.foreign = true, .explainer = std::make_shared<const actions::Explainer>(explain)});
+      {.is_third_party = true, .explainer = std::make_shared<const actions::Explainer>(explain)});
 }
 
 actions::PkgConfigAnswer ask(const Target& target, const std::string& question, const Texts& names,

@@ -107,7 +107,8 @@ project::Patterns checked_patterns(const PackageFiles& files, const Texts& patte
 CompileInfo make_compile_info(const Target& library, const PackageFiles& files) {
   CompileInfo info{.library = &library, .files = &files, .defines = values_of(library.keys.public_defines)};
   add_folders(files, library.keys.include, info.include_folders);
-  for (const RootedPath& folder : info.include_folders) PackageFiles::mount(files.is_above(folder) ? RootedPath{&files.own()} : folder, info.mounts);
+  for (const RootedPath& folder : info.include_folders)
+    PackageFiles::mount(files.is_above(folder) ? RootedPath{&files.own()} : folder, info.mounts);
   return info;
 }
 

@@ -45,11 +45,15 @@ class TestLowering {
     run_.reruns = options.reruns;
     run_.captures = options.captures;
 
+    const std::string place = run_.place =
+        base::join(base::join(context_.folder, folder_of(test_)), file_of(test_));
+
     engine::Action action = actions::test_action(context_.toolchain, context_.host, std::move(run_));
-    action.name = "run " + base::join(base::join(context_.folder, folder_of(test_)), file_of(test_));
+    action.name = "run " + place;
     action.label = context_.targets.label_of(test_);
     const engine::ActionId id = context_.registry.add(
-        std::move(action), {.test = actions::TestName{test_.package().name(), test_.name.value}});
+        std::move(action),
+        {.maker = test_.maker(), .test = actions::TestName{test_.package().name(), test_.name.value}});
     return {&test_, id, std::move(programs_)};
   }
 

@@ -102,6 +102,12 @@ class View {
 
   base::Snapshot& snapshot() const { return snapshot_; }
   const std::vector<Mount>& mounts() const { return mounts_; }
+  // Whether it has files of this machine at their own paths.
+  bool shows_machine() const {
+    return std::ranges::any_of(mounts(), [](const Mount& mount) {
+      return mount.kind == Mount::Kind::Local && mount.path.starts_with('/');
+    });
+  }
   const Node& root() const { return *root_; }
   const Node& work() const { return *work_; }
 

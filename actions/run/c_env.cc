@@ -33,7 +33,7 @@ constexpr const char* import_case = R"(
       for list in "$lists/lib64/$name.def" "$lists/lib-common/$name.def" "$lists/lib64/$name.def.in" "$lists/lib-common/$name.def.in"; do
         [ -f "$list" ] || continue
         case $list in
-          *.in) "$zig" clang -target x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
+          *.in) "$zig" clang -platform x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
           *) cat "$list" ;;
         esac | sed -E 's/([A-Za-z0-9_])@[0-9]+/\1/' >"$made.def"
         "$zig" dlltool -m i386:x86-64 -d "$made.def" -l "$made.a" || exit
@@ -69,7 +69,7 @@ std::string compiler_command(const Toolchain& toolchain, const Compiler& compile
 }
 
 std::string compiler_script(const std::string& command, bool cxx, const DriverLink& link,
-                            const Platform& target) {
+                            const Platform& platform) {
   if (link.runtime.empty()) return command + " \"$@\"\n";
   return fmt::format(R"(start=first links= stops=
 for word; do
@@ -96,7 +96,7 @@ fi
                      fmt::arg("flags", script_words(link.flags)), fmt::arg("runtime", link.runtime),
                      fmt::arg("last", script_words(link.last)),
                      fmt::arg("command", cxx ? command + " --driver-mode=g++" : command),
-                     fmt::arg("imports", target.format == Format::Pe ? import_case : ""),
+                     fmt::arg("imports", platform.format == Format::Pe ? import_case : ""),
                      fmt::arg("as_needed", link.links_as_needed ? "-Wl,--as-needed " : ""));
 }
 
@@ -163,7 +163,7 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
   const DriverLink link = toolchain.driver_link(cxx, profile.instrumentation);
   for (const bool is_cxx : {false, true}) {
     const std::string command = compiler_command(toolchain, toolchain.compiler(is_cxx), profile);
-    add(is_cxx ? "c++" : "cc", compiler_script(command, is_cxx, link, toolchain.target));
+    add(is_cxx ? "c++" : "cc", compiler_script(command, is_cxx, link, toolchain.platform));
   }
   const std::string archiver = script_words(toolchain.archiver());
   add("ar", "exec " + archiver + " \"$@\"\n");

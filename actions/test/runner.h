@@ -17,6 +17,6 @@ struct Runner {
 };
 
 // `chosen` is the user's command, if any. Throws ENV0006.
-Runner find_runner(const Platform& target, const std::string& chosen, engine::Reads& reads);
+Runner find_runner(const Platform& platform, const std::string& chosen, engine::Reads& reads);
 
 }  // namespace actions

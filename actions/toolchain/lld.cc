@@ -13,16 +13,17 @@ namespace {
 
 class Line {
  public:
-  Line(const Platform& target, const LinkLine& line, const std::string& runtime)
-      : target_(target), line_(line), runtime_(runtime) {}
+  Line(const Platform& platform, const LinkLine& line, const std::string& runtime)
+      : platform_(platform), line_(line), runtime_(runtime) {}
 
   LinkCommand write() && {
     add({"-o", output_path(line_.output)});
     // By default LLD counts cores in /proc/cpuinfo, and complains that a step has none. The output is the
     // same for any number of jobs.
     add({"--thinlto-jobs=all"});
+    if (line_.optimises()) limit_threads();
     if (line_.purpose == LinkLine::Purpose::BindingCheck) add({"--error-limit=0"});
-    switch (target_.format) {
+    switch (platform_.format) {
       case Format::Elf:
         elf();
         break;
@@ -46,19 +47,31 @@ class Line {
     command_.program = {fmt::format("{}/bin/{}", toolchain_folder, linker)};
   }
 
+  // A PDB holds the linker's command line, which must not depend on the number of jobs.
+  void limit_threads() {
+    const auto asks_for_pdb = [](const std::string& flag) {
+      return base::contains(base::lower_case(flag), "pdb");
+    };
+    if (platform_.format == Format::Pe && std::ranges::any_of(line_.flags, asks_for_pdb)) {
+      add({"--thinlto-jobs=1"});
+    } else {
+      command_.threads_option = "--thinlto-jobs=";
+    }
+  }
+
   // A C compiler's link flags, as the linker itself takes them.
   void add_flags(const Words& flags) {
     for (const std::string& flag : flags) {
       const bool own =
           flag.starts_with("-l") && (is_toolchain_library(flag.substr(2)) ||
-                                     (target_.format == Format::Pe &&
+                                     (platform_.format == Format::Pe &&
                                       std::ranges::count(windows_runtime_libraries, flag.substr(2)) > 0));
       if (flag.starts_with("-Wl,")) {
         add(base::split(flag.substr(4), ","));
       } else if (flag == "-rdynamic") {
-        add({target_.format == Format::MachO ? "-export_dynamic"
-             : target_.format == Format::Pe  ? "--export-all-symbols"
-                                             : "--export-dynamic"});
+        add({platform_.format == Format::MachO ? "-export_dynamic"
+             : platform_.format == Format::Pe  ? "--export-all-symbols"
+                                               : "--export-dynamic"});
       } else if (flag == "-mwindows" || flag == "-mconsole") {
         add({"--subsystem", flag.substr(2)});
       } else if (flag != "-Xlinker" && flag != "-pthread" && flag != "-pie" &&
@@ -71,7 +84,7 @@ class Line {
 
   // LLD searches every archive for every symbol, whatever their order.
   void add_inputs() {
-    const bool apple = target_.format == Format::MachO;
+    const bool apple = platform_.format == Format::MachO;
     add(line_.objects);
     if (!apple) add({"--whole-archive"});
     for (const std::string& archive : line_.whole_archives)
@@ -91,7 +104,7 @@ class Line {
       return flag.starts_with("-fprofile-generate") || flag.starts_with("-fprofile-instr-generate");
     };
     if (line_.instrumentation == Instrumentation::Coverage ||
-        (target_.is_host() && std::ranges::any_of(line_.flags, counts)))
+        (platform_.is_host() && std::ranges::any_of(line_.flags, counts)))
       add({"-u__llvm_profile_runtime", piece("profile")});
     if (line_.instrumentation == Instrumentation::Address)
       add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
@@ -105,15 +118,15 @@ class Line {
   void elf() {
     use("ld.lld");
     // A prebuilt shared library may need a newer glibc than the stubs show, and will find it at run time.
-    add({"-m", std::string(target_.machine), "--eh-frame-hdr", "--gc-sections", "-znow", "--build-id=sha1",
+    add({"-m", std::string(platform_.machine), "--eh-frame-hdr", "--gc-sections", "-znow", "--build-id=sha1",
          "--allow-shlib-undefined"});
     add(elf_options(line_, command_));
     if (line_.lto) add({fmt::format("--lto-O{}", line_.optimisation)});
     if (line_.shared) {
       add({"-shared"});
     } else {
-      add(target_.is_static() ? Words{"-static"}
-                              : Words{"-pie", "-dynamic-linker", std::string(target_.loader)});
+      add(platform_.is_static() ? Words{"-static"}
+                                : Words{"-pie", "-dynamic-linker", std::string(platform_.loader)});
       add({"@" + runtime_ + "/first.rsp"});
     }
     add_instrumentation();
@@ -136,7 +149,7 @@ class Line {
   // Through LLD's MinGW driver, which takes the flags that people know from gcc.
   void pe() {
     use("ld.lld");
-    add({"-m", std::string(target_.machine), "--gc-sections", "--no-demangle", "--no-insert-timestamp",
+    add({"-m", std::string(platform_.machine), "--gc-sections", "--no-demangle", "--no-insert-timestamp",
          "-Xlink=-map:" + output_path(line_.map())});
     command_.second_map = line_.sections_map();
     add({"-Xlink=-lldmap:" + output_path(command_.second_map)});
@@ -153,8 +166,8 @@ class Line {
 
   void mach_o() {
     use("ld64.lld");
-    add({"-arch", std::string(target_.machine), "-platform_version", "macos", "13.0.0", "15.5", "-dead_strip",
-         "-oso_prefix", ".", "-map", output_path(line_.map())});
+    add({"-arch", std::string(platform_.machine), "-platform_version", "macos", "13.0.0", "15.5",
+         "-dead_strip", "-oso_prefix", ".", "-map", output_path(line_.map())});
     if (line_.strip) add({"-S", "-x"});
     if (line_.finds_neighbours) add({"-rpath", "@loader_path", "-rpath", "@loader_path/../lib"});
     if (line_.hosts_plugins) add({"-export_dynamic"});
@@ -180,7 +193,7 @@ class Line {
     add_inputs();
   }
 
-  const Platform& target_;
+  const Platform& platform_;
   const LinkLine& line_;
   const std::string& runtime_;
   LinkCommand command_;
@@ -188,8 +201,8 @@ class Line {
 
 }  // namespace
 
-LinkCommand lld_command(const Platform& target, const LinkLine& line, const std::string& runtime) {
-  return Line(target, line, runtime).write();
+LinkCommand lld_command(const Platform& platform, const LinkLine& line, const std::string& runtime) {
+  return Line(platform, line, runtime).write();
 }
 
 }  // namespace actions

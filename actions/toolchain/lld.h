@@ -9,7 +9,7 @@
 namespace actions {
 
 // `runtime` is the folder that tenon-runtime wrote.
-LinkCommand lld_command(const Platform& target, const LinkLine& line, const std::string& runtime);
+LinkCommand lld_command(const Platform& platform, const LinkLine& line, const std::string& runtime);
 
 // Every Windows link has these.
 inline constexpr std::string_view windows_runtime_libraries[] = {

@@ -45,7 +45,7 @@ struct DriverLink {
 
 class Toolchain {
  public:
-  explicit Toolchain(const Platform& target) : target(target) {}
+  explicit Toolchain(const Platform& platform) : platform(platform) {}
   Toolchain(const Toolchain&) = delete;
   Toolchain& operator=(const Toolchain&) = delete;
   virtual ~Toolchain() = default;
@@ -69,7 +69,7 @@ class Toolchain {
   // Whether it is the same on every machine.
   virtual bool is_bundled() const = 0;
 
-  const Platform target;
+  const Platform platform;
 };
 
 // Whether zig has this library itself, so that naming it asks nothing of this machine.
@@ -80,7 +80,7 @@ std::string zig_folder(const std::optional<std::string>& variable);
 
 // Both throw ENV0002 when the tools are missing. A compile or link that takes libraries of this machine
 // follows its glibc. With `uses_host`, all do.
-std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& target,
+std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& platform,
                                          bool uses_host);
 std::unique_ptr<Toolchain> host_toolchain(Registry& registry, HostFiles& host);
 

@@ -63,8 +63,8 @@ std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolch
 
 class ZigToolchain : public Toolchain {
  public:
-  ZigToolchain(Registry& registry, HostFiles& host, const Platform& target, bool uses_host)
-      : Toolchain(target), registry_(registry), engine_(registry.engine()), host_(host) {
+  ZigToolchain(Registry& registry, HostFiles& host, const Platform& platform, bool uses_host)
+      : Toolchain(platform), registry_(registry), engine_(registry.engine()), host_(host) {
     engine::Reads& reads = engine_.reads();
     const std::string folder = zig_folder(reads.variable("TENON_TOOLCHAIN_DIR"));
     const std::optional<std::string> identity = reads.text(base::join(folder, "identity"));
@@ -95,16 +95,16 @@ class ZigToolchain : public Toolchain {
 
   LinkCommand link(const LinkLine& line) override {
     const bool borrows_cxx =
-        line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && target.format == Format::Elf);
-    const bool unwinds =
-        line.unwinds || line.is_sanitized() || (!target.loader.empty() && names_unwinder(line.library_flags));
+        line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && platform.format == Format::Elf);
+    const bool unwinds = line.unwinds || line.is_sanitized() ||
+                         (!platform.loader.empty() && names_unwinder(line.library_flags));
     const engine::ViewMount& runtime = runtime_of(line.has_cxx && !borrows_cxx ? "c++"
                                                   : unwinds                    ? "unwind"
                                                                                : "c",
                                                   line.sees_host ? exact_target(true).name() : zig_target_);
-    LinkCommand command = lld_command(target, line, runtime.path);
+    LinkCommand command = lld_command(platform, line, runtime.path);
     command.mounts.push_back(runtime);
-    if (target.format == Format::Pe) add_import_libraries(line.scratch, command);
+    if (platform.format == Format::Pe) add_import_libraries(line.scratch, command);
     return command;
   }
 
@@ -115,9 +115,9 @@ class ZigToolchain : public Toolchain {
     const engine::ActionId runtime =
         std::get<engine::ProducedTree>(runtime_of("c++", zig_target_).source).from.action;
     carried.archives = {{runtime, 0, "libc++.a"}, {runtime, 0, "libc++abi.a"}};
-    if (target.format == Format::Elf || target.format == Format::Pe)
+    if (platform.format == Format::Elf || platform.format == Format::Pe)
       carried.archives.push_back({runtime, 0, "libunwind.a"});
-    if (target.format == Format::Elf) carried.link_args = {"-lpthread", "-lm", "-ldl"};
+    if (platform.format == Format::Elf) carried.link_args = {"-lpthread", "-lm", "-ldl"};
     return carried;
   }
 
@@ -126,20 +126,20 @@ class ZigToolchain : public Toolchain {
     const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : is_sanitized ? "unwind" : "c", zig_target_);
     DriverLink link{.flags = {"-nostdlib", "-fuse-ld=lld", "-B", tool("")},
                     .runtime = runtime.path,
-                    .links_as_needed = !target.loader.empty() && !is_sanitized,
+                    .links_as_needed = !platform.loader.empty() && !is_sanitized,
                     .mounts = {runtime}};
     if (instrumentation != Instrumentation::None) {
       // clang finds its runtimes only under a triple that has no version of Linux.
       link.flags.insert(link.flags.end(), {"-resource-dir", clang_resource_folder(),
-                                           fmt::format("--target={}", target.triple)});
+                                           fmt::format("--target={}", platform.triple)});
     }
     if (is_sanitized && !cxx) link.flags.emplace_back("-fno-sanitize-link-c++-runtime");
-    if (target.format == Format::Elf && target.is_static()) link.flags.emplace_back("-static");
-    if (target.format == Format::MachO)
+    if (platform.format == Format::Elf && platform.is_static()) link.flags.emplace_back("-static");
+    if (platform.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
     for (const std::string_view name : own_libraries) link.dropped.push_back(fmt::format("-l{}", name));
     for (const std::string_view name : windows_runtime_libraries) {
-      if (target.format == Format::Pe) link.dropped.push_back(fmt::format("-l{}", name));
+      if (platform.format == Format::Pe) link.dropped.push_back(fmt::format("-l{}", name));
     }
     return link;
   }
@@ -171,10 +171,10 @@ class ZigToolchain : public Toolchain {
  private:
   // With a version of glibc, if it has one: the user's choice, this machine's, or the fixed one.
   Platform exact_target(bool uses_host) const {
-    Platform exact = target;
-    if (exact.glibc != 0 || target.loader.empty()) return exact;
+    Platform exact = platform;
+    if (exact.glibc != 0 || platform.loader.empty()) return exact;
     exact.glibc =
-        uses_host && target.is_host()
+        uses_host && platform.is_host()
             ? std::min(newest_glibc,
                        std::stoi(engine_.reads().variable(engine::glibc_variable).value_or("").substr(2)))
             : fixed_glibc;
@@ -186,7 +186,7 @@ class ZigToolchain : public Toolchain {
     action.name = "probe " + zig_target_;
     action.kind = kind("probe");
     action.label = "zig for " + zig_target_;
-    return registry_.add(std::move(action), {.foreign = true});
+    return registry_.add(std::move(action), {.is_third_party = true});
   }
 
   void read_probe() {
@@ -198,7 +198,7 @@ class ZigToolchain : public Toolchain {
           {tool("zig"), "clang", "--no-default-config", fmt::format("--sysroot={}", toolchain_folder)},
           cxx == 1 ? "clang++" : "clang",
           usable_flags(base::split(lines.at(cxx), " "), cxx == 1)};
-      base::append(compilers_[cxx].flags, target.format == Format::Wasm
+      base::append(compilers_[cxx].flags, platform.format == Format::Wasm
                                               ? Words{"-mcpu=lime1", "-fno-exceptions"}
                                               : Words{"-fPIC", "-fno-omit-frame-pointer"});
     }
@@ -230,7 +230,7 @@ class ZigToolchain : public Toolchain {
       action.kind = kind("import");
       action.label = name + ".dll";
       action.outputs = {{"library"}};
-      return imports_[name] = registry_.add(std::move(action), {.foreign = true});
+      return imports_[name] = registry_.add(std::move(action), {.is_third_party = true});
     }
     return std::nullopt;
   }
@@ -250,7 +250,7 @@ class ZigToolchain : public Toolchain {
                                zig_target);
     action.outputs = {{.name = "runtime", .is_folder = true, .publish = runtime.path}};
     action.policy = {.made_once = true, .reads_no_view = true, .priority = uint64_t{1} << 40};
-    runtime.source = engine::ProducedTree{{registry_.add(std::move(action), {.foreign = true})}};
+    runtime.source = engine::ProducedTree{{registry_.add(std::move(action), {.is_third_party = true})}};
     return runtime;
   }
 
@@ -276,9 +276,9 @@ std::string zig_folder(const std::optional<std::string>& variable) {
   return variable ? base::absolute_path(*variable) : base::join(base::libexec_folder(), "toolchain");
 }
 
-std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& target,
+std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& platform,
                                          bool uses_host) {
-  return std::make_unique<ZigToolchain>(registry, host, target, uses_host);
+  return std::make_unique<ZigToolchain>(registry, host, platform, uses_host);
 }
 
 }  // namespace actions

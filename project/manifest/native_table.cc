@@ -194,11 +194,11 @@ std::string read_style(const Value& value) {
 
 }  // namespace
 
-const std::vector<std::string>& target_layer_names() {
+const std::vector<std::string>& platform_layer_names() {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> all;
-    for (const actions::Platform& target : actions::platforms) {
-      for (const std::string& name : target.layers()) {
+    for (const actions::Platform& platform : actions::platforms) {
+      for (const std::string& name : platform.layers()) {
         if (std::ranges::find(all, name) == all.end()) all.push_back(name);
       }
     }
@@ -208,7 +208,7 @@ const std::vector<std::string>& target_layer_names() {
 }
 
 std::vector<std::string> native_layer_names() {
-  std::vector<std::string> names = target_layer_names();
+  std::vector<std::string> names = platform_layer_names();
   names.emplace_back(shared_layer);
   return names;
 }
@@ -290,7 +290,7 @@ std::vector<std::string> template_style_names() {
 }
 
 Layered<Generation> read_generation(Table& table, const std::vector<Feature>& features) {
-  return read_layers<Generation>(table, target_layer_names(), &features, [](Table& layer) {
+  return read_layers<Generation>(table, platform_layer_names(), &features, [](Table& layer) {
     Generation generation;
     const auto [from, vars, style, defines] = find_fields(layer, fields::generation);
     if (from != nullptr) read(*from, Form::Path, generation.from);

@@ -12,7 +12,7 @@ inline constexpr int longest_timeout = 30 * 24 * 3600;
 inline constexpr int most_retries = 100;
 
 // The layers that [generate] may have. A native table may also have `shared`.
-const std::vector<std::string>& target_layer_names();
+const std::vector<std::string>& platform_layer_names();
 std::vector<std::string> native_layer_names();
 
 // The caller has taken any keys of its own from `table`. Layers may name the `features`, or any if that is

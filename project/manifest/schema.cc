@@ -170,7 +170,7 @@ Json shape_of(Type type) {
     case Type::Trees:
       return by_name(source_with(fields::tree));
     case Type::Generated:
-      return map_of(with_layers(table_of(fields::generation), target_layer_names(), "generation"));
+      return map_of(with_layers(table_of(fields::generation), platform_layer_names(), "generation"));
     case Type::Programs:
       return by_name(reference("program"));
     case Type::RunPrograms:

@@ -18,7 +18,7 @@ namespace project {
 namespace {
 
 std::vector<base::FolderEntry> folders_in(const std::string& path) {
-  std::vector<base::FolderEntry> entries = base::list_folder(path).value_or(std::vector<base::FolderEntry>());
+  std::vector<base::FolderEntry> entries = base::entries_in(path);
   std::erase_if(entries, [](const base::FolderEntry& entry) { return entry.type != base::FileType::Folder; });
   return entries;
 }
@@ -30,8 +30,9 @@ constexpr std::string_view ignore_all = "*\n";
 constexpr std::string_view moved_database = "/./compile_commands.json";
 
 bool starts_with_target(std::string_view name) {
-  return std::ranges::any_of(
-      actions::platforms, [&](const actions::Platform& target) { return name.starts_with(target.triple); });
+  return std::ranges::any_of(actions::platforms, [&](const actions::Platform& platform) {
+    return name.starts_with(platform.triple);
+  });
 }
 
 // Whether the text starts with a path into one of the folders of out/.
@@ -59,8 +60,7 @@ bool is_other_out(const std::string& folder) {
 }
 
 std::optional<std::string> first_content(const std::string& folder) {
-  const std::vector<base::FolderEntry> entries =
-      base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
+  const std::vector<base::FolderEntry> entries = base::entries_in(folder);
   const auto found = std::ranges::find_if_not(entries, [&](const base::FolderEntry& entry) {
     return is_placeholder(entry) || is_other_out(base::join(folder, entry.name));
   });
@@ -85,12 +85,12 @@ void adopt_all(const engine::Folders& folders, engine::OutputList& list) {
 
 }  // namespace
 
-std::string output_folder(const std::string& profile, const actions::Platform& target) {
+std::string output_folder(const std::string& profile, const actions::Platform& platform) {
   if (!is_valid_name(profile)) {
     throw base::Error("CLI0001", fmt::format("there is no profile '{}'", profile),
                       "use debug, release, or one of the manifest's");
   }
-  return fmt::format("{}/{}/{}", actions::out_folder, profile, target.name());
+  return fmt::format("{}/{}/{}", actions::out_folder, profile, platform.name());
 }
 
 std::vector<std::string> output_folders(const engine::Folders& folders) {

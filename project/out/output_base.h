@@ -16,7 +16,7 @@ namespace project {
 inline constexpr std::string_view compile_commands_name = "compile_commands.json";
 
 // out/PROFILE/TRIPLE.
-std::string output_folder(const std::string& profile, const actions::Platform& target);
+std::string output_folder(const std::string& profile, const actions::Platform& platform);
 
 // Those that builds have made.
 std::vector<std::string> output_folders(const engine::Folders& folders);

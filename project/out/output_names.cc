@@ -47,7 +47,8 @@ void claim_library(const Target& library, Claims& claims) {
 void claim_program(const Target& program, Claims& claims) {
   const std::string folder = folder_of(program);
   if (folder.empty() && std::ranges::count(output_subfolders, program.name.value) > 0) {
-    throw base::Error("PKG0002", fmt::format("'{}' is the name of a folder beside the binaries", program.name.value),
+    throw base::Error("PKG0002",
+                      fmt::format("'{}' is the name of a folder beside the binaries", program.name.value),
                       "give the program another name", program.name.span);
   }
   claims.add(program, base::join(folder, file_of(program)));

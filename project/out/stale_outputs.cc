@@ -192,7 +192,8 @@ bool StaleOutputs::is_dropped_source(const std::string& link) const {
   }
   if (!base::below(actions::packages_folder, link) && !base::below(actions::trees_folder, link)) return false;
   return std::ranges::none_of(plan_.files, [&](const PackageFiles& files) {
-    return files.package().shown == link || std::ranges::any_of(files.roots(), [&](const auto& root) { return root.second->path == link; });
+    return files.package().shown == link ||
+           std::ranges::any_of(files.roots(), [&](const auto& root) { return root.second->path == link; });
   });
 }
 

@@ -25,7 +25,7 @@ void walk(const engine::Folders& folders, const std::string& path,
   const FileType type = base::type_of(place);
   if (type == FileType::Absent) return;
   if (type != FileType::Folder) return visit(path, type);
-  for (const base::FolderEntry& entry : base::list_folder(place).value_or(std::vector<base::FolderEntry>()))
+  for (const base::FolderEntry& entry : base::entries_in(place))
     walk(folders, base::join(path, entry.name), visit);
 }
 
@@ -163,14 +163,6 @@ std::optional<std::string> maker_of_file(const std::string& file, std::string_vi
   return is_shared_library(inner) ? std::optional(std::string(unknown_maker)) : std::nullopt;
 }
 
-bool leads_to_checkout(const std::string& link) {
-  const std::string target = base::read_link(link).value_or("");
-  constexpr std::string_view trees = "/trees/";
-  const size_t at = target.rfind(trees);
-  return at != std::string::npos &&
-         base::Digest::from_hex(target.substr(at + trees.size(), 2 * sizeof(base::Digest)));
-}
-
 // As libz.so leads to libz.so.1.3, or libz.dylib to libz.1.dylib.
 bool is_other_name_of_library(const engine::Folders& folders, const std::string& link,
                               const engine::OutputList& list) {
@@ -218,7 +210,7 @@ void adopt_outputs(const engine::Folders& folders, engine::OutputList& list) {
   }
   for (const std::string& link : links) {
     if (std::ranges::count(actions::fixed_folders, link) > 0 || evidence.names(link) ||
-        evidence.names_below(link) || leads_to_checkout(folders.on_disk(link)) ||
+        evidence.names_below(link) || cache::leads_to_checkout(folders.on_disk(link)) ||
         is_other_name_of_library(folders, link, list))
       list.adopt(link, {.is_link = true});
   }

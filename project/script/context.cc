@@ -153,9 +153,9 @@ starlark::Value ScriptContext::glob(const Call& call) {
       const RootedPath file{place.root, match.name};
       call.charge(100);
       if (unwanted.match(file)) continue;
-      const engine::SourceTree::Found target = place.root->tree->find(match.name);
-      if (target.escapes) files_.require_reachable(file, text);
-      if (target.type == base::FileType::File) found.insert(file.spelling());
+      const engine::SourceTree::Found platform = place.root->tree->find(match.name);
+      if (platform.escapes) files_.require_reachable(file, text);
+      if (platform.type == base::FileType::File) found.insert(file.spelling());
     }
     for (const std::string& folder : unsearched) {
       if (!is_unwanted(folder)) files_.refuse_unsearched({place.root, folder}, text);
@@ -340,12 +340,12 @@ starlark::Value ScriptContext::warn(const Call& call) {
 }
 
 starlark::Value ScriptContext::value(starlark::Interpreter& star) {
-  const actions::Platform& target = package_.platform;
-  starlark::Fields fields{{"target", star.structure({{"triple", star.string(target.triple)},
-                                                     {"gnu_triple", star.string(target.gnu_triple())},
-                                                     {"os", star.string(target.os)},
-                                                     {"arch", star.string(target.arch)},
-                                                     {"is_host", Value::boolean(target.is_host())}},
+  const actions::Platform& platform = package_.platform;
+  starlark::Fields fields{{"target", star.structure({{"triple", star.string(platform.triple)},
+                                                     {"gnu_triple", star.string(platform.gnu_triple())},
+                                                     {"os", star.string(platform.os)},
+                                                     {"arch", star.string(platform.arch)},
+                                                     {"is_host", Value::boolean(platform.is_host())}},
                                                     "target")},
                           {"profile", star.string(inputs_.profile_name)},
                           {"features", star.strings(files_.package().features)},

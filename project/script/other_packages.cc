@@ -63,7 +63,8 @@ starlark::Value ScriptContext::dependency_dir(const Call& call) {
   const std::string root = std::string(dependency_root_prefix) + name;
   if (!files_.roots().contains(root)) {
     const Root& own = inputs_.files.at(package).own();
-    files_ = files_.with_open_root({root, path, own.label, own.disk, own.source, own.foreign}, engine_);
+    files_ =
+        files_.with_open_root({root, path, own.label, own.disk, own.source, own.is_third_party}, engine_);
     link_into_out(*files_.roots().at(root), inputs_.registry);
   }
   return call.interpreter().string(path);

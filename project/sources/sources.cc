@@ -97,7 +97,7 @@ engine::ActionId Sources::add(engine::Action action, const SourceRequest& wanted
                               bool is_quiet) {
   action.name = fmt::format("{} {}/{}", action.kind, wanted.key.of, wanted.key.name);
   action.label = action.label.empty() ? wanted.label() : fmt::format("{} ({})", wanted.label(), action.label);
-  actions::ActionInfo info{.is_quiet = is_quiet, .foreign = true, .declared = declared};
+  actions::ActionInfo info{.is_quiet = is_quiet, .is_third_party = true, .declared = declared};
   if (action.policy.confinement == engine::Confinement::Network)
     info.progress_file = network_for(wanted).progress;
   return registry_.add(std::move(action), std::move(info));

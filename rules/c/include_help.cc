@@ -140,8 +140,10 @@ class Search {
       for (const Target* library : native->siblings->libraries) {
         const auto has_it = [&](const Text& folder) {
           const PackageFiles& files = files_of(*library);
-          if (!folder.value.starts_with("..")) return is_on_disk(base::join(files.parse(folder).disk(), header_));
-          const std::string file = base::normal_path(fmt::format("{}/{}/{}", files.own().disk, folder.value, header_));
+          if (!folder.value.starts_with(".."))
+            return is_on_disk(base::join(files.parse(folder).disk(), header_));
+          const std::string file =
+              base::normal_path(fmt::format("{}/{}/{}", files.own().disk, folder.value, header_));
           return base::below(files.own().disk, file) && is_on_disk(file);
         };
         const bool is_visible =

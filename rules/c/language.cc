@@ -107,8 +107,8 @@ engine::Input add_own_object(const std::string& path, std::string source, const 
   action.name = path;
   action.label = base::basename(path);
   action.inputs = {{file, engine::Literal{std::move(source)}}};
-  return {path,
-          engine::Produced{context.registry.add(std::move(action), {.is_quiet = true, .foreign = true})}};
+  return {path, engine::Produced{
+                    context.registry.add(std::move(action), {.is_quiet = true, .is_third_party = true})}};
 }
 
 }  // namespace rules

@@ -41,7 +41,8 @@ engine::ActionId PrecompiledHeaders::add(const RootedPath& header, const engine:
   action.policy.searches = true;
   action.policy.priority = actions::before_compiles;
   context_.registry.show_as(std::string(actions::precompiled_root), ".");
-  return context_.registry.add(std::move(action), {.foreign = header.root->foreign, .explainer = explainer_});
+  return context_.registry.add(std::move(action),
+                               {.is_third_party = header.root->is_third_party, .explainer = explainer_});
 }
 
 }  // namespace rules

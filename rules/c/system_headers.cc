@@ -23,7 +23,7 @@ struct Folder {
   std::string path;                 // as the flag has it
   size_t word = 0;                  // where its option starts
   std::optional<RootedPath> place;  // none for a folder of this machine
-  bool is_foreign = false;
+  bool is_third_party = false;
 };
 
 // What a run installs from a tree, as `cmake_library` does, is that tree's.
@@ -32,7 +32,7 @@ bool is_made_from_tree(const RootedPath& folder, const project::ConfiguredPackag
   const auto is_in_tree = [&](const project::RunWord& input) {
     const auto* path = std::get_if<std::string>(&input);
     const auto root = path == nullptr ? roots.end() : roots.find(project::tree_named_by(*path));
-    return root != roots.end() && root->second->foreign;
+    return root != roots.end() && root->second->is_third_party;
   };
   const auto holds_it = [&](const std::string& made) { return base::below(made, folder.inner).has_value(); };
   return folder.root->name == "gen" && std::ranges::any_of(owner.script.runs, [&](const project::Run& run) {
@@ -61,8 +61,9 @@ class Marker {
     }
     for (Folder& folder : folders) {
       // What is handed on to the preprocessor has no place among the other folders.
-      folder.is_foreign &= !flags[folder.word].starts_with("-W") && !flags[folder.word].starts_with("-X") &&
-                           (folder.word == 0 || !flags[folder.word - 1].starts_with("-X"));
+      folder.is_third_party &= !flags[folder.word].starts_with("-W") &&
+                               !flags[folder.word].starts_with("-X") &&
+                               (folder.word == 0 || !flags[folder.word - 1].starts_with("-X"));
     }
     return folders;
   }
@@ -119,8 +120,8 @@ class Marker {
     const auto [root, library] = roots_.find(start)->second;
     folder.place = {root, std::string(*base::below(start, path->str()))};
     // clang counts no lines of a system header, and coverage is of the members' trees too.
-    folder.is_foreign = (root->foreign || is_made_from_tree(*folder.place, *library->owner)) &&
-                        !(keeps_own_trees_ && library->package().is_member);
+    folder.is_third_party = (root->is_third_party || is_made_from_tree(*folder.place, *library->owner)) &&
+                            !(keeps_own_trees_ && library->package().is_member);
     return true;
   }
 
@@ -167,7 +168,7 @@ std::optional<std::vector<engine::Input>> stand_ins(Marker& marker, const Folder
   return files;
 }
 
-bool may_name_foreign_folder(const actions::Words& flags) {
+bool may_name_third_party_folder(const actions::Words& flags) {
   return std::ranges::any_of(flags, [](const std::string& flag) {
     return base::contains(flag, actions::trees_folder) || base::contains(flag, actions::packages_folder) ||
            base::contains(flag, "/gen/");
@@ -187,7 +188,7 @@ void put_first(const actions::Words& system_folders, actions::Words& flags) {
 
 Forwarding mark_system_headers(actions::Words& flags, const SourceInfo& info, const Context& context,
                                bool is_cxx) {
-  if (!may_name_foreign_folder(flags)) return {};
+  if (!may_name_third_party_folder(flags)) return {};
   Marker marker(info, context, is_cxx);
   const std::vector<Folder> folders = marker.folders_in(flags);
   Forwarding forwarding{.editor_flags = flags};
@@ -196,7 +197,7 @@ Forwarding mark_system_headers(actions::Words& flags, const SourceInfo& info, co
   for (const Folder& folder : folders | std::views::reverse) {
     const std::string place = fmt::format("{}/forward/{}", actions::inputs_folder, system_folders.size() + 1);
     const std::optional<std::vector<engine::Input>> files =
-        folder.is_foreign ? stand_ins(marker, folder, place) : std::nullopt;
+        folder.is_third_party ? stand_ins(marker, folder, place) : std::nullopt;
     if (files) system_folders.push_back(folder.path);
     if (files && files->empty()) {
       for_editors.push_back(folder.path);

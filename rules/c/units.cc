@@ -16,10 +16,10 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
   actions::CompileOptions options = compile_options(info, context, &unit.dialect);
   const Native& keys = info.target.keys;
   const bool is_cxx = unit.dialect.is_cxx;
-  const bool is_foreign = unit.source.root->foreign;
+  const bool is_third_party = unit.source.root->is_third_party;
   const std::optional<Text>& standard = is_cxx ? keys.cxx_standard : keys.c_standard;
   options.standard = standard ? standard->value : is_cxx ? "gnu++17" : "gnu17";
-  options.deny_warnings &= !is_foreign;
+  options.deny_warnings &= !is_third_party;
   for (const size_t i : rules) {
     base::append(options.defines, values_of(keys.files[i].defines));
     base::append(
@@ -27,7 +27,7 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
         resolve_flags(info.files, keys.files[i].flags, actions::FlagsOf::Compile, context.engine()).words);
   }
   FlagSet set{actions::compile_flags(context.toolchain, unit.dialect, options)};
-  if (!is_foreign) set.forwarding = mark_system_headers(set.flags, info, context, is_cxx);
+  if (!is_third_party) set.forwarding = mark_system_headers(set.flags, info, context, is_cxx);
   return set;
 }
 
@@ -49,7 +49,7 @@ Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, co
       if (rule_patterns[i].match(source)) rules.push_back(i);
     }
     const auto [place, added] =
-        known.try_emplace({&unit.dialect, source.root->foreign, rules}, planned.flag_sets.size());
+        known.try_emplace({&unit.dialect, source.root->is_third_party, rules}, planned.flag_sets.size());
     unit.flag_set = place->second;
     if (added) planned.flag_sets.push_back(flag_set_for(unit, rules, info, context));
   }

@@ -118,7 +118,7 @@ class DLanguage : public Language {
     const Compiles compiles(info, context);
     Compiled compiled;
     for (const RootedPath& source : sources) {
-      options.deny_warnings = context.profile.compile.deny_warnings && !source.root->foreign;
+      options.deny_warnings = context.profile.compile.deny_warnings && !source.root->is_third_party;
       compiled.objects.push_back(
           compiles.add(source, Ldc::flags(options, context.platform, !uses_runtime(keys))));
     }

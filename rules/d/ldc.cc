@@ -39,15 +39,15 @@ Ldc::Ldc(engine::Reads& reads, actions::HostFiles host) : host_(std::move(host))
   host_.add_program(program_);
 }
 
-actions::Words Ldc::flags(const actions::CompileOptions& options, const actions::Platform& target,
+actions::Words Ldc::flags(const actions::CompileOptions& options, const actions::Platform& platform,
                           bool better_c) {
   actions::Words flags{fmt::format("-O{}", options.optimisation)};
-  if (target.format != actions::Format::Wasm) flags.emplace_back("-relocation-model=pic");
-  if (!target.is_host())
-    flags.push_back("-mtriple=" + (target.format == actions::Format::MachO
-                                       ? fmt::format("{}-apple-macos13", target.machine)
-                                       : fmt::format("{}-unknown{}", target.arch,
-                                                     target.triple.substr(target.arch.size()))));
+  if (platform.format != actions::Format::Wasm) flags.emplace_back("-relocation-model=pic");
+  if (!platform.is_host())
+    flags.push_back("-mtriple=" + (platform.format == actions::Format::MachO
+                                       ? fmt::format("{}-apple-macos13", platform.machine)
+                                       : fmt::format("{}-unknown{}", platform.arch,
+                                                     platform.triple.substr(platform.arch.size()))));
   if (options.debug_info) flags.emplace_back("-g");
   if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-w");

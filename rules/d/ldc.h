@@ -13,7 +13,7 @@ class Ldc {
   Ldc(engine::Reads& reads, actions::HostFiles host);
 
   // `options.includes` are where imports are found, and `options.flags` are LDC's own.
-  static actions::Words flags(const actions::CompileOptions& options, const actions::Platform& target,
+  static actions::Words flags(const actions::CompileOptions& options, const actions::Platform& platform,
                               bool better_c);
   engine::ViewSpec mounts();
   // Its only output is the object.

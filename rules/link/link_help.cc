@@ -4,9 +4,10 @@
 
 #include "actions/link/binary.h"
 #include "actions/link/faults.h"
+#include "rules/link/identifier.h"
+#include "rules/link/missing_symbol.h"
 #include "rules/link/other_cxx_library.h"
 #include "rules/link/prebuilt.h"
-#include "rules/link/providers.h"
 
 namespace rules {
 namespace {

@@ -45,16 +45,16 @@ std::string own_name_of(const RootedPath& file, const Text& declared, const Cont
 
 std::optional<base::Diagnostic> wrong_platform(const RootedPath& file, const base::Span& declared,
                                                const Context& context, size_t most_members) {
-  const actions::Platform& target = context.platform;
+  const actions::Platform& platform = context.platform;
   const base::MappedFile bytes(context.engine().path_of(PackageFiles::content(file)));
   for (const actions::Binary& binary : actions::read_binaries(bytes.bytes(), most_members)) {
-    if (binary.format != target.format || binary.arch != target.arch) {
+    if (binary.format != platform.format || binary.arch != platform.arch) {
       return base::Diagnostic{
           "LNK0004",
           fmt::format("'{}' was built for {}, and this build is for {}", file.label(), binary.platform(),
-                      target.name()),
+                      platform.name()),
           fmt::format("name it in the layer of its own target, and one for this target under [native.{}]",
-                      target.triple),
+                      platform.triple),
           declared};
     }
     if (binary.is_msvc) {

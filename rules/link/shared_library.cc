@@ -81,7 +81,7 @@ BuiltDylib link_cxx_runtime(const Context& context) {
                                                {{context.objects_folder(), engine::InputFolder{}}});
   publish_link(action, request, context);
   const engine::ActionId id =
-      context.registry.add(std::move(action), {.foreign = true, .maker = request.maker});
+      context.registry.add(std::move(action), {.is_third_party = true, .maker = request.maker});
   return {name, {name}, {id}, {base::join(request.line.scratch, name), engine::Produced{id}}, request.maker};
 }
 

@@ -138,7 +138,8 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
     if (base::contains(log, "Can't find unit")) diagnostic.help = import_help;
     explain_link({parts, false, failure, context}, log, explanation);
   };
-  return register_link(std::move(action), request, side_files, source->root->foreign, explain, context);
+  return register_link(std::move(action), request, side_files, source->root->is_third_party, explain,
+                       context);
 }
 
 class PascalLanguage : public Language {

@@ -243,7 +243,7 @@ engine::Future<engine::ActionId> Generators::add_run_node(Generator& generator, 
     engine::Action action = run_action(run, needs, library_, files, context_);
     const bool has_own_maker = !generator.programs.empty() || publishes(run, library_);
     return context_.registry.add(std::move(action),
-                                 {.foreign = true,
+                                 {.is_third_party = true,
                                   .declared = run.span,
                                   .maker = has_own_maker ? run_maker(library_.package(), run) : ""});
   });

@@ -19,8 +19,8 @@ class FakeBuild::Runner : public engine::Runner {
  public:
   Runner(FakeBuild& build, cache::Store& store) : build_(build), store_(store) {}
 
-  std::string platform(const engine::Action& /*action*/) override { return {}; }
-  void order(sandbox::Control /*control*/) override {}
+  std::string identity(const engine::Action& /*action*/) override { return {}; }
+  void control(sandbox::Control /*order*/) override {}
 
   std::optional<engine::Execution> run(const engine::KeyedAction& keyed) override {
     const std::string& name = keyed.action.name;
@@ -33,11 +33,16 @@ class FakeBuild::Runner : public engine::Runner {
     const sandbox::Node* source = keyed.view->view().find("src/" + name);
     if (source->type == base::FileType::File) sum += std::stoul(read_file(source->source));
 
+    {
+      const std::lock_guard lock(build_.mutex_);
+      base::append(build_.more_arguments_, keyed.more_arguments);
+    }
     build_.note(name, true);
     const bool succeeds = !build_.while_running || build_.while_running(name);
     build_.note(name, false);
 
-    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true}};
+    engine::Execution execution{.observation = {.looked_at = {source}, .complete = true},
+                                .peak_memory = build_.peak_memory};
     const std::string output = std::to_string(sum % std::stoul(keyed.action.arguments.at(1)));
     if (succeeds) {
       execution.result.outputs = {{store_.put_blob(output), false, output.size()}};
@@ -61,7 +66,8 @@ engine::Options FakeBuild::engine_options(const FakeProject& project, FakeOption
           .journals = "out/journals",
           .jobs = options.jobs,
           .keep_going = options.keep_going,
-          .make_runner = [this](cache::Store& store) { return std::make_unique<Runner>(*this, store); }};
+          .make_runner = [this](cache::Store& store) { return std::make_unique<Runner>(*this, store); },
+          .memory = options.memory};
 }
 
 FakeBuild::FakeBuild(const FakeProject& project, FakeOptions options)
@@ -109,6 +115,11 @@ void FakeBuild::note(const std::string& name, bool starts) {
 Words FakeBuild::started() const {
   const std::lock_guard lock(mutex_);
   return started_;
+}
+
+Words FakeBuild::more_arguments() const {
+  const std::lock_guard lock(mutex_);
+  return more_arguments_;
 }
 
 Names FakeBuild::ran() const {

@@ -198,14 +198,14 @@ class Author {
          "[package]\nname = 'libs'\n[features]\ndefault = " + option("default features") + "\nfast = []\n" +
              "[defaults]\n" + link_flags + "[lib.low]\nsources = ['low.c']\npublicDefines = ['LOW=1']\n" +
              option("low library") + "\n[lib.low.feature.fast]\npublicDefines = ['FAST=1']\n" +
-             "[lib.high]\nsources = ['high.c']\npublicDefines = ['HIGH=1']\nuses = " + option("high library's uses") + "\n" +
-             option("high library") + "\n");
+             "[lib.high]\nsources = ['high.c']\npublicDefines = ['HIGH=1']\nuses = " +
+             option("high library's uses") + "\n" + option("high library") + "\n");
     const std::string shown = "#define TEXT(...) #__VA_ARGS__\n#define SHOW(...) TEXT(__VA_ARGS__)\n";
     file("members/libs/low.c", shown + "const char low[] = SHOW(FAST " + option("low source") + ");\n");
     file("members/libs/high.c", shown + "const char high[] = SHOW(LOW FAST);\n");
-    file("members/tool/tenon.toml",
-         "[package]\nname = 'tool'\n[dependencies]\nlibs = { path = '../libs'" + option("asked features") +
-             " }\n[bin.tool]\nsources = ['tool.c']\n" + link_flags + option("tool's uses") + "\n");
+    file("members/tool/tenon.toml", "[package]\nname = 'tool'\n[dependencies]\nlibs = { path = '../libs'" +
+                                        option("asked features") + " }\n[bin.tool]\nsources = ['tool.c']\n" +
+                                        link_flags + option("tool's uses") + "\n");
     file("members/tool/tool.c", shown + "const char _start[] = SHOW(LOW HIGH FAST);\n");
   }
 

@@ -43,7 +43,9 @@ TEST_F(Workspace, FindingNoTestIsAFailureButAnEmptyShardIsNot) {
 }
 
 TEST_F(Workspace, ArgumentsAfterTheDashesReachTestsAndBenches) {
-  project_.write("apps/app/count.c", "#include <stdio.h>\nint main(int count, char **words) { printf(\"last %s\\n\", words[count - 1]); }\n");
+  project_.write("apps/app/count.c",
+                 "#include <stdio.h>\nint main(int count, char **words) { printf(\"last %s\\n\", words[count "
+                 "- 1]); }\n");
   extend("apps/app", "[test.t]\nsources = ['count.c']\nargs = ['own']\n[bench.b]\nsources = ['count.c']");
   EXPECT_EQ(project_.test_report({"t"}).only("test")["output"], "last own\n");
   EXPECT_TRUE(contains(project_.test({"t", "-v", "--", "--given"}).err, "last --given"));
@@ -51,8 +53,11 @@ TEST_F(Workspace, ArgumentsAfterTheDashesReachTestsAndBenches) {
 }
 
 TEST_F(Workspace, CommandStartsBuiltProgramsAndRunsAgainWhenOneChanges) {
-  project_.write("libs/base/check.sh", "test \"$($1)\" = 42 && test \"$($APP)\" = 42 && test \"$(./app)\" = 42\n");
-  extend("libs/base", "[test.script]\ncommand = ['sh', 'check.sh', '@bin/app:app']\nenv = { APP = '@bin/app:app' }\ndata = ['@bin/app:app']");
+  project_.write("libs/base/check.sh",
+                 "test \"$($1)\" = 42 && test \"$($APP)\" = 42 && test \"$(./app)\" = 42\n");
+  extend("libs/base",
+         "[test.script]\ncommand = ['sh', 'check.sh', '@bin/app:app']\nenv = { APP = '@bin/app:app' }\ndata "
+         "= ['@bin/app:app']");
   EXPECT_EQ(tests_run(project_.test_report({"script"})), Words{"base:script"});
   EXPECT_EQ(tests_run(project_.test_report({"script"})), Words{});
   write_function(project_, "libs/net", "net", "base() + 3", {"base"});
@@ -61,9 +66,12 @@ TEST_F(Workspace, CommandStartsBuiltProgramsAndRunsAgainWhenOneChanges) {
 
 TEST_F(Workspace, CommandMayBeAProgramOrAScriptOfThePackage) {
   project_.write("apps/app/tests/check.sh", "#!/bin/sh\napp | grep 42\n");
-  extend("apps/app", "[test.itself]\ncommand = ['@bin/app']\n[test.script]\ncommand = ['tests/check.sh']\ndata = ['@bin/app']\n"
-                     "[test.line]\ncommand = ['sh', '-c', '@bin/app | grep 42']");
-  EXPECT_EQ(project_.test_report({"-p", "app"}).tests(), (Words{"itself passed", "line passed", "script passed"}));
+  extend("apps/app",
+         "[test.itself]\ncommand = ['@bin/app']\n[test.script]\ncommand = ['tests/check.sh']\ndata = "
+         "['@bin/app']\n"
+         "[test.line]\ncommand = ['sh', '-c', '@bin/app | grep 42']");
+  EXPECT_EQ(project_.test_report({"-p", "app"}).tests(),
+            (Words{"itself passed", "line passed", "script passed"}));
 }
 
 TEST_F(Workspace, CommandThatCannotWorkIsRefusedAtItsLine) {

@@ -18,7 +18,8 @@ TEST_F(Workspace, GraphSaysWhoUsesATargetOrAFile) {
 }
 
 TEST_F(Workspace, GraphShowsTheTargetsAndPackagesOfAMember) {
-  EXPECT_EQ(in("apps/app", "graph", {"--targets"}).out, "binary app:app\n└── library net:native\n    └── library base:native\n");
+  EXPECT_EQ(in("apps/app", "graph", {"--targets"}).out,
+            "binary app:app\n└── library net:native\n    └── library base:native\n");
   EXPECT_EQ(in("libs/net", "graph").out, "net (libs/net)\n└── base (libs/base)\n");
 }
 
@@ -38,14 +39,16 @@ TEST_F(Workspace, AddAndRemoveEditTheMembersManifest) {
   ASSERT_EQ(project_.tenon({"remove", "base", "-p", "app"}).status, 0);
   EXPECT_EQ(project_.read("apps/app/tenon.toml"), before);
   ASSERT_EQ(project_.tenon({"add", "base", "-p", "app", "--build", "--path", "libs/base"}).status, 0);
-  EXPECT_TRUE(contains(project_.read("apps/app/tenon.toml"), "[build-dependencies]\nbase = { path = \"../../libs/base\" }"));
+  EXPECT_TRUE(contains(project_.read("apps/app/tenon.toml"),
+                       "[build-dependencies]\nbase = { path = \"../../libs/base\" }"));
   ASSERT_EQ(project_.tenon({"add", "net", "--path", "libs/net"}).status, 0);
   EXPECT_TRUE(contains(project_.read("tenon.toml"), "net = { path = \"libs/net\" }"));
 }
 
 TEST_F(Workspace, InstallGivesTheProgramsAndLibrariesOfAllMembers) {
   ASSERT_EQ(project_.tenon({"install", "--toolchain", "host", "--prefix", "../prefix"}).status, 0);
-  for (const char* file : {"bin/app", "lib/libnet.a", "lib/libbase.a", "include/net.h", "lib/pkgconfig/base.pc"}) {
+  for (const char* file :
+       {"bin/app", "lib/libnet.a", "lib/libbase.a", "include/net.h", "lib/pkgconfig/base.pc"}) {
     EXPECT_TRUE(project_.has(Path{"../prefix"} / file)) << file;
   }
 }

@@ -10,11 +10,15 @@ namespace {
 
 // A workspace whose `net` gives `value` plus two.
 Files monorepo(const std::string& value) {
-  return {{"tenon.toml", "[workspace]\nmembers = ['libs/*']\n[workspace.dependencies]\nutil = { path = 'libs/util' }\n[defaults]\nsources = ['*.c']\ndefines = ['TWO=2']\n"},
-          {"libs/util/tenon.toml", "[package]\nname = 'util'\n[native]\ninclude = ['.']\n"},
-          {"libs/util/util.c", "int util(void) { return " + value + "; }\n"},
-          {"libs/net/tenon.toml", "[package]\nname = 'net'\n[dependencies]\nutil = { workspace = true }\n[native]\ninclude = ['.']\n"},
-          {"libs/net/net.c", "int util(void);\nint net(void) { return util() + TWO; }\n"}};
+  return {
+      {"tenon.toml",
+       "[workspace]\nmembers = ['libs/*']\n[workspace.dependencies]\nutil = { path = 'libs/util' "
+       "}\n[defaults]\nsources = ['*.c']\ndefines = ['TWO=2']\n"},
+      {"libs/util/tenon.toml", "[package]\nname = 'util'\n[native]\ninclude = ['.']\n"},
+      {"libs/util/util.c", "int util(void) { return " + value + "; }\n"},
+      {"libs/net/tenon.toml",
+       "[package]\nname = 'net'\n[dependencies]\nutil = { workspace = true }\n[native]\ninclude = ['.']\n"},
+      {"libs/net/net.c", "int util(void);\nint net(void) { return util() + TWO; }\n"}};
 }
 
 std::string entry(const std::string& name, const Repo& repo) {
@@ -58,8 +62,10 @@ TEST_F(Fetching, PackagesOfOneRepositoryShareACommitAndMoveTogether) {
 
 TEST_F(Fetching, LockHoldsOptionalDependenciesWhetherOrNotTheyAreOn) {
   const Repo inner = package("inner", "1");
-  const Repo outer = package("outer", "2", "[dependencies]\ninner = { git = '" + web().url("inner") + "', tag = 'v1' }");
-  project_.extend_manifest("[dependencies]\nouter = { git = '" + outer.file_url() + "', tag = 'v1', optional = true }");
+  const Repo outer =
+      package("outer", "2", "[dependencies]\ninner = { git = '" + web().url("inner") + "', tag = 'v1' }");
+  project_.extend_manifest("[dependencies]\nouter = { git = '" + outer.file_url() +
+                           "', tag = 'v1', optional = true }");
   ASSERT_EQ(project_.build().status, 0);
   EXPECT_FALSE(project_.has("tenon.lock"));
   ASSERT_EQ(project_.tenon({"fetch"}).status, 0);

@@ -12,10 +12,12 @@ class Stamp : public testing::Test {
  protected:
   Stamp() {
     project_.manifest("[bin.app]\nsources = ['main.c', '@gen/version.c']");
-    project_.write("main.c", "#include <stdio.h>\nextern const char version[];\nint main(void) { puts(version); }\n");
-    project_.write("build.star", "def build(ctx):\n    git = ctx.git()\n"
-                                 "    text = '%s %s %s' % (git.describe, git.commit, git.dirty) if git else 'none'\n"
-                                 "    ctx.write('version.c', 'const char version[] = \"%s\";' % text)\n");
+    project_.write("main.c",
+                   "#include <stdio.h>\nextern const char version[];\nint main(void) { puts(version); }\n");
+    project_.write("build.star",
+                   "def build(ctx):\n    git = ctx.git()\n"
+                   "    text = '%s %s %s' % (git.describe, git.commit, git.dirty) if git else 'none'\n"
+                   "    ctx.write('version.c', 'const char version[] = \"%s\";' % text)\n");
     project_.write(".gitignore", "/out\n/compile_commands.json\n");
   }
 
@@ -29,7 +31,11 @@ class Stamp : public testing::Test {
 
   // What git itself says in that folder.
   std::string expected(const std::string& folder, const std::string& dirty = "False") {
-    return project_.execute({"sh", "-c", "cd $0 && echo $(git describe --tags --always --dirty) $(git rev-parse HEAD) $1", folder, dirty}).out;
+    return project_
+        .execute({"sh", "-c",
+                  "cd $0 && echo $(git describe --tags --always --dirty) $(git rev-parse HEAD) $1", folder,
+                  dirty})
+        .out;
   }
 
   Project project_;

@@ -16,7 +16,8 @@ class Libraries : public testing::Test {
   }
 
   void manifest(const std::string& core, const std::string& extra, const std::string& program) const {
-    project_.manifest("[lib.core]\n" + keys_of("core") + core + "\n[lib.extra]\n" + keys_of("extra") + extra + "\n[bin.app]\nsources = ['main.c']\n" + program);
+    project_.manifest("[lib.core]\n" + keys_of("core") + core + "\n[lib.extra]\n" + keys_of("extra") + extra +
+                      "\n[bin.app]\nsources = ['main.c']\n" + program);
   }
 
   Project project_;
@@ -42,7 +43,8 @@ TEST_F(Libraries, OnlyTheNamedLibraryAndWhatItUsesAreBuilt) {
 }
 
 TEST_F(Libraries, NativeMayUseALibraryThatListsNothing) {
-  project_.manifest("[native]\nuses = ['core']\n" + keys_of("extra") + "[lib.core]\n" + keys_of("core") + "[bin.app]\nsources = ['main.c']");
+  project_.manifest("[native]\nuses = ['core']\n" + keys_of("extra") + "[lib.core]\n" + keys_of("core") +
+                    "[bin.app]\nsources = ['main.c']");
   EXPECT_EQ(project_.run().out, "42\n");
 }
 
@@ -62,7 +64,8 @@ TEST_F(Libraries, DependencyMeansAllItsLibrariesAndAColonPicksOne) {
 }
 
 TEST_F(Libraries, NeededLibraryGivesOnlyTheMembersThatAreUsed) {
-  project_.write("core/unused.c", "int nowhere(void);\n__attribute__((constructor)) static void start(void) { nowhere(); }\n");
+  project_.write("core/unused.c",
+                 "int nowhere(void);\n__attribute__((constructor)) static void start(void) { nowhere(); }\n");
   manifest("", "uses = ['core']", "uses = ['extra']");
   EXPECT_TRUE(refused(project_.build(), "LNK0001"));
   manifest("link = 'needed'", "uses = ['core']\nlink = 'needed'", "uses = ['extra']");

@@ -63,7 +63,8 @@ TEST_F(Workspace, MemberSeesOnlyTheIncludeFoldersOfAnother) {
 }
 
 TEST_F(Workspace, TopPackageAndMembersSeeEachOther) {
-  top("[package]\nname = 'top'\n[dependencies]\nbase = { workspace = true, public = true }\n[native]\ninclude = ['.']\n");
+  top("[package]\nname = 'top'\n[dependencies]\nbase = { workspace = true, public = true "
+      "}\n[native]\ninclude = ['.']\n");
   project_.write("top.h", "#include \"base.h\"\n#define TOP (base() + 1)\n");
   member("apps/app", "[dependencies]\ntop = { path = '../..' }\n[bin.app]\nsources = ['main.c']");
   project_.write("apps/app/main.c", program_printing("TOP", "#include \"top.h\""));
@@ -72,21 +73,25 @@ TEST_F(Workspace, TopPackageAndMembersSeeEachOther) {
 
 TEST_F(Workspace, HeadersCanBeNamedFromAFolderAbove) {
   member("libs/base", "[native]\nsources = ['base/*.c']\ninclude = ['../..']");
-  project_.write("libs/net/net/net.c", "#include \"libs/base/base/base.h\"\nint net(void) { return base() + 3; }\n");
+  project_.write("libs/net/net/net.c",
+                 "#include \"libs/base/base/base.h\"\nint net(void) { return base() + 3; }\n");
   EXPECT_EQ(project_.run().out, "43\n");
 
-  project_.neighbour("user", "[dependencies]\nbase = { path = '../top/libs/base' }\n[bin.user]\nsources = ['main.c']");
+  project_.neighbour(
+      "user", "[dependencies]\nbase = { path = '../top/libs/base' }\n[bin.user]\nsources = ['main.c']");
   project_.write("../user/main.c", program_printing("base()", "#include \"libs/base/base/base.h\""));
   EXPECT_EQ(in("../user", "run").out, "40\n");
 
-  ASSERT_EQ(project_.tenon({"install", "--toolchain", "host", "-p", "base", "--prefix", "../prefix"}).status, 0);
+  ASSERT_EQ(project_.tenon({"install", "--toolchain", "host", "-p", "base", "--prefix", "../prefix"}).status,
+            0);
   EXPECT_TRUE(project_.has("../prefix/include/libs/base/base/base.h"));
   project_.write("libs/net/net/net.c", "#include \"apps/app/main.c\"\n");
   EXPECT_TRUE(failed_with(project_.build(), "BLD0001"));
 }
 
 TEST_F(Workspace, EveryTableStartsFromTheDefaults) {
-  top("[defaults]\ndefines = ['A=1']\ncStd = 'c99'\n[defaults.linux]\ncFlags = ['-DB=20']\ncxxFlags = ['-DB=no']\n");
+  top("[defaults]\ndefines = ['A=1']\ncStd = 'c99'\n[defaults.linux]\ncFlags = ['-DB=20']\ncxxFlags = "
+      "['-DB=no']\n");
   extend("apps/app", "cStd = 'c11'\n[defaults]\ndefines = ['C=300']");
   project_.write("apps/app/main.c", program_printing("A + B + C + (int)(__STDC_VERSION__ - 201112)"));
   EXPECT_EQ(project_.run().out, "321\n");
@@ -115,7 +120,8 @@ TEST_F(Workspace, PackageThatIsNoMemberBuildsOnItsOwn) {
 TEST_F(Workspace, MemberBringsItsWorkspacesSettingsToAUserOutside) {
   top("[defaults]\ndefines = ['MORE=5']\n");
   write_function(project_, "libs/net", "net", "base() + MORE", {"base"});
-  project_.neighbour("user", "[dependencies]\nnet = { path = '../top/libs/net' }\n[bin.user]\nsources = ['main.c']");
+  project_.neighbour("user",
+                     "[dependencies]\nnet = { path = '../top/libs/net' }\n[bin.user]\nsources = ['main.c']");
   project_.write("../user/main.c", project_.read("apps/app/main.c"));
   EXPECT_EQ(in("../user", "run").out, "45\n");
   top("[defaults]\ndefines = ['MORE=6']\n");
@@ -124,7 +130,8 @@ TEST_F(Workspace, MemberBringsItsWorkspacesSettingsToAUserOutside) {
 
 TEST_F(Workspace, BadListOfMembersIsRefusedAtItsLine) {
   project_.write("libs/empty/readme", "");
-  for (const std::string members : {"'libs/bse'", "'libs/empty'", "'none/*'", "'libs/base', 'libs/base/'", "'libs/*', 'libs/net'"}) {
+  for (const std::string members :
+       {"'libs/bse'", "'libs/empty'", "'none/*'", "'libs/base', 'libs/base/'", "'libs/*', 'libs/net'"}) {
     project_.write("tenon.toml", "[workspace]\nmembers = [" + members + "]\n");
     const Result result = project_.build();
     EXPECT_TRUE(refused(result, "PKG0017")) << members;
@@ -144,7 +151,8 @@ TEST_F(Workspace, TwoMembersOrTwoProgramsOfOneNameAreRefused) {
 }
 
 TEST_F(Workspace, SettingOfTheTopIsRefusedInAMember) {
-  for (const std::string table : {"[profile.debug]", "[toolchain]", "[override]", "[trust]", "[remote]", "[workspace]"}) {
+  for (const std::string table :
+       {"[profile.debug]", "[toolchain]", "[override]", "[trust]", "[remote]", "[workspace]"}) {
     member("apps/app", table);
     const Result result = in("apps/app", "build");
     EXPECT_TRUE(refused(result, "PKG0018")) << table;

@@ -12,12 +12,15 @@ class Programs : public Workspace {
  protected:
   // `maker` prints what `net` gives, and both `app` and `other` compile that in.
   void use_generator() {
-    member("apps/gen", "[dependencies]\nnet = { path = '../../libs/net' }\n[bin.maker]\nsources = ['main.c']");
+    member("apps/gen",
+           "[dependencies]\nnet = { path = '../../libs/net' }\n[bin.maker]\nsources = ['main.c']");
     project_.write("apps/gen/main.c", project_.read("apps/app/main.c"));
     for (const std::string name : {"app", "other"}) {
-      member("apps/" + name, "[build-dependencies]\ngen = { path = '../gen' }\n[bin." + name + "]\nsources = ['main.c']\ninclude = ['@gen']");
+      member("apps/" + name, "[build-dependencies]\ngen = { path = '../gen' }\n[bin." + name +
+                                 "]\nsources = ['main.c']\ninclude = ['@gen']");
       script(name, "ctx.run([ctx.tool('gen:maker')], stdout = 'value.h')");
-      project_.write("apps/" + name + "/main.c", program_printing("value", "int value =\n#include \"value.h\"\n;"));
+      project_.write("apps/" + name + "/main.c",
+                     program_printing("value", "int value =\n#include \"value.h\"\n;"));
     }
   }
 
@@ -39,8 +42,10 @@ TEST_F(Programs, GeneratorIsBuiltOnceForAllUsersAndProfiles) {
 TEST_F(Programs, GeneratorIsBuiltForThisMachineWithItsOwnLayersAndScripts) {
   prepare_to_run(project_, arm_linux);
   use_generator();
-  extend("libs/base", "shared = true\n[native.x86_64]\ndefines = ['VALUE=10']\n[native.aarch64]\ndefines = ['VALUE=20']");
-  project_.write("libs/base/build.star", "def build(ctx):\n    ctx.native(defines = ['ARCH=%d' % len(ctx.target.arch)])\n");
+  extend("libs/base",
+         "shared = true\n[native.x86_64]\ndefines = ['VALUE=10']\n[native.aarch64]\ndefines = ['VALUE=20']");
+  project_.write("libs/base/build.star",
+                 "def build(ctx):\n    ctx.native(defines = ['ARCH=%d' % len(ctx.target.arch)])\n");
   write_function(project_, "libs/base", "base", "VALUE + ARCH");
   EXPECT_EQ(printed(project_.run({"app", "--target", arm_linux})), "18\n");
   EXPECT_EQ(printed(project_.run({"maker", "--target", arm_linux})), "29\n");
@@ -57,7 +62,8 @@ TEST_F(Programs, ScriptsOwnToolLinksTheBuildDependencies) {
 
 TEST_F(Programs, UnknownToolIsRefusedAtTheScriptsLine) {
   use_generator();
-  for (const std::string call : {"ctx.tool('net:gen')", "ctx.tool('gen:gne')", "ctx.program('none')", "ctx.dependency_dir('base')"}) {
+  for (const std::string call :
+       {"ctx.tool('net:gen')", "ctx.tool('gen:gne')", "ctx.program('none')", "ctx.dependency_dir('base')"}) {
     script("app", call);
     const Result result = project_.build();
     EXPECT_TRUE(refused(result, "BLD0002")) << call;
@@ -68,21 +74,27 @@ TEST_F(Programs, UnknownToolIsRefusedAtTheScriptsLine) {
 TEST_F(Programs, RunReadsADependencysFiles) {
   project_.write("libs/net/schema/value.txt", "7\n");
   extend("apps/app", "include = ['@gen']");
-  script("app", "ctx.run([ctx.host_tool('cat'), ctx.dependency_dir('net') + '/schema/value.txt'], stdout = 'value.h')");
+  script(
+      "app",
+      "ctx.run([ctx.host_tool('cat'), ctx.dependency_dir('net') + '/schema/value.txt'], stdout = 'value.h')");
   project_.write("apps/app/main.c", program_printing("value", "int value =\n#include \"value.h\"\n;"));
   EXPECT_EQ(project_.run().out, "7\n");
   project_.write("libs/net/schema/value.txt", "8\n");
   EXPECT_EQ(project_.run().out, "8\n");
-  EXPECT_TRUE(contains(project_.tenon({"audit", "app", "--file", "value.txt"}).out, "libs/net/schema/value.txt"));
+  EXPECT_TRUE(
+      contains(project_.tenon({"audit", "app", "--file", "value.txt"}).out, "libs/net/schema/value.txt"));
 }
 
 TEST_F(Programs, RunPublishesWhatItMakesFromALinkedProgram) {
-  script("app", "ctx.run([ctx.host_tool('cp'), ctx.program('app'), ctx.gen_dir + '/app.img'], outputs = ['app.img'], publish = True)");
+  script("app",
+         "ctx.run([ctx.host_tool('cp'), ctx.program('app'), ctx.gen_dir + '/app.img'], outputs = "
+         "['app.img'], publish = True)");
   extend("apps/app", "[test.image]\ncommand = ['sh', '-c', './app.img']\ndata = ['@gen/app.img']");
   ASSERT_EQ(project_.build().status, 0);
   EXPECT_EQ(project_.execute({project_.output("app.img")}).out, "42\n");
   EXPECT_EQ(project_.test_report({"image"}).only("test")["output"], "42\n");
-  EXPECT_TRUE(contains(project_.tenon({"audit", "app.img", "--file", "base.c"}).out, "libs/base/base/base.c"));
+  EXPECT_TRUE(
+      contains(project_.tenon({"audit", "app.img", "--file", "base.c"}).out, "libs/base/base/base.c"));
 
   ASSERT_EQ(project_.build({"-p", "base"}).status, 0);
   EXPECT_TRUE(project_.has(project_.output("app.img")));
@@ -92,7 +104,9 @@ TEST_F(Programs, RunPublishesWhatItMakesFromALinkedProgram) {
 }
 
 TEST_F(Programs, ProgramMayCompileWhatAnotherMadeButNotItsOwn) {
-  script("app", "ctx.run([ctx.host_tool('sh'), '-c', 'echo \"int value = $($0);\"', ctx.program('app')], stdout = 'value.c')");
+  script("app",
+         "ctx.run([ctx.host_tool('sh'), '-c', 'echo \"int value = $($0);\"', ctx.program('app')], stdout = "
+         "'value.c')");
   project_.write("apps/app/second.c", program_printing("value", "extern int value;"));
   extend("apps/app", "[bin.second]\nsources = ['second.c', '@gen/value.c']");
   EXPECT_EQ(project_.run({"second"}).out, "42\n");

@@ -10,15 +10,20 @@ namespace {
 
 std::string manifest_with(const std::string& core, const std::string& extra, const std::string& more = {}) {
   return "[lib.core]\n" + keys_of("core") + core + "\n[lib.extra]\n" + keys_of("extra") + extra +
-         "\n[bin.app]\nsources = ['main.c']\nuses = ['extra', 'core']\n[test.t]\nsources = ['main.c']\nuses = ['extra']\n" + more;
+         "\n[bin.app]\nsources = ['main.c']\nuses = ['extra', 'core']\n[test.t]\nsources = ['main.c']\nuses "
+         "= ['extra']\n" +
+         more;
 }
 
 // The program prints 3 if it and `extra` share one `core`, whose constructor ran once.
 void write_sources(const Project& project) {
   write_function(project, ".", "extra", "core()", {"core"});
   project.write("core/core.h", "int core(void);\n");
-  project.write("core/core.c", "static int count;\n__attribute__((constructor)) static void start(void) { ++count; }\nint core(void) { return ++count; }\n");
-  project.write("main.c", program_printing("extra() ? core() : 0", "#include \"extra.h\"\n#include \"core.h\""));
+  project.write("core/core.c",
+                "static int count;\n__attribute__((constructor)) static void start(void) { ++count; }\nint "
+                "core(void) { return ++count; }\n");
+  project.write("main.c",
+                program_printing("extra() ? core() : 0", "#include \"extra.h\"\n#include \"core.h\""));
 }
 
 class SharedFor : public testing::TestWithParam<std::string> {};
@@ -43,9 +48,13 @@ TEST_P(SharedCxxFor, ExceptionsAndStringsCrossTheLibrarysEdge) {
   Project project;
   prepare_to_run(project, GetParam());
   project.manifest("[native]\nsources = ['lib.cc']\nshared = true\n[bin.app]\nsources = ['main.cc']");
-  project.write("lib.cc", "#include <stdexcept>\n#include <string>\nvoid fail(std::string text) { throw std::out_of_range(text + \"!\"); }\n");
-  project.write("main.cc", "#include <iostream>\nvoid fail(std::string);\nint main() { try { fail(\"a long text that is on the heap\"); } "
-                           "catch (const std::exception& error) { std::cout << error.what() << '\\n'; } }\n");
+  project.write("lib.cc",
+                "#include <stdexcept>\n#include <string>\nvoid fail(std::string text) { throw "
+                "std::out_of_range(text + \"!\"); }\n");
+  project.write("main.cc",
+                "#include <iostream>\nvoid fail(std::string);\nint main() { try { fail(\"a long text that is "
+                "on the heap\"); } "
+                "catch (const std::exception& error) { std::cout << error.what() << '\\n'; } }\n");
   EXPECT_EQ(printed(project.run({"--target", GetParam()})), "a long text that is on the heap!\n");
 }
 
@@ -55,7 +64,9 @@ TEST(Shared, LibraryForMacosNamesTheOneThatItUses) {
   write_sources(project);
   project.manifest(manifest_with("shared = true", "shared = true\nuses = ['core']"));
   must(project.build({"--target", arm_macos}));
-  EXPECT_TRUE(contains(objdump(project, {"--macho", "--dylibs-used"}, output_for(project, arm_macos, "libextra.dylib")), "@rpath/libcore.dylib"));
+  EXPECT_TRUE(contains(
+      objdump(project, {"--macho", "--dylibs-used"}, output_for(project, arm_macos, "libextra.dylib")),
+      "@rpath/libcore.dylib"));
 }
 
 TEST(Shared, LibraryNamesWhatItUsesAndTestsFindBoth) {
@@ -92,7 +103,8 @@ TEST(Shared, StaticLibraryInTwoSharedOnesIsRefusedWithBothNames) {
   Project project;
   write_sources(project);
   write_function(project, ".", "third", "core()", {"core"});
-  project.manifest(manifest_with("", "shared = true\nuses = ['core']", "[lib.third]\nshared = true\nuses = ['core']\n" + keys_of("third")));
+  project.manifest(manifest_with("", "shared = true\nuses = ['core']",
+                                 "[lib.third]\nshared = true\nuses = ['core']\n" + keys_of("third")));
   const Result result = project.build();
   EXPECT_TRUE(refused(result, "LNK0005"));
   EXPECT_TRUE(contains(result.err, "'core' would be in both of the shared libraries 'extra' and 'third'"));
@@ -106,8 +118,13 @@ TEST(Shared, InstalledLibrariesServePkgConfigAndTheProgram) {
   project.clean();
   EXPECT_EQ(project.execute({project.path("../prefix/bin/app")}).out, "3\n");
   EXPECT_FALSE(project.has("../prefix/lib/libcore.a"));
-  EXPECT_EQ(project.execute({"sh", "-c", "cc main.c $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs extra) -o ../user && "
-                                         "LD_LIBRARY_PATH=../prefix/lib ../user"}).out, "3\n");
+  EXPECT_EQ(project
+                .execute({"sh", "-c",
+                          "cc main.c $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs "
+                          "extra) -o ../user && "
+                          "LD_LIBRARY_PATH=../prefix/lib ../user"})
+                .out,
+            "3\n");
 }
 
 TEST(Shared, CoverageCountsItsLinesWithEitherCompiler) {

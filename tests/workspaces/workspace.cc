@@ -4,7 +4,8 @@
 
 namespace tenon::test {
 
-void write_function(const Project& project, const Path& folder, const std::string& name, const std::string& value, const Words& includes) {
+void write_function(const Project& project, const Path& folder, const std::string& name,
+                    const std::string& value, const Words& includes) {
   std::string source;
   for (const std::string& other : includes) {
     source += "#include \"" + other + ".h\"\n";
@@ -13,7 +14,9 @@ void write_function(const Project& project, const Path& folder, const std::strin
   project.write(folder / name / (name + ".c"), source + "int " + name + "(void) { return " + value + "; }\n");
 }
 
-std::string keys_of(const std::string& name) { return "sources = ['" + name + "/*.c']\ninclude = ['" + name + "']\n"; }
+std::string keys_of(const std::string& name) {
+  return "sources = ['" + name + "/*.c']\ninclude = ['" + name + "']\n";
+}
 
 Workspace::Workspace() {
   for (const Path& file : files_below(project_.root())) {
@@ -32,11 +35,15 @@ Workspace::Workspace() {
 }
 
 void Workspace::top(std::string_view tables) {
-  project_.write("tenon.toml", "[workspace]\nmembers = ['libs/*', 'apps/*']\n[workspace.dependencies]\nbase = { path = 'libs/base' }\n" + std::string{tables});
+  project_.write("tenon.toml",
+                 "[workspace]\nmembers = ['libs/*', 'apps/*']\n[workspace.dependencies]\nbase = { path = "
+                 "'libs/base' }\n" +
+                     std::string{tables});
 }
 
 void Workspace::member(const Path& folder, std::string_view tables) {
-  project_.write(folder / "tenon.toml", "[package]\nname = '" + folder.filename().string() + "'\n" + std::string{tables} + "\n");
+  project_.write(folder / "tenon.toml",
+                 "[package]\nname = '" + folder.filename().string() + "'\n" + std::string{tables} + "\n");
 }
 
 void Workspace::extend(const Path& folder, std::string_view tables) {

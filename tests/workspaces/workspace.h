@@ -13,7 +13,8 @@
 namespace tenon::test {
 
 // NAME/NAME.c and NAME/NAME.h in `folder`, for `int NAME(void)`, which returns `value`.
-void write_function(const Project& project, const Path& folder, const std::string& name, const std::string& value, const Words& includes = {});
+void write_function(const Project& project, const Path& folder, const std::string& name,
+                    const std::string& value, const Words& includes = {});
 // The keys of a library of those two files.
 std::string keys_of(const std::string& name);
 

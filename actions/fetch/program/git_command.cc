@@ -58,7 +58,7 @@ PackState pack_state(const std::string& repository) {
   PackState state;
   if (repository.empty()) return state;
   const std::string folder = base::join(repository, "objects/pack");
-  for (const base::FolderEntry& file : base::list_folder(folder).value_or(std::vector<base::FolderEntry>())) {
+  for (const base::FolderEntry& file : base::entries_in(folder)) {
     state.bytes += base::stamp_of(base::join(folder, file.name).c_str()).size;
     state.is_whole = state.is_whole || file.name.ends_with(".idx");
   }

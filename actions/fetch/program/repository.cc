@@ -77,9 +77,7 @@ base::Fd lock_folder(const std::string& path) {
   }
 }
 
-std::vector<base::FolderEntry> children(const std::string& folder) {
-  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
-}
+std::vector<base::FolderEntry> children(const std::string& folder) { return base::entries_in(folder); }
 
 }  // namespace
 

@@ -7,4 +7,4 @@ struct token {
 };
 
 // Reads one token, and moves `text` past it.
-struct token next_token(const char **text);
+struct token next_token(const char** text);

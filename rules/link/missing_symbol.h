@@ -13,8 +13,4 @@ namespace rules {
 void suggest_provider(const std::string& symbol, const LinkInfo& user, const LinkParts& linked,
                       const Context& context, base::Diagnostic& diagnostic);
 
-// The first place where the text has the identifier; on that line, if one is given.
-std::optional<base::Span> find_identifier(std::string_view text, std::string_view name,
-                                          const std::string& file, uint32_t only_line = 0);
-
 }  // namespace rules

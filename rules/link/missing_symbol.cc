@@ -1,8 +1,6 @@
-#include "rules/link/providers.h"
+#include "rules/link/missing_symbol.h"
 
 #include <fmt/core.h>
-
-#include <cctype>
 
 #include "actions/link/binary.h"
 #include "actions/link/faults.h"
@@ -10,13 +8,10 @@
 #include "rules/analysis.h"
 #include "rules/how_to_use.h"
 #include "rules/language.h"
+#include "rules/link/identifier.h"
 
 namespace rules {
 namespace {
-
-std::vector<base::FolderEntry> entries_of(const std::string& folder) {
-  return base::list_folder(folder).value_or(std::vector<base::FolderEntry>());
-}
 
 // The package's objects have not been built, so its sources are searched as text.
 std::optional<std::string> mention_in(const Target& library, const PackageFiles& files,
@@ -61,7 +56,7 @@ std::optional<std::string> library_of_this_machine(const std::string& symbol) {
     for (const char* name : {"c", "m"}) {
       if (defines(fmt::format("{}/lib{}.so.6", folder, name), symbol)) return name;
     }
-    for (const base::FolderEntry& entry : entries_of(folder)) {
+    for (const base::FolderEntry& entry : base::entries_in(folder)) {
       const std::string& name = entry.name;
       if (name.starts_with("lib") && name.ends_with(".so") && defines(base::join(folder, name), symbol))
         return name.substr(3, name.size() - 6);
@@ -74,7 +69,7 @@ std::optional<std::string> library_of_windows(const std::string& symbol, const e
   for (const char* part : {"lib-common", "lib64"}) {
     const std::string folder =
         fmt::format("{}/lib/zig/libc/mingw/{}", folders.on_disk(actions::toolchain_folder), part);
-    for (const base::FolderEntry& entry : entries_of(folder)) {
+    for (const base::FolderEntry& entry : base::entries_in(folder)) {
       if (entry.name.starts_with("api-") ||
           !find_identifier(base::read_file(base::join(folder, entry.name)).value_or(""), symbol, ""))
         continue;
@@ -113,26 +108,6 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
       fmt::format("the library '{}' of {} defines it", *library, windows ? "Windows" : "this machine"));
   diagnostic.help = fmt::format("add \"{}\" to `libs` under [{}.{}] in {}", *library, user.target.table(),
                                 context.platform.os, manifest);
-}
-
-std::optional<base::Span> find_identifier(std::string_view text, std::string_view name,
-                                          const std::string& file, uint32_t only_line) {
-  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  if (name.empty() || !base::contains(text, name)) return std::nullopt;
-  text = base::without_bom(text);
-  for (uint32_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = base::pop_line(text);
-    if (only_line != 0 && number != only_line) continue;
-    for (size_t at = 0; (at = line.find(name, at)) != std::string_view::npos; ++at) {
-      const size_t end = at + name.size();
-      if ((at > 0 && is_word(line[at - 1])) || (end < line.size() && is_word(line[end]))) continue;
-      uint32_t column = 1;
-      for (std::string_view before = line.substr(0, at); !before.empty(); base::pop_code_point(before))
-        ++column;
-      return base::Span{file, number, column, static_cast<uint32_t>(name.size())};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace rules
