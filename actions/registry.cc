@@ -12,6 +12,15 @@
 namespace actions {
 namespace {
 
+// At each start, and they do without it.
+bool is_sought_by_interpreters(std::string_view path) {
+  constexpr std::string_view starts[] = {
+      "/dev/tty",    "/etc/group", "/etc/locale.alias", "/etc/nsswitch.conf",
+      "/etc/passwd", "/etc/perl",  "/etc/python",       "/etc/ssl/openssl.cnf",
+      "/run",        "/var"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return path.starts_with(start); });
+}
+
 base::Diagnostic failed_program(const engine::Action& action, const engine::Result& result,
                                 const engine::Folders& folders) {
   const engine::Failure& failure = *result.failure;
@@ -31,7 +40,8 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Resu
         "runs it unconfined";
   }
   // libc looks for these in every program.
-  const auto matters = [](const std::string& path) {
+  const auto matters = [&](const std::string& path) {
+    if (action.arguments.front().starts_with('/') && is_sought_by_interpreters(path)) return false;
     return !path.starts_with("/etc/ld.so.") && path != "/etc/localtime" && !path.starts_with("/sys/") &&
            base::type_of(path) != base::FileType::Absent;
   };

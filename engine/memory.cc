@@ -4,6 +4,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/diagnostic.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -65,7 +65,9 @@ TestCase read_junit_case(xml_node node) {
     const std::string message = child.attribute("message").value();
     if (test.outcome != Outcome::Failed) {
       test.outcome = fails ? Outcome::Failed : Outcome::Skipped;
-      test.message = message.empty() ? first_line(lines_of(child)) : message;
+      // Catch2 gives the reason for a skip on the line after that word.
+      test.message =
+          message.empty() ? first_line(base::replace_all(lines_of(child), "SKIPPED\n", "")) : message;
     }
     // Catch2 2 has both for a case that is allowed to fail.
     if (fails && base::contains(node.child("skipped").attribute("message").value(), "!mayfail"))
@@ -162,8 +164,11 @@ std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>&
     // Both follow Bazel's convention, but Catch2 only if it is told that this is Bazel. A program that has
     // them as shared libraries of this machine holds only their names.
     const std::string variable = "XML_OUTPUT_FILE=" + file;
+    // Catch2 warns if it is told nothing of shards, and ignores shards whose file it cannot write.
+    const std::vector<std::string> for_catch2{variable, "BAZEL_TEST=1", "TEST_SHARD_INDEX=0",
+                                              "TEST_TOTAL_SHARDS=1", "TEST_SHARD_STATUS_FILE=/dev/null/none"};
     for (const char* mark : {" is a Catch2 v", "libCatch2.so"})
-      requests.push_back({.mark = mark, .environment = {variable, "BAZEL_TEST=1"}, .diverts_log = true});
+      requests.push_back({.mark = mark, .environment = for_catch2, .diverts_log = true});
     for (const char* mark : {"XML_OUTPUT_FILE", "libgtest.so"})
       requests.push_back({.mark = mark, .environment = {variable}});
   }

@@ -47,8 +47,10 @@ class HostToolchain : public Toolchain {
                    {"-flto", fmt::format("-O{}", line.optimisation), "-frandom-seed=" + line.output});
     // By default LLVM counts cores in /proc/cpuinfo, and complains that a step has none.
     if (line.lto && driver.is_clang) words.emplace_back("-Wl,-plugin-opt=jobs=all");
-    // gcc's plain -flto runs one process at a time.
     if (line.optimises() && driver.is_clang) command.threads_option = "-Wl,-plugin-opt=jobs=";
+    // gcc's plain -flto runs one process at a time.
+    if (!driver.is_clang && std::ranges::count(line.flags, "-flto=auto") > 0)
+      command.threads_option = "-flto=";
     base::append(words, instrumentation_flags(line.instrumentation, driver));
     base::append(words, line.objects);
     words.emplace_back("-Wl,--whole-archive");

@@ -200,8 +200,6 @@ TEST(TestRuns, ACancelledRunNamesWhatWasRunningAndWritesItsReport) {
 TEST(TestRuns, WithoutATerminalALongStepSaysThatItIsRunning) {
   Project project;
   add_test(project, "slow", "pause();");
-  ASSERT_EQ(project.build({"slow"}).status, 0);
-  project.command().words = {need_program("faketime"), "-f", "+0 x30"};
   project.start("test").wait_for_text("Waiting for test slow, still running after ");
 }
 

@@ -17,7 +17,7 @@ gtest_discover_tests(tenon_remote_client
   NO_PRETTY_VALUES
   PROPERTIES LABELS unit TIMEOUT 600)
 
-remote_tests(tenon_remote_e2e farm_test.cc hosted_test.cc settings_test.cc sharing_test.cc)
+remote_tests(tenon_remote_e2e farm_test.cc hosted_test.cc settings_test.cc sharing_test.cc test_results_test.cc)
 add_dependencies(tenon_remote_e2e tenon)
 gtest_discover_tests(tenon_remote_e2e
   DISCOVERY_MODE PRE_TEST
