@@ -47,7 +47,7 @@ std::string heading(const TestCase& test) {
 
 // Catch2 puts the run's name before a class, and has "global" for none.
 std::string suite_of(xml_node test) {
-  const std::string suite = test.attribute("classname").value();
+  std::string suite = test.attribute("classname").value();
   const std::string run = test.parent().attribute("name").value() + std::string(".");
   if (!suite.starts_with(run)) return suite;
   return suite == run + "global" ? "" : suite.substr(run.size());
