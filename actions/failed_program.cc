@@ -6,6 +6,18 @@
 #include <cstring>
 
 namespace actions {
+namespace {
+
+// An interpreter looks for these at each start, and does without them.
+bool is_sought_by_interpreters(std::string_view path) {
+  constexpr std::string_view starts[] = {
+      "/dev/tty",    "/etc/group", "/etc/locale.alias", "/etc/nsswitch.conf",
+      "/etc/passwd", "/etc/perl",  "/etc/python",       "/etc/ssl/openssl.cnf",
+      "/run",        "/var"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return path.starts_with(start); });
+}
+
+}  // namespace
 
 base::Diagnostic failed_program(const engine::Action& action, const engine::Result& result,
                                 const engine::Folders& folders) {
@@ -26,7 +38,8 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Resu
         "runs it unconfined";
   }
   // libc looks for these in every program.
-  const auto matters = [](const std::string& path) {
+  const auto matters = [&](const std::string& path) {
+    if (action.arguments.front().starts_with('/') && is_sought_by_interpreters(path)) return false;
     return !path.starts_with("/etc/ld.so.") && path != "/etc/localtime" && !path.starts_with("/sys/") &&
            base::type_of(path) != base::FileType::Absent;
   };
