@@ -13,11 +13,10 @@ using project::Target;
 using project::Targets;
 using Uses = std::vector<std::pair<const Target*, std::string>>;  // each with the kind of its edge
 
-// The [native] of a package that has none, and has no dependencies for it to pass on.
+// The [native] of a package that has none, unless that is all the package has.
 bool is_nothing(const Target& target) {
   return target.is_native() && !target.owner->has_native &&
-         (target.dependencies.empty() || !target.siblings->programs.empty() ||
-          target.siblings->libraries.size() > 1);
+         (!target.siblings->programs.empty() || target.siblings->libraries.size() > 1);
 }
 
 // A package that is built for this machine too is drawn once.
@@ -41,9 +40,19 @@ Uses uses_of(const Target& target, const project::TargetGraph& graph) {
   }
   for (const auto& [name, program] : target.started) add(program, "starts");
   for (const Target* program : target.siblings->script_programs) {
-    if (program->owner != target.owner) add(program, "build");
+    const bool may_read_its_products =
+        program->kind == Target::Kind::Program && program != &target && reads_generated_files(target);
+    if (program->owner != target.owner || may_read_its_products) add(program, "build");
     if (program->kind != Target::Kind::Tool) continue;
     for (const Target* library : program->dependencies) add(library, "build");
+  }
+  for (const auto& [name, root] : target.owner->files.roots()) {
+    if (!name.starts_with(project::dependency_root_prefix)) continue;
+    const project::Package& read =
+        *direct_dependency(target.package(), name.substr(project::dependency_root_prefix.size()));
+    const bool is_for_build =
+        target.owner->is_for_build || find_among(target.package().dependencies, read.name()) == nullptr;
+    for (const Target* library : graph.targets_of(read, is_for_build).libraries) add(library, "build");
   }
   return uses;
 }
@@ -99,21 +108,21 @@ std::optional<std::string> spelling_in(const project::ConfiguredPackage& owner, 
   return std::string(*inner);
 }
 
-bool names(const project::Texts& patterns, const std::string& file, std::string_view below = {}) {
+bool names(const project::Texts& patterns, const std::string& file) {
   return std::ranges::any_of(patterns, [&](const project::Text& pattern) {
     const std::optional<base::RelativePath> path = base::RelativePath::parse(pattern.value);
-    if (!path) return !below.empty();  // a folder above the package
-    return base::path_matches(base::join(path->str(), below), file);
+    return path && base::path_matches(path->str(), file);
   });
 }
 
-bool names_file(const Target& target, const std::string& file) {
+bool compiles(const Target& target, const std::string& file) {
   const project::Native& keys = target.keys;
-  return (names(keys.sources, file) && !names(keys.exclude, file)) || names(keys.data, file) ||
-         names(keys.command, file) || names(keys.archives, file) ||
-         (actions::is_header(file) &&
-          (names(keys.include, file, "**") || names(keys.private_include, file, "**"))) ||
-         std::ranges::any_of(target.members, [&](const Target* member) { return names_file(*member, file); });
+  return (names(keys.sources, file) && !names(keys.exclude, file)) || names(keys.archives, file) ||
+         std::ranges::any_of(target.members, [&](const Target* member) { return compiles(*member, file); });
+}
+
+bool runs_with(const Target& target, const std::string& file) {
+  return names(target.keys.data, file) || names(target.keys.command, file);
 }
 
 }  // namespace
@@ -142,9 +151,16 @@ Targets targets_with_file(const project::TargetGraph& graph, const std::string& 
     if (!spelt) continue;
     Targets own = all;
     std::erase_if(own, [&](const Target* target) { return target->owner != &owner; });
-    Targets naming = own;
-    std::erase_if(naming, [&](const Target* target) { return !names_file(*target, *spelt); });
-    base::append(found, naming.empty() ? own : naming);
+    // Any source of the package may include a header, and its script may read any file.
+    const auto names_it = [&](const Target* target) {
+      return compiles(*target, *spelt) || runs_with(*target, *spelt);
+    };
+    const auto compiles_it = [&](const Target* target) { return compiles(*target, *spelt); };
+    const bool is_for_all = actions::is_header(*spelt) ||
+                            (owner.script.count() > 0 && std::ranges::none_of(own, compiles_it)) ||
+                            std::ranges::none_of(own, names_it);
+    if (!is_for_all) std::erase_if(own, std::not_fn(names_it));
+    base::append(found, own);
   }
   return found;
 }

@@ -10,8 +10,7 @@ Diagram diagram_of(const project::TargetGraph& graph, const project::Targets& to
 // Its edges lead from each target to its users.
 Diagram diagram_of_users(const project::TargetGraph& graph, const project::Targets& used);
 
-// The targets whose keys may reach a file, by its absolute path. It needs no build, so it errs towards more:
-// a header that is in no `include` folder counts for every target of its package.
+// The targets whose keys may reach a file, by its absolute path. It needs no build, so it errs towards more.
 project::Targets targets_with_file(const project::TargetGraph& graph, const std::string& file);
 
 }  // namespace audit

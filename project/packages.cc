@@ -30,7 +30,22 @@ void refuse_cycles(const std::deque<Package>& packages) {
   for (const Package& package : packages) check.visit(package, edges_of);
 }
 
+// If every name is a member's PACKAGE:NAME, those members. Otherwise none.
+PackageList members_in_names(const PackageList& members, const std::vector<std::string>& names) {
+  PackageList named;
+  for (const std::string& name : names) {
+    const auto owner = std::ranges::find_if(
+        members, [&](const Package* member) { return name.starts_with(member->name() + ":"); });
+    if (owner == members.end()) return {};
+    base::append_new(named, PackageList{*owner});
+  }
+  return named;
+}
+
 PackageList choose_members(const PackageList& members, const Request& request) {
+  if (PackageList named = members_in_names(members, request.names);
+      !named.empty() && request.packages.empty())
+    return named;
   std::vector<std::string> known;
   PackageList chosen;
   for (const Package* member : members) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include <unordered_set>
 
 #include "base/glob.h"
@@ -49,6 +50,7 @@ class Selector {
     if (request_.goal == Goal::Test) filter_tests();
     if (kind_ != ProgramKind::Bin) selection_.runs = selection_.programs;
     if (request_.goal == Goal::Test && request_.names.empty()) add(chosen(ProgramKind::Bin));
+    if (request_.library != Library::None) check_forms();
     add_companions();
     return std::move(selection_);
   }
@@ -210,10 +212,36 @@ class Selector {
     }
   }
 
+  void check_forms() const {
+    const std::unordered_set<const Target*> asked(selection_.libraries.begin(), selection_.libraries.end());
+    for (const Target* library : selection_.libraries) {
+      if (library->is_shared()) continue;
+      if (library->form != request_.library) {
+        throw base::Error(
+            "CLI0001",
+            fmt::format("'{}' belongs to no package that the command acts on", library->full_name()),
+            "--lib makes the libraries of members; name each as PACKAGE:NAME, or choose its package with -p");
+      }
+      if (library->form != Library::Shared) continue;
+      for (const Target* held : held_by(*library)) {
+        if (!asked.contains(held) || held->keys.sources.empty()) continue;
+        throw base::Error("LNK0005",
+                          fmt::format("--shared would put '{}' both in its own shared library and in '{}'",
+                                      graph_.label_of(*held), graph_.label_of(*library)),
+                          "name one library, or set shared = true in the tables of both", library->name.span);
+      }
+    }
+  }
+
   // A program may load any plugin of its package. On Windows a plugin links with the first program.
   void add_companions() {
-    for (const Target* test : Targets(selection_.programs)) {
-      for (const auto& [name, program] : test->started) add({program});
+    for (const Target* user : Targets(selection_.programs)) {
+      for (const auto& [name, program] : user->started) add({program});
+      for (const Target* program : user->siblings->script_programs) {
+        if (program->kind == Target::Kind::Program && program->owner == user->owner &&
+            reads_generated_files(*user))
+          add({program});
+      }
     }
     std::vector<const PackageTargets*> packages;
     for (const Target* program : selection_.programs)

@@ -46,6 +46,25 @@ const Target* find_program(std::string_view name, const Target& test, const Targ
   return nullptr;
 }
 
+// For a name that is not in the graph.
+bool is_turned_off(std::string_view name, const Target& test, const TargetGraph& graph) {
+  const size_t colon = name.find(':');
+  const std::string_view package =
+      colon == std::string_view::npos ? std::string_view(test.package().name()) : name.substr(0, colon);
+  const std::deque<Package>& all = graph.packages().all;
+  const auto owner = std::ranges::find(all, package, &Package::name);
+  if (owner == all.end()) {
+    return std::ranges::any_of(test.package().manifest.dependencies,
+                               [&](const Dependency& each) { return each.name.value == package; });
+  }
+  return std::ranges::any_of(owner->manifest.programs, [&](const Program& program) {
+    return program.kind == ProgramKind::Bin && program.name.value == name.substr(colon + 1) &&
+           missing_feature(
+               add_up(owner->manifest, program.layers, layers_for(test.owner->platform, owner->features)),
+               *owner) != nullptr;
+  });
+}
+
 [[noreturn]] void refuse_unknown(std::string_view name, const base::Span& span, const Target& test,
                                  const TargetGraph& graph) {
   std::vector<std::string> known;
@@ -64,8 +83,7 @@ const Target* find_program(std::string_view name, const Target& test, const Targ
 
 }  // namespace
 
-std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test,
-                                                                        const TargetGraph& graph) {
+std::optional<StartedPrograms> find_started_programs(const Target& test, const TargetGraph& graph) {
   const Native& keys = test.keys;
   if (!keys.command.empty() && !keys.sources.empty()) {
     throw base::Error("PKG0002", fmt::format("[{}] has both `command` and `sources`", test.table()),
@@ -78,7 +96,7 @@ std::map<std::string, const Target*, std::less<>> find_started_programs(const Ta
   if (!has_tree) base::append(words, keys.data);
   for (const auto& [name, value] : keys.env) words.push_back({value, test.name.span});
 
-  std::map<std::string, const Target*, std::less<>> started;
+  StartedPrograms started;
   for (const Text& word : words) {
     for (size_t at = 0; (at = find_name(word.value, at)) != std::string::npos;) {
       const std::vector<std::string_view> names = names_at(std::string_view(word.value).substr(at));
@@ -86,6 +104,8 @@ std::map<std::string, const Target*, std::less<>> find_started_programs(const Ta
           names, [&](std::string_view name) { return find_program(name, test, graph) != nullptr; });
       if (known != names.end()) {
         started.emplace(*known, find_program(*known, test, graph));
+      } else if (is_turned_off(names.front(), test, graph)) {
+        return std::nullopt;
       } else if (!has_tree) {
         refuse_unknown(names.front(), word.span, test, graph);
       }

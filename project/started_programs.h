@@ -9,9 +9,9 @@ namespace project {
 
 inline constexpr std::string_view program_prefix = "@bin/";
 
-// For `Target::started`. Throws PKG0021, and PKG0002 if the test has both sources and a command.
-std::map<std::string, const Target*, std::less<>> find_started_programs(const Target& test,
-                                                                        const TargetGraph& graph);
+// For `Target::started`. Nullopt if one exists only with a feature that is off.
+// Throws PKG0021, and PKG0002 if the test has both sources and a command.
+std::optional<StartedPrograms> find_started_programs(const Target& test, const TargetGraph& graph);
 
 // One of its words, with `spell`'s text in place of each program's name.
 std::string with_programs(std::string_view word, const Target& test,

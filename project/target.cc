@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <unordered_set>
 
 namespace project {
@@ -82,6 +84,20 @@ Targets with_script_programs(const Targets& targets) {
 
 Targets with_exported(const Targets& libraries) {
   return breadth_first(libraries, [](const Target& library) -> const Targets& { return library.exported; });
+}
+
+bool reads_generated_files(const Target& target) {
+  const Native& keys = target.keys;
+  return std::ranges::any_of(
+      std::array{&keys.sources, &keys.archives, &keys.data, &keys.command}, [](const Texts* paths) {
+        return std::ranges::any_of(*paths,
+                                   [](const Text& path) { return tree_named_by(path.value) == "gen"; });
+      });
+}
+
+bool may_be_installed(const Target& library) {
+  return !library.keys.include.empty() || !library.keys.headers.empty() ||
+         library.siblings->programs_of(ProgramKind::Bin).empty();
 }
 
 TreeNames trees_read_by(const Target& target) {

@@ -9,6 +9,7 @@ namespace project {
 
 struct Target;
 using Targets = std::vector<const Target*>;
+using StartedPrograms = std::map<std::string, const Target*, std::less<>>;  // by what follows "@bin/"
 
 // Those of one configured package.
 struct PackageTargets {
@@ -37,13 +38,12 @@ struct Target {
   Library form = Library::None;  // see LibraryKeys
   bool implies_form = false;
 
-  Targets dependencies;  // the libraries that it links directly
-  Targets exported;      // those of them whose headers its own users get too
-  Targets visible;       // the libraries whose public headers and defines it gets, the nearest first
-  Targets inherits;      // those of its own package whose system libraries and imports it shares
-  Targets members;       // of [native]: its package's C libraries
-  std::map<std::string, const Target*, std::less<>>
-      started;  // of a test: the programs, by what follows "@bin/"
+  Targets dependencies;     // the libraries that it links directly
+  Targets exported;         // those of them whose headers its own users get too
+  Targets visible;          // the libraries whose public headers and defines it gets, the nearest first
+  Targets inherits;         // those of its own package whose system libraries and imports it shares
+  Targets members;          // of [native]: its package's C libraries
+  StartedPrograms started;  // of a test
 
   bool is_position_independent = false;
   bool is_in_shared_library = false;  // a static library that some shared one holds
@@ -79,6 +79,12 @@ Targets with_exported(const Targets& libraries);
 
 // The static libraries whose objects a shared one holds, each after its dependencies.
 Targets held_by(const Target& shared);
+
+// Whether it may name what its package's script makes from a program.
+bool reads_generated_files(const Target& target);
+
+// False for a library that names no headers and belongs to programs, which `install` leaves out.
+bool may_be_installed(const Target& library);
 
 // Those that its keys, its package's script and its package's templates name.
 TreeNames trees_read_by(const Target& target);

@@ -39,8 +39,7 @@ TargetGraph::TargetGraph(const Packages& packages, std::deque<ConfiguredPackage>
   refuse_library_cycles(all_);
   for (Target& target : all_) see_through_dependencies(target);
   for (Target& target : all_) {
-    if (target.program != nullptr && target.program->is_run())
-      target.started = find_started_programs(target, *this);
+    if (target.program != nullptr && target.program->is_run()) connect_test(target);
   }
   for (const ConfiguredPackage& owner : configured_) add_script_programs(owner);
   mark_position_independent();
@@ -123,6 +122,16 @@ void TargetGraph::add_program(const ConfiguredPackage& owner, const Program& pro
   by_package_.at({&package, owner.is_for_build}).programs.push_back(&target);
 }
 
+// A test is left out with the program that it starts.
+void TargetGraph::connect_test(Target& test) {
+  if (std::optional<StartedPrograms> started = find_started_programs(test, *this)) {
+    test.started = std::move(*started);
+    return;
+  }
+  std::erase(programs_, &test);
+  std::erase(by_package_.at({&test.package(), false}).programs, &test);
+}
+
 void TargetGraph::add_script_programs(const ConfiguredPackage& owner) {
   Targets& programs = by_package_.at({&owner.package(), owner.is_for_build}).script_programs;
   for (const BuiltProgram& named : owner.script.programs)
@@ -138,6 +147,10 @@ void TargetGraph::mark_position_independent() {
       loaded.push_back(&target);
       for (const Target* library : held_by(target)) held.insert(library);
     }
+    // A member's library may be installed, and others may then put it in a shared one.
+    if (packages_->is_workspace() && target.kind == Target::Kind::Library && target.package().is_member &&
+        !target.owner->is_for_build)
+      loaded.push_back(&target);
     if (!target.implies_form && !target.is(ProgramKind::Plugin)) continue;
     base::append(loaded, target.siblings->libraries);
     base::append(loaded, target.siblings->programs);

@@ -39,6 +39,7 @@ class TargetGraph {
   void add_targets(const ConfiguredPackage& owner, const Request& request);
   Target& add(Target target);
   void add_program(const ConfiguredPackage& owner, const Program& program);
+  void connect_test(Target& test);
   void add_script_programs(const ConfiguredPackage& owner);
   void mark_position_independent();
 

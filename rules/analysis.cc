@@ -40,12 +40,20 @@ void require_supported(actions::ToolchainKind kind, const project::Profile& prof
                     is_own ? "build with `--toolchain zig`" : "build it without --target");
 }
 
-project::Profile profile_for(project::Profile profile, const project::Request& request) {
+project::Profile profile_for(project::Profile profile, const project::Request& request,
+                             const project::TargetGraph& graph) {
+  const auto is_archived = [&](const Target* library) {
+    return library->form == project::Library::Static && may_be_installed(*library);
+  };
   actions::CompileOptions& options = profile.compile;
-  options.position_independent = request.library != project::Library::None;
+  // In a workspace, the targets themselves say so.
+  options.position_independent =
+      request.library != project::Library::None && !graph.packages().is_workspace();
   // Another compiler could not link an archive of bitcode.
-  options.lto = options.lto && request.platform.format != actions::Format::MachO &&
-                request.library != project::Library::Static;
+  const bool makes_archive = request.goal == project::Goal::Install
+                                 ? std::ranges::any_of(graph.libraries(), is_archived)
+                                 : request.library == project::Library::Static;
+  options.lto = options.lto && request.platform.format != actions::Format::MachO && !makes_archive;
   return profile;
 }
 
@@ -75,8 +83,8 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
   toolchain_ = kind == actions::ToolchainKind::Zig
                    ? actions::zig_toolchain(project.registry(), host_, request.platform, uses_host)
                    : actions::host_toolchain(project.registry(), host_);
-  context_.emplace(make_context(
-      {request.platform, profile_for(project.profile(), request), *toolchain_, project.output_folder()}));
+  context_.emplace(make_context({request.platform, profile_for(project.profile(), request, targets_),
+                                 *toolchain_, project.output_folder()}));
   const std::string bindings = context_->bindings_folder();
   bindings_root_ = {
       "=bindings", bindings, bindings, engine_.folders().on_disk(bindings), engine::AssembledTree{}, true};

@@ -1,8 +1,10 @@
 #include "rules/compile_database.h"
 
+#include <algorithm>
 #include <deque>
 #include <unordered_set>
 
+#include "project/out/output_base.h"
 #include "rules/analysis.h"
 #include "rules/language.h"
 #include "rules/planner.h"
@@ -19,6 +21,45 @@ std::string entries_for(const SourceInfo& info, const Context& context) {
   }
   return entries;
 }
+
+// The entries that the last build wrote. Each is a line that ends with its file.
+class EarlierEntries {
+ public:
+  explicit EarlierEntries(const Context& context) : folders_(context.engine().folders()) {}
+
+  // With the earlier entry of each file that has one.
+  std::string in_place_of(std::string_view entries) {
+    if (!by_file_) {
+      by_file_.emplace();
+      const std::string text =
+          base::read_file(base::join(folders_.out, project::compile_commands_name)).value_or("");
+      for (const std::string& line : lines_of(text)) by_file_->emplace(file_of(line), line);
+    }
+    std::string kept;
+    for (const std::string& line : lines_of(entries)) {
+      const auto earlier = by_file_->find(file_of(line));
+      kept += ",\n" + (earlier != by_file_->end() ? earlier->second : line);
+    }
+    return kept;
+  }
+
+ private:
+  static constexpr std::string_view file_key = ",\"file\":";
+
+  static std::vector<std::string> lines_of(std::string_view text) {
+    std::vector<std::string> lines = base::split(text, "\n");
+    for (std::string& line : lines) line.resize(line.find_last_not_of(',') + 1);
+    std::erase_if(lines, [](const std::string& line) {
+      return !base::contains(line, file_key) || !line.ends_with('}');
+    });
+    return lines;
+  }
+
+  static std::string file_of(const std::string& line) { return line.substr(line.rfind(file_key)); }
+
+  const engine::Folders& folders_;
+  std::optional<base::TextMap<std::string>> by_file_;
+};
 
 // Of a target that was not asked for, as far as that can be known without making anything.
 std::string entries_of_unwanted(const Target& target, const std::unordered_set<const Target*>& wanted,
@@ -49,10 +90,18 @@ std::string compile_database(const Context& context) {
   context.engine().require(nodes);
   const std::unordered_set<const Target*> is_wanted(wanted.begin(), wanted.end());
   std::string others;
+  EarlierEntries earlier(context);
   for (const Targets* targets : {&context.targets.libraries(), &context.targets.programs()}) {
     for (const Target* target : with_members(*targets)) {
-      if (target->package().is_member && !is_wanted.contains(target))
-        others += entries_of_unwanted(*target, is_wanted, context);
+      if (!target->package().is_member || is_wanted.contains(target)) continue;
+      // pkg-config is not asked about it, since that might fail.
+      const auto lacks_flags = [&](const Target* each) {
+        return !each->keys.pkg_config.empty() && !is_wanted.contains(each);
+      };
+      const std::string entries = entries_of_unwanted(*target, is_wanted, context);
+      others += lacks_flags(target) || std::ranges::any_of(target->inherits, lacks_flags)
+                    ? earlier.in_place_of(entries)
+                    : entries;
     }
   }
   std::string text;

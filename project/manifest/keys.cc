@@ -111,6 +111,7 @@ Native add_up(const Manifest& manifest, const Layered<Native>& table, LayerNames
   if (shared) names.emplace_back(shared_layer);
   Native sum;
   for (const Layered<Native>& defaults : manifest.defaults) add_layers(sum, defaults, names);
+  sum.lists_all_uses = false;  // the defaults only add
   add_layers(sum, table, names);
   return sum;
 }

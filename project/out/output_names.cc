@@ -41,7 +41,8 @@ void claim_library(const Target& library, Claims& claims) {
   if (library.is_native() && !library.owner->has_native) return;
   if (library.is_shared() || library.form == Library::Shared)
     claims.add(library, shared_names(library).link_name);
-  if (library.form == Library::Static) claims.add(library, archive_name(library));
+  if (library.form == Library::Static && may_be_installed(library))
+    claims.add(library, archive_name(library));
 }
 
 void claim_program(const Target& program, Claims& claims) {

@@ -48,6 +48,9 @@ class StaleOutputs {
   bool needs_beside(const Target& target, std::string_view name, std::string_view origin) const;
   bool still_lies_beside(std::string_view inner, std::string_view origin) const;
   bool is_dropped_source(const std::string& link) const;
+  bool may_lack_makers() const;
+  std::set<std::string> makers_of_planned_programs() const;
+  const Targets& loaders_in(std::string_view folder) const;
 
   const actions::Registry& registry_;
   engine::Engine& engine_;
@@ -55,6 +58,7 @@ class StaleOutputs {
   const TargetGraph& targets_;
   const Target& top_;
   const Plan& plan_;
+  mutable std::map<std::string, Targets, std::less<>> loaders_;
 };
 
 void StaleOutputs::declare() const {
@@ -165,8 +169,9 @@ bool StaleOutputs::needs_beside(const Target& target, std::string_view name, std
          (target.program == nullptr && name == "lib" + target.name.value + ".so");
 }
 
-bool StaleOutputs::still_lies_beside(std::string_view inner, std::string_view origin) const {
-  const std::string_view folder = base::parent(inner);
+// The targets that may have something put beside the binaries of a folder.
+const Targets& StaleOutputs::loaders_in(std::string_view folder) const {
+  if (const auto known = loaders_.find(folder); known != loaders_.end()) return known->second;
   Targets users;
   for (const Target* program : targets_.programs()) {
     if (!program->package().is_member || folder_of(*program) != folder) continue;
@@ -176,9 +181,35 @@ bool StaleOutputs::still_lies_beside(std::string_view inner, std::string_view or
   for (const Target* library : targets_.libraries()) {
     if (folder.empty() && library->package().is_member) users.push_back(library);
   }
-  return std::ranges::any_of(link_order(users), [&](const Target* user) {
+  return loaders_.emplace(folder, link_order(users)).first->second;
+}
+
+bool StaleOutputs::still_lies_beside(std::string_view inner, std::string_view origin) const {
+  return std::ranges::any_of(loaders_in(base::parent(inner)), [&](const Target* user) {
     return needs_beside(*user, base::basename(inner), origin);
   });
+}
+
+// A program that this build leaves alone may have been built with features that are off now, and may need
+// libraries that the graph now lacks.
+bool StaleOutputs::may_lack_makers() const {
+  const PackageList& members = targets_.packages().members;
+  const auto has_features = [](const Package& package) { return !package.manifest.features.empty(); };
+  const auto leaves_a_program = [&](const Package* member) {
+    const auto is_built = [&](const Target* program) { return is_planned(*program); };
+    return std::ranges::count_if(targets_.targets_of(*member).programs_of(ProgramKind::Bin), is_built) <
+           std::ranges::count(member->manifest.programs, ProgramKind::Bin, &Program::kind);
+  };
+  return std::ranges::any_of(targets_.packages().all, has_features) &&
+         std::ranges::any_of(members, leaves_a_program);
+}
+
+std::set<std::string> StaleOutputs::makers_of_planned_programs() const {
+  std::set<std::string> makers;
+  for (const auto& [target, planned] : plan_.targets) {
+    if (target->program != nullptr) makers.insert(target->maker());
+  }
+  return makers;
 }
 
 bool StaleOutputs::is_dropped_source(const std::string& link) const {
@@ -205,6 +236,8 @@ void StaleOutputs::remove() const {
     return has_profile(top_.package().manifest, std::string(base::basename(base::parent(folder))));
   });
   const std::set<std::string> unplanned = unplanned_makers();
+  const std::optional<std::set<std::string>> only =
+      may_lack_makers() ? std::optional(makers_of_planned_programs()) : std::nullopt;
   const auto is_stale = [&](const std::string& path, const std::string& listed) {
     const std::optional<std::string_view> inner = base::below(folder_, path);
     if (!inner) {
@@ -214,6 +247,7 @@ void StaleOutputs::remove() const {
     }
     if (list.is_declared(path)) return false;
     const std::string maker = listed.empty() ? maker_by_name(*inner) : listed;
+    if (only) return only->contains(maker);
     if (maker.starts_with(beside)) return !still_lies_beside(*inner, maker.substr(beside.size()));
     return !unplanned.contains(maker);
   };

@@ -153,9 +153,9 @@ starlark::Value ScriptContext::glob(const Call& call) {
       const RootedPath file{place.root, match.name};
       call.charge(100);
       if (unwanted.match(file)) continue;
-      const engine::SourceTree::Found platform = place.root->tree->find(match.name);
-      if (platform.escapes) files_.require_reachable(file, text);
-      if (platform.type == base::FileType::File) found.insert(file.spelling());
+      const engine::SourceTree::Found target = place.root->tree->find(match.name);
+      if (target.escapes) files_.require_reachable(file, text);
+      if (target.type == base::FileType::File) found.insert(file.spelling());
     }
     for (const std::string& folder : unsearched) {
       if (!is_unwanted(folder)) files_.refuse_unsearched({place.root, folder}, text);

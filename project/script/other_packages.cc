@@ -63,8 +63,13 @@ starlark::Value ScriptContext::dependency_dir(const Call& call) {
   const std::string root = std::string(dependency_root_prefix) + name;
   if (!files_.roots().contains(root)) {
     const Root& own = inputs_.files.at(package).own();
-    files_ =
-        files_.with_open_root({root, path, own.label, own.disk, own.source, own.is_third_party}, engine_);
+    files_ = files_.with_open_root({.name = root,
+                                    .path = path,
+                                    .label = own.label,
+                                    .disk = own.disk,
+                                    .source = own.source,
+                                    .is_third_party = own.is_third_party},
+                                   engine_);
     link_into_out(*files_.roots().at(root), inputs_.registry);
   }
   return call.interpreter().string(path);

@@ -43,12 +43,11 @@ bool LockState::is_updating(const LockKey& key, const Source& source) const {
          });
 }
 
-std::optional<std::string> LockState::commit_of_repository(const Source& source) const {
-  for (const auto& [key, entry] : before_) {
-    if (key.of.empty() && entry_for(before_, key, source) != nullptr && !is_updating(key, source))
-      return entry.commit;
+void LockState::share_commit(const LockKey& key, const Source& source) {
+  if (entry_for(pinned_, key, source) != nullptr) return;
+  for (const auto& [other, entry] : before_) {
+    if (other.of.empty() && entry_for(before_, other, source) != nullptr) pinned_[key] = entry;
   }
-  return std::nullopt;
 }
 
 const LockEntry* LockState::find(const LockKey& key, const Source& source) const {

@@ -25,8 +25,8 @@ class LockState {
   // Null if the source must be resolved: it is new, changed or being updated. An entry for other submodules
   // still gives the commit. Throws PKG0011 under --locked.
   const LockEntry* find(const LockKey& key, const Source& source) const;
-  // The commit of another package from the same revision of the same repository, which a new one must share.
-  std::optional<std::string> commit_of_repository(const Source& source) const;
+  // Gives a package that has no entry the commit of another from the same revision of the same repository.
+  void share_commit(const LockKey& key, const Source& source);
   // Nullopt if the lock does not say what the source holds.
   std::optional<std::string> hash_of(const LockKey& key, const Source& source) const;
   bool has(const LockKey& key) const { return before_.contains(key); }

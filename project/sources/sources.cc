@@ -106,17 +106,16 @@ engine::ActionId Sources::add(engine::Action action, const SourceRequest& wanted
 // The lock's, or else what its repository says now.
 std::string Sources::commit_of(const SourceRequest& wanted) {
   const Source& source = *wanted.source;
+  const bool is_package = wanted.key.of.empty();
+  if (is_package) lock_.share_commit(wanted.key, source);
   if (const LockEntry* entry = lock_.find(wanted.key, source)) return entry->commit;
   const auto resolve = [&] {
     return add(
         actions::resolve_action(source.location().value, source.pin, source.revision, network_for(wanted)),
         wanted, source.location().span);
   };
-  const bool is_package = wanted.key.of.empty();
-  if (is_package) {
-    if (const std::optional<std::string> commit = lock_.commit_of_repository(source)) return *commit;
-    if (!package_resolves_.contains(revision_of(source))) package_resolves_[revision_of(source)] = resolve();
-  }
+  if (is_package && !package_resolves_.contains(revision_of(source)))
+    package_resolves_[revision_of(source)] = resolve();
   const std::string line = engine_.read({is_package ? package_resolves_.at(revision_of(source)) : resolve()});
   return line.substr(0, line.find('\n'));
 }

@@ -91,6 +91,10 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
 
   const std::string file = archive_name(library);
   engine::Action action = actions::merge_action(context.toolchain, file, archives);
+  if (std::ranges::count(plan.artifacts, base::join(context.folder, file), &project::Artifact::path) > 0) {
+    throw base::Error("PKG0022", fmt::format("two libraries would both make '{}'", file),
+                      "give one of them another name, or choose one package with -p", library.name.span);
+  }
   project::Artifact& artifact =
       plan.artifacts.emplace_back("library", name, base::join(context.folder, file));
   action.name = action.outputs.front().publish = artifact.path;

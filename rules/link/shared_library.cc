@@ -82,7 +82,11 @@ BuiltDylib link_cxx_runtime(const Context& context) {
   publish_link(action, request, context);
   const engine::ActionId id =
       context.registry.add(std::move(action), {.is_third_party = true, .maker = request.maker});
-  return {name, {name}, {id}, {base::join(request.line.scratch, name), engine::Produced{id}}, request.maker};
+  return {.name = name,
+          .names = {name},
+          .binary = {id},
+          .linked = {base::join(request.line.scratch, name), engine::Produced{id}},
+          .maker = request.maker};
 }
 
 LinkPart as_held(const LinkInfo& contents) {

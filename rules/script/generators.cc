@@ -292,7 +292,11 @@ engine::Future<engine::ActionId> Generators::add_tool_node(Generator& generator,
 
 engine::Future<engine::ActionId> Generators::add_program_node(Generator& generator, const Target& program) {
   generator.programs = {&program};
-  return engine_.defer(add_nodes(read_by(program), generator),
+  Selection named = read_by(program);
+  // How it is linked depends on its plugins' sources.
+  for (const Target* plugin : program.siblings->programs_of(ProgramKind::Plugin))
+    base::append(named, read_by(*plugin));
+  return engine_.defer(add_nodes(named, generator),
                        [this, &program] { return context_.analysis.program(program).get().made.action; });
 }
 

@@ -88,5 +88,27 @@ TEST_F(Workspace, CommandThatCannotWorkIsRefusedAtItsLine) {
   EXPECT_TRUE(refused(try_keys("command = ['sh']\nsources = ['main.c']"), "PKG0002"));
 }
 
+TEST_F(Workspace, RunWithEveryTestCachedSaysTheSameAndStillNoticesChanges) {
+  project_.write("libs/base/input.txt", "good");
+  extend("libs/base", "[test.input]\ncommand = ['grep', 'good', 'input.txt']");
+  ASSERT_EQ(project_.test().status, 0);
+  const std::string again = project_.test().err;
+  EXPECT_TRUE(contains(again, "Passed base:input (cached)\n"));
+  EXPECT_TRUE(contains(again, "3 of 3 tests passed"));
+  EXPECT_TRUE(lacks(project_.test({"--rerun"}).err, "(cached)"));
+  EXPECT_TRUE(failed_with(project_.test({"--", "--no-such-option"}), "TST0001"));
+  ASSERT_EQ(project_.test().status, 0);
+  project_.write("libs/base/input.txt", "evil");
+  EXPECT_TRUE(failed_with(project_.test(), "TST0001"));
+}
+
+TEST_F(Workspace, TestsThatAreNeverCachedRunEachTime) {
+  extend("libs/base",
+         "[test.free]\ncommand = ['true']\nsandbox = false\n[test.skip]\ncommand = ['sh', '-c', 'exit 77']");
+  for (const char* name : {"free", "free", "free", "skip", "skip", "skip"}) {
+    EXPECT_TRUE(contains(project_.test({name}).err, "1 step ran")) << name;
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -59,5 +59,29 @@ TEST_F(Workspace, VerifyAndCleanWorkFromAMember) {
   EXPECT_FALSE(project_.has("out"));
 }
 
+TEST_F(Workspace, SharedFormIsOfOneLibraryFromAnyFolder) {
+  EXPECT_TRUE(refused(project_.build({"--lib", "--shared"}), "LNK0005"));
+  ASSERT_EQ(in("apps/app", "build", {"--lib", "--shared", "net:native"}).status, 0);
+  EXPECT_TRUE(project_.has(project_.output("libnet.so")));
+  EXPECT_EQ(project_.build_report({"--lib", "--shared", "net:native"}).ran(), Words{});
+}
+
+TEST_F(Workspace, InstallCompilesNothingThatTheTestsDidNot) {
+  ASSERT_EQ(project_.test({"--release"}).status, 0);
+  EXPECT_EQ(Report{project_.tenon({"install", "--toolchain", "host", "--prefix", "../prefix", "--json"})}.ran(
+                "compile"),
+            Words{});
+}
+
+TEST_F(Workspace, EditorKeepsTheSystemFlagsOfAMemberThatIsNotBuilt) {
+  project_.write("../pc/extra.pc", "Name: extra\nDescription: extra\nVersion: 1\nCflags: -DFROM_PC\n");
+  project_.set_env("PKG_CONFIG_PATH", project_.path("../pc"));
+  extend("apps/app", "pkgConfig = ['extra']");
+  ASSERT_EQ(project_.build().status, 0);
+  ASSERT_EQ(project_.build({"-p", "base"}).status, 0);
+  EXPECT_TRUE(contains(project_.read("compile_commands.json"), "-DFROM_PC"));
+  EXPECT_EQ(parse_records(project_.read("compile_commands.json")).size(), 5);
+}
+
 }  // namespace
 }  // namespace tenon::test

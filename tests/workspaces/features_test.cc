@@ -105,5 +105,23 @@ TEST_F(Features, CycleIsRefused) {
   EXPECT_TRUE(contains(result.err, "a -> b -> a"));
 }
 
+TEST_F(Features, BuildOfAnotherMemberKeepsWhatAProgramWithAFeatureLoads) {
+  project_.neighbour("extra", "[native]\nshared = true\n" + keys_of("extra"));
+  write_function(project_, "../extra", "extra", "9");
+  member("apps/app",
+         "[dependencies]\nextra = { path = '../../../extra', optional = true }\n[bin.app]\nsources = "
+         "['main.c']\nrequiredFeatures = ['extra']");
+  project_.write("apps/app/main.c", program_printing("extra()", "#include \"extra.h\""));
+  ASSERT_EQ(project_.build({"-p", "app", "--features", "extra"}).status, 0);
+  ASSERT_EQ(project_.build({"-p", "base"}).status, 0);
+  EXPECT_EQ(project_.execute({project_.output("app")}).out, "9\n");
+}
+
+TEST_F(Features, TestIsLeftOutWithTheProgramThatItStarts) {
+  app("", "requiredFeatures = ['cli']\n[features]\ncli = []\n[test.cli]\ncommand = ['@bin/app']");
+  EXPECT_EQ(project_.test({"--list"}).out, "base:unit\n");
+  EXPECT_EQ(project_.test({"--list", "--features", "cli"}).out, "base:unit\napp:cli\n");
+}
+
 }  // namespace
 }  // namespace tenon::test

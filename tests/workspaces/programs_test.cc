@@ -121,5 +121,22 @@ TEST_F(Programs, PublishedFileCannotTakeAProgramsName) {
   EXPECT_TRUE(refused(project_.build(), "PKG0022"));
 }
 
+TEST_F(Programs, EveryImageIsMadeAgainWhenATestNeedsOne) {
+  script("app",
+         "[ctx.run([ctx.host_tool('cp'), ctx.program('app'), '@gen/' + name], outputs = [name], publish = "
+         "True) for name in ['a.img', 'b.img']]");
+  extend("apps/app", "[test.image]\ncommand = ['sh', '-c', './a.img']\ndata = ['@gen/a.img']");
+  ASSERT_EQ(project_.build().status, 0);
+  write_function(project_, "libs/base", "base", "1");
+  ASSERT_EQ(project_.test({"image"}).status, 0);
+  EXPECT_EQ(project_.execute({project_.output("b.img")}).out, "3\n");
+}
+
+TEST_F(Programs, PluginCannotCompileWhatItsHostMade) {
+  script("app", "ctx.run([ctx.program('app')], stdout = 'value.c')");
+  extend("apps/app", "[plugin.more]\nsources = ['@gen/value.c']");
+  EXPECT_TRUE(refused(project_.build(), "BLD0011"));
+}
+
 }  // namespace
 }  // namespace tenon::test
