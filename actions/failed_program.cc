@@ -12,9 +12,15 @@ namespace {
 bool is_sought_by_interpreters(std::string_view path) {
   constexpr std::string_view starts[] = {
       "/dev/tty",    "/etc/group", "/etc/locale.alias", "/etc/nsswitch.conf",
-      "/etc/passwd", "/etc/perl",  "/etc/python",       "/etc/ssl/openssl.cnf",
+      "/etc/passwd", "/etc/perl",  "/etc/python",       "/etc/ssl",
       "/run",        "/var"};
   return std::ranges::any_of(starts, [&](std::string_view start) { return path.starts_with(start); });
+}
+
+// In the words of libc, dash and Python.
+bool says_file_is_missing(std::string_view log) {
+  return base::contains(log, "No such file") || base::contains(log, ": not found") ||
+         base::contains(log, "No module named");
 }
 
 }  // namespace
@@ -50,6 +56,8 @@ base::Diagnostic failed_program(const engine::Action& action, const engine::Resu
     diagnostic.help =
         "if it needs that, `sandbox = false` runs it unconfined; its own files go in `data` and $TMPDIR";
   }
+  if (diagnostic.help.empty() && says_file_is_missing(result.log))
+    diagnostic.help = "of the package's files, a test sees only those that its `command` or `data` names";
   if (failure.kept != engine::KeptFiles::None) {
     const std::string& kept = action.policy.keeps_failure_in;
     diagnostic.notes.push_back(fmt::format(

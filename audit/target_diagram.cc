@@ -13,12 +13,6 @@ using project::Target;
 using project::Targets;
 using Uses = std::vector<std::pair<const Target*, std::string>>;  // each with the kind of its edge
 
-// The [native] of a package that has none, unless that is all the package has.
-bool is_nothing(const Target& target) {
-  return target.is_native() && !target.owner->has_native &&
-         (!target.siblings->programs.empty() || target.siblings->libraries.size() > 1);
-}
-
 // A package that is built for this machine too is drawn once.
 const Target* as_drawn(const Target* target, const project::TargetGraph& graph) {
   if (!target->owner->is_for_build) return target;
@@ -33,7 +27,7 @@ const Target* as_drawn(const Target* target, const project::TargetGraph& graph) 
 Uses uses_of(const Target& target, const project::TargetGraph& graph) {
   Uses uses;
   const auto add = [&](const Target* used, const std::string& kind) {
-    if (!is_nothing(*used)) base::append_new(uses, Uses{{as_drawn(used, graph), kind}});
+    if (!used->is_placeholder()) base::append_new(uses, Uses{{as_drawn(used, graph), kind}});
   };
   if (!target.is_command()) {
     for (const Target* library : target.dependencies) add(library, "");
@@ -68,7 +62,7 @@ Diagram draw(const project::TargetGraph& graph, const Targets& tops, const NextO
     return place->second;
   };
   for (const Target* top : tops) {
-    if (!is_nothing(*top)) base::append_new(diagram.tops, std::vector{number_of(top)});
+    if (!top->is_placeholder()) base::append_new(diagram.tops, std::vector{number_of(top)});
   }
   while (diagram.nodes.size() < found.size()) {
     const Target& target = *found[diagram.nodes.size()];
@@ -134,10 +128,19 @@ Diagram diagram_of(const project::TargetGraph& graph, const Targets& tops) {
 Diagram diagram_of_users(const project::TargetGraph& graph, const Targets& used) {
   std::map<const Target*, Uses> users;
   for (const Target* user : all_targets(graph)) {
-    if (is_nothing(*user)) continue;
+    if (user->is_placeholder()) continue;
     for (const auto& [target, kind] : uses_of(*user, graph)) users[target].emplace_back(user, kind);
   }
-  return draw(graph, used, [&](const Target& target) { return users[&target]; });
+  // One that uses another of them is drawn below that.
+  const auto uses_another = [&](const Target* target) {
+    return std::ranges::any_of(used, [&](const Target* other) {
+      return other != target && std::ranges::count(target->dependencies, other) > 0 &&
+             !other->is_placeholder() && !target->is_command();
+    });
+  };
+  Targets tops = used;
+  std::erase_if(tops, uses_another);
+  return draw(graph, tops, [&](const Target& target) { return users[&target]; });
 }
 
 Targets targets_with_file(const project::TargetGraph& graph, const std::string& file) {

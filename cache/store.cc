@@ -209,13 +209,17 @@ void Store::discard_tree(const Digest& digest) {
   base::remove_tree(aside);
 }
 
+std::string Store::record_path(const Digest& key) const {
+  return entry_path(settings_.folder, "results", key);
+}
+
 void Store::put_record(const Digest& key, std::string bytes) {
   // The key is sealed in too, so that a record under another's name reads as damaged.
-  write_entry(entry_path(settings_.folder, "results", key), base::seal(std::move(bytes) + key.hex()));
+  write_entry(record_path(key), base::seal(std::move(bytes) + key.hex()));
 }
 
 std::optional<std::string> Store::read_record(const Digest& key) {
-  const std::string path = entry_path(settings_.folder, "results", key);
+  const std::string path = record_path(key);
   std::optional<std::string> bytes = base::read_file(path);
   if (!bytes) return std::nullopt;
   const std::optional<std::string_view> body = base::unseal(*bytes);

@@ -71,6 +71,7 @@ class Store {
 
   void put_record(const base::Digest& key, std::string bytes);
   std::optional<std::string> read_record(const base::Digest& key);
+  std::string record_path(const base::Digest& key) const;
 
   // Says to other processes that this one is making what the key names, until the descriptor is closed.
   // Nullopt while another says so.

@@ -77,7 +77,7 @@ class Body {
     std::string inner;
     if (test.cached) inner += cached;
     if (test.verdict == Verdict::Skipped) {
-      inner += skipped(test.last_words());
+      inner += skipped(test.skip_reason());
     } else if (test.verdict == Verdict::Interrupted) {
       ++errors_;
       inner += element("error", name_of(test.verdict), message);

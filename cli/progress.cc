@@ -13,10 +13,6 @@ namespace {
 
 actions::Log log_of(const engine::Action& action) { return actions::kind_named(action.kind).log; }
 
-bool was_found(Kind kind) {
-  return kind == Kind::UpToDate || kind == Kind::Cached || kind == Kind::RemoteCached;
-}
-
 }  // namespace
 
 Progress::Seen& Progress::seen(engine::ActionId id) {

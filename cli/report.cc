@@ -31,7 +31,7 @@ void Report::begin_build() {
   outputs_.clear();
   notices_.clear();
   artifacts_.clear();
-  passed_.clear();
+  test_labels_.clear();
   can_replay_ = true;
 }
 
@@ -79,7 +79,7 @@ void Report::artifact(const project::Artifact& artifact, const engine::Folders& 
 
 void Report::test(const Tested& test, bool shows_output) {
   ++tests_[test.verdict];
-  passed_.push_back(test.label);
+  test_labels_.push_back(test.label);
   can_replay_ &= test.verdict == Verdict::Passed;
   junit_.ended(test);
   if (console_.is_json()) {
@@ -92,7 +92,7 @@ void Report::test(const Tested& test, bool shows_output) {
         {"Failed", Style::Bad},  {"Failed", Style::Bad},    {"Cancelled", Style::Bad}};
     const auto [verb, style] = looks[static_cast<size_t>(test.verdict)];
     const std::string remark = test.cached                        ? "cached"
-                               : test.verdict == Verdict::Skipped ? test.last_words()
+                               : test.verdict == Verdict::Skipped ? test.skip_reason()
                                                                   : "";
     console_.status(verb, remark.empty() ? test.label : fmt::format("{} ({})", test.label, remark), style);
   }
@@ -106,10 +106,11 @@ void Report::explain(const Tested& test) {
     error({"TST0004", fmt::format("the test '{}' was still running when Tenon was interrupted", test.label)},
           is_shown ? "" : test.output);
   }
-  if (test.verdict != Verdict::Flaky) return;
+  if (!is_good(test.verdict) || test.failed_attempts.empty()) return;
   base::Diagnostic warning{
       .code = "TST0003",
-      .message = fmt::format("the test '{}' is flaky: it passed in attempt {}", test.label,
+      .message = fmt::format("the test '{}' is flaky: it {} in attempt {}", test.label,
+                             test.verdict == Verdict::Skipped ? "was skipped" : "passed",
                              test.failed_attempts.size() + 1),
       .help =
           fmt::format("`tenon test {} --repeat 100` runs it until it fails, and keeps its files", test.label),
@@ -205,7 +206,7 @@ std::optional<std::string> Report::encode() const {
         .text(artifact.path)
         .texts(artifact.link_args)
         .texts(artifact.environment);
-  return writer.texts(passed_).bytes();
+  return writer.texts(test_labels_).bytes();
 }
 
 void Report::replay(std::string_view encoded, const engine::Folders& folders) {

@@ -58,7 +58,7 @@ class Report {
   std::vector<std::pair<std::string, bool>> outputs_;
   std::vector<base::Diagnostic> notices_;
   std::vector<project::Artifact> artifacts_;
-  std::vector<std::string> passed_;  // the labels of tests
+  std::vector<std::string> test_labels_;
   bool can_replay_ = true;
   std::set<std::string> said_;
   bool is_repeating_ = false;

@@ -22,11 +22,14 @@ std::string joined(std::string log, const std::string& more) {
 
 actions::Cases cases_of(const engine::Event& event, const engine::Engine& engine) {
   const engine::Result& result = *event.result;
-  if (result.failure) return actions::read_cases(result.failure->report);
+  if (result.failure) return actions::read_cases(result.report);
   const std::optional<uint32_t> report = report_of(engine.graph().action(event.id));
-  if (!report || result.outputs[*report].size == 0) return {};
+  if (!report) return {};
   actions::Cases cases =
-      actions::read_cases(base::MappedFile(engine.path_of(engine::Produced{event.id, *report})).bytes());
+      result.outputs[*report].size == 0
+          ? actions::read_cases(result.report)
+          : actions::read_cases(
+                base::MappedFile(engine.path_of(engine::Produced{event.id, *report})).bytes());
   // The exit status has the last word. The report may be that of a child which was meant to fail.
   if (std::ranges::count(cases.all, actions::TestCase::Outcome::Failed, &actions::TestCase::outcome) > 0)
     cases.all.clear();
@@ -40,7 +43,7 @@ std::string_view name_of(Verdict verdict) {
   return names[static_cast<size_t>(verdict)];
 }
 
-std::string Tested::last_words() const {
+std::string Tested::skip_reason() const {
   constexpr size_t longest = 200;
   std::string_view text = output;
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
@@ -54,8 +57,7 @@ Tested tested(const engine::Event& event, const actions::Registry& registry, boo
   Tested test{.name = registry.info(event.id).test.value_or(actions::TestName{.name = action.label}),
               .label = action.label,
               .verdict = verdict_of(event),
-              .cached = event.kind == Kind::UpToDate || event.kind == Kind::Cached ||
-                        event.kind == Kind::RemoteCached};
+              .cached = was_found(event.kind)};
   test.streamed = action.policy.streams_log && !test.cached;
   actions::Cases cases;
   if (needs_cases || result.failure || action.policy.streams_log) cases = cases_of(event, registry.engine());

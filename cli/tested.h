@@ -34,7 +34,7 @@ struct Tested {
   std::string kept;  // the folder that has its files, if there is one
 
   // The last line that it printed, which for a skipped test says why.
-  std::string last_words() const;
+  std::string skip_reason() const;
 };
 
 // Of an event that ends a test. The report of a pass costs a read, and is left alone unless it `needs_cases`.

@@ -10,6 +10,7 @@ tenon_layer(engine
     journal.cc
     journal_pack.cc
     journal_writer.cc
+    kept_files.cc
     keys.cc
     local_runner.cc
     memory.cc
@@ -17,7 +18,6 @@ tenon_layer(engine
     outputs.cc
     publisher.cc
     reads.cc
-    remains.cc
     remote_cache.cc
     remote_runner.cc
     result.cc

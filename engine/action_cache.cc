@@ -5,18 +5,26 @@
 namespace engine {
 namespace {
 
-base::Digest refutation_key(const base::Digest& first) {
-  return base::Digest::of(base::Writer().text("refuted").digest(first).bytes());
+base::Digest invalidation_key(const base::Digest& first) {
+  return base::Digest::of(base::Writer().text("invalidated").digest(first).bytes());
 }
+
+base::Digest last_invalidation_key() { return base::Digest::of("the last invalidation"); }
 
 }  // namespace
 
-bool is_refuted(cache::Store& store, const base::Digest& first) {
-  return store.read_record(refutation_key(first)) == "yes";
+bool is_invalidated(cache::Store& store, const base::Digest& first) {
+  return store.read_record(invalidation_key(first)) == "yes";
 }
 
-void set_refuted(cache::Store& store, const base::Digest& first, bool refuted) {
-  if (is_refuted(store, first) != refuted) store.put_record(refutation_key(first), refuted ? "yes" : "no");
+void set_invalidated(cache::Store& store, const base::Digest& first, bool invalidated) {
+  if (is_invalidated(store, first) == invalidated) return;
+  store.put_record(invalidation_key(first), invalidated ? "yes" : "no");
+  if (invalidated) store.put_record(last_invalidation_key(), first.hex());
+}
+
+std::string last_invalidation_path(const cache::Store& store) {
+  return store.record_path(last_invalidation_key());
 }
 
 std::vector<base::Digest> known_path_sets(cache::Store& store, const base::Digest& first) {

@@ -28,7 +28,9 @@ void store_result(cache::Store& store, const base::Digest& first, const Result& 
 
 // Whether a run with this first key has lately not ended as the caches say. A remote cache or another
 // checkout's state file cannot be made to forget, so the store says that they are wrong.
-bool is_refuted(cache::Store& store, const base::Digest& first);
-void set_refuted(cache::Store& store, const base::Digest& first, bool refuted);
+bool is_invalidated(cache::Store& store, const base::Digest& first);
+void set_invalidated(cache::Store& store, const base::Digest& first, bool invalidated);
+// A file that each invalidation replaces. A state file that answers for programs rests on it.
+std::string last_invalidation_path(const cache::Store& store);
 
 }  // namespace engine

@@ -1,6 +1,7 @@
 #include "engine/attempts.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 namespace engine {
@@ -18,6 +19,13 @@ const ReportRequest* fitting_request(const KeyedAction& keyed) {
     }
   }
   return nullptr;
+}
+
+// Whether a program could end so because it does not know an argument. An uncaught exception aborts.
+bool may_be_refusal(const Result& result) {
+  if (!result.failure) return true;
+  const sandbox::Exit& exit = result.failure->exit;
+  return !exit.timed_out && (exit.signal == 0 || exit.signal == SIGABRT);
 }
 
 // A hundred attempts must not hold gigabytes.
@@ -42,14 +50,14 @@ void Attempts::ask_for_report(KeyedAction& keyed) {
 
 bool Attempts::need_another(Execution& execution) {
   Result& result = execution.result;
-  if (request_ != nullptr && !request_->arguments.empty() && !execution.wrote_report) {
+  takes_arguments_ |= execution.wrote_report;
+  if (request_ != nullptr && !request_->arguments.empty() && !takes_arguments_ && may_be_refusal(result)) {
     request_ = nullptr;
     return true;
   }
   if (result.failure) {
     if (result.failure->fault || failed_.size() >= policy_.retries) return false;
-    failed_.push_back(
-        {result.failure->exit, end_of(std::move(result.log)), std::move(result.failure->report)});
+    failed_.push_back({result.failure->exit, end_of(std::move(result.log)), std::move(result.report)});
     return true;
   }
   if (result.skipped || run_ >= policy_.repeat) return false;

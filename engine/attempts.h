@@ -24,7 +24,8 @@ class Attempts {
   const Policy& policy_;
   bool has_looked_ = false;
   const ReportRequest* request_ = nullptr;
-  bool lacks_report_ = false;  // that another run would have
+  bool takes_arguments_ = false;  // of the request
+  bool lacks_report_ = false;     // that another run would have
   unsigned run_ = 1;
   std::vector<FailedAttempt> failed_;
 };

@@ -42,6 +42,11 @@ struct Event {
   std::chrono::steady_clock::time_point time;  // when it happened, which is before it is delivered
 };
 
+// Whether the action's result was there without a run.
+inline bool was_found(Event::Kind kind) {
+  return kind == Event::Kind::UpToDate || kind == Event::Kind::Cached || kind == Event::Kind::RemoteCached;
+}
+
 // The word that users read for a kind of event that ends an action.
 inline std::string_view outcome_of(Event::Kind kind) {
   switch (kind) {

@@ -30,16 +30,25 @@ KeyedAction Executor::key(const Action& action, std::string runner_identity) {
   return keyed;
 }
 
+bool Executor::replaces_remote_result(const Action& action) const {
+  return results_.is_shared(action) && remote_.load()->config.replaces;
+}
+
 std::optional<Finished> Executor::look_up(ActionId id, bool was_lost) {
   const Action& action = graph_.action(id);
   const Policy& policy = action.policy;
   if (!policy.cacheable || policy.reruns || policy.confinement == Confinement::None) return std::nullopt;
+  if (policy.is_program) {
+    const base::FileState& last = views_.snapshot().look(last_invalidation_path(store_));
+    const std::lock_guard lock(mutex_);
+    unrecorded_files_.push_back(&last);
+  }
   if (distrusts_cache_ && policy.confinement != Confinement::Network) return std::nullopt;
-  if (results_.is_shared(action) && remote_.load()->config.replaces) return std::nullopt;
+  if (replaces_remote_result(action)) return std::nullopt;
 
   std::vector<KeyedAction> keys;
   keys.push_back(key(action, runner_.identity(action)));
-  if (policy.is_program && is_refuted(store_, keys.front().first)) return std::nullopt;
+  if (policy.is_program && is_invalidated(store_, keys.front().first)) return std::nullopt;
   if (RemoteSession* remote = remote_executor()) {
     if (std::string runner_identity = remote->runner.identity(action); !runner_identity.empty())
       keys.push_back(key(action, std::move(runner_identity)));
@@ -96,7 +105,8 @@ void Executor::remember_files(const KeyedAction& keyed, const KeyedExecution& ex
 void Executor::note_verdict(const Action& action, bool is_kept) {
   const Policy& policy = action.policy;
   if (!policy.is_program || !policy.cacheable || policy.confinement == Confinement::None || killed_) return;
-  if (is_kept || policy.reruns) set_refuted(store_, key(action, runner_.identity(action)).first, !is_kept);
+  if (is_kept || policy.reruns || replaces_remote_result(action))
+    set_invalidated(store_, key(action, runner_.identity(action)).first, !is_kept);
 }
 
 Finished Executor::fail(const KeyedAction& keyed, KeyedExecution execution) {
@@ -152,7 +162,7 @@ Finished Executor::run(ActionId id, unsigned threads) {
       tries = -1;
       continue;
     }
-    execution.is_typical = attempts.conclude(execution.result);
+    execution.is_repeatable = attempts.conclude(execution.result);
     if (failure) return fail(keyed, std::move(execution));
 
     const bool is_kept = execution.can_be_kept(action);
@@ -217,7 +227,7 @@ std::optional<Finished> Executor::send(ActionId id) {
 
 uint64_t Executor::memory(ActionId id) {
   const Action& action = graph_.action(id);
-  if (const uint64_t peak = results_.last_peak_memory(action); peak > 0) return peak + peak / 8;
+
   uint64_t bytes = 0;
   for (const ResolvedInput& input : resolve_inputs(action.inputs, graph_, store_, views_.snapshot())) {
     // An output of an executor or of a remote cache may not be here yet.
@@ -225,7 +235,10 @@ uint64_t Executor::memory(ActionId id) {
     bytes += produced != nullptr && !input.tree ? graph_.output(*produced).size
                                                 : base::stamp_of(input.source.c_str()).size;
   }
-  return action.policy.memory->bytes + bytes * action.policy.memory->per_input_byte;
+  const uint64_t guess = action.policy.memory->bytes + bytes * action.policy.memory->per_input_byte;
+  const uint64_t peak = results_.last_peak_memory(action);
+  // The last run may have failed early, or have been of a lighter kind, such as a link without LTO.
+  return peak == 0 ? guess : std::max(peak + peak / 8, guess / 2);
 }
 
 uint64_t Executor::cost(ActionId id) {

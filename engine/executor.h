@@ -57,6 +57,7 @@ class Executor {
   const base::FileState* first_changed(const KeyedExecution& execution);
   void remember_files(const KeyedAction& keyed, const KeyedExecution& execution);
   Finished fail(const KeyedAction& keyed, KeyedExecution execution);
+  bool replaces_remote_result(const Action& action) const;
   void note_verdict(const Action& action, bool is_kept);
   void say_stays_here(ActionId id, std::string why);
 

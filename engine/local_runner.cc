@@ -99,7 +99,11 @@ std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAct
   const std::optional<std::string> report = read_report(action, slot);
   execution.wrote_report = report.has_value();
   execution.peak_memory = outcome.peak_memory;
-  execution.result = result_of(keyed, slot, outcome.exit, execution.observation, report.value_or(""));
+  // An unconfined program has the user's variables, and may print a secret, which must not reach the store.
+  const bool stores_report = policy.confinement != Confinement::None;
+  execution.result =
+      result_of(keyed, slot, outcome.exit, execution.observation, stores_report ? report.value_or("") : "");
+  if (!stores_report || execution.result.failure) execution.result.report = report.value_or("");
   execution.result.skipped = skipped && !execution.result.failure;
   execution.result.log = std::move(outcome.log);
   execution.took = std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began);
@@ -122,9 +126,9 @@ Result LocalRunner::result_of(const KeyedAction& keyed, const sandbox::Slot& slo
     for (const sandbox::Node* node : observation.looked_at) {
       if (node->type == base::FileType::Absent) failure.missing.push_back(node->path);
     }
-    failure.report = report;
+
     if (const std::string& path = keyed.action.policy.keeps_failure_in; !path.empty() && !killed_)
-      failure.kept = publisher_.remains(path, slot.on_disk(sandbox::output_folder));
+      failure.kept = publisher_.keep_files(path, slot.on_disk(sandbox::output_folder));
     return {.failure = std::move(failure)};
   }
   if (auto fault = find_unreachable(keyed.action, keyed.view->view(), observation))

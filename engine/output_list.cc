@@ -64,31 +64,36 @@ void OutputList::add(const std::string& output, bool is_link) {
   if (known == items_.end() || known->second != item) append(output, item);
 }
 
-void OutputList::remove_from_disk(const std::string& output, bool is_link) const {
+bool OutputList::remove_from_disk(const std::string& output, bool is_link) const {
   for (std::string_view above = base::parent(output); above != out_folder; above = base::parent(above)) {
-    if (base::type_of(folders_.on_disk(above)) == base::FileType::Link) return;
+    if (base::type_of(folders_.on_disk(above)) == base::FileType::Link) return false;
   }
   const std::string file = folders_.on_disk(output);
   const auto next = items_.lower_bound(output + "/");
   const bool holds_outputs = next != items_.end() && base::below(output, next->first);
   // A copy of out/ that followed links has a folder for each of them.
   if (base::type_of(file) != base::FileType::Folder || (is_link && !holds_outputs)) base::remove_tree(file);
-  for (std::string_view above = base::parent(output); above != out_folder; above = base::parent(above)) {
-    if (rmdir(folders_.on_disk(above).c_str()) != 0 && errno != ENOENT) return;
-  }
+  return true;
 }
 
 void OutputList::remove(const std::vector<std::string>& outputs) {
   for (const std::string& output : outputs) {
-    remove_from_disk(output, items_.at(output).is_link);
+    const bool is_reached = remove_from_disk(output, items_.at(output).is_link);
     items_.erase(output);
+    for (std::string_view above = base::parent(output); is_reached && above != out_folder;
+         above = base::parent(above)) {
+      if (rmdir(folders_.on_disk(above).c_str()) != 0 && errno != ENOENT) break;
+    }
   }
 }
 
+// The folders above it stay, since another thread may be about to publish there.
 void OutputList::discard(const std::string& output) {
   const std::lock_guard lock(mutex_);
-  if (!items_.contains(output)) return;
-  remove({output});
+  const auto item = items_.find(output);
+  if (item == items_.end()) return;
+  remove_from_disk(output, item->second.is_link);
+  items_.erase(item);
   save();
 }
 

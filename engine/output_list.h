@@ -48,7 +48,8 @@ class OutputList {
 
  private:
   void append(const std::string& output, const Item& item);
-  void remove_from_disk(const std::string& output, bool is_link) const;
+  // False if a link lies on the way to it.
+  bool remove_from_disk(const std::string& output, bool is_link) const;
 
   Folders folders_;
   std::string file_;

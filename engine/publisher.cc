@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "engine/remains.h"
+#include "engine/kept_files.h"
 
 namespace engine {
 
@@ -85,10 +85,10 @@ bool Publisher::outputs(const Action& action, const Result& result) {
   return true;
 }
 
-KeptFiles Publisher::remains(const std::string& path, const std::string& source) try {
+KeptFiles Publisher::keep_files(const std::string& path, const std::string& source) try {
   const std::string full = folders_.on_disk(path);
   const std::string copy = base::join(staging_, base::unique_name());
-  const bool is_whole = copy_remains(source, copy);
+  const bool is_whole = copy_kept_files(source, copy);
   list_.add(path, true);
   base::remove_tree(full);
   base::move_file(copy, full);

@@ -31,7 +31,7 @@ class Publisher {
   bool files(const std::string& folder, const base::Digest& tree);
 
   // Replaces the folder at `path` with a copy of what a failed run left in `source`, as far as that goes.
-  KeptFiles remains(const std::string& path, const std::string& source);
+  KeptFiles keep_files(const std::string& path, const std::string& source);
 
   bool is_there(const std::string& path, const base::Digest& digest, bool executable);
   void text(const std::string& path, std::string_view text, bool executable = false);

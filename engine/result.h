@@ -28,7 +28,7 @@ struct Failure {
   std::vector<std::string> refused;       // see sandbox::Observation
   std::vector<std::string> hidden;
   std::vector<std::string> missing;  // paths of the view that it asked for in vain
-  std::string report;                // see Output::is_report
+
   KeptFiles kept = KeptFiles::None;
   unsigned run = 1;  // which of Policy::repeat it was
 };
@@ -48,6 +48,7 @@ struct Result {
   std::optional<Failure> failure;
   // A result with one of these is not stored either.
   bool skipped = false;
+  std::string report;  // of a failed or unconfined run, in place of the output; see Output::is_report
   std::vector<FailedAttempt> failed_attempts;
 };
 

@@ -22,12 +22,12 @@ struct Finished {
 struct KeyedExecution : Execution {
   PathSet paths;
   KeyInputs key_inputs;
-  bool is_typical = true;  // another run would most likely end the same
+  bool is_repeatable = true;  // another run would most likely end the same
 
   // Whether the key covers all that the command read.
   bool has_true_key() const { return observation.complete && !observation.contradicts_view; }
   bool can_be_kept(const Action& action) const {
-    return action.policy.cacheable && is_typical && has_true_key();
+    return action.policy.cacheable && is_repeatable && has_true_key();
   }
 };
 

@@ -68,11 +68,11 @@ const Pool& Scheduler::memory_pool() {
 // like that may run beside it.
 unsigned Scheduler::threads_for(ActionId id) {
   if (graph_.action(id).policy.threads_option.empty()) return 1;
-  const auto is_rival = [&](ActionId other) {
-    const ActionTask& rival = task(other);
-    return other != id && (rival.pool == nullptr || rival.queued_in != &pools_[rival.pool].delayed);
+  const auto shares_jobs = [&](ActionId other) {
+    const ActionTask& waiting = task(other);
+    return other != id && (waiting.pool == nullptr || waiting.queued_in != &pools_[waiting.pool].delayed);
   };
-  const auto sharers = static_cast<unsigned>(1 + std::ranges::count_if(threaded_, is_rival));
+  const auto sharers = static_cast<unsigned>(1 + std::ranges::count_if(threaded_, shares_jobs));
   return std::min((jobs_ + sharers - 1) / sharers, 1 + jobs_ - to_run_.active);
 }
 

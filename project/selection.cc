@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <unordered_set>
 
 #include "base/glob.h"
@@ -14,6 +13,7 @@ namespace {
 
 // Only tests and benches are chosen by patterns.
 bool is_called(const Target& target, const std::string& name) {
+  if (target.is_placeholder()) return false;
   const size_t colon = name.find(':');
   const auto matches = [&](std::string_view pattern, const std::string& text) {
     return target.program != nullptr && target.program->is_run() ? base::name_matches(pattern, text)
@@ -149,20 +149,26 @@ class Selector {
     refuse_if_features_are_off(name);
     const bool has_package = base::contains(name, ":");
     std::vector<std::string> known;
-    std::string meant = name;
+    std::vector<std::string> elsewhere;
     for (const Targets* targets : {&graph_.programs(), &graph_.libraries()}) {
       for (const Target* target : *targets) {
         if (!target->package().is_member || target->is_native() || (!is_any_kind && !target->is(kind_)))
           continue;
-        known.push_back(target->owner->is_chosen && !has_package ? target->name.value : target->full_name());
-        if (target->name.value == name) meant = known.back();
+        base::append_new(known, std::vector{target->owner->is_chosen && !has_package ? target->name.value
+                                                                                     : target->full_name()});
+        if (target->name.value == name) elsewhere.push_back(target->full_name());
       }
     }
+    std::string help = choices_for(elsewhere.empty() ? name : elsewhere.front(), known, help_if_none());
+    if (elsewhere.size() > 1) help = "name one of: " + base::join_words(elsewhere, ", ");
+    if (graph_.packages().is_workspace() &&
+        std::ranges::count(graph_.packages().members, name, &Package::name) > 0)
+      help = fmt::format("'{0}' is a package; choose it with `-p {0}`", name);
     throw base::Error("CLI0001",
                       fmt::format("{} has no {} '{}'",
                                   has_package && graph_.packages().is_workspace() ? "the workspace" : owner(),
                                   is_any_kind ? "program" : traits_of(kind_).table, name),
-                      choices_for(meant, known, help_if_none()));
+                      help);
   }
 
   void require_one_program() const {
@@ -179,7 +185,14 @@ class Selector {
   void filter_tests() {
     const TestOptions& options = request_.tests;
     Targets& tests = selection_.programs;
-    if (tests.empty()) throw base::Error("TST0002", owner() + " has no test", help_if_none());
+    if (tests.empty()) {
+      for (const Package* member : graph_.packages().chosen) {
+        for (const Program& program : member->manifest.programs) {
+          if (program.kind == kind_) refuse_if_features_are_off(program.name.value);
+        }
+      }
+      throw base::Error("TST0002", owner() + " has no test", help_if_none());
+    }
     std::vector<std::string> known_tags;
     for (const Target* test : tests) base::append_new(known_tags, values_of(test->keys.tags));
     const auto has_one_of = [](const Target* test, const std::vector<std::string>& tags) {

@@ -51,6 +51,11 @@ struct Target {
   const Package& package() const { return owner->package(); }
   bool is(ProgramKind program_kind) const { return program != nullptr && program->kind == program_kind; }
   bool is_native() const { return this == &siblings->native(); }
+  // The [native] of a package that has none, unless that is all the package has.
+  bool is_placeholder() const {
+    return is_native() && !owner->has_native &&
+           (!siblings->programs.empty() || siblings->libraries.size() > 1);
+  }
   bool is_shared() const { return kind == Kind::Library && keys.shared.value_or(false); }
   bool is_linked_whole() const { return !keys.link || keys.link->value == "whole"; }
   // A test that has a `command` is not linked.

@@ -115,11 +115,19 @@ class Connector {
     const Manifest& manifest = package_.manifest;
     if (has_it(manifest.dependencies)) return;
     std::vector<std::string> known = library_names(*target_.siblings, "");
-    for (const Edge& edge : edges_) known.push_back(edge.package->name());
+    std::string meant = dependency;
+    for (const Edge& edge : edges_) {
+      const std::string& package = edge.package->name();
+      known.push_back(package);
+      for (const std::string& library : library_names(targets_of(edge), package + ":")) {
+        if (library != package + ":" + std::string(base::basename(dependency))) continue;
+        meant = known.emplace_back(library);
+      }
+    }
     std::erase(known, target_.is_native()                     ? "native"
                       : target_.kind == Target::Kind::Library ? target_.name.value
                                                               : "");
-    std::string help = choices_for(dependency, known, "add a [lib.NAME] of that name, or a dependency");
+    std::string help = choices_for(meant, known, "add a [lib.NAME] of that name, or a dependency");
     const auto is_member = [&](const Package* member) { return member->name() == dependency; };
     if (has_it(manifest.dev_dependencies) || has_it(manifest.build_dependencies)) {
       help = has_it(manifest.dev_dependencies)

@@ -125,7 +125,10 @@ class TestLowering {
     throw base::Error(
         "ENV0006",
         fmt::format("[{}] needs the program '{}', which this machine lacks", test_.table(), word.value),
-        "install it, or put it on PATH; a program of the package is written \"@bin/NAME\"", word.span);
+        base::contains(word.value, " ")
+            ? "give each word its own item, as in command = [\"sh\", \"check.sh\"]"
+            : "install it, or put it on PATH; a program of the package is written \"@bin/NAME\"",
+        word.span);
   }
 
   void add_command() {

@@ -33,7 +33,7 @@ constexpr const char* import_case = R"(
       for list in "$lists/lib64/$name.def" "$lists/lib-common/$name.def" "$lists/lib64/$name.def.in" "$lists/lib-common/$name.def.in"; do
         [ -f "$list" ] || continue
         case $list in
-          *.in) "$zig" clang -platform x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
+          *.in) "$zig" clang -target x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
           *) cat "$list" ;;
         esac | sed -E 's/([A-Za-z0-9_])@[0-9]+/\1/' >"$made.def"
         "$zig" dlltool -m i386:x86-64 -d "$made.def" -l "$made.a" || exit

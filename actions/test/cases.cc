@@ -157,8 +157,7 @@ Cases read_doctest(xml_node root) {
 
 // Those that cost only variables come first, for a program that holds several marks.
 std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments,
-                                                 bool names_own_file) {
-  const std::string file(cases_file);
+                                                 const std::string& file, bool names_own_file) {
   std::vector<engine::ReportRequest> requests;
   if (!names_own_file) {
     // Both follow Bazel's convention, but Catch2 only if it is told that this is Bazel. A program that has

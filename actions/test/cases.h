@@ -16,7 +16,7 @@ inline constexpr std::string_view cases_file = ".tenon-cases.xml";
 
 // Without those that the program's own arguments and variables would be at odds with.
 std::vector<engine::ReportRequest> case_requests(const std::vector<std::string>& arguments,
-                                                 bool names_own_file);
+                                                 const std::string& file, bool names_own_file);
 
 struct TestCase {
   enum class Outcome : uint8_t { Passed, Failed, Skipped };

@@ -43,6 +43,23 @@ Words interpreter_in(std::string_view text, const std::string& script, engine::R
   return words;
 }
 
+// A shell takes a carriage return for part of the last word, and so would pass over a `set -e`.
+void give_shell_clean_text(const Words& command, std::vector<engine::Input>& data, engine::Engine& engine) {
+  constexpr std::string_view shells[] = {"sh", "ash", "bash", "dash", "ksh", "zsh"};
+  if (std::ranges::count(shells, base::basename(command.front())) == 0 ||
+      std::ranges::count(command, "-c") > 0)
+    return;
+  for (const std::string& word : command) {
+    const auto script = std::ranges::find(data, base::normal_path(word), &engine::Input::path);
+    if (script == data.end()) continue;
+    const std::string text = text_of(script->content, engine);
+    std::string clean(base::without_bom(text));
+    if (clean.substr(0, clean.find('\n')).ends_with('\r')) clean = base::replace_all(clean, "\r\n", "\n");
+    if (clean != text) script->content = engine::Literal{std::move(clean)};
+    return;
+  }
+}
+
 Words pyenv_versions(const std::string& pyenv, engine::Engine& engine) {
   engine::Reads& reads = engine.reads();
   if (const std::optional<std::string> chosen = reads.variable("PYENV_VERSION"))
@@ -106,7 +123,7 @@ Words virtual_environment_of(const std::string& program, engine::Reads& reads) {
 
 }  // namespace
 
-Interpreted interpret(Words command, const std::vector<engine::Input>& data, engine::Engine& engine) {
+Interpreted interpret(Words command, std::vector<engine::Input>& data, engine::Engine& engine) {
   if (!command.front().starts_with('/')) {
     const std::string script = base::normal_path(command.front());
     const auto file = std::ranges::find(data, script, &engine::Input::path);
@@ -119,6 +136,7 @@ Interpreted interpret(Words command, const std::vector<engine::Input>& data, eng
     if (before.empty()) return {std::move(command)};
     command.insert(command.begin(), before.begin(), before.end());
   }
+  give_shell_clean_text(command, data, engine);
   command.front() = without_shim(command.front(), engine);
   Words folders = virtual_environment_of(command.front(), engine.reads());
   return {std::move(command), std::move(folders)};

@@ -14,10 +14,10 @@ struct Interpreted {
 };
 
 // The command starts with an absolute path, or with the path of one of `data`. A script gets the interpreter
-// of its
-// `#!` line, or else /bin/sh. A shim of pyenv gives way to the program that it would choose in the project's
-// folder. Throws TST0005, and what Engine::read throws.
-Interpreted interpret(std::vector<std::string> command, const std::vector<engine::Input>& data,
+// of its `#!` line, or else /bin/sh, and a shell's script in `data` loses a byte-order mark and CRLF. A shim
+// of pyenv gives way to the program that it would choose in the project's folder. Throws TST0005, and what
+// Engine::read throws.
+Interpreted interpret(std::vector<std::string> command, std::vector<engine::Input>& data,
                       engine::Engine& engine);
 
 }  // namespace actions

@@ -182,7 +182,10 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
   // A script may start any number of programs, whose reports would overwrite each other.
   if (!run.is_bench && run.command.empty()) {
     action.outputs.push_back({.name = std::string(cases_file), .is_report = true});
-    action.policy.report_requests = case_requests(run.arguments, run.environment.contains("XML_OUTPUT_FILE"));
+    // A program may change its folder first. Under a runner it may not see this machine's paths.
+    const std::string file = by_itself ? in_work_folder(output_path(cases_file)) : std::string(cases_file);
+    action.policy.report_requests =
+        case_requests(run.arguments, file, run.environment.contains("XML_OUTPUT_FILE"));
     action.policy.program_files = {run.programs.front().path};
     for (const engine::Input& library : run.neighbours) {
       if (base::parent(library.path) == base::parent(run.programs.front().path))

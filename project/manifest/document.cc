@@ -153,7 +153,9 @@ void Table::finish() const {
   for (const Value& value : values_) {
     const Text& key = value.key();
     if (std::ranges::find(known_, key.value) != known_.end()) continue;
-    const std::optional<std::string> meant = base::nearest(key.value, known_);
+    // The first of two names that are equally near wins, and the names of layers are asked for last.
+    const std::optional<std::string> meant =
+        base::nearest(key.value, value.is_table() ? std::vector(known_.rbegin(), known_.rend()) : known_);
     throw base::Error(
         "PKG0003",
         fmt::format("unknown {} `{}`{}", value.is_table() ? "table" : "key", key.value,

@@ -21,8 +21,11 @@ const Dependency* find_dependency(const Manifest& manifest, std::string_view nam
 void check_dependency(const FeatureItem& item, const Manifest& manifest) {
   const Dependency* dependency = find_dependency(manifest, item.dependency);
   if (dependency == nullptr) {
-    throw base::Error("PKG0020", fmt::format("the package has no dependency '{}'", item.dependency),
-                      "name one of [dependencies] or [build-dependencies]", item.feature.span);
+    throw base::Error(
+        "PKG0020",
+        fmt::format("a feature names '{}', which is no dependency of the package", item.dependency),
+        "take it out of the feature, or name it under [dependencies] or [build-dependencies]",
+        item.feature.span);
   }
   if (item.feature.value.empty() && !dependency->is_optional) {
     throw base::Error("PKG0020", fmt::format("the dependency '{}' is not optional", item.dependency),

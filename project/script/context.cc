@@ -261,6 +261,9 @@ starlark::Value ScriptContext::tool(const Call& call) {
       name && base::contains(*name, ":"))
     return dependency_tool(call, std::string(*name));
   const Program made{ProgramKind::Tool, name_of(call), {{"", keys(call)}}, declared_.count()};
+  if (call.names.empty() && find_among(files_.package().build_dependencies, made.name.value) != nullptr)
+    call.fail("the tool has no sources",
+              fmt::format("for a program of the package '{0}', write \"{0}:PROGRAM\"", made.name.value));
   auto known = std::ranges::find_if(declared_.tools,
                                     [&](const auto& other) { return other->name.value == made.name.value; });
   if (known == declared_.tools.end())

@@ -21,7 +21,7 @@ std::optional<std::string> find_work_tree(std::string folder, engine::Reads& rea
   return folder;
 }
 
-// So that `tenon watch` wakes at a commit.
+// So that `tenon watch` wakes at a commit or a tag.
 void look_at_head(const std::string& work_tree, engine::Reads& reads) {
   constexpr std::string_view prefix = "gitdir: ";
   std::string folder = base::join(work_tree, ".git");
@@ -31,6 +31,12 @@ void look_at_head(const std::string& work_tree, engine::Reads& reads) {
     folder = named.starts_with('/') ? std::string(named) : base::join(work_tree, named);
   }
   for (const char* name : {"HEAD", "logs/HEAD"}) reads.stamp(base::join(folder, name));
+  // A linked worktree has its tags in the main one.
+  const std::string common(
+      base::trimmed(base::replace_all(reads.text(base::join(folder, "commondir")).value_or("."), "\n", "")));
+  folder = base::normal_path(common.starts_with('/') ? common : base::join(folder, common));
+  reads.stamp(base::join(folder, "packed-refs"));
+  reads.list(base::join(folder, "refs/tags"));
 }
 
 std::string ask_git(const std::string& work_tree, const std::vector<std::string>& arguments,

@@ -47,6 +47,9 @@ starlark::Value ScriptContext::dependency_tool(const Call& call, const std::stri
 starlark::Value ScriptContext::program(const Call& call) {
   std::string name;
   call.unpack({required("name", name)});
+  if (base::contains(name, ":"))
+    call.fail("it names a program of this package",
+              fmt::format("for another package's, write ctx.tool(\"{}\")", name));
   return built_program(call, files_.package(), name, package_.is_for_build);
 }
 
@@ -54,6 +57,10 @@ starlark::Value ScriptContext::dependency_dir(const Call& call) {
   std::string name;
   call.unpack({required("name", name)});
   const Package* package = direct_dependency(files_.package(), name);
+  const auto is_it = [&](const Dependency& each) { return each.name.value == name; };
+  if (package == nullptr && std::ranges::any_of(files_.package().manifest.dependencies, is_it))
+    call.fail(fmt::format("the optional dependency '{}' is off", name),
+              "turn it on, or test `ctx.features` first");
   if (package == nullptr) {
     call.fail(fmt::format("'{}' is no direct dependency of '{}'", name, files_.package().name()),
               "name it under [dependencies] or [build-dependencies]");

@@ -133,6 +133,30 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
   return installed;
 }
 
+// A shared library holds only the objects that it needs of a library with link = "needed", while its users
+// get all of that library's headers. They take the rest from an archive, as programs of the build do.
+void add_rest_of_held(const LinkParts& parts, project::InstalledForm& installed, const Context& context,
+                      Plan& plan) {
+  const Target& library = parts.back()->target;
+  const Targets held = held_by(library);
+  const auto is_partly_held = [&](const Target* exposed) {
+    return !exposed->is_linked_whole() && std::ranges::count(held, exposed) > 0;
+  };
+  if (std::ranges::none_of(with_exported(library.exported), is_partly_held)) return;
+  std::vector<engine::Input::Content> archives;
+  for (const Target* each : held) {
+    const LinkInfo& contents = *context.analysis.link_info(*each).get();
+    if (contents.archive && !each->is_linked_whole()) archives.push_back(contents.archive->content);
+  }
+  if (archives.empty()) return;
+  const std::string file = fmt::format("lib{}_nonshared.a", library.name.value);
+  engine::Action action = actions::merge_action(context.toolchain, file, archives);
+  const std::string path = action.name = action.outputs.front().publish = base::join(context.folder, file);
+  plan.goals.push_back(context.registry.add(std::move(action), {.maker = library_maker(library)}));
+  plan.install.files[installed_path(file)] = path;
+  installed.link_args.push_back(project::prefix_mark + installed_path(file));
+}
+
 project::InstalledForm add_shared(const LinkParts& parts, const Context& context, Plan& plan) {
   const LinkInfo& own = *parts.back();
   const Target& library = own.target;
@@ -166,6 +190,7 @@ project::InstalledForm add_shared(const LinkParts& parts, const Context& context
     if (!other->built_dylibs.empty())
       installed.dylibs.push_back(install_for_links(other->built_dylibs.back(), context, plan));
   }
+  if (library.is_shared()) add_rest_of_held(parts, installed, context, plan);
   return installed;
 }
 

@@ -42,7 +42,7 @@ TEST_P(Completions, ATabCompletesCommandsOptionsAndValues) {
       {"test --junit mai", "test --junit main.c"},
       {"bindgen val", "bindgen value.h"},
       {"run -- mai", "run -- main.c"},
-      {"explain TS", "explain TST0001"},
+      {"explain IC", "explain ICE0001"},
       {"completions z", "completions zsh"}};
   Words command{python, checkout() / "tests/e2e/complete.py", shell, project.path("../shell")};
   for (const auto& [typed, completed] : lines) command.push_back(typed);

@@ -108,6 +108,32 @@ int main(int argc, char** argv) { return argv[1][0] == 's' && argc != 2 ? 2 : do
   EXPECT_TRUE(contains(test_with_report(project, {"lenient"}).err, "in its own words"));
 }
 
+// A C program that holds doctest's mark.
+void add_marked_test(const Project& project, const std::string& keys, const std::string& body) {
+  project.extend_manifest("[test.unit]\nsources = ['tests/unit.c']\n" + keys);
+  project.write("tests/unit.c",
+                "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
+                "<unistd.h>\n"
+                "int main(int argc, char** argv) { puts(\"doctest version is 2\"); " +
+                    body + " }\n");
+}
+
+TEST(CasesOfAProgram, ThatCrashesBeforeItsReportIsNotRunAgain) {
+  Project project;
+  add_marked_test(project, "", "if (argc > 1) raise(SIGSEGV);");
+  EXPECT_TRUE(contains(project.test().err, "killed by SIGSEGV"));
+}
+
+TEST(CasesOfAProgram, ThatIsUnconfinedAreReadAfterAChangeOfFolderAndNotStored) {
+  Project project;
+  add_marked_test(project, "sandbox = false", R"(if (argc < 3 || chdir("/")) return 1;
+    fprintf(fopen(strchr(argv[2], '=') + 1, "w"), "<testsuite><testcase name='%s' time='0'/></testsuite>", getenv("TOKEN"));)");
+  project.command().words = {"env", "TOKEN=s3cret-token"};
+  ASSERT_EQ(test_with_report(project).status, 0);
+  EXPECT_EQ(ask(project, "count(//testcase[@name='s3cret-token'])"), "1");
+  EXPECT_EQ(project.execute({"sh", "-c", "grep -rl s3cret-token \"${TENON_CACHE_DIR:?}\" out"}).status, 1);
+}
+
 // Debian has no Catch2 3, so this program does what that release does with its variables.
 TEST(CasesOfAProgram, ThatFollowsBazelsConventionAreRead) {
   Project project;

@@ -60,6 +60,43 @@ TEST(TestRuns, AFailedRerunLeavesNoPassBehind) {
   EXPECT_EQ(project.test().status, 1);
 }
 
+TEST(TestRuns, AFailedRerunAlsoEndsThePassOfAnotherCheckout) {
+  Project project;
+  add_test(project, "unit", R"(return ftruncate(open("big", O_WRONLY | O_CREAT, 0644), 1L << 30);)");
+  const Words elsewhere{"--out", "../elsewhere"};
+  for (int run = 0; run < 3; ++run) ASSERT_EQ(project.test(elsewhere).status, 0);
+  project.command().words = {need_program("prlimit"), "--fsize=100000000"};
+  ASSERT_EQ(project.test(elsewhere).status, 0);
+  ASSERT_EQ(project.test({"--rerun"}).status, 1);
+  EXPECT_EQ(project.test(elsewhere).status, 1);
+}
+
+TEST(TestRuns, ASkipAfterAFailureShowsTheFailure) {
+  Project project;
+  add_counting_test(project, "run == 1 ? 1 : 77", "retries = 1");
+  const Result result = project.test();
+  for (const char* text : {"TST0003", "was skipped in attempt 2", "run 1\n"})
+    EXPECT_TRUE(contains(result.err, text));
+}
+
+TEST(TestRuns, AShellScriptWithCrlfEndsAsACleanOneDoes) {
+  Project project;
+  project.extend_manifest(
+      "[test.direct]\ncommand = ['check.sh']\n[test.named]\ncommand = ['bash', '-u', 'check.sh']");
+  project.write("check.sh", "\xEF\xBB\xBF#!/bin/bash\r\nset -e\r\nfalse\r\necho done\r\n");
+  EXPECT_TRUE(contains(project.test().err, "0 of 2 tests passed"));
+  project.write("check.sh", "#!/bin/sh\r\nset -e\r\nif true; then\r\n  true\r\nfi\r\n");
+  EXPECT_EQ(project.test().status, 0);
+}
+
+TEST(TestRuns, AScriptThatMissesAFileIsToldOfData) {
+  Project project;
+  project.extend_manifest("[test.script]\ncommand = ['check.sh']");
+  project.write("check.sh", ". ./helper.sh\n");
+  project.write("helper.sh", "true\n");
+  EXPECT_TRUE(contains(line_with(project.test().err, "help:"), "`data`"));
+}
+
 TEST(TestRuns, RepeatRunsThatOftenAndNamesTheRunThatFailed) {
   Project project;
   add_counting_test(project, "run == 7", "retries = 3");

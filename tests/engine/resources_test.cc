@@ -35,6 +35,12 @@ TEST(Memory, AnActionWeighsItsGuessAndFromThenOnItsLastPeak) {
   EXPECT_EQ(at_once(project, 200, 5000, 1), 1U);
 }
 
+TEST(Memory, ASmallPeakDoesNotOutweighAGuessThatHasGrown) {
+  const FakeProject project;
+  EXPECT_EQ(at_once(project, 200, 10, 5), 5U);
+  EXPECT_EQ(at_once(project, 900, 10, 2), 2U);
+}
+
 TEST(Memory, WhatIsAvailableIsTheLeastThatTheMachineAndItsCgroupsHaveLeft) {
   const TempFolder root;
   EXPECT_EQ(engine::available_memory(root.path()), UINT64_MAX);

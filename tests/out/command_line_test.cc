@@ -69,6 +69,7 @@ TEST(UsersFiles, AreReplacedByRenameAndKeepTheirModesAndLinks) {
     fs::permissions(real, private_mode);
     fs::create_hard_link(real, project.path("../backup" + name));
     fs::create_symlink(real, project.path(name));
+    if (words.front() == "test") project.extend_manifest("[test.t]\ncommand = ['true']");
     ASSERT_EQ(project.tenon(words).status, 0);
     EXPECT_TRUE(fs::is_symlink(project.path(name)));
     EXPECT_NE(read_file(real), "<testsuites/>\n");
@@ -113,6 +114,7 @@ TEST(Reports, ArriveWholeThroughAFifoAndARedirectedStream) {
 
 TEST(Reports, ThatCannotBeWrittenAreRefusedInTheirOwnWords) {
   Project project;
+  project.extend_manifest("[test.t]\ncommand = ['true']");
   project.use_ordinary_user();
   EXPECT_TRUE(refused(project.test({"--junit", "r.x", "--trace", "./r.x"}), "CLI0001", 2));
   ASSERT_EQ(project.execute({"sh", "-c", "mkdir shut && touch shut/open.xml && chmod a-w shut"}).status, 0);

@@ -46,6 +46,7 @@ TEST(RemoteSettings, NoCommandContactsACacheThatOnlyTheManifestNames) {
   write_netrc(project);
   configure_remote(project, "upload = true\nheaders = { x-key = \"t0ken\" }");
   EXPECT_EQ(project.build_report().ran().size(), 3);
+  project.extend_manifest("[test.t]\ncommand = ['true']");
   for (const char* verb : {"run", "test", "verify"}) EXPECT_EQ(project.start(verb).wait().status, 0) << verb;
   for (const Words& words : {Words{"--remote-upload"}, {"--remote-replace"}, {"--remote-header", "a=b"}}) {
     const Result result = project.build(words);

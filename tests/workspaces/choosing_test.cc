@@ -105,6 +105,7 @@ TEST_F(Workspace, RunWithEveryTestCachedSaysTheSameAndStillNoticesChanges) {
 TEST_F(Workspace, TestsThatAreNeverCachedRunEachTime) {
   extend("libs/base",
          "[test.free]\ncommand = ['true']\nsandbox = false\n[test.skip]\ncommand = ['sh', '-c', 'exit 77']");
+  ASSERT_EQ(project_.test({"free", "skip"}).status, 0);
   for (const char* name : {"free", "free", "free", "skip", "skip", "skip"}) {
     EXPECT_TRUE(contains(project_.test({name}).err, "1 step ran")) << name;
   }

@@ -127,6 +127,27 @@ TEST(Shared, InstalledLibrariesServePkgConfigAndTheProgram) {
             "3\n");
 }
 
+TEST(Shared, InstalledLibraryServesAllOfANeededOneWhoseHeadersItPassesOn) {
+  Project project;
+  write_function(project, "base", "used", "1");
+  write_function(project, "base", "spare", "40");
+  write_function(project, "top", "top", "used() + 1", {"used/used.h"});
+  project.manifest(
+      "[package]\nname = 'app'\n[lib.base]\nsources = ['base/**/*.c']\ninclude = ['base']\nlink = 'needed'\n"
+      "[lib.top]\nsources = ['top/**/*.c']\ninclude = ['top']\nshared = true\nuses = ['base']");
+  project.write(
+      "../user.c",
+      "#include <spare/spare.h>\n#include <top/top.h>\nint main(void) { return top() + spare(); }\n");
+  must(project.tenon({"install", "--toolchain", "host", "--prefix", "../prefix"}));
+  EXPECT_EQ(
+      project
+          .execute({"sh", "-c",
+                    "cc ../user.c $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs top) "
+                    "-o ../user && LD_LIBRARY_PATH=../prefix/lib ../user"})
+          .status,
+      42);
+}
+
 TEST(Shared, CoverageCountsItsLinesWithEitherCompiler) {
   for (const char* toolchain : {"host", "zig"}) {
     Project project;

@@ -1,4 +1,4 @@
-#include "engine/remains.h"
+#include "engine/kept_files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -65,6 +65,6 @@ class Copier {
 
 }  // namespace
 
-bool copy_remains(const std::string& from, const std::string& to) { return Copier().copy(from, to); }
+bool copy_kept_files(const std::string& from, const std::string& to) { return Copier().copy(from, to); }
 
 }  // namespace engine
