@@ -2,6 +2,7 @@
 // later build asks again, since an edit to any tracked file may change the answer.
 #include <fmt/core.h>
 
+#include "base/filesystem.h"
 #include "project/script/context.h"
 
 namespace project {
