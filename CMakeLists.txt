@@ -45,7 +45,7 @@ find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 include(cmake/layers.cmake)
-foreach(folder base net cache sandbox remote engine actions starlark project rules audit cli)
+foreach(folder base net cache sandbox remote engine actions starlark ninja project rules audit cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(audit/formats)

@@ -75,6 +75,9 @@ constexpr Code table[] = {
      "A compiler or linker followed a link to a file that it may not see, or looked in a folder that you\n"
      "may not read. It would go on, and take another file of that name. Put the file in the package, or\n"
      "name its folder under [native.vendor]. Of a dependency, a compile sees only the `include` folders."},
+    {"BLD0014", 1, "a file of Ninja's is malformed",
+     "A build.ninja or a dyndep file is not one that Ninja 1.11 accepts, or it is past a limit: files nest\n"
+     "64 deep, all of them expand to 1 GiB, and one command expands to 64 MiB."},
     {"CLI0001", 2, "wrong usage",
      "The command line, or a variable that stands for an option, cannot be understood.\n"
      "`tenon --help` and `tenon COMMAND --help` list what there is."},

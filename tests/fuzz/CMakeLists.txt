@@ -7,7 +7,7 @@ add_executable(tenon_mutation_tests
   $<FILTER:$<TARGET_OBJECTS:tenon-patch>,INCLUDE,/\(diff|header_names|hunks\)\\.cc>
   $<FILTER:$<TARGET_OBJECTS:tenon-fetch>,EXCLUDE,\(main|sanitizer_options\)\\.cc>)
 target_link_libraries(tenon_mutation_tests
-  PRIVATE tenon_net tenon_project tenon_starlark tenon_test_support GTest::gtest_main PkgConfig::LIBGIT2)
+  PRIVATE tenon_net tenon_ninja tenon_project tenon_starlark tenon_test_support GTest::gtest_main PkgConfig::LIBGIT2)
 add_dependencies(tenon_mutation_tests tenon-fetch tenon-patch)
 gtest_discover_tests(tenon_mutation_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 
@@ -45,6 +45,7 @@ tenon_fuzzer(journal SOURCES engine/journal.cc)
 tenon_fuzzer(link_map SOURCES ${link})
 tenon_fuzzer(lock SOURCES project/manifest/source.cc project/sources/lock.cc ${toml})
 tenon_fuzzer(manifest_edit SOURCES project/manifest/edit.cc ${toml})
+tenon_fuzzer(ninja LINKS tenon_ninja)
 tenon_fuzzer(patch
   SOURCES actions/patch/program/diff.cc actions/patch/program/header_names.cc actions/patch/program/hunks.cc)
 tenon_fuzzer(path_set SOURCES engine/keys.cc)

@@ -1,0 +1,8 @@
+tenon_layer(ninja
+  SOURCES
+    dyndep.cc
+    graph.cc
+    limits.cc
+    parser.cc
+    scanner.cc
+  USES base)

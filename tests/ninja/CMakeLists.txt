@@ -1,0 +1,3 @@
+add_executable(tenon_ninja_tests parser_test.cc peer_test.cc)
+target_link_libraries(tenon_ninja_tests PRIVATE tenon_ninja tenon_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+gtest_discover_tests(tenon_ninja_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
