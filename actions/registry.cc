@@ -12,8 +12,8 @@
 namespace actions {
 
 bool is_public_variable(std::string_view name) {
-  constexpr std::string_view names[] = {"AR",   "CC",  "CCACHE_DISABLE",   "CXX",
-                                        "PATH", "PWD", "SOURCE_DATE_EPOCH"};
+  constexpr std::string_view names[] = {"AR",   "CC",  "CCACHE_DISABLE",    "CXX",
+                                        "PATH", "PWD", "SOURCE_DATE_EPOCH", "TENON_TOOLCHAIN"};
   return name.ends_with("FLAGS") || std::ranges::count(names, name) > 0;
 }
 

@@ -53,10 +53,22 @@ set -- "-frandom-seed=$unit" -dumpbase "/proc/self/cwd/$unit" -fprofile-abs-path
 export PWD=/proc/self/cwd
 )";
 
+// A build in $TMPDIR gives its sources by absolute paths, which become paths from the project's root. A
+// debugger would put the folder of the compile before them. In a sandbox, /tmp is $TMPDIR too.
+constexpr const char* compiled_in_root = R"(case $PWD in
+  "$root"/out/tmp/*) set -- "$@" "{0}" ;;
+  "$root" | "$root"/*) ;;
+  /tmp/*) set -- "$@" "{0}" ;;
+esac
+)";
+
 // The lines of a script that end with the compiler and its flags.
 std::string compiler_command(const Toolchain& toolchain, const Compiler& compiler, CompileOptions profile) {
   const bool covers = profile.instrumentation == Instrumentation::Coverage;
-  const std::string script = covers && !compiler.is_clang ? gcc_coverage : "";
+  std::string script = covers && !compiler.is_clang ? gcc_coverage : "";
+  if (!covers && profile.debug_info)
+    script = fmt::format(compiled_in_root,
+                         compiler.is_clang ? "-fdebug-compilation-dir=." : "-fdebug-prefix-map=$PWD=.");
   // gcc's bitcode would name the step's folder, and the machine's `ar` may be unable to index clang's.
   profile.lto &= toolchain.is_bundled();
   Words words = compiler.command;
@@ -170,7 +182,9 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
   add("ranlib",
       "for word; do\n  case $word in -*) ;; *) " + archiver + " sD \"$word\" || exit ;; esac\ndone\n");
   add("nm", "exec " + script_words({toolchain.companion("nm")}) + " \"$@\"\n");
-  for (const std::string& variable : instrumented_environment(profile.instrumentation)) {
+  Words variables = instrumented_environment(profile.instrumentation);
+  variables.emplace_back(toolchain.is_bundled() ? "TENON_TOOLCHAIN=zig" : "TENON_TOOLCHAIN=host");
+  for (const std::string& variable : variables) {
     const std::string name = variable.substr(0, variable.find('=') + 1);
     if (std::ranges::none_of(action.environment,
                              [&](const std::string& set) { return set.starts_with(name); }))

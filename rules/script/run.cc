@@ -198,7 +198,7 @@ class RunLowering {
 
   void add_view() {
     engine::ViewSpec mounts{{std::string(actions::inputs_folder), engine::InputFolder{}}};
-    const TreeNames names = trees_read_by(library_);
+    const TreeNames& names = library_.owner->script.trees;
     for (const auto& [name, root] : files_.roots()) {
       if (name == "gen") {
         mounts.push_back(

@@ -53,6 +53,11 @@ printf 'source = %s\nprefix = %s\n' "${0%/*}" "$prefix" | cat - "${0%/*}/Makefil
       "#include <stdio.h>\n#include <tiny.h>\nint main(void) { printf(\"%d %s\\n\", tiny(), NOTE); }\n");
 }
 
+std::string listed_by_gdb(Project& project) {
+  return project.execute({need_program("gdb"), "-q", "-batch", "-ex", "list tiny", project.output("app")})
+      .text();
+}
+
 class Foreign : public testing::TestWithParam<std::string> {
  protected:
   static void prepare(Project& project, const std::string& more = {}) {
@@ -101,6 +106,39 @@ TEST_P(Foreign, BuildsForOtherSystems) {
   }
 }
 
+TEST_P(Foreign, MayWriteInACopyOfItsSourcesWhichGdbFinds) {
+  for (const char* sandbox : {"namespaces", "landlock"}) {
+    Project project;
+    project.use_sandbox(sandbox);
+    prepare(project);
+    project.write("tiny/old.h", "kept");
+    project.write("tiny/more.cmake", "file(RENAME ${CMAKE_SOURCE_DIR}/old.h ${CMAKE_SOURCE_DIR}/new.h)");
+    write_executable(project, "tiny/configure", project.read("tiny/configure") + "echo >\"${0%/*}/old.h\"\n");
+    EXPECT_TRUE(project.run().out.starts_with("42 ")) << sandbox;
+    EXPECT_EQ(project.read("tiny/old.h"), "kept");
+    EXPECT_TRUE(contains(listed_by_gdb(project), "return 42"));
+  }
+}
+
+TEST_P(Foreign, HasSourcesThatGdbFindsFromTheRoot) {
+  for (const char* toolchain : {"host", "zig"}) {
+    Project project;
+    project.use_toolchain(toolchain);
+    prepare(project);
+    ASSERT_EQ(project.build().status, 0);
+    EXPECT_TRUE(contains(listed_by_gdb(project), "return 42")) << toolchain;
+  }
+}
+
+TEST_P(Foreign, DoesNotRunAgainForATreeThatOnlyTheManifestNames) {
+  Project project;
+  prepare(project);
+  ASSERT_EQ(project.build().status, 0);
+  project.write("../headers/other.h", "");
+  project.extend_manifest("[native]\ninclude = ['@other']\n[native.vendor]\nother = { path = '../headers' }");
+  EXPECT_EQ(project.build_report().ran("run"), Words{});
+}
+
 TEST_P(Foreign, WrongArchiveNameIsAnsweredWithWhatWasInstalled) {
   Project project;
   prepare(project, ", archives = ['lib/libhuge.a']");
@@ -127,6 +165,18 @@ endforeach()
   script(project, "    cmake_library(ctx, 'tiny', 'tiny')", load_foreign);
   EXPECT_EQ(printed(project.run({"--target", arm_linux})), "42 OWN \n");
   EXPECT_EQ(project.run().out, "42 LIBRARY HEADER OWN \n");
+}
+
+TEST(CMake, SearchesUsrWithTheBundledCompilerOnlyWhenAsked) {
+  Project project;
+  project.use_toolchain("zig");
+  write_tiny_library(project);
+  project.write("tiny/more.cmake", "find_path(NOTE stdio.h)");
+  script(project, "    cmake_library(ctx, 'tiny', 'tiny')", load_foreign);
+  EXPECT_EQ(project.run().out, "42 NOTE-NOTFOUND\n");
+  script(project, "    cmake_library(ctx, 'tiny', 'tiny', options = {'CMAKE_IGNORE_PREFIX_PATH': ''})",
+         load_foreign);
+  EXPECT_EQ(project.run().out, "42 /usr/include\n");
 }
 
 TEST(CMake, CxxLibraryBringsItsRuntimeToACProgram) {

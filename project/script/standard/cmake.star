@@ -10,6 +10,10 @@ if test /tmp -ef "$TMPDIR"; then
   same=-ffile-prefix-map=/tmp/build=out/tmp/build
   CFLAGS="$CFLAGS $same" CXXFLAGS="$CXXFLAGS $same"
 fi
+if test "$TENON_TOOLCHAIN" = zig; then
+  # The bundled compiler has its own C library, so what this machine has installed is not for it.
+  set -- '-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local;/opt' "$@"
+fi
 export ASMFLAGS="${ASMFLAGS-$CFLAGS}"
 "$cmake" -S "$TENON_SOURCE" -B . -G 'Unix Makefiles' -DCMAKE_MAKE_PROGRAM="$make" \
   -DCMAKE_AR="$AR" -DCMAKE_RANLIB="$RANLIB" -DCMAKE_NM="$NM" --no-warn-unused-cli "$@"

@@ -8,9 +8,42 @@ variables and arguments.
 PREFIX = "/nonexistent"
 
 _BEFORE = r"""set -eu
+jobs=$(nproc)
+steps() {
 mkdir "$TMPDIR/build" "$TMPDIR/stage"
 cd "$TMPDIR/build"
-jobs=$(nproc)
+"""
+
+# A copy makes the result depend on every file of the sources, so only a build that needs one gets one.
+_RUN = r"""}
+set +e
+(set -e; steps "$@") >"$TMPDIR/log" 2>&1
+status=$?
+set -e
+if test $status != 0 && grep -qE 'Read-only file system|Permission denied|cross-device link' "$TMPDIR/log"; then
+  rm -rf "$TMPDIR/build" "$TMPDIR/stage"
+  copy=$TMPDIR/src
+  mkdir "$copy"
+  for entry in "$TENON_TOP"/* "$TENON_TOP"/.[!.]*; do
+    if test -e "$entry" && ! test -d "$entry/tmp" -a "$entry/tmp" -ef "$TMPDIR"; then
+      cp -RH --preserve=mode,timestamps "$entry" "$copy"
+    fi
+  done
+  chmod -R u+w "$copy"
+  if test /tmp -ef "$TMPDIR"; then
+    copy=/tmp/src
+    original=${TENON_TOP#"${CC%/out/in/*}"/}
+    case $original in
+      /* | *[!A-Za-z0-9_./+-]*) original=out/tmp/src ;;
+    esac
+    CFLAGS="$CFLAGS -ffile-prefix-map=$copy=$original" CXXFLAGS="$CXXFLAGS -ffile-prefix-map=$copy=$original"
+  fi
+  TENON_SOURCE=$copy${TENON_SOURCE#"$TENON_TOP"}
+  steps "$@"
+else
+  cat "$TMPDIR/log"
+  test $status = 0 || exit $status
+fi
 """
 
 _AFTER = r"""
@@ -35,6 +68,13 @@ done
 cp -RP . "$TENON_OUTPUT"
 """
 
+def _top_of(source):
+    """The folder that holds the whole of a library: its tree, or its first folder in the package."""
+    names = [name for name in source.split("/") if name not in ("", ".")]
+    if source.startswith("/") or ".." in names:
+        return source
+    return "/".join(names[:2 if names[:1] == ["@gen"] else 1]) or "."
+
 def foreign_library(ctx, system, steps, arguments, name, source, archives, include, cxx, inputs, env):
     """Runs the shell code `steps`, adds what it installed to the package, and returns "@gen/<name>".
 
@@ -52,12 +92,13 @@ def foreign_library(ctx, system, steps, arguments, name, source, archives, inclu
     variables.update(env)
     variables.update(
         TENON_SOURCE = ctx.absolute(source),
+        TENON_TOP = ctx.absolute(_top_of(source)),
         TENON_OUTPUT = ctx.absolute("@gen") + "/" + name,
         TENON_PREFIX = PREFIX,
         TENON_EXPECTED = "".join([path + "\n" for path in archives + include]),
     )
 
-    driver = ctx.write("tenon/%s.sh" % system, _BEFORE + steps + _AFTER)
+    driver = ctx.write("tenon/%s.sh" % system, _BEFORE + steps + _RUN + _AFTER)
     ctx.run(
         [ctx.host_tool("sh"), driver] + arguments,
         inputs = [source] + inputs,
