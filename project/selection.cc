@@ -161,7 +161,7 @@ class Selector {
     }
     std::string help = choices_for(elsewhere.empty() ? name : elsewhere.front(), known, help_if_none());
     if (elsewhere.size() > 1) help = "name one of: " + base::join_words(elsewhere, ", ");
-    if (graph_.packages().is_workspace() &&
+    if (elsewhere.empty() && graph_.packages().is_workspace() &&
         std::ranges::count(graph_.packages().members, name, &Package::name) > 0)
       help = fmt::format("'{0}' is a package; choose it with `-p {0}`", name);
     throw base::Error("CLI0001",

@@ -56,19 +56,27 @@ export PWD=/proc/self/cwd
 // A build in $TMPDIR gives its sources by absolute paths, which become paths from the project's root. A
 // debugger would put the folder of the compile before them. In a sandbox, /tmp is $TMPDIR too.
 constexpr const char* compiled_in_root = R"(case $PWD in
-  "$root"/out/tmp/*) set -- "$@" "{0}" ;;
-  "$root" | "$root"/*) ;;
-  /tmp/*) set -- "$@" "{0}" ;;
+  "$root"/out/tmp/*) inner=${{PWD#"$root"/out/tmp/}} ;;
+  "$root" | "$root"/*) inner= ;;
+  /tmp/*) inner=${{PWD#/tmp/}} ;;
+  *) inner= ;;
 esac
+[ -z "$inner" ] || set -- "$@" {}
 )";
+
+// The standard rules set this to COPY=ORIGINAL when they build a copy of the sources.
+constexpr const char* source_map = R"(${TENON_SOURCE_MAP:+"-ffile-prefix-map=$TENON_SOURCE_MAP"})";
 
 // The lines of a script that end with the compiler and its flags.
 std::string compiler_command(const Toolchain& toolchain, const Compiler& compiler, CompileOptions profile) {
   const bool covers = profile.instrumentation == Instrumentation::Coverage;
   std::string script = covers && !compiler.is_clang ? gcc_coverage : "";
   if (!covers && profile.debug_info)
-    script = fmt::format(compiled_in_root,
-                         compiler.is_clang ? "-fdebug-compilation-dir=." : "-fdebug-prefix-map=$PWD=.");
+    script = fmt::format(
+        compiled_in_root,
+        compiler.is_clang
+            ? "-fdebug-compilation-dir=."
+            : R"("-fdebug-prefix-map=/tmp/$inner=." "-fdebug-prefix-map=$root/out/tmp/$inner=.")");
   // gcc's bitcode would name the step's folder, and the machine's `ar` may be unable to index clang's.
   profile.lto &= toolchain.is_bundled();
   Words words = compiler.command;
@@ -76,8 +84,8 @@ std::string compiler_command(const Toolchain& toolchain, const Compiler& compile
   base::append(words, profile_flags(profile, toolchain, compiler));
   if (compiler.is_clang) words.emplace_back("-Qunused-arguments");
   // A coverage report takes a relative name to start in the folder of the compile.
-  return script + fmt::format(R"(exec {} "-ffile-prefix-map=$root/={}")", script_words(words),
-                              covers ? "/proc/self/cwd/" : "");
+  return script + fmt::format(R"(exec {} "-ffile-prefix-map=$root/={}" {})", script_words(words),
+                              covers ? "/proc/self/cwd/" : "", source_map);
 }
 
 std::string compiler_script(const std::string& command, bool cxx, const DriverLink& link,

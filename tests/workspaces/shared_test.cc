@@ -131,9 +131,9 @@ TEST(Shared, InstalledLibraryServesAllOfANeededOneWhoseHeadersItPassesOn) {
   Project project;
   write_function(project, "base", "used", "1");
   write_function(project, "base", "spare", "40");
-  write_function(project, "top", "top", "used() + 1", {"used/used.h"});
+  write_function(project, "top", "top", "used() + 1", {"used/used"});
   project.manifest(
-      "[package]\nname = 'app'\n[lib.base]\nsources = ['base/**/*.c']\ninclude = ['base']\nlink = 'needed'\n"
+      "[lib.base]\nsources = ['base/**/*.c']\ninclude = ['base']\nlink = 'needed'\n"
       "[lib.top]\nsources = ['top/**/*.c']\ninclude = ['top']\nshared = true\nuses = ['base']");
   project.write(
       "../user.c",

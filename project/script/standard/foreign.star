@@ -30,14 +30,8 @@ if test $status != 0 && grep -qE 'Read-only file system|Permission denied|cross-
     fi
   done
   chmod -R u+w "$copy"
-  if test /tmp -ef "$TMPDIR"; then
-    copy=/tmp/src
-    original=${TENON_TOP#"${CC%/out/in/*}"/}
-    case $original in
-      /* | *[!A-Za-z0-9_./+-]*) original=out/tmp/src ;;
-    esac
-    CFLAGS="$CFLAGS -ffile-prefix-map=$copy=$original" CXXFLAGS="$CXXFLAGS -ffile-prefix-map=$copy=$original"
-  fi
+  if test /tmp -ef "$TMPDIR"; then copy=/tmp/src; fi
+  export TENON_SOURCE_MAP="$copy=${TENON_TOP#"${CC%/out/in/*}"/}"
   TENON_SOURCE=$copy${TENON_SOURCE#"$TENON_TOP"}
   steps "$@"
 else
