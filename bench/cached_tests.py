@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `tenon test` with every test cached, beside `tenon build` with nothing to do, in a large workspace."""
+"""Times `tenon test` with every test cached, beside `tenon build` with nothing to do, in a workspace."""
 
 import argparse
 import json

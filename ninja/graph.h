@@ -74,7 +74,7 @@ void set_producer(Node& node, Edge& edge, const base::Span& span);
 class Graph {
  public:
   explicit Graph(const Limits& limits = {});
-  Graph(Graph&&) = default;
+  Graph(Graph&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates
   Graph& operator=(Graph&&) = default;
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;

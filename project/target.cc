@@ -35,8 +35,8 @@ Targets breadth_first(const Targets& start, const NextOf& next_of) {
     }
   };
   add(start);
-  for (size_t next = 0; next < all.size(); ++next)
-    add(next_of(*all[next]));  // NOLINT(modernize-loop-convert): it grows
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows
+  for (size_t next = 0; next < all.size(); ++next) add(next_of(*all[next]));
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "actions/link/link.h"
 #include "project/out/output_names.h"
@@ -99,10 +100,10 @@ LinkPart as_held(const LinkInfo& contents) {
 std::vector<const BuiltDylib*> built_dylibs_of(const LinkParts& parts) {
   std::vector<const BuiltDylib*> all;
   // A loader searches them in this order, so a library comes before those that it uses.
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    for (auto dylib = (*part)->built_dylibs.rbegin(); dylib != (*part)->built_dylibs.rend(); ++dylib) {
-      std::erase_if(all, [&](const BuiltDylib* other) { return other->name == dylib->name; });
-      all.push_back(&*dylib);
+  for (const LinkPart& part : parts | std::views::reverse) {
+    for (const BuiltDylib& dylib : part->built_dylibs | std::views::reverse) {
+      std::erase_if(all, [&](const BuiltDylib* other) { return other->name == dylib.name; });
+      all.push_back(&dylib);
     }
   }
   return all;

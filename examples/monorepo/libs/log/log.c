@@ -4,7 +4,7 @@
 
 static int count;
 
-void log_error(const char *message) {
+void log_error(const char* message) {
   ++count;
   fprintf(stderr, "error: %s\n", message);
 }

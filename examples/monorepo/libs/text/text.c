@@ -2,4 +2,4 @@
 
 #include <string.h>
 
-const char *text_skip_spaces(const char *text) { return text + strspn(text, " \t"); }
+const char* text_skip_spaces(const char* text) { return text + strspn(text, " \t"); }

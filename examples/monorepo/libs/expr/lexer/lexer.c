@@ -7,16 +7,16 @@
 #include "text.h"
 
 static const struct {
-  const char *name;
+  const char* name;
   double value;
 } constants[] = {
 #include "constants.inc"
 };
 
-struct token next_token(const char **text) {
-  const char *start = text_skip_spaces(*text);
+struct token next_token(const char** text) {
+  const char* start = text_skip_spaces(*text);
   if (isdigit((unsigned char)*start)) {
-    char *end;
+    char* end;
     const double value = strtod(start, &end);
     *text = end;
     return (struct token){'n', value};
