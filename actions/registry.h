@@ -39,7 +39,7 @@ struct ActionInfo {
   std::optional<base::Span> declared;
   std::shared_ptr<const Explainer> explainer;  // called between dynamic nodes, so it may not wait
   std::string progress_file;                   // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs
-  std::string maker;                           // of what it publishes; see project/out/stale_outputs.h
+  std::string maker;                           // of what it publishes; see project/outputs/stale_outputs.h
   std::optional<TestName> test;                // of the run of a test or a bench
 };
 

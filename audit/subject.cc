@@ -6,7 +6,7 @@
 
 #include "actions/paths.h"
 #include "audit/build_info.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "project/workspace.h"
 
 namespace audit {

@@ -76,7 +76,7 @@ std::string mask_bare_logins(std::string_view text) {
     const std::string_view password = bare_password(text.substr(start, end - start));
     const char* const word_end = text.data() + end;
     if (!password.empty()) hide(password, text, masked);
-    masked.append(text.begin(), word_end);
+    masked.append(text.substr(0, word_end - text.data()));
     text.remove_prefix(word_end - text.data());
   }
   return masked.append(text);

@@ -9,7 +9,7 @@
 #include "cli/builder.h"
 #include "cli/commands.h"
 #include "cli/standard_output.h"
-#include "project/out/install.h"
+#include "project/outputs/install.h"
 
 namespace cli {
 namespace {

@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "project/manifests.h"
-#include "project/out/stale_outputs.h"
-#include "project/out/unlisted_outputs.h"
+#include "project/outputs/stale_outputs.h"
+#include "project/outputs/unlisted_outputs.h"
 #include "project/user_config.h"
 #include "rules/lowering.h"
 

@@ -3,7 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/options.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "project/workspace.h"
 
 namespace cli {

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/url.h"
 #include "cli/standard_output.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 
 namespace cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "cli/progress.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 
 namespace cli {
 

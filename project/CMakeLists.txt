@@ -14,11 +14,11 @@ tenon_layer(project
     manifest/source.cc
     manifest/toml_library.cc
     manifests.cc
-    out/install.cc
-    out/output_base.cc
-    out/output_names.cc
-    out/stale_outputs.cc
-    out/unlisted_outputs.cc
+    outputs/install.cc
+    outputs/output_base.cc
+    outputs/output_names.cc
+    outputs/stale_outputs.cc
+    outputs/unlisted_outputs.cc
     own_names.cc
     package_files.cc
     packages.cc

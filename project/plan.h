@@ -27,7 +27,7 @@ struct Copy {
   engine::Input::Content content;
   bool executable = false;
   std::string origin;
-  std::string maker;  // if its origin does not tell; see project/out/stale_outputs.h
+  std::string maker;  // if its origin does not tell; see project/outputs/stale_outputs.h
 };
 
 struct Link {

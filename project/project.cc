@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "project/own_names.h"
 #include "project/script/script.h"
 #include "project/selection.h"

@@ -67,7 +67,7 @@ struct Target {
   std::string table() const;
   // Below the folder of objects: "zlib/native", "lua/library.core".
   std::string object_folder() const;
-  // What the list of outputs calls it; see project/out/stale_outputs.h.
+  // What the list of outputs calls it; see project/outputs/stale_outputs.h.
   std::string maker() const;
 };
 

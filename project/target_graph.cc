@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 #include "project/started_programs.h"
 #include "project/uses.h"
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <unordered_set>
 
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "rules/analysis.h"
 #include "rules/language.h"
 #include "rules/planner.h"

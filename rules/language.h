@@ -23,7 +23,7 @@ struct Runtime {
 struct LinkRequest {
   actions::LinkLine line;
   std::string folder;
-  std::string maker;                  // see project/out/stale_outputs.h
+  std::string maker;                  // see project/outputs/stale_outputs.h
   std::vector<engine::Input> inputs;  // that the line names already
   std::string label;                  // for progress lines, if the file's name would not tell
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "rules/bindings.h"
 #include "rules/compile_database.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "actions/test/test.h"
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 #include "project/started_programs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"

@@ -5,7 +5,7 @@
 #include "actions/path_flags.h"
 #include "actions/paths.h"
 #include "base/json.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 #include "rules/c/precompiled.h"
 
 namespace rules {

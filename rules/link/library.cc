@@ -7,8 +7,8 @@
 
 #include "actions/archive/archive.h"
 #include "actions/compile/headers.h"
-#include "project/out/output_names.h"
-#include "project/out/stale_outputs.h"
+#include "project/outputs/output_names.h"
+#include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/c/language.h"
 #include "rules/link/link.h"

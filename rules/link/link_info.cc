@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "actions/archive/archive.h"
-#include "project/out/output_names.h"
-#include "project/out/stale_outputs.h"
+#include "project/outputs/output_names.h"
+#include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"

@@ -6,7 +6,7 @@
 
 #include "actions/link/link.h"
 #include "actions/test/test.h"
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"

@@ -6,8 +6,8 @@
 #include <ranges>
 
 #include "actions/link/link.h"
-#include "project/out/output_names.h"
-#include "project/out/stale_outputs.h"
+#include "project/outputs/output_names.h"
+#include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 

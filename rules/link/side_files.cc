@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 
 namespace rules {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/glob.h"
 #include "project/flags.h"
-#include "project/out/stale_outputs.h"
+#include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 #include "rules/script/run.h"

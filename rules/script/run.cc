@@ -6,7 +6,7 @@
 #include "actions/paths.h"
 #include "actions/run/c_env.h"
 #include "project/manifest/parse.h"
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 #include "rules/analysis.h"
 #include "rules/compile.h"
 #include "rules/link/link.h"

@@ -1,4 +1,4 @@
-#include "project/out/output_names.h"
+#include "project/outputs/output_names.h"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "project/out/stale_outputs.h"
+#include "project/outputs/stale_outputs.h"
 
 #include <algorithm>
 
 #include "actions/paths.h"
-#include "project/out/output_base.h"
-#include "project/out/output_names.h"
-#include "project/out/unlisted_outputs.h"
+#include "project/outputs/output_base.h"
+#include "project/outputs/output_names.h"
+#include "project/outputs/unlisted_outputs.h"
 
 namespace project {
 namespace {

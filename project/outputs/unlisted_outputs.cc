@@ -1,4 +1,4 @@
-#include "project/out/unlisted_outputs.h"
+#include "project/outputs/unlisted_outputs.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 #include "cache/store.h"
 #include "engine/journal.h"
 #include "engine/state.h"
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 
 namespace project {
 namespace {

@@ -1,4 +1,4 @@
-#include "project/out/install.h"
+#include "project/outputs/install.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

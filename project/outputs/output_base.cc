@@ -1,4 +1,4 @@
-#include "project/out/output_base.h"
+#include "project/outputs/output_base.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 #include "actions/paths.h"
 #include "base/stamp.h"
 #include "project/manifest/parse.h"
-#include "project/out/unlisted_outputs.h"
+#include "project/outputs/unlisted_outputs.h"
 #include "sandbox/out_mark.h"
 
 namespace project {
