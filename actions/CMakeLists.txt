@@ -11,6 +11,14 @@ tenon_layer(actions
     coverage/coverage.cc
     failed_program.cc
     fetch/fetch.cc
+    foreign/cmake_files.cc
+    foreign/configure_log.cc
+    foreign/driver.cc
+    foreign/listed_tests.cc
+    foreign/meson_files.cc
+    foreign/tool_actions.cc
+    foreign/tool_call.cc
+    foreign/tools.cc
     generate/generate.cc
     helper.cc
     link/binary.cc
@@ -54,6 +62,7 @@ tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 
 add_subdirectory(fetch/program)
+add_subdirectory(foreign/program)
 add_subdirectory(generate/program)
 add_subdirectory(patch/program)
 add_subdirectory(unpack/program)

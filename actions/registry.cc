@@ -30,7 +30,12 @@ engine::ActionId Registry::add(engine::Action action, ActionInfo info) {
 }
 
 void Registry::show_as(const std::string& path, const std::string& shown) {
-  renames_.emplace(path + "/", shown + "/");
+  const std::string start = path + "/";
+  const auto place = std::ranges::find_if(renames_, [&](const auto& rename) {
+    return rename.first.size() < start.size() || rename.first == start;
+  });
+  if (place == renames_.end() || place->first != start)
+    renames_.emplace(place, start, shown.empty() ? "" : shown + "/");
 }
 
 std::string Registry::as_shown(std::string text) const {
@@ -51,9 +56,13 @@ Explanation Registry::explain(engine::ActionId id, const engine::Result& failed)
       fault.help = "have the command write a file there, in `ctx.gen_dir`, or declare what it does write";
     return {{std::move(fault)}};
   }
-  if (action.policy.is_program) return {{failed_program(action, failed, engine_.folders())}};
-
   const std::string log = base::without_colour(failed.log);
+  if (action.policy.is_program) {
+    Explanation explanation{{failed_program(action, failed, engine_.folders())}};
+    if (about.explainer) (*about.explainer)(explanation, log, failure);
+    return explanation;
+  }
+
   if (base::below(helpers_folder, action.arguments.front())) {
     if (std::optional<base::Diagnostic> told = base::helper_diagnostic(log)) {
       const std::string code = told->code;

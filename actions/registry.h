@@ -18,7 +18,8 @@ namespace actions {
 
 struct Explanation {
   std::vector<base::Diagnostic> diagnostics;
-  size_t shown = std::string::npos;  // how many bytes of the tool's log to show
+  size_t shown = std::string::npos;    // how many bytes of the tool's log to show
+  std::optional<std::string> excerpt;  // to show in the log's place, unless the user asks for all
 };
 
 // Adds to the explanation of a failure what the manifest can tell. It gets the tool's words, without colour.
@@ -64,7 +65,7 @@ class Registry {
  private:
   engine::Engine& engine_;
   std::deque<ActionInfo> infos_;
-  std::map<std::string, std::string, std::greater<>> renames_;
+  std::vector<std::pair<std::string, std::string>> renames_;  // the longest first
 };
 
 // Whether Tenon itself sets a variable of this name for tools, to a value that is no secret.

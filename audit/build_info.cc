@@ -89,14 +89,24 @@ void annotate(project::Project& project, const project::Plan& plan) {
   writer.text(base::version()).text(project.request().profile).text(project.request().platform.name());
   for (const project::PackageFiles& files : plan.files) {
     for (const auto& [name, root] : files.roots()) {
-      if (root->tree && !name.starts_with(project::dependency_root_prefix))
-        write(source_root_of(files.package(), *root, project), writer);
+      if (!root->tree || name.starts_with(project::dependency_root_prefix)) continue;
+      SourceRoot source_root = source_root_of(files.package(), *root, project);
+      const auto foreign =
+          std::ranges::find(plan.projects, &files.package(), &project::PlannedProject::package);
+      if (name.empty() && foreign != plan.projects.end() && source_root.origin.version.empty())
+        source_root.origin.version = foreign->version;
+      write(source_root, writer);
     }
+  }
+  for (const project::PlannedProject& foreign : plan.projects) {
+    for (const auto& [name, folder] : foreign.folders)
+      write({{Origin::Kind::Generator, name, foreign.package->name()}, folder, folder}, writer);
   }
   std::vector<project::Artifact> artifacts = plan.artifacts;
   for (const project::Artifact& inner : plan.inner_artifacts) {
     if (std::ranges::count(artifacts, inner.path, &project::Artifact::path) == 0) artifacts.push_back(inner);
   }
+  std::erase_if(artifacts, [](const project::Artifact& artifact) { return !artifact.is_audited; });
   writer.flag(false).number(artifacts.size());
   std::vector<engine::Product> products;
   for (const project::Artifact& artifact : artifacts) {

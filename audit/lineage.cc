@@ -124,6 +124,9 @@ void Lineage::fill(Index step, uint32_t entry) {
     made.reads.push_back(inputs.back().file);
   }
   if (step == 0) uses_ = inputs;
+  for (const std::string_view setting : invocation.settings) {
+    if (step == 0 && setting.starts_with("folder=")) folder_ = setting.substr(setting.find('=') + 1);
+  }
   std::optional<Index> source;
   for (const uint32_t number : invocation.reads) {
     const engine::FileInfo& file_info = journal_.file_info(number);
@@ -150,7 +153,8 @@ void Lineage::fill(Index step, uint32_t entry) {
 
 std::optional<Index> Lineage::resolve(std::string_view path) const {
   constexpr int most_links = 40;
-  std::string rest(base::below(sandbox::work_folder, path).value_or(path));
+  const std::string whole = path.starts_with('/') ? std::string(path) : base::join(folder_, path);
+  std::string rest(base::below(sandbox::work_folder, whole).value_or(whole));
   std::string at = rest.starts_with('/') ? "/" : "";
   int links = 0;
   for (std::string_view left = rest, name; !(name = base::pop_name(left)).empty() && links < most_links;) {
@@ -163,8 +167,9 @@ std::optional<Index> Lineage::resolve(std::string_view path) const {
       continue;
     }
     ++links;
-    if (link->second.starts_with('/')) at = '/';
-    rest = fmt::format("{}/{}", link->second, left);
+    const std::optional<std::string_view> inner = base::below(sandbox::work_folder, link->second);
+    if (link->second.starts_with('/')) at = inner ? "" : "/";
+    rest = fmt::format("{}/{}", inner.value_or(link->second), left);
     left = rest;
   }
   const auto found = used_.find(at);

@@ -31,6 +31,7 @@ class Lineage {
   const std::vector<Use>& inputs(Index step) const { return inputs_[step]; }
   // Of the step that made the output: its inputs and what it read.
   const std::vector<Use>& uses() const { return uses_; }
+
   // Which of those a path of that step led to, by the links that it crossed then.
   std::optional<Index> resolve(std::string_view path) const;
   // The file that a step was sure to read.
@@ -57,6 +58,7 @@ class Lineage {
   base::TextMap<Index> by_path_and_digest_;
   std::vector<std::vector<Use>> inputs_;
   std::vector<std::optional<Index>> sources_;
+  std::string_view folder_;  // that the step which made the output started in
   std::vector<Use> uses_;
   base::TextMap<Index> used_;
   base::TextMap<std::string_view> crossed_;

@@ -62,7 +62,9 @@ void Objects::add_made(const Lineage::Use& use) {
   if (product_of(use.file) != actions::Product::Archive) return;
   for (const Lineage::Use& member : lineage_.inputs(*audit_.files[use.file].maker)) {
     if (!audit_.files[member.file].maker) continue;  // a response file
-    if (base::contains(use.name, actions::needed_folder)) {
+    // A foreign project's link finds its archives in its view, and searches them.
+    if (base::contains(use.name, actions::needed_folder) ||
+        std::ranges::count(lineage_.inputs(0), use.file, &Lineage::Use::file) == 0) {
       offered_.emplace(std::pair(use.file, base::basename(member.name)), member);
     } else {
       add_member(use.file, member);
@@ -143,7 +145,7 @@ Index Objects::add_unread(const actions::LinkMap::Input& input) {
 }
 
 std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& map, const Defines& defines) {
-  for (const Lineage::Use& use : lineage_.inputs(0)) add_made(use);
+  for (const Lineage::Use& use : lineage_.uses()) add_made(use);
   std::vector<bool> has_bytes(map.inputs.size());
   for (const actions::LinkMap::Piece& piece : map.pieces) has_bytes[piece.input] = true;
   std::vector<std::optional<Index>> objects(map.inputs.size());

@@ -82,6 +82,13 @@ RootedFile Places::of_local(std::string_view path) const {
           found->second};
 }
 
+// An object belongs to its source, though it lies in a foreign project's build folder.
+bool Places::is_compiled_by(std::optional<uint32_t> maker) const {
+  const actions::Product product =
+      maker ? actions::product_of(journal_.entries[*maker].kind) : actions::Product::Other;
+  return product == actions::Product::Object || product == actions::Product::Archive;
+}
+
 // That of the source that it works on.
 size_t Places::source_root_of_action(uint32_t entry) {
   if (const auto known = action_roots_.find(entry); known != action_roots_.end()) return known->second;
@@ -109,7 +116,7 @@ RootedFile Places::of_read(std::string_view path, uint32_t view) {
   }
   if (const auto made = nearest(makers->second, path); made != makers->second.end())
     found.maker = made->second;
-  if (found.source_root == top_)
+  if (found.source_root == top_ || is_compiled_by(found.maker))
     found.source_root = found.maker ? source_root_of_action(*found.maker) : generated_;
   return found;
 }
@@ -130,7 +137,8 @@ RootedFile Places::of_input(std::string_view path, const engine::Journal::Source
                                     : base::below(actions::out_folder, maker.name) ? std::string(maker.name)
                                                                                    : std::string(path));
   found.maker = source.maker;
-  if (found.source_root == top_) found.source_root = source_root_of_action(*source.maker);
+  if (found.source_root == top_ || is_compiled_by(found.maker))
+    found.source_root = source_root_of_action(*source.maker);
   return found;
 }
 

@@ -40,6 +40,7 @@ class Places {
   size_t add_home(SourceRoot source_root);
   RootedFile in_source_root(std::string_view path) const;
   RootedFile of_local(std::string_view path) const;
+  bool is_compiled_by(std::optional<uint32_t> maker) const;
   size_t source_root_of_action(uint32_t entry);
 
   const engine::Journal& journal_;

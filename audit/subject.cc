@@ -99,6 +99,9 @@ std::optional<Subject> by_file(const engine::Folders& folders, const std::string
                            word.empty() ? fmt::format("nothing has been built in {}", folder)
                                         : fmt::format("no build has made '{}' in {}", word, folder),
                            "build it first, with the same --profile and --target"};
+  if (base::type_of(folders.on_disk(base::join(folder, ".build"))) == base::FileType::Folder)
+    unknown.notes.emplace_back(
+        "a binary that a CMake or Meson project links or changes with a command of its own has no record");
   std::vector<std::string> names;
   names.reserve(outputs.all.size());
   for (const Candidate& candidate : outputs.all) names.push_back(candidate.artifact.name);

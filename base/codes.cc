@@ -78,6 +78,20 @@ constexpr Code table[] = {
     {"BLD0014", 1, "a file of Ninja's is malformed",
      "A build.ninja or a dyndep file is not one that Ninja 1.11 accepts, or it is past a limit: files nest\n"
      "64 deep, all of them expand to 1 GiB, and one command expands to 64 MiB."},
+    {"BLD0015", 1, "a CMake or Meson project cannot be used as it is",
+     "Tenon has configured the project, and cannot find there what was asked for: a target, a library that "
+     "its\n"
+     "users could link, or a readable list of tests."},
+    {"BLD0016", 1, "two steps of a project use one file, in no order",
+     "One step writes a file that the other writes or reads, and neither comes after the other. Under Ninja "
+     "the\n"
+     "result depends on which one ends last. Tenon gives each step a copy of its own, and the same one "
+     "every\n"
+     "time. Have one step depend on the other."},
+    {"BLD0017", 1, "an option was not used",
+     "CMake says that the project never looked at a variable that -D or `options` sets. It may be misspelt, "
+     "or\n"
+     "matter only on another platform or with another option."},
     {"CLI0001", 2, "wrong usage",
      "The command line, or a variable that stands for an option, cannot be understood.\n"
      "`tenon --help` and `tenon COMMAND --help` list what there is."},
@@ -207,6 +221,11 @@ constexpr Code table[] = {
     {"PKG0022", 1, "two outputs have one name",
      "The programs, shared libraries and published files of all members lie in one folder, and installed\n"
      "headers in another. Rename one of the two. Tests and benches of different members may share a name."},
+    {"PKG0023", 1, "the keys for a CMake or Meson project do not add up",
+     "`options`, `uses`, `system` and `targets` are for a dependency that CMake or Meson builds. It is built "
+     "once\n"
+     "for all who name it, so they must agree on its options, and `uses` must name their other "
+     "dependencies."},
     {"RES0016", 1, "a bound module also exists as a source",
      "A module comes from `bindings` or from a file, never from both, and no two bindings of a build\n"
      "give one file. Remove one, or change `module`."},

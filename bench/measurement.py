@@ -2,9 +2,18 @@
 
 import statistics
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
-from scenarios import Scenario
+
+class Side(Protocol):
+    """What one tool does in a comparison; see scenarios.Scenario."""
+
+    def prepare(self) -> None: ...
+    def run(self) -> float: ...
+    def peak_memory(self) -> int | None: ...
+    def leave(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -15,7 +24,7 @@ class Measurement:
     peak_kib: dict[str, int]
 
 
-def alternate(title: str, target: float | None, sides: dict[str, Scenario], runs: int) -> Measurement:
+def alternate(title: str, target: float | None, sides: Mapping[str, Side], runs: int) -> Measurement:
     seconds: dict[str, list[float]] = {name: [] for name in sides}
     try:
         for name, side in sides.items():

@@ -5,11 +5,14 @@
 #include <cerrno>
 #include <csignal>
 
+#include "actions/foreign/paths.h"
 #include "actions/test/runner.h"
 #include "cli/builder.h"
 #include "cli/commands.h"
 #include "cli/standard_output.h"
 #include "project/outputs/install.h"
+#include "project/outputs/output_base.h"
+#include "sandbox/work_folder_link.h"
 
 namespace cli {
 namespace {
@@ -34,6 +37,15 @@ using project::Goal;
   if (options.left_folder && *options.left_folder && fchdir(options.left_folder->get()) != 0 &&
       errno != EACCES)
     base::throw_system_error("enter", "the working folder");
+  const std::string places = folders.on_disk(base::join(
+      project::output_folder(options.request.profile, options.targets.front()), actions::fixed_paths_folder));
+  if (base::type_of(base::join(places, actions::out_folder)) == base::FileType::Folder &&
+      !sandbox::link_work_folder(places)) {
+    base::write_all(STDERR_FILENO,
+                    "warning: the program has paths in /tenon, and this machine refuses the namespace that "
+                    "would show them\n",
+                    "standard error");
+  }
   std::signal(SIGPIPE, SIG_DFL);
   execv(arguments[0].c_str(), base::c_strings(arguments).data());
   base::throw_system_error("run", arguments[0]);
@@ -75,9 +87,11 @@ int install(const Options& options, Console& console) {
     shared = builder.install();
   }
   if (status == 0) {
-    const std::string prefix =
-        base::environment_variable("DESTDIR").value_or("") + path_given(options, options.prefix);
-    const std::vector<std::string> files = project::install(plan, shared, builder.folders(), prefix);
+    const std::string root = base::environment_variable("DESTDIR").value_or("");
+    const std::string prefix = root + path_given(options, options.prefix);
+    std::vector<std::string> files = project::install(plan, shared, builder.folders(), prefix);
+    for (const std::string& staged : plan.staged)
+      base::append(files, project::install_staged(staged, root, prefix));
     if (console.is_json())
       Console::emit(Console::event("install").text("prefix", prefix).texts("files", files));
     console.status("Installed", fmt::format("{} in {}", base::counted(files.size(), "file"), prefix));

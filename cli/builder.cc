@@ -5,6 +5,7 @@
 #include "audit/build_info.h"
 #include "audit/subject.h"
 #include "base/bytes.h"
+#include "base/filesystem.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "project/manifests.h"
@@ -32,6 +33,8 @@ project::Request Builder::request_for(const actions::Platform& platform, project
   project::Request request = request_in(options_, root());
   request.platform = platform;
   request.library = library;
+  if (!options_.prefix.empty())
+    request.foreign.prefix = base::normal_path(path_given(options_, options_.prefix));
   request.print = [this](std::string_view line) { console_.text(std::string(line) + "\n"); };
   return request;
 }
@@ -49,8 +52,8 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
   // The answer has the names of the tests that passed, and not what they printed.
   const project::TestOptions& tests = request.tests;
   const bool needs_tests =
-      request.goal == Goal::Test && (junit_ || console_.is_json() || console_.is_verbose() || tests.reruns ||
-                                     tests.repeat > 1 || !tests.captures);
+      request.goal == Goal::Test &&
+      (junit_ || console_.is_json() || console_.is_verbose() || tests.passes_over_cache() || !tests.captures);
   if (const std::optional<std::string_view> answer = uploads || needs_tests ? std::nullopt : state.answer()) {
     report_.replay(*answer, folders());
     return 0;
@@ -109,6 +112,8 @@ std::string Builder::describe(const project::Request& request) const {
       .number(tests.shard)
       .number(tests.shards);
   writer.text(request.runner);
+  const project::ForeignOptions& foreign = request.foreign;
+  writer.texts(foreign.options).texts(foreign.system).text(foreign.from ? build_file(*foreign.from) : "");
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
   writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
   writer.text(folders().out).text(request.profile).text(cache::Settings::from_environment().folder);

@@ -123,6 +123,13 @@ int doctor(const Options& options, Console& console) {
   check_toolchains(console);
   const std::optional<std::string> git = base::find_on_path("git");
   say(console, "git", git.has_value(), git.value_or("not on PATH"), "install git to fetch `git` sources");
+  for (const std::string tool : {"cmake", "meson", "ninja"}) {
+    const std::optional<std::string> path = base::find_on_path(tool);
+    say(console, tool, path.has_value(), path.value_or("not on PATH"),
+        fmt::format("install it to build {} projects", tool == "cmake"   ? "CMake"
+                                                       : tool == "meson" ? "Meson"
+                                                                         : "CMake and Meson"));
+  }
   const bool executes = check_cache(console, store);
   const bool connects = check_remote(options, console, store);
   if (!backend)

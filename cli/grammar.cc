@@ -198,6 +198,8 @@ class Grammar {
         ->type_name("PATH");
     command->add_flag("--optional", source.optional, "A dependency only when a feature turns it on");
     add_list(command, "--features", source.features, "A,B", "The dependency's features to turn on");
+    add_foreign_choices(command, source.foreign);
+    add_list(command, "--uses", source.uses, "A,B", "The other dependencies that such a project may find");
     std::vector<CLI::Option*> pins;
     for (const std::string pin : {"tag", "branch", "rev"}) {
       const auto choose = [&source, pin](const std::string& name) {
@@ -260,6 +262,29 @@ class Grammar {
     command->add_flag("--all-features", features.all, "Turn every feature on");
   }
 
+  static void add_definitions(CLI::App* command, std::vector<std::string>& definitions,
+                              const std::string& help) {
+    const auto take = [&definitions](const std::vector<std::string>& given) {
+      for (const std::string& definition : given) {
+        if (const size_t equals = definition.find('='); equals == 0 || equals == std::string::npos)
+          throw base::Error("CLI0001", "-D cannot be '" + definition + "'", "write -D NAME=VALUE");
+      }
+      base::append(definitions, given);
+    };
+    command->add_option_function<std::vector<std::string>>("-D", take, help)
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->take_all();
+  }
+
+  static void add_foreign_choices(CLI::App* command, project::ForeignOptions& foreign) {
+    add_definitions(command, foreign.options, "Set an option of a CMake or Meson project");
+    add_list(command, "--system", foreign.system, "NAME",
+             "Let such a project find this package of the machine");
+    add_choice(command, "--from", foreign.from, "What builds a project that has files for both",
+               {{"cmake", project::BuildSystem::CMake}, {"meson", project::BuildSystem::Meson}});
+  }
+
   void add_library_choice(CLI::App* command) {
     command->add_flag("--shared", options_.shared, "With --lib: a shared library")
         ->needs(command->add_flag("--lib", options_.library, "The package's library, for others to link"));
@@ -274,6 +299,7 @@ class Grammar {
     command->add_option("NAME", request.names, names)->take_all()->type_name("");
     add_folder_choice(command);
     add_package_choice(command);
+    add_foreign_choices(command, request.foreign);
     add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
                {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
     command->add_flag("-k,--keep-going", options_.keep_going,

@@ -1,4 +1,5 @@
-// graph and `test --list`, which say what a build would have, and build nothing.
+// graph and `test --list`, which say what a build would have. They build only foreign projects, which cannot
+// tell otherwise.
 #include "audit/graph.h"
 
 #include "actions/paths.h"
@@ -107,14 +108,28 @@ int list_tests(const Options& options, Console& console) {
         const project::TargetGraph* graph = session.evaluate(project.targets());
         if (graph == nullptr) return std::nullopt;
         std::string text;
-        for (const project::Target* test : project::select_targets(*graph, project.request()).runs) {
+        const auto add = [&](const actions::TestName& test, const std::string& label,
+                             const std::vector<std::string>& tags) {
           text += console.is_json() ? Console::event("listed")
-                                          .text("name", test->name.value)
-                                          .text("package", test->package().name())
-                                          .texts("tags", values_of(test->keys.tags))
+                                          .text("name", test.name)
+                                          .text("package", test.package)
+                                          .texts("tags", tags)
                                           .str()
-                                    : graph->label_of(*test);
+                                    : label;
           text += '\n';
+        };
+        const project::Selection selection = project::select_targets(*graph, project.request());
+        for (const project::Target* test : selection.runs)
+          add({test->package().name(), test->name.value}, graph->label_of(*test), values_of(test->keys.tags));
+        if (selection.projects.empty()) return text;
+        // A foreign project has to be built, to tell its tests.
+        const rules::Lowering lowering(project);
+        const rules::Lowered* lowered = session.evaluate(lowering.lowered());
+        if (lowered == nullptr) return std::nullopt;
+        for (const rules::TestRun& run : lowered->runs) {
+          if (run.test->is_foreign())
+            add(*session.registry().info(run.action).test, session.engine().graph().action(run.action).label,
+                run.tags);
         }
         return text;
       });

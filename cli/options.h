@@ -22,6 +22,8 @@ struct SourceOptions {
   bool build = false;
   bool optional = false;
   std::vector<std::string> features;
+  project::ForeignOptions foreign;
+  std::vector<std::string> uses;
   std::string subdir;
   std::string git;
   std::string url;

@@ -182,11 +182,12 @@ void Progress::failed(const engine::Event& event, const actions::Registry& regis
   const engine::Result& result = *event.result;
   const std::string log =
       log_of(action) == actions::Log::TestOutput ? report_test(event, registry) : result.log;
-  auto [diagnostics, shown] = registry.explain(event.id, result);
+  auto [diagnostics, shown, excerpt] = registry.explain(event.id, result);
   base::Diagnostic& diagnostic = diagnostics.front();
   const actions::Product product = actions::product_of(action.kind);
-  std::string output = registry.as_shown(
-      console_.is_verbose() && product == actions::Product::Binary ? log : log.substr(0, shown));
+  std::string output = registry.as_shown(console_.is_verbose() && product == actions::Product::Binary ? log
+                                         : excerpt && !console_.is_verbose() ? *excerpt
+                                                                             : log.substr(0, shown));
   // In text the tool's own words show the place.
   if (console_.is_json() &&
       (product == actions::Product::Object || product == actions::Product::CompilerState ||

@@ -56,6 +56,19 @@ std::string folder_to_edit(const project::Request& request, engine::Engine& engi
                     project::choices_for(request.packages.front(), known, "leave out -p"));
 }
 
+// For a CMake or Meson project that has none yet.
+std::string implied_manifest(const Editing& editing) {
+  engine::Engine& engine = editing.session.engine();
+  const project::Manifest top = project::read_root_manifest(engine, editing.request);
+  const project::Manifest own =
+      editing.request.start.empty()
+          ? top
+          : project::read_member_manifest(editing.request.start, top, engine, editing.request);
+  if (!own.foreign) return {};
+  return fmt::format("[package]\nname = \"{}\"\n\n[{}]\n", own.name.value,
+                     own.foreign->system == project::BuildSystem::CMake ? "cmake" : "meson");
+}
+
 int in_project(const Options& options, Console& console, const std::function<bool(const Editing&)>& work) {
   Report report(console, options.command);
   const project::OutputBase output_base = open_output_base(options, console);
@@ -67,7 +80,8 @@ int in_project(const Options& options, Console& console, const std::function<boo
     request.packages.clear();
     request.features.of_all_members = true;
     Editing editing{session, console, request, base::join(request.start, project::manifest_name)};
-    editing.text = base::read_file(editing.path(), project::toml_limit).value_or("");
+    const std::optional<std::string> text = base::read_file(editing.path(), project::toml_limit);
+    editing.text = text ? *text : implied_manifest(editing);
     return work(editing);
   });
   if (console.is_json() || options.command == "fetch") report.summarise();
@@ -110,15 +124,31 @@ bool is_in_workspace_table(const std::string& name, const Editing& editing) {
                              [&](const project::Dependency& each) { return each.name.value == name; });
 }
 
+std::string list_key(std::string_view key, const std::vector<std::string>& values) {
+  std::vector<std::string> quoted;
+  quoted.reserve(values.size());
+  for (const std::string& value : values) quoted.push_back(project::toml_string(value));
+  return values.empty() ? "" : fmt::format(", {} = [{}]", key, base::join_words(quoted, ", "));
+}
+
+std::string options_key(const std::vector<std::string>& definitions) {
+  std::vector<std::string> options;
+  for (const std::string& definition : definitions) {
+    const size_t equals = definition.find('=');
+    options.push_back(project::toml_key(definition.substr(0, equals)) + " = " +
+                      project::toml_string(definition.substr(equals + 1)));
+  }
+  return options.empty() ? "" : ", options = { " + base::join_words(options, ", ") + " }";
+}
+
 // `source` is an inline table.
 std::string with_dependency_keys(std::string source, const SourceOptions& given) {
-  std::vector<std::string> features;
-  features.reserve(given.features.size());
-  for (const std::string& feature : given.features) features.push_back(project::toml_string(feature));
-  return source.insert(
-      source.size() - 2,
-      std::string(given.optional ? ", optional = true" : "") +
-          (features.empty() ? "" : ", features = [" + base::join_words(features, ", ") + "]"));
+  std::string keys = given.optional ? ", optional = true" : "";
+  if (given.foreign.from)
+    keys += given.foreign.from == project::BuildSystem::CMake ? R"(, from = "cmake")" : R"(, from = "meson")";
+  keys += list_key("features", given.features) + list_key("uses", given.uses) +
+          list_key("system", given.foreign.system);
+  return source.insert(source.size() - 2, keys + options_key(given.foreign.options));
 }
 
 Source source_for(const Options& options, std::string_view folder) {

@@ -28,16 +28,30 @@ void build_once(const std::string& root, const Options& options, Console& consol
   }
 }
 
+SeenPaths project_files(const std::string& root) {
+  SeenPaths paths;
+  for (const std::string_view name : {project::manifest_name, build_file(project::BuildSystem::CMake),
+                                      build_file(project::BuildSystem::Meson)}) {
+    const std::string path = base::join(root, name);
+    if (paths.empty() || paths.front().second.type == base::FileType::Absent)
+      paths.emplace_back(path, base::stamp_of(path.c_str()));
+  }
+  return paths;
+}
+
+bool is_project(const SeenPaths& files) {
+  return std::ranges::any_of(files,
+                             [](const auto& file) { return file.second.type != base::FileType::Absent; });
+}
+
 SeenPaths paths_after_build(const engine::Folders& folders, const Options& options, Console& console) {
-  const std::string manifest = base::join(folders.root, project::manifest_name);
-  SeenPaths paths{{manifest, base::stamp_of(manifest.c_str())}};
+  SeenPaths paths = project_files(folders.root);
+  const bool was_project = is_project(paths);
   try {
     build_once(folders.root, options, console, paths);
   } catch (const base::Error& error) {
     // A build reports its own faults. No edit mends any other, but for a manifest that is away.
-    if (paths.front().second.type != base::FileType::Absent &&
-        base::type_of(manifest) != base::FileType::Absent)
-      throw;
+    if (was_project && is_project(project_files(folders.root))) throw;
     console.diagnostic(error.diagnostic());
   }
   // Other builds write to these too, and two watchers would keep each other busy.

@@ -26,8 +26,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Every step runs in a sandbox, and is cached by the content of what it read.\nThe zig toolchain is included.")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/cmake/debian/postinst" "${PROJECT_SOURCE_DIR}/cmake/debian/prerm")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git (>= 1:2.31)")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, openssh-client, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, cmake (>= 3.24), git (>= 1:2.31), meson, ninja-build, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, openssh-client")
 # xz would take ten minutes over the toolchain.
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_TENON_BUILD "${PROJECT_BINARY_DIR}")

@@ -12,6 +12,7 @@ tenon_layer(engine
     journal_writer.cc
     kept_files.cc
     keys.cc
+    layers.cc
     local_runner.cc
     memory.cc
     output_list.cc

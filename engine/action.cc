@@ -14,6 +14,13 @@ std::vector<ActionId> producers_of(const Action& action) {
     if (const auto* assembled = std::get_if<AssembledTree>(&mount.source)) {
       for (const auto& [path, file] : assembled->files) producers.push_back(file.action);
     }
+    if (const auto* layered = std::get_if<LayeredTree>(&mount.source)) {
+      if (const auto* tree = std::get_if<ProducedTree>(&layered->base))
+        producers.push_back(tree->from.action);
+      for (const Layer& layer : layered->layers) {
+        if (const Produced* produced = layer.produced()) producers.push_back(produced->action);
+      }
+    }
   }
   std::unordered_set<ActionId> seen;
   std::erase_if(producers, [&](ActionId id) { return !seen.insert(id).second; });

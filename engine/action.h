@@ -77,7 +77,33 @@ struct Link {
   std::string target;
 };
 
-using TreeSource = std::variant<LocalTree, SealedTree, ProducedTree, AssembledTree, InputFolder, Link>;
+// What lies at one path of a LayeredTree, or all that an action changed in the mount of the same path.
+struct Layer {
+  struct Changes {
+    Produced from;  // see Output::holds_changes
+  };
+  struct Folder {};
+  struct Removal {};
+
+  std::string path;  // within the tree
+  std::variant<Changes, Produced, Literal, Link, Folder, Removal> content;
+
+  const Produced* produced() const {
+    const auto* changes = std::get_if<Changes>(&content);
+    return changes != nullptr ? &changes->from : std::get_if<Produced>(&content);
+  }
+};
+
+// A tree with layers over it, the lowest first. What the action reads of them enters its key. If it may be
+// written, the action writes to a copy of its own.
+struct LayeredTree {
+  std::variant<std::monostate, LocalTree, ProducedTree> base;
+  std::vector<Layer> layers;
+  bool is_writable = false;
+};
+
+using TreeSource =
+    std::variant<LocalTree, SealedTree, ProducedTree, AssembledTree, InputFolder, Link, LayeredTree>;
 
 struct ViewMount {
   std::string path;  // relative to the working folder, or absolute
@@ -96,6 +122,8 @@ struct Output {
   // A file in which the command tells of its run. It counts as empty if it is not written, and a failure has
   // it too.
   bool is_report = false;
+  // A folder that gets what the command changed in its writable trees, as a layer; see sandbox/layers.h.
+  bool holds_changes = false;
 };
 
 // How to ask for the report, if the program holds the mark. Only a program that was built shows what it
@@ -137,13 +165,19 @@ struct Policy {
   bool stops_build = true;  // when it fails, unless the user asks to keep going
   bool may_fail = false;    // what it prints is its result, whatever its status
 
-  bool is_program = false;        // see sandbox::Command
-  bool is_compiler = false;       // see sandbox::Command
-  bool is_users_command = false;  // a script chose its words, so a secret may stand in any of them
-  bool prepares_folders = false;  // those of its outputs, and those above them
-  bool compares_times = false;    // the tool takes files with equal text and time for one file
-  bool reads_no_view = false;     // it has only exact inputs and sealed trees, so there is nothing to observe
-  bool searches = false;          // the tool passes over a file that it cannot reach, and may take another
+  bool is_program = false;          // see sandbox::Command
+  bool is_compiler = false;         // see sandbox::Command
+  bool has_fixed_paths = false;     // see sandbox::Command
+  bool ignores_sizes = false;       // see sandbox::Command
+  bool has_distinct_times = false;  // see sandbox::Staging
+  bool is_users_command = false;    // a script chose its words, so a secret may stand in any of them
+  bool prepares_folders = false;    // those of its outputs, and those above them
+  bool compares_times = false;      // the tool takes files with equal text and time for one file
+  bool reads_no_view = false;  // it has only exact inputs and sealed trees, so there is nothing to observe
+  bool searches = false;       // the tool passes over a file that it cannot reach, and may take another
+
+  // Paths in writable trees. If the command ends without one of them, it runs again in the next build.
+  std::vector<std::string> expected_files;
 
   // For programs that may end otherwise the next time.
   bool reruns = false;   // it is not looked up; unless its result is kept, the cached one no longer counts

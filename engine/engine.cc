@@ -91,6 +91,14 @@ std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
   throw Lost({folder.action});
 }
 
+std::vector<std::string> Engine::paths_used_by(ActionId id) {
+  const std::optional<std::string> bytes = store_.read_blob(result(id)->path_set);
+  std::vector<std::string> paths;
+  for (PathUse& use : bytes ? PathSet::decode(*bytes).paths : std::vector<PathUse>())
+    paths.push_back(std::move(use.path));
+  return paths;
+}
+
 std::string Engine::read(const Produced& file, const base::SizeLimit& limit) {
   const OutputFile output = result(file.action)->outputs.at(file.output);
   if (file.inner.empty()) {
@@ -177,7 +185,7 @@ void Engine::conceal(const std::string& name, const std::string& value) {
 
 void Engine::finish(std::optional<std::string> answer) {
   internals_->runner->wind_down();
-  internals_->journal.save(graph_, std::move(context_), products_);
+  internals_->journal.save(graph_, store_, std::move(context_), products_);
   if (!internals_->results.all_recorded()) answer.reset();
   base::FileStates read = reads_.file_states();
   base::append(read, publisher_.file_states());

@@ -83,6 +83,8 @@ class Engine {
   std::shared_ptr<const Result> result(ActionId id);
   std::shared_ptr<const cache::Tree> tree(const Produced& folder);
   std::string read(const Produced& file, const base::SizeLimit& limit = {});
+  // The paths that an action used, found or not. None if the store no longer has the record.
+  std::vector<std::string> paths_used_by(ActionId id);
   // Where a file lies on this machine.
   std::string locate(const Input::Content& file);
   // Of an assembled tree, only the names are known.

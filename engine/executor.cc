@@ -69,6 +69,15 @@ void Executor::require_inputs_here(const KeyedAction& keyed) {
       const auto* produced = std::get_if<Produced>(&input.input->content);
       if (produced != nullptr && !input.tree) blobs.push_back({input.digest, graph_.output(*produced).size});
     }
+    for (const sandbox::Mount& mount : keyed.view->view().mounts()) {
+      for (const sandbox::Layer& layer : mount.layers) {
+        if (!layer.checkout.empty()) continue;
+        for (const cache::TreeEntry& entry : layer.tree->entries()) {
+          if (entry.type == base::FileType::File && !layer.sources.contains(entry.path))
+            blobs.push_back({entry.digest, entry.size});
+        }
+      }
+    }
     remote->cache.fetch(blobs);
   }
   require_inputs(keyed.inputs, store_);
@@ -162,7 +171,7 @@ Finished Executor::run(ActionId id, unsigned threads) {
       tries = -1;
       continue;
     }
-    execution.is_repeatable = attempts.conclude(execution.result);
+    execution.is_repeatable = attempts.conclude(execution.result) && !execution.lacks_expected_file;
     if (failure) return fail(keyed, std::move(execution));
 
     const bool is_kept = execution.can_be_kept(action);
@@ -249,8 +258,7 @@ uint64_t Executor::cost(ActionId id) {
   for (const std::string& path : action.reads) {
     const std::shared_ptr<PreparedView> prepared = views_.of(action);
     const sandbox::Node* node = prepared->view().find(path);
-    if (node != nullptr && node->entry != nullptr) bytes += node->entry->size;
-    if (node != nullptr && node->file_state != nullptr) bytes += node->file_state->stamp.size;
+    if (node != nullptr && node->type == base::FileType::File) bytes += node->size();
   }
   return action.policy.priority + bytes * microseconds_per_byte;
 }

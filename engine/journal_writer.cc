@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <ctime>
+#include <ranges>
 #include <set>
 
 #include "base/path.h"
@@ -89,11 +90,36 @@ std::chrono::microseconds JournalWriter::last_duration(const Action& action) {
   return std::chrono::microseconds(found == by_name_.end() ? 0 : known_[found->second].microseconds);
 }
 
-uint32_t JournalWriter::add_view(const ViewSpec& view) {
+// The highest layer comes first, since the first place of a path counts. The lowest of a tree without a base
+// is large and in many views, so it stands for all that the others lack.
+void JournalWriter::add_layers(const std::string& path, const LayeredTree& tree, const Graph& graph,
+                               cache::Store& store) {
+  std::vector<Journal::Place>& places = journal_.views.back();
+  for (const Layer& layer : tree.layers | std::views::reverse) {
+    const Produced* produced = layer.produced();
+    if (produced == nullptr) continue;
+    if (std::holds_alternative<Produced>(layer.content)) {
+      places.push_back({journal_.keep(base::join(path, layer.path)), source_of(*produced)});
+    } else if (&layer == &tree.layers.front() && std::holds_alternative<std::monostate>(tree.base)) {
+      places.push_back({path, source_of(*produced)});
+    } else if (const auto changes = store.pin_tree(graph.output(*produced).digest)) {
+      for (const cache::TreeEntry& entry : changes->entries()) {
+        if (entry.type == base::FileType::File && base::below(path, entry.path))
+          places.push_back({journal_.keep(entry.path), source_of(*produced)});
+      }
+    }
+  }
+  if (const auto* base = std::get_if<ProducedTree>(&tree.base))
+    places.push_back({path, source_of(base->from)});
+}
+
+uint32_t JournalWriter::add_view(const ViewSpec& view, const Graph& graph, cache::Store& store) {
   std::vector<Journal::Place>& places = journal_.views.emplace_back();
   for (const ViewMount& mount : view) {
     if (const auto* tree = std::get_if<ProducedTree>(&mount.source))
       places.push_back({mount.path, source_of(tree->from)});
+    if (const auto* layered = std::get_if<LayeredTree>(&mount.source))
+      add_layers(mount.path, *layered, graph, store);
     if (const auto* sealed = std::get_if<SealedTree>(&mount.source); sealed && !sealed->identity.empty())
       places.push_back({mount.path, {.path = sealed->source}, sealed->identity});
     if (const auto* assembled = std::get_if<AssembledTree>(&mount.source)) {
@@ -139,7 +165,8 @@ void JournalWriter::keep_older(const std::vector<std::string>& last_products) {
   keep_journals(folder, wanted);
 }
 
-void JournalWriter::save(const Graph& graph, std::string context, const std::vector<Product>& products) {
+void JournalWriter::save(const Graph& graph, cache::Store& store, std::string context,
+                         const std::vector<Product>& products) {
   // Enough for `why` to know a program that is seldom built, and no more.
   constexpr uint64_t remembered_builds = 200;
   if (folder_.empty()) return;
@@ -162,7 +189,7 @@ void JournalWriter::save(const Graph& graph, std::string context, const std::vec
     const std::shared_ptr<const Result> result = graph.result(ActionId{id});
     if (entry.invocation.empty() || (!result && entry.needed != journal_.build)) continue;
     const auto [view, added] = views.try_emplace(action.view.get());
-    if (added) view->second = add_view(*action.view);
+    if (added) view->second = add_view(*action.view, graph, store);
     entry.needed = journal_.build;
     entry.links = add_links(action, result.get(), view->second);
     has_news |= entry.changed == journal_.build;

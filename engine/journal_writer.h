@@ -45,10 +45,12 @@ class JournalWriter {
   std::chrono::microseconds last_duration(const Action& action);
   uint64_t last_peak_memory(const Action& action);
 
-  void save(const Graph& graph, std::string context, const std::vector<Product>& products);
+  void save(const Graph& graph, cache::Store& store, std::string context,
+            const std::vector<Product>& products);
 
  private:
-  uint32_t add_view(const ViewSpec& view);
+  uint32_t add_view(const ViewSpec& view, const Graph& graph, cache::Store& store);
+  void add_layers(const std::string& path, const LayeredTree& tree, const Graph& graph, cache::Store& store);
   std::string_view add_links(const Action& action, const Result* result, uint32_t view);
   void keep_older(const std::vector<std::string>& last_products);
 

@@ -104,6 +104,13 @@ void describe(const KeyedAction& keyed, Sink& sink) {
   setting("compares times", policy.compares_times ? "yes" : "");
   setting("may fail", policy.may_fail ? "yes" : "");
   setting("searches", policy.searches ? "yes" : "");
+  if (policy.has_fixed_paths)
+    setting("fixed paths", policy.ignores_sizes ? "yes, and it ignores sizes" : "yes");
+  if (policy.has_distinct_times) setting("distinct times", "yes");
+  if (!policy.expected_files.empty()) {
+    names.assign(policy.expected_files.begin(), policy.expected_files.end());
+    sink.setting("expected files", names);
+  }
   for (const ReportRequest& request : policy.report_requests) {
     names = {request.mark};
     names.insert(names.end(), request.environment.begin(), request.environment.end());
@@ -185,6 +192,7 @@ PathSet PathSet::of(const sandbox::Observation& observation) {
   for (const Node* node : observation.listed) {
     if (!node->in(Mount::Kind::Sealed)) set.paths.push_back({node->path, true});
   }
+  for (const Node* node : observation.probed) set.paths.push_back({.path = node->path, .probed = true});
   std::ranges::sort(set.paths);
   return set;
 }
@@ -197,7 +205,7 @@ std::string PathSet::encode() const {
   for (const PathUse& use : paths) {
     const auto shared = static_cast<size_t>(std::ranges::mismatch(last, use.path).in1 - last.begin());
     last = use.path;
-    writer.number(shared).text(last.substr(shared)).flag(use.listed);
+    writer.number(shared).text(last.substr(shared)).number(use.probed ? 2 : use.listed ? 1 : 0);
   }
   return writer.bytes();
 }
@@ -212,7 +220,9 @@ PathSet PathSet::decode(std::string_view bytes) {
   for (PathUse& use : set.paths) {
     use.path = last.substr(0, reader.index(std::min(last.size() + 1, longest_path)));
     use.path += reader.text();
-    use.listed = reader.flag();
+    const size_t how = reader.index(3);
+    use.listed = how == 1;
+    use.probed = how == 2;
     last = use.path;
   }
   return set;
@@ -239,6 +249,13 @@ base::Digest second_key(const KeyedAction& keyed, const PathSet& paths, std::str
   key_inputs.file_infos.reserve(paths.paths.size());
   for (const PathUse& use : paths.paths) {
     const Node* node = view.find(use.path);
+    if (use.probed && node != nullptr && node->type == FileType::File) {
+      // It is no input that the audit should list. The number tells it from the paths below.
+      sandbox::View::add_file_states(
+          *node, node->is_outside_work_folder() ? key_inputs.machine : key_inputs.project);
+      key.number(2).text(use.path).flag(node->executable).flag(node->size() == 0);
+      continue;
+    }
     FileInfo& file = key_inputs.file_infos.emplace_back(file_info_of(use.path, node, view));
     if (node != nullptr && !file.sealed) {
       base::FileStates& states = node->is_outside_work_folder() ? key_inputs.machine : key_inputs.project;

@@ -19,7 +19,9 @@ sandbox::Command command_of(const KeyedAction& keyed, EventQueue& events) {
                            .is_program = action.policy.is_program,
                            .input = action.input,
                            .output = action.output,
-                           .is_compiler = action.policy.is_compiler};
+                           .is_compiler = action.policy.is_compiler,
+                           .has_fixed_paths = action.policy.has_fixed_paths,
+                           .ignores_sizes = action.policy.ignores_sizes};
   base::append(command.environment, action.unkeyed_environment);
   base::append(command.arguments, keyed.more_arguments);
   base::append(command.environment, keyed.more_environment);
@@ -36,6 +38,18 @@ void make_output_folders(const Action& action, const sandbox::Slot& slot) {
     base::make_folders(slot.on_disk(
         base::join(sandbox::output_folder, output.is_folder ? output.name : base::parent(output.name))));
   }
+}
+
+// A failed run's changes are among the files that are kept for the user.
+void take_changes(const Action& action, bool has_failed, const sandbox::Slot& slot,
+                  sandbox::Staging& staging) {
+  const auto output = std::ranges::find(action.outputs, true, &Output::holds_changes);
+  const bool is_declared = output != action.outputs.end();
+  if (has_failed ? action.policy.keeps_failure_in.empty() : !is_declared) return;
+  const std::string layer =
+      slot.on_disk(base::join(sandbox::output_folder, is_declared ? output->name : "changes"));
+  base::remove_tree(layer);
+  staging.take_changes(layer);
 }
 
 }  // namespace
@@ -85,17 +99,31 @@ std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAct
     keyed.view->check_trees();
   }
 
+  if (observing == Observing::Not && policy.has_fixed_paths && slot.backend() != Backend::Namespaces) {
+    throw base::Error(
+        "ENV0001", "the steps of a CMake or Meson project need namespaces, or else the observer and ptrace",
+        "`tenon doctor` says what this machine refuses, and how to allow it");
+  }
+
   slot.prepare(layout);
   if (!stage_inputs(keyed.inputs, slot, view.snapshot())) return std::nullopt;
   if (policy.prepares_folders) make_output_folders(action, slot);
+  sandbox::Staging staging(view, slot.on_disk(""), slot.backend() != Backend::None,
+                           policy.has_distinct_times);
+  sandbox::Observation staged;
+  if (observing == Observing::Not) staging.put_all(staged);
   const auto began = std::chrono::steady_clock::now();
-  sandbox::Outcome outcome = slot.run(command_of(keyed, events_), view, layout, observing);
+  sandbox::Outcome outcome = slot.run(command_of(keyed, events_), view, layout, observing, staging);
   require_room(store_, outcome);
 
   Execution execution{.observation = assumed ? std::move(*assumed) : std::move(outcome.observation)};
   if (policy.may_fail) outcome.exit.code = 0;
   const bool skipped = policy.skip_status != 0 && outcome.exit.code == policy.skip_status;
   if (skipped) outcome.exit.code = 0;
+  execution.observation.contradicts_view |= staged.contradicts_view;
+  execution.lacks_expected_file = !std::ranges::all_of(
+      policy.expected_files, [&](const std::string& path) { return staging.exists(path); });
+  take_changes(action, !outcome.exit.ok(), slot, staging);
   const std::optional<std::string> report = read_report(action, slot);
   execution.wrote_report = report.has_value();
   execution.peak_memory = outcome.peak_memory;

@@ -34,19 +34,20 @@ bool Publisher::is_there(const std::string& path, const base::Digest& digest, bo
   return true;
 }
 
-// What an earlier build left may be in the way: a folder, or above it a file or a link into the store.
+// What an earlier build left may be in the way: a folder, or above it a file or a link.
 void Publisher::clear_way_to(const std::string& path) const {
   const std::string_view out = folders_.out;
-  for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
-       above = base::parent(above)) {
-    const std::string place(above);
-    // Behind such a link lie the store's own files, which must not be taken for ours.
-    if (cache::leads_to_checkout(place)) return base::remove_tree(place);
-  }
-  for (std::string_view above = base::parent(path); !base::below(out, above).value_or("").empty();
-       above = base::parent(above)) {
-    if (base::type_of(std::string(above)) == base::FileType::File)
-      return base::remove_tree(std::string(above));
+  std::string_view rest = base::below(out, base::parent(path)).value_or("");
+  std::string above(out);
+  // Behind a link lie the store's files, or the user's. Only PROFILE and TRIPLE may be links that the user
+  // made.
+  constexpr int users_levels = 2;
+  for (int level = 1; !rest.empty(); ++level) {
+    above = base::join(above, base::pop_name(rest));
+    const base::FileType type = base::type_of(above);
+    if (type == base::FileType::File ||
+        (type == base::FileType::Link && (level > users_levels || cache::leads_to_checkout(above))))
+      return base::remove_tree(above);
   }
   if (base::contains(base::below(out, path).value_or(""), "/" + std::string(generated_folder) + "/") &&
       base::type_of(path) == base::FileType::Folder)
@@ -90,6 +91,7 @@ KeptFiles Publisher::keep_files(const std::string& path, const std::string& sour
   const std::string copy = base::join(staging_, base::unique_name());
   const bool is_whole = copy_kept_files(source, copy);
   list_.add(path, true);
+  clear_way_to(full);
   base::remove_tree(full);
   base::move_file(copy, full);
   return is_whole ? KeptFiles::All : KeptFiles::Some;
@@ -114,7 +116,6 @@ bool Publisher::file(const std::string& path, const OutputFile& output) {
 bool Publisher::folder(const std::string& path, const base::Digest& tree, std::string_view inner) {
   if (!store_.pin_tree(tree)) return false;
   const std::string checkout = store_.tree_path(tree);
-  clear_way_to(folders_.on_disk(path));
   link(path, base::join(checkout, inner));
   watch(snapshot_.adopt(checkout + "/.", base::stamp_of(checkout.c_str()), std::nullopt));
   return true;
@@ -158,6 +159,7 @@ void Publisher::copy(const std::string& path, const std::string& source, const b
 void Publisher::link(const std::string& path, const std::string& target) {
   const std::string full = folders_.on_disk(path);
   list_.add(path, true);
+  clear_way_to(full);
   if (base::read_link(full) != target) {
     // A link outside the outputs may lie on another file system than the staging folder.
     base::make_folders(std::string(base::parent(full)));

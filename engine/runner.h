@@ -15,6 +15,7 @@ struct Execution {
   std::chrono::microseconds took{0};
   uint64_t peak_memory = 0;  // bytes; zero if it is not known
   bool wrote_report = false;
+  bool lacks_expected_file = false;  // see Policy::expected_files
 };
 
 // Safe for several threads.

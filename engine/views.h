@@ -19,11 +19,17 @@ struct Setting {
   std::vector<std::string> values;
 };
 
+// Views that differ only in their staged mounts have one layout, which a keeper then mounts once.
+struct SharedLayouts {
+  std::mutex mutex;
+  std::map<base::Digest, std::shared_ptr<const sandbox::Layout>> by_mounts;
+};
+
 class PreparedView {
  public:
   // The producers have their results. `unconfined` shows the whole machine, as the lack of a sandbox does.
   PreparedView(const Action& action, const Graph& graph, cache::Store& store, base::Snapshot& snapshot,
-               bool unconfined);
+               bool unconfined, std::shared_ptr<SharedLayouts> layouts);
 
   sandbox::View& view() { return *view_; }
   // Where the trees appear, and which tools they hold. That is the same on every machine, and enters the
@@ -44,11 +50,13 @@ class PreparedView {
  private:
   struct Checkout {
     std::shared_ptr<const cache::Tree> tree;
-    const TreeSource* source;
+    const ProducedTree* produced = nullptr;
+    const AssembledTree* assembled = nullptr;
   };
 
   sandbox::Mount resolve(const ViewMount& mount);
-  cache::TreeEntry entry_for(const std::string& path, const Produced& file);
+  sandbox::Mount resolve(const std::string& path, const ProducedTree& produced);
+  sandbox::Mount resolve(const std::string& path, const LayeredTree& layered);
   void assemble(const AssembledTree& assembled);
 
   const Graph& graph_;
@@ -59,8 +67,11 @@ class PreparedView {
   base::Digest settings_digest_;
   base::Digest origin_;
   std::vector<Checkout> checkouts_;
+  std::vector<const LayeredTree*> layered_;
+  std::shared_ptr<SharedLayouts> layouts_;
+  base::Digest layout_key_;
   std::mutex mutex_;
-  std::optional<sandbox::Layout> layout_;
+  std::shared_ptr<const sandbox::Layout> layout_;
   std::optional<remote::InputRoot> input_root_;
 };
 
@@ -77,6 +88,8 @@ class Views {
   void forget();
 
  private:
+  void clear();
+
   const Graph& graph_;
   cache::Store& store_;
   base::Snapshot& snapshot_;
@@ -85,6 +98,7 @@ class Views {
   uint64_t generation_ = 0;  // the snapshot's
   uint64_t times_cleared_ = 0;
   std::map<const ViewSpec*, std::shared_ptr<PreparedView>> prepared_;
+  std::shared_ptr<SharedLayouts> layouts_ = std::make_shared<SharedLayouts>();
 };
 
 }  // namespace engine

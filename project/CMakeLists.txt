@@ -3,10 +3,12 @@ tenon_layer(project
     configured_package.cc
     features.cc
     flags.cc
+    foreign.cc
     manifest/dependencies.cc
     manifest/document.cc
     manifest/edit.cc
     manifest/features.cc
+    manifest/foreign.cc
     manifest/keys.cc
     manifest/native_table.cc
     manifest/parse.cc
@@ -27,6 +29,7 @@ tenon_layer(project
     project.cc
     request.cc
     script/context.cc
+    script/generate_commands.cc
     script/git.cc
     script/keys.cc
     script/other_packages.cc

@@ -21,11 +21,12 @@ class DependencyManifests {
   explicit DependencyManifests(engine::Engine& engine) : engine_(engine) {}
 
   // For a dynamic node. The package has its source and its folders. Nullopt if it has no manifest.
-  std::optional<Manifest> read(const Package& package);
+  std::optional<Manifest> read(const Package& package, const Dependency& declared);
 
  private:
   // `folder` is absolute, or starts at the top of what was fetched.
-  std::optional<std::string> text_in(const Package& package, const std::string& folder);
+  std::optional<std::string> text_in(const Package& package, const std::string& folder,
+                                     std::string_view name = manifest_name);
   const Manifest* workspace_in(const Package& package, const std::string& folder, const std::string& shown);
 
   engine::Engine& engine_;

@@ -9,6 +9,7 @@
 #include "actions/paths.h"
 #include "base/glob.h"
 #include "project/size_limits.h"
+#include "sandbox/out_mark.h"
 
 namespace project {
 namespace {
@@ -79,14 +80,18 @@ engine::TreeSource files_of(const Package& package, const engine::Engine& engine
                          .marker = std::string(manifest_name),
                          .exclude = values_of(package.manifest.exclude),
                          .include = values_of(package.manifest.include),
-                         .holes = {std::string(actions::out_folder), "compile_commands.json"},
+                         .holes = own_folders_in(package.folder, engine),
                          .named = patterns_in(package.manifest)};
+  filter.holes.emplace_back("compile_commands.json");
+  if (package.manifest.foreign) {
+    // Its build files name what they please.
+    filter.hides_dot_names = false;
+    filter.marker = sandbox::out_mark;
+    filter.exclude.emplace_back(repository_pattern);
+  }
   if (const auto* fetched = std::get_if<engine::ProducedTree>(&package.source)) {
     filter.root = fetched->from.inner;
     return engine::ProducedTree{fetched->from, std::make_shared<const sandbox::Filter>(std::move(filter))};
-  }
-  for (const std::string& own : {engine.cache_folder(), engine.folders().out}) {
-    if (const auto inside = base::below(package.folder, own)) filter.holes.emplace_back(*inside);
   }
   return engine::LocalTree{package.folder, std::make_shared<const sandbox::Filter>(std::move(filter))};
 }
@@ -129,6 +134,14 @@ Patterns::Patterns(const std::vector<RootedPath>& patterns) {
 bool Patterns::match(const RootedPath& file) const {
   return (!plain_.empty() && plain_.contains({file.root, file.inner})) ||
          std::ranges::any_of(wild_, [&](const RootedPath& pattern) { return pattern.matches(file); });
+}
+
+std::vector<std::string> own_folders_in(const std::string& folder, const engine::Engine& engine) {
+  std::vector<std::string> folders{std::string(actions::out_folder)};
+  for (const std::string& own : {engine.cache_folder(), engine.folders().out}) {
+    if (const auto inside = base::below(folder, own)) folders.emplace_back(*inside);
+  }
+  return folders;
 }
 
 void require_readable(const RootedPath& folder, const Text& text) {

@@ -17,6 +17,9 @@ namespace project {
 // Starts the name of a root that shows a dependency's folder to a script's runs. No tree has such a name.
 inline constexpr std::string_view dependency_root_prefix = "=dependency.";
 
+// What a CMake or Meson project's files lack, in place of all names that start with a dot.
+inline constexpr std::string_view repository_pattern = "**/.git";
+
 // The package's own folder, one of its trees, or @gen.
 struct Root {
   std::string name;   // empty for the package's own folder
@@ -52,6 +55,9 @@ class Patterns {
   std::set<std::pair<const Root*, std::string>> plain_;
   std::vector<RootedPath> wild_;
 };
+
+// Tenon's own folders that may lie in this one, by their paths from it.
+std::vector<std::string> own_folders_in(const std::string& folder, const engine::Engine& engine);
 
 // Throws PKG0002, at the text's place, for a folder that the user may not list or enter.
 void require_readable(const RootedPath& folder, const Text& text);

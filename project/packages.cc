@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "actions/paths.h"
+#include "base/filesystem.h"
 #include "base/url.h"
 #include "project/cycles.h"
 #include "project/features.h"
+#include "project/foreign.h"
 #include "project/manifest/parse.h"
 #include "project/manifest/source.h"
 #include "project/manifests.h"
@@ -24,6 +26,10 @@ void refuse_cycles(const std::deque<Package>& packages) {
     CycleCheck<Package>::Edges edges;
     for (const std::vector<Edge>* kind : {&package.dependencies, &package.build_dependencies}) {
       for (const Edge& edge : *kind) edges.emplace_back(edge.package, edge.declared->name.span);
+    }
+    // Such a project is configured once, with its tests.
+    for (const Edge& edge : package.dev_dependencies) {
+      if (package.manifest.foreign) edges.emplace_back(edge.package, edge.declared->name.span);
     }
     return edges;
   };
@@ -60,6 +66,22 @@ PackageList choose_members(const PackageList& members, const Request& request) {
                       choices_for(name, known, "list its folder in `members` under [workspace]"));
   }
   return chosen;
+}
+
+// A build file in a `subdir` often names files above it.
+void take_whole_source(Package& package) {
+  if (!package.named->subdir) return;
+  const std::string& subdir = package.named->subdir->value;
+  auto* local = std::get_if<engine::LocalTree>(&package.source);
+  std::string& place =
+      local != nullptr ? local->source : std::get<engine::ProducedTree>(package.source).from.inner;
+  if (place != subdir && !place.ends_with("/" + subdir)) return;  // a link leads there
+  const std::string inner = place;
+  place.resize(place.size() - std::min(place.size(), subdir.size() + 1));
+  package.manifest.foreign->source.value = "./" + subdir;
+  if (local == nullptr) return;
+  package.shown = base::normal_path(base::join(package.shown, base::relative_to(inner, place)));
+  package.folder = place;
 }
 
 // It reads manifests in the order in which they were named, whichever arrives first, so that no message and
@@ -125,6 +147,7 @@ Packages Resolver::resolve() {
     }
   }
   connect();
+  add_foreign_keys(packages_, request_);
   // What is off even with every feature of every member is no part of the workspace.
   if (request_.features.of_all_members) packages_.has_unread = false;
   refuse_cycles(packages_.all);
@@ -252,16 +275,21 @@ Package Resolver::read(const Requirement& requirement) {
     package.shown = base::join(actions::packages_folder, name);
     package.folder = engine_.folders().on_disk(package.shown);
     package.fetched_from = requirement.identity.tree;
-    engine_.link(package.shown, std::get<engine::ProducedTree>(package.source).from);
   }
-  std::optional<Manifest> manifest = manifests_.read(package);
+  std::optional<Manifest> manifest = manifests_.read(package, *requirement.declared);
   if (!manifest) {
     const Text& place = package.named->subdir.value_or(location);
+    const std::optional<BuildSystem> from = requirement.declared->foreign.from;
     throw base::Error("PKG0004",
-                      fmt::format("'{}' holds no {}", base::without_credentials(place.value), manifest_name),
-                      "a dependency is a Tenon package; plain sources go under [native.vendor]", place.span);
+                      fmt::format("'{}' holds no {}", base::without_credentials(place.value),
+                                  from ? build_file(*from) : "tenon.toml, CMakeLists.txt or meson.build"),
+                      "name the folder that has one with `subdir`; plain sources go under [native.vendor]",
+                      place.span);
   }
   package.manifest = std::move(*manifest);
+  if (package.manifest.foreign && package.manifest.foreign->is_implied) take_whole_source(package);
+  if (const auto* fetched = std::get_if<engine::ProducedTree>(&package.source))
+    engine_.link(package.shown, fetched->from);
   if (package.name() != name && package.manifest.workspace) {
     throw base::Error("PKG0004",
                       fmt::format("'{}' is the top of a workspace, and not the package '{}'",

@@ -21,6 +21,7 @@ struct Artifact {
   std::vector<std::string> environment;  // that a program should be run with
   engine::ActionId action{};
   std::string package;
+  bool is_audited = true;  // not if it is only one of the files that a foreign project's command changed
 };
 
 struct Copy {
@@ -43,6 +44,7 @@ struct InstalledForm {
   std::string file;  // these three from the prefix
   std::string import_library;
   std::vector<std::string> dylibs;
+  std::vector<std::string> include_folders;  // absolute; without any, include/ in the prefix
   std::vector<std::string> defines;
   std::vector<std::string> link_args;
 };
@@ -58,7 +60,8 @@ struct InstalledLibrary {
 struct InstallPlan {
   std::map<std::string, std::string> files;  // where each is now, by its path from the prefix
   std::vector<InstalledLibrary> libraries;
-  bool can_be_shared = false;  // its one library is static, and a second build can make it shared
+  std::vector<std::string> staged;  // folders of the store that hold what foreign projects install, from `/`
+  bool can_be_shared = false;       // its one library is static, and a second build can make it shared
 };
 
 // What a library or a program that was lowered gives a link.
@@ -66,6 +69,13 @@ struct PlannedTarget {
   bool has_archive = false;
   bool has_code = false;            // of its own, or prebuilt
   std::vector<std::string> dylibs;  // by the names that they are found by
+};
+
+// What a CMake or Meson project says of itself, and the folders of what it has made.
+struct PlannedProject {
+  const Package* package = nullptr;
+  std::string version;
+  std::map<std::string, std::string> folders;  // by the names that the audit gives them
 };
 
 struct Plan {
@@ -81,7 +91,8 @@ struct Plan {
   std::vector<Artifact> inner_artifacts;  // linked for the others though nobody asked, and open to the audit
 
   std::map<const Target*, PlannedTarget> targets;
-  std::set<std::string> makers;     // those beside the targets' own that were planned
+  std::set<std::string> makers;  // those beside the targets' own that were planned
+  std::vector<PlannedProject> projects;
   std::vector<PackageFiles> files;  // of every configured package, the top's first
 };
 

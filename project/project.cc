@@ -7,6 +7,7 @@
 #include "actions/paths.h"
 #include "project/outputs/output_base.h"
 #include "project/own_names.h"
+#include "project/script/generate_commands.h"
 #include "project/script/script.h"
 #include "project/selection.h"
 
@@ -95,6 +96,7 @@ Project::Project(actions::Registry& registry, Manifest top, Request request)
 
 // After its script.
 void Project::finish_configuring(ConfiguredPackage& package) {
+  add_generate_commands(package);
   // The defaults alone make no library.
   if (!package.has_native) package.native = {.form = package.native.form};
   if (package.is_for_build) return;
@@ -138,7 +140,9 @@ engine::Future<TargetGraph> Project::configure() {
     PackageList with_scripts;
     Scripts nodes;
     for (size_t i = 0; i < all.size(); ++i) {
-      if (!has_script(all[i].files)) continue;
+      // A project that has no manifest did not write its build.star for Tenon.
+      const std::optional<Foreign>& foreign = all[i].package().manifest.foreign;
+      if ((foreign && foreign->is_implied) || !has_script(all[i].files)) continue;
       with_scripts.push_back(&all[i].package());
       const auto run = [this, unscripted, &package = all[i], &top,
                         output = std::make_shared<ScriptOutput>()] {

@@ -33,6 +33,8 @@ struct TestOptions {
   unsigned repeat = 1;
   bool reruns = false;
   bool captures = true;
+
+  bool passes_over_cache() const { return reruns || repeat > 1; }
 };
 
 struct FeatureOptions {
@@ -40,6 +42,14 @@ struct FeatureOptions {
   bool with_defaults = true;
   bool all = false;             // of the chosen members
   bool of_all_members = false;  // the same, whichever are chosen
+};
+
+// For the CMake and Meson projects among the chosen members.
+struct ForeignOptions {
+  std::vector<std::string> options;  // NAME=VALUE
+  std::vector<std::string> system;
+  std::optional<BuildSystem> from;
+  std::string prefix;  // to install in
 };
 
 // A manifest as `add` or `remove` would leave it.
@@ -52,6 +62,7 @@ struct Request {
   std::string start;                  // the folder of the package that the command starts in, from the top
   std::vector<std::string> packages;  // the members to act on in its place
   FeatureOptions features;
+  ForeignOptions foreign;
   std::optional<Draft> draft;
   FetchOptions fetch;
   Goal goal = Goal::Build;

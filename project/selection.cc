@@ -11,23 +11,15 @@
 namespace project {
 namespace {
 
-// Only tests and benches are chosen by patterns.
-bool is_called(const Target& target, const std::string& name) {
+bool is_meant(const Target& target, const std::string& name) {
   if (target.is_placeholder()) return false;
-  const size_t colon = name.find(':');
-  const auto matches = [&](std::string_view pattern, const std::string& text) {
-    return target.program != nullptr && target.program->is_run() ? base::name_matches(pattern, text)
-                                                                 : pattern == text;
-  };
-  const std::string_view own = std::string_view(name).substr(colon + 1);
-  if (colon == std::string::npos ? !target.owner->is_chosen
-                                 : !matches(name.substr(0, colon), target.package().name()))
-    return false;
-  return matches(own, target.name.value) || (target.is_native() && own == "native");
+  if (target.is_foreign()) return false;
+  return is_called(target, target.name.value, name, target.program != nullptr && target.program->is_run()) ||
+         (target.is_native() && is_called(target, "native", name, false));
 }
 
 Targets called(Targets targets, const std::string& name) {
-  std::erase_if(targets, [&](const Target* target) { return !is_called(*target, name); });
+  std::erase_if(targets, [&](const Target* target) { return !is_meant(*target, name); });
   return targets;
 }
 
@@ -46,6 +38,7 @@ class Selector {
     } else {
       add_named();
     }
+    add_projects();
     if (request_.goal == Goal::Run) require_one_program();
     if (request_.goal == Goal::Test) filter_tests();
     if (kind_ != ProgramKind::Bin) selection_.runs = selection_.programs;
@@ -78,6 +71,7 @@ class Selector {
 
   void add_chosen_libraries() {
     for (const Package* member : graph_.packages().chosen) {
+      if (member->manifest.foreign) continue;
       const PackageTargets& targets = graph_.targets_of(*member);
       // An empty [native] stands for all dependencies, which the package's own tables may not use.
       const bool has_others =
@@ -87,6 +81,29 @@ class Selector {
       selection_.libraries.insert(selection_.libraries.end(),
                                   targets.libraries.begin() + (skips_native ? 1 : 0),
                                   targets.libraries.end());
+    }
+  }
+
+  // Those that a name may mean a target of. An empty name stands for all that the command acts on.
+  Targets projects_for(const std::string& name) const {
+    Targets projects;
+    for (const Package* member : graph_.packages().members) {
+      const Target& project = graph_.targets_of(*member).native();
+      const size_t colon = name.find(':');
+      const bool is_named =
+          colon != std::string::npos && base::name_matches(name.substr(0, colon), member->name());
+      if (project.is_foreign() && request_.goal != Goal::Bench && (is_named || project.owner->is_chosen))
+        projects.push_back(&project);
+    }
+    return projects;
+  }
+
+  void add_projects() {
+    if (request_.goal == Goal::Run && !selection_.programs.empty()) return;
+    if (request_.names.empty()) selection_.projects = projects_for("");
+    for (const std::string& name : request_.names) {
+      if (base::has_wildcard(name) || std::ranges::count(selection_.open_names, name) > 0)
+        base::append_new(selection_.projects, projects_for(name));
     }
   }
 
@@ -104,7 +121,8 @@ class Selector {
     std::unordered_set<const Target*> named;
     for (const std::string& name : request_.names) {
       const Targets found = is_any_kind ? targets_named(graph_, name) : called(all(kind_), name);
-      if (found.empty()) refuse_unknown(name, is_any_kind);
+      if (found.empty() && projects_for(name).empty()) refuse_unknown(name, is_any_kind);
+      if (found.empty()) selection_.open_names.push_back(name);
       named.insert(found.begin(), found.end());
     }
     for (const Target* program : graph_.programs()) {
@@ -172,7 +190,7 @@ class Selector {
   }
 
   void require_one_program() const {
-    if (selection_.programs.size() == 1) return;
+    if (selection_.programs.size() == 1 || !selection_.projects.empty()) return;
     std::vector<std::string> known;
     for (const Target* program : selection_.programs.empty() ? all(ProgramKind::Bin) : selection_.programs)
       known.push_back(program->owner->is_chosen ? program->name.value : program->full_name());
@@ -185,7 +203,7 @@ class Selector {
   void filter_tests() {
     const TestOptions& options = request_.tests;
     Targets& tests = selection_.programs;
-    if (tests.empty()) {
+    if (tests.empty() && selection_.projects.empty()) {
       for (const Package* member : graph_.packages().chosen) {
         for (const Program& program : member->manifest.programs) {
           if (program.kind == kind_) refuse_if_features_are_off(program.name.value);
@@ -195,15 +213,9 @@ class Selector {
     }
     std::vector<std::string> known_tags;
     for (const Target* test : tests) base::append_new(known_tags, values_of(test->keys.tags));
-    const auto has_one_of = [](const Target* test, const std::vector<std::string>& tags) {
-      return std::ranges::any_of(test->keys.tags,
-                                 [&](const Text& tag) { return std::ranges::count(tags, tag.value) > 0; });
-    };
-    std::erase_if(tests, [&](const Target* test) {
-      return (!options.tags.empty() && !has_one_of(test, options.tags)) ||
-             has_one_of(test, options.skipped_tags);
-    });
-    if (tests.empty()) {
+    std::erase_if(tests,
+                  [&](const Target* test) { return !is_tagged_in(values_of(test->keys.tags), options); });
+    if (tests.empty() && selection_.projects.empty()) {
       const bool is_unknown =
           !options.tags.empty() && std::ranges::count(known_tags, options.tags.front()) == 0;
       throw base::Error("TST0002", "the tags leave no test to run",
@@ -295,6 +307,26 @@ Targets Selection::wanted() const {
 Selection select_targets(const TargetGraph& graph, const Request& request) {
   if (request.only_binding) return {{&graph.targets_of(only_chosen(graph.packages())).native()}};
   return Selector(graph, request).select();
+}
+
+bool is_called(const Target& project, const std::string& own_name, const std::string& name, bool is_test) {
+  const auto matches = [&](std::string_view pattern, const std::string& text) {
+    return pattern == text || (is_test && base::name_matches(pattern, text));
+  };
+  // A foreign test's own name may have a colon.
+  const size_t colon = name.find(':');
+  if (project.owner->is_chosen && (colon == std::string::npos || project.is_foreign()) &&
+      matches(name, own_name))
+    return true;
+  return colon != std::string::npos && matches(name.substr(0, colon), project.package().name()) &&
+         matches(name.substr(colon + 1), own_name);
+}
+
+bool is_tagged_in(const std::vector<std::string>& tags, const TestOptions& options) {
+  const auto has_one_of = [&](const std::vector<std::string>& some) {
+    return std::ranges::find_first_of(tags, some) != tags.end();
+  };
+  return (options.tags.empty() || has_one_of(options.tags)) && !has_one_of(options.skipped_tags);
 }
 
 Targets targets_named(const TargetGraph& graph, const std::string& name) {

@@ -24,9 +24,9 @@ Targets in_link_order(const Targets& targets, bool with_shared) {
   return order;
 }
 
-// `next_of` gives the targets that one leads to.
-template <class NextOf>
-Targets breadth_first(const Targets& start, const NextOf& next_of) {
+}  // namespace
+
+Targets breadth_first(const Targets& start, const std::function<Targets(const Target&)>& next_of) {
   Targets all;
   std::unordered_set<const Target*> seen;
   const auto add = [&](const Targets& more) {
@@ -40,7 +40,10 @@ Targets breadth_first(const Targets& start, const NextOf& next_of) {
   return all;
 }
 
-}  // namespace
+Targets PackageTargets::main_libraries() const {
+  if (native().owner->has_native || libraries.size() == 1) return {&native()};
+  return {libraries.begin() + 1, libraries.end()};
+}
 
 Targets PackageTargets::programs_of(ProgramKind kind) const {
   Targets some = programs;
@@ -73,6 +76,7 @@ Targets held_by(const Target& shared) { return in_link_order(shared.dependencies
 Targets with_script_programs(const Targets& targets) {
   return breadth_first(targets, [](const Target& target) {
     Targets next = target.dependencies;
+    base::append(next, target.siblings->foreign_needs);
     base::append(next, target.siblings->script_programs);
     for (const Target* program : target.siblings->script_programs) {
       if (program->kind == Target::Kind::Program)
@@ -83,7 +87,7 @@ Targets with_script_programs(const Targets& targets) {
 }
 
 Targets with_exported(const Targets& libraries) {
-  return breadth_first(libraries, [](const Target& library) -> const Targets& { return library.exported; });
+  return breadth_first(libraries, [](const Target& library) { return library.exported; });
 }
 
 bool reads_generated_files(const Target& target) {
@@ -103,6 +107,10 @@ bool may_be_installed(const Target& library) {
 TreeNames trees_read_by(const Target& target) {
   TreeNames names = trees_named_by(target.keys);
   names.merge(trees_named_by(target.package().manifest.generated, target.owner->layers));
+  // Any of them may stand in for a download.
+  for (const VendorTree& tree : target.package().manifest.trees) {
+    if (target.is_foreign()) names.insert(tree.name.value);
+  }
   names.insert(target.owner->script.trees.begin(), target.owner->script.trees.end());
   return names;
 }

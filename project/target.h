@@ -2,6 +2,8 @@
 // targets has been made.
 #pragma once
 
+#include <functional>
+
 #include "project/configured_package.h"
 #include "project/trees.h"
 
@@ -15,9 +17,12 @@ using StartedPrograms = std::map<std::string, const Target*, std::less<>>;  // b
 struct PackageTargets {
   Targets libraries;        // [native] first, even if it is empty
   Targets programs;         // in the order of the manifest; of a package that is no member, only its [bin]s
+  Targets foreign_needs;    // of a foreign project: the libraries of its dependencies of every kind
   Targets script_programs;  // its tools, and the programs that its script names
 
   const Target& native() const { return *libraries.front(); }
+  // What the package's name stands for: its [native], or without one all its libraries.
+  Targets main_libraries() const;
   Targets programs_of(ProgramKind kind) const;
 };
 
@@ -46,15 +51,21 @@ struct Target {
   StartedPrograms started;  // of a test
 
   bool is_position_independent = false;
+  bool is_given_to_foreign = false;   // a CMake or Meson project may link it
   bool is_in_shared_library = false;  // a static library that some shared one holds
 
   const Package& package() const { return owner->package(); }
   bool is(ProgramKind program_kind) const { return program != nullptr && program->kind == program_kind; }
   bool is_native() const { return this == &siblings->native(); }
-  // The [native] of a package that has none, unless that is all the package has.
+  // It stands for all that its package's CMake or Meson project makes.
+  bool is_foreign() const { return is_native() && package().manifest.foreign; }
+  // One of those that a script has named, which no manifest has.
+  bool is_foreign_program() const { return kind == Kind::Program && program->layers.empty(); }
+  // The [native] of a package that has none.
+  bool is_absent_native() const { return is_native() && !owner->has_native; }
+  // The same, unless that is all the package has.
   bool is_placeholder() const {
-    return is_native() && !owner->has_native &&
-           (!siblings->programs.empty() || siblings->libraries.size() > 1);
+    return is_absent_native() && (!siblings->programs.empty() || siblings->libraries.size() > 1);
   }
   bool is_shared() const { return kind == Kind::Library && keys.shared.value_or(false); }
   bool is_linked_whole() const { return !keys.link || keys.link->value == "whole"; }
@@ -73,6 +84,9 @@ struct Target {
 
 // For `Target::maker`. The top package's name is left out.
 std::string maker_of_table(std::string_view package, std::string_view table);
+
+// These and all that they lead to, each once and the nearest first.
+Targets breadth_first(const Targets& start, const std::function<Targets(const Target&)>& next_of);
 
 // These and all that they link, each after its dependencies.
 Targets link_order(const Targets& targets);

@@ -41,7 +41,11 @@ TargetGraph::TargetGraph(const Packages& packages, std::deque<ConfiguredPackage>
   for (Target& target : all_) {
     if (target.program != nullptr && target.program->is_run()) connect_test(target);
   }
-  for (const ConfiguredPackage& owner : configured_) add_script_programs(owner);
+  for (const ConfiguredPackage& owner : configured_) {
+    add_script_programs(owner);
+    if (owner.package().manifest.foreign || std::ranges::any_of(owner.script.runs, &Run::sees_dependencies))
+      add_foreign_needs(owner);
+  }
   mark_position_independent();
   refuse_clashing_outputs(*this);
 
@@ -76,7 +80,8 @@ void TargetGraph::add_targets(const ConfiguredPackage& owner, const Request& req
     siblings.libraries.push_back(&target);
     return target;
   };
-  Target& native = add_library(manifest.name, owner.native);
+  // The defaults are not for a foreign project.
+  Target& native = add_library(manifest.name, manifest.foreign ? LibraryKeys() : owner.native);
   for (const LibraryTable& table : manifest.libraries)
     add_library(table.name, library_keys(owner, table.layers, request));
 
@@ -134,15 +139,42 @@ void TargetGraph::connect_test(Target& test) {
 
 void TargetGraph::add_script_programs(const ConfiguredPackage& owner) {
   Targets& programs = by_package_.at({&owner.package(), owner.is_for_build}).script_programs;
-  for (const BuiltProgram& named : owner.script.programs)
+  for (const BuiltProgram& named : owner.script.programs) {
+    if (named.foreign != nullptr) {
+      const Target& project = targets_of(*named.foreign, true).native();
+      by_program_[{named.program, true}] = &add({.kind = Target::Kind::Program,
+                                                 .owner = project.owner,
+                                                 .name = named.program->name,
+                                                 .program = named.program});
+    }
     base::append_new(programs, Targets{&target_of(named)});
+  }
+}
+
+void TargetGraph::add_foreign_needs(const ConfiguredPackage& owner) {
+  const Package& package = owner.package();
+  Targets& needs = by_package_.at({&package, owner.is_for_build}).foreign_needs;
+  for (const Edge& edge : package.dependencies)
+    base::append(needs, targets_of(*edge.package, owner.is_for_build).main_libraries());
+  if (!package.manifest.foreign) return;
+  for (const Edge& edge : package.dev_dependencies) {
+    if (!owner.is_for_build) base::append(needs, targets_of(*edge.package).main_libraries());
+  }
+  for (const Edge& edge : package.build_dependencies) {
+    const PackageTargets& tools = targets_of(*edge.package, true);
+    base::append(needs,
+                 edge.package->manifest.foreign ? tools.libraries : tools.programs_of(ProgramKind::Bin));
+  }
 }
 
 // It depends on the whole workspace, and not on what is asked for, so that nothing is compiled in two ways.
 void TargetGraph::mark_position_independent() {
   Targets loaded;
+  Targets given;
   std::unordered_set<const Target*> held;
   for (const Target& target : all_) {
+    // A foreign project may put what it uses in a shared library.
+    if (target.is_native()) base::append(given, target.siblings->foreign_needs);
     if (target.is_shared()) {
       loaded.push_back(&target);
       for (const Target* library : held_by(target)) held.insert(library);
@@ -155,11 +187,14 @@ void TargetGraph::mark_position_independent() {
     base::append(loaded, target.siblings->libraries);
     base::append(loaded, target.siblings->programs);
   }
+  given = link_order(given);
+  base::append(loaded, given);
   const Targets order = link_order(loaded);
   const std::unordered_set<const Target*> marked(order.begin(), order.end());
   for (Target& target : all_) {
     target.is_position_independent =
         marked.contains(target.kind == Target::Kind::CLibrary ? &target.siblings->native() : &target);
+    target.is_given_to_foreign = std::ranges::count(given, &target) > 0;
     target.is_in_shared_library = held.contains(&target);
   }
 }

@@ -41,6 +41,7 @@ class TargetGraph {
   void add_program(const ConfiguredPackage& owner, const Program& program);
   void connect_test(Target& test);
   void add_script_programs(const ConfiguredPackage& owner);
+  void add_foreign_needs(const ConfiguredPackage& owner);
   void mark_position_independent();
 
   const Packages* packages_;

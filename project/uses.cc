@@ -10,12 +10,6 @@
 namespace project {
 namespace {
 
-// What a package's name stands for: its [native], or without one all its libraries.
-Targets main_libraries(const PackageTargets& package) {
-  if (package.native().owner->has_native || package.libraries.size() == 1) return {&package.native()};
-  return {package.libraries.begin() + 1, package.libraries.end()};
-}
-
 const Target* library_named(const PackageTargets& package, std::string_view name) {
   if (name == "native") return &package.native();
   for (const Target* library : package.libraries) {
@@ -27,7 +21,7 @@ const Target* library_named(const PackageTargets& package, std::string_view name
 std::vector<std::string> library_names(const PackageTargets& package, const std::string& prefix) {
   std::vector<std::string> names;
   for (const Target* library : package.libraries) {
-    if (!library->is_native() || library->owner->has_native)
+    if (!library->is_absent_native())
       names.push_back(prefix + (library->is_native() ? "native" : library->name.value));
   }
   return names;
@@ -35,17 +29,17 @@ std::vector<std::string> library_names(const PackageTargets& package, const std:
 
 // Whether [native] names it in `uses`, however indirectly.
 bool is_below_native(const Target& library) {
-  Targets found{&library.siblings->native()};
-  for (size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    for (const Text& name : found[next]->keys.uses) {
-      const std::string_view own = std::string_view(name.value)
-                                       .substr(name.value.starts_with(library.package().name() + ":")
-                                                   ? library.package().name().size() + 1
-                                                   : 0);
-      if (const Target* used = library_named(*library.siblings, own)) base::append_new(found, Targets{used});
+  const auto named_by = [&](const Target& user) {
+    const std::string own = library.package().name() + ":";
+    Targets named;
+    for (const Text& name : user.keys.uses) {
+      if (const Target* used = library_named(*library.siblings,
+                                             name.value.substr(name.value.starts_with(own) ? own.size() : 0)))
+        named.push_back(used);
     }
-  }
-  return std::ranges::count(found, &library) > 0;
+    return named;
+  };
+  return std::ranges::count(breadth_first({&library.siblings->native()}, named_by), &library) > 0;
 }
 
 class Connector {
@@ -60,7 +54,9 @@ class Connector {
 
   void connect() {
     if (!target_.keys.lists_all_uses) {
-      for (const Edge& edge : edges_) add(main_libraries(targets_of(edge)), edge.declared->is_public);
+      // Nothing says which of a foreign project's headers include those of its dependencies.
+      for (const Edge& edge : edges_)
+        add(targets_of(edge).main_libraries(), edge.declared->is_public || target_.is_foreign());
       if (target_.kind == Target::Kind::Program ||
           (target_.kind == Target::Kind::Library && !is_below_native(target_)))
         add({&target_.siblings->native()}, true);
@@ -93,7 +89,7 @@ class Connector {
 
     const PackageTargets& package = edge == edges_.end() ? *target_.siblings : targets_of(*edge);
     const bool is_public = edge == edges_.end() || edge->declared->is_public;
-    if (colon == std::string::npos) return add(main_libraries(package), is_public);
+    if (colon == std::string::npos) return add(package.main_libraries(), is_public);
     const std::string second = name.value.substr(colon + 1);
     const Target* library = library_named(package, second);
     if (library == nullptr && second == first) library = &package.native();

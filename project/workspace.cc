@@ -8,9 +8,11 @@
 
 #include "actions/paths.h"
 #include "base/glob.h"
+#include "project/foreign.h"
 #include "project/manifest/parse.h"
 #include "project/manifest/source.h"
 #include "project/own_names.h"
+#include "project/package_files.h"
 #include "project/size_limits.h"
 
 namespace project {
@@ -58,6 +60,27 @@ std::optional<WorkspaceTable> workspace_in(const std::string& manifest) {
             : "write its folder from this manifest's, with `/` between names, or take it out of `members`");
 }
 
+// A build file within another project is a part of that project.
+std::set<std::string> package_folders(const std::string& pattern, engine::SourceTree& tree,
+                                      std::vector<std::string>& unsearched) {
+  const auto having = [&](std::string_view file) {
+    std::set<std::string> folders;
+    for (const base::FolderEntry& found :
+         tree.glob(base::join(pattern, file), &unsearched, {}, engine::SourceTree::Names::All))
+      folders.emplace(base::parent(found.name));
+    return folders;
+  };
+  std::set<std::string> folders = having(manifest_name);
+  std::set<std::string> projects = having(build_file(BuildSystem::CMake));
+  projects.merge(having(build_file(BuildSystem::Meson)));
+  for (const std::string& project : projects) {
+    std::string above = project;
+    while (!above.empty() && !folders.contains(above)) above = std::string(base::parent(above));
+    if (above.empty()) folders.insert(project);
+  }
+  return folders;
+}
+
 void inherit_source(Dependency& dependency, const Manifest* top, std::string_view folder) {
   const Text& name = dependency.name;
   if (top == nullptr) {
@@ -88,6 +111,7 @@ void inherit_source(Dependency& dependency, const Manifest* top, std::string_vie
   base::append(dependency.features, found->features);
   if (!dependency.default_features) dependency.default_features = found->default_features;
   dependency.is_public |= found->is_public;
+  dependency.foreign = found->foreign;
 }
 
 }  // namespace
@@ -98,13 +122,26 @@ std::string find_package(const std::string& start) {
     throw base::Error("CLI0001", fmt::format("there is no folder '{}'", start),
                       "name the project's folder after -C");
   }
+  std::vector<std::string> projects;  // the folders on the way that have a build file
   for (std::string folder = *real;; folder = std::string(base::parent(folder))) {
-    if (base::type_of(base::join(folder, manifest_name)) != base::FileType::Absent) return folder;
+    const std::string manifest = base::join(folder, manifest_name);
+    if (base::type_of(manifest) != base::FileType::Absent) {
+      const std::optional<WorkspaceTable> workspace =
+          projects.empty() ? std::nullopt : workspace_in(manifest);
+      const auto member = std::ranges::find_if(projects, [&](const std::string& project) {
+        return workspace && lists_member(*workspace, *base::below(folder, project));
+      });
+      return member != projects.end() ? *member : folder;
+    }
     refuse_other_case(folder, manifest_name);
+    if (has_build_file(folder)) projects.push_back(folder);
     if (folder == "/") break;
   }
-  throw base::Error("CLI0001", fmt::format("there is no {} in '{}' or above it", manifest_name, *real),
-                    "start a package here with `tenon init`, or name one with -C");
+  if (const std::optional<std::string> top = find_foreign_top(*real)) return *top;
+  throw base::Error(
+      "CLI0001",
+      fmt::format("there is no {}, CMakeLists.txt or meson.build in '{}' or above it", manifest_name, *real),
+      "start a package here with `tenon init`, or name one with -C");
 }
 
 std::string find_root(const std::string& start) {
@@ -141,10 +178,7 @@ bool may_govern(const std::string& manifest_above, const std::string& own_manife
 
 Texts member_folders(const Manifest& top, engine::Engine& engine) {
   if (!top.workspace) return {};
-  sandbox::Filter filter{.holes = {std::string(actions::out_folder)}};
-  for (const std::string& own : {engine.cache_folder(), engine.folders().out}) {
-    if (const auto inside = base::below(engine.root(), own)) filter.holes.emplace_back(*inside);
-  }
+  sandbox::Filter filter{.holes = own_folders_in(engine.root(), engine)};
   const std::unique_ptr<engine::SourceTree> tree = engine.open(
       engine::LocalTree{engine.root(), std::make_shared<const sandbox::Filter>(std::move(filter))});
   Texts folders;
@@ -157,17 +191,15 @@ Texts member_folders(const Manifest& top, engine::Engine& engine) {
   };
   for (const Text& pattern : top.workspace->members) {
     std::vector<std::string> unsearched;
-    const std::vector<base::FolderEntry> manifests =
-        tree->glob(base::join(pattern.value, manifest_name), &unsearched, {}, engine::SourceTree::Names::All);
+    const std::set<std::string> matches = package_folders(pattern.value, *tree, unsearched);
     for (const std::string& folder : unsearched) {
       if (lists_member(*top.workspace, folder) &&
           engine.reads().stamp(base::join(base::join(engine.root(), folder), manifest_name)).type !=
               base::FileType::Absent)
         refuse_link(pattern, folder);
     }
-    if (manifests.empty()) refuse_missing(pattern, *tree);
-    for (const base::FolderEntry& manifest : manifests) {
-      const std::string folder(base::parent(manifest.name));
+    if (matches.empty()) refuse_missing(pattern, *tree);
+    for (const std::string& folder : matches) {
       if (folder.empty() || (folder != pattern.value && is_excluded(*top.workspace, folder))) continue;
       if (tree->find(folder).path != folder) refuse_link(pattern, folder);
       if (const auto [other, added] = listed_by.emplace(folder, &pattern); !added) {
@@ -195,8 +227,16 @@ void refuse_top_settings(const Manifest& member) {
 void inherit(Manifest& member, const Manifest* top, std::string_view folder) {
   for (std::vector<Dependency>* kind :
        {&member.dependencies, &member.dev_dependencies, &member.build_dependencies}) {
-    for (Dependency& dependency : *kind) {
-      if (dependency.is_from_workspace) inherit_source(dependency, top, folder);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (size_t next = 0; next < kind->size(); ++next) {
+      if (!(*kind)[next].is_from_workspace) continue;
+      inherit_source((*kind)[next], top, folder);
+      // What it uses comes from the workspace too.
+      for (const Text& used : Texts((*kind)[next].foreign.uses)) {
+        const auto is_it = [&](const Dependency& each) { return each.name.value == used.value; };
+        if (std::ranges::none_of(*kind, is_it) && std::ranges::none_of(member.dependencies, is_it))
+          kind->push_back({.name = used, .is_from_workspace = true});
+      }
     }
   }
   if (top != nullptr) member.folder_in_workspace = folder;

@@ -73,12 +73,8 @@ void InputRootBuilder::add(sandbox::View& view, const sandbox::Node& node, std::
   sandbox::View::add_file_states(node, input_root.file_states);
   if (node.type == FileType::Link) input_root.links.emplace_back(node.path, node.target);
   if (node.type == FileType::File) {
-    if (node.in(sandbox::Mount::Kind::Local)) input_root.refusal = refusal_for(node);
-    files.push_back(
-        {node.path,
-         {view.digest(node), node.entry != nullptr ? node.entry->size : node.file_state->stamp.size},
-         node.executable,
-         node.source});
+    if (node.entry == nullptr) input_root.refusal = refusal_for(node);
+    files.push_back({node.path, {view.digest(node), node.size()}, node.executable, node.source});
   }
   if (node.type != FileType::Folder) return;
   const sandbox::Listing listing = view.list(node, input_root.file_states);

@@ -13,6 +13,20 @@ tenon_layer(rules
     coverage.cc
     d/language.cc
     d/ldc.cc
+    foreign/analysis.cc
+    foreign/built_files.cc
+    foreign/configure.cc
+    foreign/edges.cc
+    foreign/help.cc
+    foreign/infos.cc
+    foreign/installed.cc
+    foreign/native_prefix.cc
+    foreign/plan.cc
+    foreign/project.cc
+    foreign/scripted.cc
+    foreign/steps.cc
+    foreign/tests.cc
+    foreign/usage.cc
     how_to_use.cc
     language.cc
     link/binding_check.cc
@@ -37,4 +51,4 @@ tenon_layer(rules
     search_folders.cc
     sources.cc
     test_run.cc
-  USES project)
+  USES ninja project)

@@ -9,6 +9,8 @@
 #include "project/flags.h"
 #include "rules/bindings.h"
 #include "rules/compile.h"
+#include "rules/foreign/analysis.h"
+#include "rules/foreign/infos.h"
 #include "rules/language.h"
 #include "rules/link/link_info.h"
 #include "rules/link/program.h"
@@ -74,6 +76,7 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
     names.merge(trees_read_by(*target));
   }
 
+  foreign_ = std::make_unique<ForeignAnalysis>(*this, engine_, reachable);
   const project::Manifest& root = targets_.top().package().manifest;
   const auto kind = request.toolchain.value_or(root.toolchain.value_or(actions::ToolchainKind::Zig));
   require_supported(kind, project.profile(), request);
@@ -134,6 +137,7 @@ bool Analysis::sees_host(const Target& target) const {
   if (target.kind == Target::Kind::Tool) return asks_for_host(target.keys);
   if (!target.owner->platform.is_host()) return false;
   const auto asks = [](const Target* each) {
+    if (each->is_foreign()) return !each->package().manifest.foreign->keys.system.empty();
     return each->kind != Target::Kind::CLibrary &&
            (asks_for_host(each->keys) || (each->is_native() && each->owner->reads_system_header));
   };
@@ -202,6 +206,9 @@ const PackageFiles& Analysis::files_for_profile(const Context& context) {
 
 engine::Future<CompileInfo> Analysis::compile_info(const Target& library) {
   return memoised(compile_infos_, library, [&] {
+    if (library.is_foreign())
+      return engine_.defer(
+          {}, [this, &library] { return foreign_compile_info(library, foreign_->usage(library).get()); });
     const Future<PackageFiles> shown =
         std::ranges::any_of(library.keys.include, names_gen) ? files(*library.owner) : trees(*library.owner);
     return engine_.defer({shown.node()},
@@ -211,7 +218,10 @@ engine::Future<CompileInfo> Analysis::compile_info(const Target& library) {
 
 engine::Future<SystemLibraries> Analysis::system_libraries(const Target& target) {
   return memoised(system_libraries_, target, [&] {
-    return engine_.defer({}, [this, &target] { return ask_pkg_config(target, context_of(target)); });
+    return engine_.defer({}, [this, &target] {
+      return target.is_foreign() ? SystemLibraries{.link_flags = foreign_->usage(target).get().link_flags}
+                                 : ask_pkg_config(target, context_of(target));
+    });
   });
 }
 
@@ -252,6 +262,8 @@ engine::Future<LinkPart> Analysis::link_info(const Target& target) {
     engine::NodeIds after{compiled(target).node()};
     for (const Target* member : target.members) after.push_back(compiled(*member).node());
     return engine_.defer(std::move(after), [this, &target] {
+      if (target.is_foreign())
+        return foreign_link_info(sources(target).get(), foreign_->usage(target).get(), context_of(target));
       return make_link_info(sources(target).get(), context_of(target));
     });
   });
@@ -267,8 +279,11 @@ engine::Future<LinkPart> Analysis::shared_library(const Target& library) {
 
 engine::Future<Linked> Analysis::program(const Target& program) {
   return memoised(programs_, program, [&] {
-    return engine_.defer({link_info(program).node()},
-                         [this, &program] { return link_program(program, context_of(program)); });
+    return engine_.defer({link_info(program).node()}, [this, &program] {
+      if (program.is_foreign_program())
+        return foreign_program(program, *foreign_->steps(program.siblings->native()).get());
+      return link_program(program, context_of(program));
+    });
   });
 }
 

@@ -15,6 +15,7 @@
 
 namespace rules {
 
+class ForeignAnalysis;
 class Generators;
 
 // It must outlive the build, since the explainers of failed actions read its values.
@@ -34,6 +35,8 @@ class Analysis {
   const Targets& wanted() const { return wanted_; }
   const Context& context() const { return *context_; }
   const Context& context_of(const Target& target);
+
+  ForeignAnalysis& foreign() const { return *foreign_; }
 
   // Headers are read with the bundled libclang, whichever toolchain compiles.
   actions::Toolchain& zig();
@@ -94,6 +97,7 @@ class Analysis {
   std::optional<Context> tool_context_;
   std::optional<Context> build_context_;
 
+  std::unique_ptr<ForeignAnalysis> foreign_;
   Nodes<ConfiguredPackage, PackageFiles> trees_;
   Nodes<ConfiguredPackage, PackageFiles> files_;
   Nodes<ConfiguredPackage, std::unique_ptr<const Generators>> generators_;

@@ -31,20 +31,6 @@ bool is_within(const engine::ViewMount& inner, const engine::ViewMount& outer) {
   return one != nullptr && other != nullptr && one->filter == other->filter;
 }
 
-// Adds what other packages show, each folder once.
-void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
-  // With slashes added, a folder sorts before all that it holds.
-  std::ranges::stable_sort(
-      others, {}, [](const engine::ViewMount& mount) { return mount.path.empty() ? "" : mount.path + "/"; });
-  std::vector<size_t> above;
-  for (engine::ViewMount& mount : others) {
-    while (!above.empty() && !base::below(own[above.back()].path, mount.path)) above.pop_back();
-    if (std::ranges::any_of(above, [&](size_t outer) { return is_within(mount, own[outer]); })) continue;
-    above.push_back(own.size());
-    own.push_back(std::move(mount));
-  }
-}
-
 void add_profile_files(const Context& context, engine::ViewSpec& mounts) {
   for (const Texts* flags : context.profile.compile_flag_lists()) {
     for (const project::PathInFlag& path : profile_flags(*flags, context).paths) {
@@ -58,6 +44,19 @@ void add_profile_files(const Context& context, engine::ViewSpec& mounts) {
 }
 
 }  // namespace
+
+void add_mounts(engine::ViewSpec others, engine::ViewSpec& own) {
+  // With slashes added, a folder sorts before all that it holds.
+  std::ranges::stable_sort(
+      others, {}, [](const engine::ViewMount& mount) { return mount.path.empty() ? "" : mount.path + "/"; });
+  std::vector<size_t> above;
+  for (engine::ViewMount& mount : others) {
+    while (!above.empty() && !base::below(own[above.back()].path, mount.path)) above.pop_back();
+    if (std::ranges::any_of(above, [&](size_t outer) { return is_within(mount, own[outer]); })) continue;
+    above.push_back(own.size());
+    own.push_back(std::move(mount));
+  }
+}
 
 Compiled add_compiles(const SourceInfo& info, const Context& context) {
   Compiled all{.warnings = check_search_folders(info, context)};
@@ -98,7 +97,10 @@ actions::CompileOptions compile_options(const SourceInfo& info, const Context& c
         profile_flags(dialect->is_cxx ? context.profile.cxx_flags : context.profile.c_flags, context).words);
   options.sees_host = info.sees_host;
   for (const RootedPath& folder : info.include_path) options.includes.push_back(folder.path());
-  for (const CompileInfo* library : info.visible) base::append(options.defines, library->defines);
+  for (const CompileInfo* library : info.visible) {
+    base::append(options.defines, library->defines);
+    base::append(options.flags, library->flags);
+  }
   base::append(options.defines, values_of(keys.public_defines));
   base::append(options.defines, values_of(keys.defines));
   base::append(options.flags, info.system.compile_flags);
@@ -125,7 +127,8 @@ engine::ViewSpec sources_seen_by(const SourceInfo& info, const Context& context)
   }
   engine::ViewSpec others;
   for (const CompileInfo* library : info.visible) {
-    if (library->library->owner != info.target.owner) base::append(others, library->mounts);
+    if (library->library->owner != info.target.owner || library->library->is_foreign())
+      base::append(others, library->mounts);
   }
   if (!package.is_top()) add_profile_files(context, others);
   add_mounts(std::move(others), own);

@@ -17,6 +17,9 @@ actions::CompileOptions compile_options(const SourceInfo& info, const Context& c
 // Its package, the trees that it or its library names, @gen, and the include folders that others show it.
 engine::ViewSpec sources_seen_by(const SourceInfo& info, const Context& context);
 
+// Adds what other packages show, each folder once.
+void add_mounts(engine::ViewSpec others, engine::ViewSpec& own);
+
 // Adds the top package's files that the profile's flags name, which the compiles of every other package must
 // see.
 void show_profile_files(const Context& context, engine::ViewSpec& mounts);

@@ -6,6 +6,8 @@
 
 #include "project/outputs/output_base.h"
 #include "rules/analysis.h"
+#include "rules/foreign/analysis.h"
+#include "rules/foreign/built_files.h"
 #include "rules/language.h"
 #include "rules/planner.h"
 #include "rules/sources.h"
@@ -87,6 +89,8 @@ std::string compile_database(const Context& context) {
   const Targets wanted = with_members(context.analysis.wanted());
   engine::NodeIds nodes;
   for (const Target* target : wanted) nodes.push_back(context.analysis.compiled(*target).node());
+  ForeignAnalysis& foreign = context.analysis.foreign();
+  for (const Target* project : foreign.projects()) nodes.push_back(foreign.steps(*project).node());
   context.engine().require(nodes);
   const std::unordered_set<const Target*> is_wanted(wanted.begin(), wanted.end());
   std::string others;
@@ -106,6 +110,8 @@ std::string compile_database(const Context& context) {
   }
   std::string text;
   for (const Target* target : wanted) text += context.analysis.compiled(*target).get().editor_entries;
+  for (const Target* project : foreign.projects())
+    text += foreign_editor_entries(*foreign.steps(*project).get());
   text += others;
   // In place of the first entry's comma.
   return text.replace(0, 1, "[") + "\n]\n";

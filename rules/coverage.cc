@@ -33,6 +33,7 @@ std::vector<engine::ActionId> llvm_reports(const std::vector<TestRun>& tests, co
   };
   for (const TestRun& test : tests) {
     base::append(counts, counts_of(test, context));
+    std::ranges::for_each(test.foreign_links, add_binary);
     for (const Linked* program : test.programs) {
       add_binary(program->made.action);
       for (const BuiltDylib* dylib : built_dylibs_of(program->parts)) {
@@ -51,6 +52,7 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<TestRun>& tests, co
   Targets programs;
   for (const TestRun& test : tests) {
     for (const Linked* program : test.programs) programs.push_back(&program->target());
+    notes.insert(test.foreign_notes.begin(), test.foreign_notes.end());
   }
   for (const Target* target : project::link_order(programs)) {
     const LinkPart& part = context.analysis.link_info(*target).get();
@@ -74,8 +76,8 @@ std::vector<engine::ActionId> gcov_reports(const std::vector<TestRun>& tests, co
         files.insert(files.end(), {{unit->first + ".gcda", counts}, {unit->first + ".gcno", unit->second}});
     }
     if (!files.empty())
-      reports.push_back(
-          add(actions::gcov_report_action(context.toolchain, files), test.test->full_name(), context));
+      reports.push_back(add(actions::gcov_report_action(context.toolchain, files),
+                            context.engine().graph().action(test.action).name, context));
   }
   return reports;
 }

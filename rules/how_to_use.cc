@@ -22,8 +22,7 @@ std::string uses_help(const Target& user, const Target& library) {
     return fmt::format("add \"{}\" to `uses` {}", spelt_in_uses(user, library), place);
   std::vector<std::string> names;
   for (const Target* used : user.dependencies) {
-    if (!used->is_native() || used->owner->has_native || !used->dependencies.empty())
-      names.push_back(spelt_in_uses(user, *used));
+    if (!used->is_absent_native() || !used->dependencies.empty()) names.push_back(spelt_in_uses(user, *used));
   }
   if (!user.siblings->native().owner->has_native) std::erase(names, "native");
   names.push_back(spelt_in_uses(user, library));

@@ -39,6 +39,10 @@ struct CompileInfo {
   std::vector<RootedPath> include_folders;
   actions::Words defines;
   engine::ViewSpec mounts;  // which show those folders, and nothing else
+
+  // Only of a foreign project.
+  actions::Words flags;
+  std::string cxx_standard;  // for a target that names none
 };
 
 // What pkg-config says about the libraries that a target names.
@@ -137,6 +141,7 @@ struct LinkInfo {
   std::optional<Binary> own_dylib;
   Role role = Role::Contents;
   std::vector<BuiltDylib> built_dylibs;
+  std::vector<engine::Input> searched_archives;  // of a foreign project, whose members are linked as needed
 
   const Package& package() const { return target.package(); }
 };

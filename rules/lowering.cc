@@ -31,6 +31,7 @@ std::unique_ptr<Analysis> Lowering::analyse() {
   Targets wanted = selection_.get().wanted();
   Targets start = wanted;
   base::append(start, selection_.get().runs);
+  base::append(start, selection_.get().projects);
   Targets reachable = with_script_programs(start);
   // The top has the files that a profile names.
   reachable.push_back(&project_.targets().get().top());
@@ -55,6 +56,14 @@ engine::Future<Lowered> Lowering::lower() {
   });
 }
 
+void Lowering::request_archives(const Target& project) {
+  const engine::Future<LinkPart> info = analysis().link_info(project);
+  engine_.request(engine_.add_dynamic({info.node()}, [this, info] {
+    for (const engine::Input& archive : info.get()->searched_archives)
+      engine_.request(std::get<engine::Produced>(archive.content).action);
+  }));
+}
+
 // A package's compiles start together, so that one line of progress counts them all.
 engine::NodeId Lowering::start_compiles_early() {
   return engine_.add_dynamic({analysis_.node()}, [this] {
@@ -70,6 +79,7 @@ engine::NodeId Lowering::start_compiles_early() {
         for (const Target* target : targets) {
           for (const Object& object : analysis().compiled(*target).get().objects)
             engine_.request(std::get<engine::Produced>(object.file.content).action);
+          if (target->is_foreign()) request_archives(*target);
         }
       }));
     }

@@ -35,6 +35,7 @@ class Lowering {
   Analysis& analysis() const { return *analysis_.get(); }
   std::unique_ptr<Analysis> analyse();
   engine::Future<Lowered> lower();
+  void request_archives(const Target& project);
 
   project::Project& project_;
   engine::Engine& engine_;

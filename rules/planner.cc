@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "rules/analysis.h"
+#include "rules/foreign/plan.h"
 #include "rules/link/library.h"
 #include "rules/link/link_info.h"
 #include "rules/link/program.h"
@@ -33,6 +34,7 @@ class Planner {
 
   Lowered plan() && {
     wait_for_targets();
+    std::vector<TestRun> runs = plan_foreign_projects(selection_, context_, plan_);
     refuse_second_copies(wanted_, context_);
     for (const ConfiguredPackage* package : packages_) {
       if (package->package().is_member) analysis_.generators(*package).get()->plan(programs_, plan_);
@@ -41,7 +43,6 @@ class Planner {
     add_libraries();
     for (const Target* program : programs_)
       plan_program(analysis_.program(*program).get(), programs_, context_, plan_);
-    std::vector<TestRun> runs;
     for (const Target* test : selection_.runs)
       (test->is(ProgramKind::Test) ? plan_.goals : plan_.benches)
           .push_back(runs.emplace_back(add_test_run(*test, context_)).action);
@@ -100,7 +101,8 @@ class Planner {
   void add_part(const LinkInfo& part) {
     project::PlannedTarget& planned = plan_.targets[&part.target];
     planned.has_archive = part.archive.has_value();
-    planned.has_code = part.archive || !part.prebuilt.archives.empty() || !part.prebuilt.dylibs.empty();
+    planned.has_code = part.archive || !part.searched_archives.empty() || !part.prebuilt.archives.empty() ||
+                       !part.prebuilt.dylibs.empty();
     for (const SharedLibrary& dylib : part.prebuilt.dylibs) planned.dylibs.push_back(dylib.name);
 
     if (part.own_dylib) {
@@ -139,10 +141,12 @@ class Planner {
     bool has_any = false;
     for (const Target* library : wanted_) {
       if (!library->implies_form && (!is_for_others || !asked_.contains(library))) continue;
-      if (library->is_native() && !library->owner->has_native && !is_alone) continue;
+      if (library->is_absent_native() && !is_alone) continue;
       has_any |= is_private(*library) || add_library(*library, context_, plan_);
     }
-    if (!is_for_others || has_any || context_.request.goal == project::Goal::Install) return;
+    if (!is_for_others || has_any || selection_.libraries.empty() ||
+        context_.request.goal == project::Goal::Install)
+      return;
     const Package& package = selection_.libraries.front()->package();
     throw base::Error("PKG0002", fmt::format("the package '{}' has no library", package.name()),
                       "give it `sources` or `include` under [native]", package.manifest.name.span);

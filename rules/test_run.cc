@@ -42,7 +42,7 @@ class TestLowering {
     run_.confined = keys_.sandbox.value_or(true);
     run_.retries = keys_.retries.value_or(0);
     run_.repeat = options.repeat;
-    run_.reruns = options.reruns;
+    run_.reruns = options.passes_over_cache();
     run_.captures = options.captures;
 
     const std::string place = run_.place =
@@ -54,7 +54,7 @@ class TestLowering {
     const engine::ActionId id = context_.registry.add(
         std::move(action),
         {.maker = test_.maker(), .test = actions::TestName{test_.package().name(), test_.name.value}});
-    return {&test_, id, std::move(programs_)};
+    return {&test_, id, std::move(programs_), values_of(keys_.tags)};
   }
 
  private:

@@ -10,6 +10,11 @@ struct TestRun {
   const Target* test = nullptr;
   engine::ActionId action{};
   std::vector<const Linked*> programs;  // its own first, if it has one
+  std::vector<std::string> tags;
+
+  // For coverage, the first run of a foreign project has all the project's links, and gcc's notes by name.
+  std::vector<engine::ActionId> foreign_links;
+  std::vector<std::pair<std::string, engine::Produced>> foreign_notes;
 };
 
 // For a dynamic node.

@@ -5,10 +5,12 @@ tenon_layer(sandbox
     interpreter.cc
     interruption.cc
     keeper_process.cc
+    layers.cc
     layout.cc
     noexec.cc
     notifications.cc
     observer.cc
+    observer_staged.cc
     open_files.cc
     processes.cc
     protocol.cc
@@ -16,9 +18,11 @@ tenon_layer(sandbox
     signal_guard.cc
     slot.cc
     socket_broker.cc
+    staging.cc
     tracee.cc
     tracer.cc
     view.cc
+    work_folder_link.cc
   USES cache)
 
 tenon_helper(tenon-keeper

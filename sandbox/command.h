@@ -23,6 +23,10 @@ struct Command {
   std::string input;                     // files for the standard streams, from `folder`
   std::string output;
   bool is_compiler = false;  // or linker: its many calls of fstat hide no path, so they are not trapped
+  // It names the work folder as /tenon. Without namespaces, the observer leads each such path to the stage.
+  bool has_fixed_paths = false;
+  // Of a file that its first process only looks at, no more matters than whether it is empty or executable.
+  bool ignores_sizes = false;
   std::function<void(std::string_view)> on_log;  // gets what it prints, as that comes
 };
 
@@ -43,7 +47,8 @@ inline void place_work_folder(std::vector<std::string>& arguments, std::vector<s
 struct Observation {
   std::vector<const Node*> looked_at;  // opened, executed or probed, found or not
   std::vector<const Node*> listed;
-  base::FileStates checkouts;  // the files of tree objects that were read
+  std::vector<const Node*> probed;  // files that it looked at and ignored; see Command::ignores_sizes
+  base::FileStates checkouts;       // the files of tree objects that were read
 
   bool complete = false;             // otherwise it may have read more
   bool assumed = false;              // nothing watched it, and these are all that it could see

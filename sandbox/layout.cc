@@ -69,6 +69,10 @@ bool place(View& view, const Node& node, std::string_view start, std::vector<Pla
     default:
       break;
   }
+  if (node.is_staged()) {
+    add(node.mount->staged == Mount::Staged::Writable ? Kind::Writable : Kind::Inputs, "");
+    return false;
+  }
   if (node.type == FileType::Folder) return place_folder(view, node, start, placements);
   if (node.type == FileType::File) add(Kind::ReadFile, node.source);
   if (node.type == FileType::Link) add(Kind::Link, node.target);

@@ -43,6 +43,10 @@ void Notifications::answer_once(const Tracee& tracee, Answer given) {
   if (!answer(tracee, given) && given) undelivered_[tracee.thread()] = {tracee.notice().data, *given};
 }
 
+void Notifications::answer_with_value(const Tracee& tracee, int64_t value) const {
+  send({.id = tracee.notice().id, .val = value});
+}
+
 void Notifications::answer_with_file(const Tracee& tracee, int fd, bool close_on_exec) const {
   const seccomp_notif_addfd file{.id = tracee.notice().id,
                                  .srcfd = static_cast<uint32_t>(fd),

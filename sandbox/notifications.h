@@ -31,6 +31,7 @@ class Notifications {
   // For a call that the observer carried out and cannot repeat. Before Linux 5.19 a signal can restart a call
   // at any moment, and then it gets the same answer.
   void answer_once(const Tracee& tracee, Answer given);
+  void answer_with_value(const Tracee& tracee, int64_t value) const;
   // The call returns a new descriptor of the file.
   void answer_with_file(const Tracee& tracee, int fd, bool close_on_exec) const;
 

@@ -27,9 +27,18 @@ bool is_temp_link(const Node& node) {
   return node.role == Role::Frame && node.target.starts_with(work_folder);
 }
 
+std::vector<std::string> writable_folders(const View& view, const std::string& stage) {
+  std::vector<std::string> folders{base::join(stage, output_folder), base::join(stage, temp_folder)};
+  for (const Mount& mount : view.mounts()) {
+    if (mount.staged == Mount::Staged::Writable) folders.push_back(base::join(stage, mount.path));
+  }
+  return folders;
+}
+
 }  // namespace
 
-Observer::Observer(View& view, const Command& command, Confinement confinement, Observation& observation)
+Observer::Observer(View& view, const Command& command, Confinement confinement, Staging& staging,
+                   Observation& observation)
     : view_(view),
       command_(command),
       backend_(confinement.backend),
@@ -38,11 +47,12 @@ Observer::Observer(View& view, const Command& command, Confinement confinement, 
       root_(std::move(confinement.root)),
       observing_(confinement.observing),
       moves_files_(confinement.landlock_version == 1),
+      staging_(staging),
       observation_(observation),
       notifications_(std::move(confinement.listener)),
       tracer_(backend_, confinement.keeper),
       signals_(notifications_, tracer_, confinement.keeper),
-      files_({base::join(stage_, output_folder), base::join(stage_, temp_folder)}),
+      files_(writable_folders(view, stage_)),
       sockets_(notifications_, files_, confinement.keeper, observation_.refused) {
   observation_.complete = true;
 }
@@ -55,12 +65,16 @@ void Observer::serve() {
   } else if (std::ranges::count(ipc_calls, tracee->call_number()) != 0) {
     base::append_new(observation_.refused, std::array{"System V IPC or a message queue"});
     notifications_.answer(*tracee, ENOSYS);
+  } else if (tracee->call_number() == SYS_getcwd) {
+    serve_working_folder(*tracee);
   } else {
     serve_paths(*tracee);
   }
 }
 
 void Observer::finish() {
+  std::ranges::copy_if(probed_, std::back_inserter(observation_.probed),
+                       [&](const Node* node) { return !recorded_.contains(node); });
   if (signals_.has_failed()) observation_.obstacle = "the tracer could not leave a step as it is";
   if (observing_ == Observing::WithoutTracer && notifications_.missed_any())
     observation_.obstacle =
@@ -70,6 +84,7 @@ void Observer::finish() {
 void Observer::serve_paths(const Tracee& tracee) {
   std::vector<CallPath> paths;
   std::vector<CallPath> redirected;
+  std::vector<CallPath> staged;
   Answer given;
   for (const Call& call : path_calls) {
     if (call.number != tracee.call_number() || given) continue;
@@ -78,6 +93,7 @@ void Observer::serve_paths(const Tracee& tracee) {
       given = answer(tracee, call, *path);
       if (!redirected_.empty()) redirected.push_back({&call, redirected_});
       if (backend_ == Backend::Landlock) paths.push_back({&call, std::move(*path)});
+      if (backend_ == Backend::Namespaces && !staged_place_.empty()) staged.push_back({&call, staged_place_});
     } else if (errno == EFAULT || errno == ENAMETOOLONG || errno == ESRCH) {
       given = errno;
     } else {
@@ -90,11 +106,18 @@ void Observer::serve_paths(const Tracee& tracee) {
     // The call then comes again, with paths that the kernel can follow and Landlock can judge.
     given = tracer_.replace_paths(tracee, redirected) ? restart_call : ENOENT;
     if (given == ENOENT)
-      base::append_new(observation_.refused, std::array{"/tmp or /dev/shm where ptrace is refused"});
+      base::append_new(
+          observation_.refused,
+          std::array{command_.has_fixed_paths ? "a path in /tenon or /tmp where ptrace is refused"
+                                              : "/tmp or /dev/shm where ptrace is refused"});
   } else if (!given && paths.size() == 1 && paths.front().call->sets_attributes()) {
     given = files_.set_attributes(tracee, paths.front());
   } else if (!given && paths.size() == 2 && moves_files_) {
     notifications_.answer_once(tracee, files_.rename_or_link(tracee, paths.front(), paths.back()));
+    return;
+  } else if (!given && staged.size() == 2) {
+    // The sources and the build folder are two mounts for the command, and one file system on the stage.
+    notifications_.answer_once(tracee, files_.rename_or_link(tracee, staged.front(), staged.back()));
     return;
   }
   notifications_.answer(tracee, given);
@@ -109,8 +132,24 @@ void Observer::serve_socket(const Tracee& tracee) {
   });
 }
 
+void Observer::serve_working_folder(const Tracee& tracee) {
+  const std::optional<std::string> folder = folder_behind(tracee.proc_path("cwd"));
+  if (!folder || folder->ends_with(" (deleted)")) {
+    notifications_.answer(tracee, ENOENT);
+  } else if (folder->size() >= tracee.argument(1)) {
+    notifications_.answer(tracee, ERANGE);
+  } else if (!tracee.write(tracee.argument(0), folder->c_str(), folder->size() + 1)) {
+    notifications_.answer(tracee, EFAULT);
+  } else {
+    notifications_.answer_with_value(tracee, std::ssize(*folder) + 1);
+  }
+}
+
 Answer Observer::answer(const Tracee& tracee, const Call& call, const std::string& path) {
   redirected_.clear();
+  staged_place_.clear();
+  if (first_process_ == 0) first_process_ = tracee.thread();
+  ignores_sizes_ = command_.ignores_sizes && tracee.thread() == first_process_;
   if (tracee.has_own_root()) {
     observation_.complete = false;
     return std::nullopt;
@@ -120,6 +159,7 @@ Answer Observer::answer(const Tracee& tracee, const Call& call, const std::strin
       .use = call.use,
       .follow = tracee.follows(call),
       .creates = call.use == Use::Create || call.use == Use::CreateLink || (open_flags & O_CREAT) != 0};
+  add_needs(call, open_flags, how);
   made_links_ |= call.use == Use::CreateLink;
   const bool starts_in_own_folder = tracee.starts_at_cwd(call) && !changed_folder_;
   changed_folder_ |= call.use == Use::Enter;
@@ -133,8 +173,7 @@ Answer Observer::answer(const Tracee& tracee, const Call& call, const std::strin
         std::ranges::any_of(system_temp_folders,
                             [&](std::string_view folder) { return base::below(folder, path) == ""; });
     if (!opens_temp && leads_to_view(path)) return std::nullopt;
-    how.real = path;
-    return access(tracee, to_view(path), how, 0);
+    return access_absolute(tracee, path, how, 0);
   }
   if (starts_in_own_folder && !path.empty()) {
     const std::string from_work = base::join(command_.folder, path);
@@ -155,10 +194,44 @@ Answer Observer::answer(const Tracee& tracee, const Call& call, const std::strin
   return access(tracee, whole, how, 0);
 }
 
+Answer Observer::access_absolute(const Tracee& tracee, const std::string& path, Access how, int depth) {
+  if (backend_ == Backend::Namespaces) return access(tracee, path, how, depth);
+  if (command_.has_fixed_paths && base::below(work_folder, path)) {
+    how.real = redirected_ = slot_ + path;
+    return access(tracee, path, how, depth);
+  }
+  how.real = path;
+  return access(tracee, to_view(path), how, depth);
+}
+
+Answer Observer::follow_link(const Tracee& tracee, const std::string& folder, const std::string& target,
+                             const Access& how, int depth) {
+  return target.starts_with('/') ? access_absolute(tracee, target, how, depth + 1)
+                                 : access(tracee, base::join(folder, target), how, depth + 1);
+}
+
+void Observer::record(const Node& node, Staging::Need need) {
+  if (node.role != Role::Mounted) return;
+  if (ignores_sizes_ && need == Staging::Need::Attributes && node.type == FileType::File &&
+      !node.in(Mount::Kind::Sealed)) {
+    probed_.insert(&node);
+  } else if (recorded_.insert(&node).second) {
+    observation_.looked_at.push_back(&node);
+    if (node.in(Mount::Kind::Tree) && !node.is_staged()) confirm_way(node);
+  }
+}
+
+// `lstat` must not show that a file or a folder is a link on the stage. Python would then ask where it leads.
+void Observer::pass_stage_link(const Node& node, const Access& how) {
+  const std::string on_stage = base::join(stage_, node.path);
+  const std::string behind = node.type == FileType::Folder ? on_stage + "/." : node.source;
+  if (how.real != behind && base::type_of(on_stage) == FileType::Link) redirected_ = behind;
+}
+
 Answer Observer::access(const Tracee& tracee, const std::string& path, const Access& how, int depth) {
   if (depth > deepest) return ELOOP;
   seen_.clear();
-  const Walk walk = view_.walk(path, how.follow, seen_);
+  const Walk walk = view_.walk(path, how.follow, seen_, true);
   const Node& node = *walk.node;
   if (backend_ == Backend::None && walk.error == ENOENT && node.is_outside_work_folder()) {
     if (how.creates) created_.insert(&node);
@@ -167,18 +240,21 @@ Answer Observer::access(const Tracee& tracee, const std::string& path, const Acc
   bool crosses_temp_link = false;
   for (const Node* seen : seen_) {
     crosses_temp_link |= is_temp_link(*seen);
-    if (seen->role != Role::Mounted || !recorded_.insert(seen).second) continue;
-    observation_.looked_at.push_back(seen);
-    if (seen->in(Mount::Kind::Tree)) confirm_way(*seen);
+    record(*seen, how.need);
   }
   if (crosses_temp_link && backend_ == Backend::Landlock) return redirect(tracee, walk, how, depth);
   if (walk.error != 0) return refuse(walk, how);
   if (node.role == Role::Processes) return enter_processes(tracee, walk, how, depth);
   if (node.is_opaque()) return enter_scratch(tracee, walk, how, depth);
+  if (node.is_staged()) return enter_staged(tracee, walk, how, depth);
   // On a stage it may well be a link, which must not show.
   if (how.use == Use::ReadLink && node.type != FileType::Link) return EINVAL;
   if (node.role != Role::Mounted) return std::nullopt;
-  if (node.type == FileType::File) confirm_file(node, how);
+  if (command_.has_fixed_paths && backend_ != Backend::Namespaces && !how.follow &&
+      node.type != FileType::Link && !node.is_outside_work_folder())
+    pass_stage_link(node, how);
+  if (node.type == FileType::File && (!ignores_sizes_ || how.need != Staging::Need::Attributes))
+    confirm_file(node, how);
   if (node.type == FileType::File && how.use == Use::Execute) {
     if (node.in(Mount::Kind::Tree)) refuse_noexec(node.source);
     execute(tracee, node.source, depth);
@@ -217,14 +293,8 @@ Answer Observer::enter_scratch(const Tracee& tracee, const Walk& walk, const Acc
     if (name == ".") continue;
     const std::string folder = std::exchange(place, base::join(place, name));
     if (!made_links_ || (rest.empty() && !how.follow)) continue;
-    std::optional<std::string> target = base::read_link(base::join(stage_, place));
-    if (!target) continue;
-    if (!target->starts_with('/')) {
-      target = base::join(folder, *target);
-    } else if (backend_ != Backend::Namespaces) {
-      target = to_view(*target);
-    }
-    return access(tracee, *target + std::string(rest), how, depth + 1);
+    if (const std::optional<std::string> target = base::read_link(base::join(stage_, place)))
+      return follow_link(tracee, folder, *target + std::string(rest), how, depth);
   }
   if (how.use == Use::Execute) execute(tracee, base::join(stage_, place), depth);
   return std::nullopt;
@@ -283,11 +353,7 @@ void Observer::confirm_file(const Node& file, const Access& how) {
   const base::FileState& file_state =
       file.file_state != nullptr ? *file.file_state : view_.snapshot().look(file.source);
   observation_.contradicts_view |= shown(file, how) != file_state.stamp;
-  if (file.entry == nullptr || !first) return;
-  observation_.checkouts.push_back(&file_state);
-  observation_.contradicts_view |= file_state.stamp.type != FileType::File ||
-                                   file_state.stamp.executable != file.executable ||
-                                   view_.snapshot().digest(file_state) != file.entry->digest;
+  if (file.entry != nullptr && first) confirm_checkout(view_, file, observation_);
 }
 
 // A compiler that finds an include folder missing never asks for a file in it. A folder's stamp has no

@@ -15,6 +15,7 @@
 #include "sandbox/protocol.h"
 #include "sandbox/signal_guard.h"
 #include "sandbox/socket_broker.h"
+#include "sandbox/staging.h"
 
 namespace sandbox {
 
@@ -31,7 +32,8 @@ struct Confinement {
 
 class Observer {
  public:
-  Observer(View& view, const Command& command, Confinement confinement, Observation& observation);
+  Observer(View& view, const Command& command, Confinement confinement, Staging& staging,
+           Observation& observation);
 
   // Answers one waiting call.
   void serve();
@@ -39,17 +41,28 @@ class Observer {
   void finish();
 
  private:
+  // How much of a staged folder a call must find on disk.
+  enum class Reach : uint8_t { Name, Entries, Subtree };
+
   struct Access {
     Call::Use use;
     bool follow = true;
     bool creates = false;
     std::string real;  // the path as this process could open it, when the work folder is staged
+    Staging::Need need = Staging::Need::Content;
+    Reach reach = Reach::Name;
   };
 
   void serve_paths(const Tracee& tracee);
   void serve_socket(const Tracee& tracee);
+  void serve_working_folder(const Tracee& tracee);
   Answer answer(const Tracee& tracee, const Call& call, const std::string& path);
   Answer access(const Tracee& tracee, const std::string& path, const Access& how, int depth);
+  Answer access_absolute(const Tracee& tracee, const std::string& path, Access how, int depth);
+  Answer follow_link(const Tracee& tracee, const std::string& folder, const std::string& target,
+                     const Access& how, int depth);
+  void record(const Node& node, Staging::Need need);
+  void pass_stage_link(const Node& node, const Access& how);
   Answer redirect(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
   Answer refuse(const Walk& walk, const Access& how);
   Answer enter_scratch(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
@@ -60,6 +73,11 @@ class Observer {
   void confirm_way(const Node& node);
   base::Stamp shown(const Node& node, const Access& how) const;
   void confirm_listing(const Node& folder, const std::string& link);
+
+  // In observer_staged.cc.
+  static void add_needs(const Call& call, uint64_t open_flags, Access& how);
+  Answer enter_staged(const Tracee& tracee, const Walk& walk, const Access& how, int depth);
+  void stage(const Node& node, Staging::Need need, Reach reach);
 
   std::optional<std::string> folder_behind(const std::string& link);
   std::string to_view(std::string real);
@@ -73,6 +91,7 @@ class Observer {
   base::Fd root_;
   Observing observing_;
   bool moves_files_;
+  Staging& staging_;
   Observation& observation_;
 
   Notifications notifications_;
@@ -82,10 +101,14 @@ class Observer {
   SocketBroker sockets_;
 
   std::vector<const Node*> seen_;
-  std::string redirected_;  // what the kernel must be given in place of the path that was just resolved
+  std::string redirected_;    // what the kernel must be given in place of the path that was just resolved
+  std::string staged_place_;  // where that path lies on the stage, if it is in a staged mount
   std::unordered_set<const Node*> recorded_;
+  std::unordered_set<const Node*> probed_;
   std::unordered_set<const Node*> confirmed_;
   std::unordered_set<const Node*> created_;  // outside the scratch folders, with no sandbox
+  pid_t first_process_ = 0;
+  bool ignores_sizes_ = false;  // the caller at hand
   bool changed_folder_ = false;
   bool made_links_ = false;
 };

@@ -53,7 +53,11 @@ std::string encode(const Request& request) {
       .text(request.folder)
       .text(request.input)
       .text(request.output);
-  return writer.flag(request.own_network).choice(request.observing).flag(request.is_compiler).bytes();
+  return writer.flag(request.own_network)
+      .choice(request.observing)
+      .flag(request.is_compiler)
+      .flag(request.has_fixed_paths)
+      .bytes();
 }
 
 Request decode_request(std::string_view bytes) {
@@ -74,6 +78,7 @@ Request decode_request(std::string_view bytes) {
   request.own_network = reader.flag();
   request.observing = reader.choice(Observing::Not);
   request.is_compiler = reader.flag();
+  request.has_fixed_paths = reader.flag();
   return request;
 }
 

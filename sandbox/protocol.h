@@ -28,7 +28,7 @@
 //
 //   Handshake   error, observer_error, landlock_version
 //   Request     layout_id, list of (kind, path, source), forget_layouts, arguments, environment, folder,
-//               input, output, own_network, observing, is_compiler
+//               input, output, own_network, observing, is_compiler, has_fixed_paths
 //   Response    wait_status, exec_error, error, peak_memory
 //
 // There is no version, since both programs come from one build and no message is stored.
@@ -82,6 +82,7 @@ struct Request {
   bool own_network = false;
   Observing observing = Observing::Not;
   bool is_compiler = false;
+  bool has_fixed_paths = false;
 };
 
 // The last message about a command.

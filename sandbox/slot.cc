@@ -111,7 +111,11 @@ std::string Slot::on_disk(std::string_view path) const { return folder_ + base::
 
 void Slot::prepare(const Layout& layout) {
   // These folders stay, since mounts and Landlock's rules hold on to them.
-  for (const std::string& folder : std::exchange(used_, {})) base::empty_folder(folder);
+  for (const std::string& folder : std::exchange(used_, {})) {
+    base::empty_folder(folder);
+    const auto inner = held_.lower_bound(folder + "/");
+    lost_held_folder_ |= inner != held_.end() && base::below(folder, *inner);
+  }
   const bool changed = staged_id_ != layout.id;
   if (changed && backend_ != Backend::Namespaces) stage(layout);
   for (const Placement& placement : layout.placements) {
@@ -119,6 +123,8 @@ void Slot::prepare(const Layout& layout) {
     used_.push_back(folder_ + placement.path);
     if (changed) base::make_folders(used_.back());
   }
+  if (lost_held_folder_) held_.clear();
+  held_.insert(used_.begin(), used_.end());
   staged_id_ = layout.id;
 }
 
@@ -127,7 +133,9 @@ void Slot::stage(const Layout& layout) {
   for (const std::string& path : staged_ | std::views::reverse) std::remove(path.c_str());
   staged_.clear();
   for (const Placement& placement : layout.placements) {
-    if (!base::below(work_folder, placement.path) || placement.kind == Kind::Writable) continue;
+    const std::optional<std::string_view> inner = base::below(work_folder, placement.path);
+    if (!inner || inner == output_folder || inner == temp_folder) continue;
+    lost_held_folder_ |= placement.kind == Kind::Writable;  // when the stage was last made
     const std::string& path = staged_.emplace_back(folder_ + placement.path);
     if (placement.source.empty()) {
       base::make_folders(path);
@@ -146,12 +154,14 @@ Request Slot::request_for(const Command& command, const Layout& layout, Observin
                   .output = command.output,
                   .own_network = command.is_program,
                   .observing = observing,
-                  .is_compiler = command.is_compiler};
+                  .is_compiler = command.is_compiler,
+                  .has_fixed_paths = command.has_fixed_paths};
   place_work_folder(request.arguments, request.environment,
                     backend_ == Backend::Namespaces ? std::string(work_folder) : on_disk(""));
-  if (kept_layouts_.contains(layout.id)) return request;
+  if (kept_layouts_.contains(layout.id) && !lost_held_folder_) return request;
   // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
-  request.forget_layouts = kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
+  request.forget_layouts = std::exchange(lost_held_folder_, false) ||
+                           kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
   if (request.forget_layouts) {
     kept_layouts_.clear();
     kept_placements_ = 0;
@@ -162,7 +172,8 @@ Request Slot::request_for(const Command& command, const Layout& layout, Observin
   return request;
 }
 
-Outcome Slot::run(const Command& command, View& view, const Layout& layout, Observing observing) {
+Outcome Slot::run(const Command& command, View& view, const Layout& layout, Observing observing,
+                  Staging& staging) {
   Outcome outcome;
   Log log(command.on_log);
   if (!send_message(keeper_.socket(), encode(request_for(command, layout, observing)),
@@ -207,7 +218,7 @@ Outcome Slot::run(const Command& command, View& view, const Layout& layout, Obse
                                  .keeper = keeper_.id(),
                                  .listener = std::move(message->fds[0]),
                                  .root = std::move(message->fds[1])},
-                     outcome.observation);
+                     staging, outcome.observation);
   }
 }
 

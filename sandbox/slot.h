@@ -13,6 +13,7 @@
 #include "sandbox/command.h"
 #include "sandbox/keeper_process.h"
 #include "sandbox/layout.h"
+#include "sandbox/staging.h"
 
 namespace sandbox {
 
@@ -28,7 +29,8 @@ class Slot {
   // Where a path below the work folder lies on disk: for inputs before `run`, and outputs after it.
   std::string on_disk(std::string_view path) const;
   // Returns when the last of the command's processes has ended.
-  Outcome run(const Command& command, View& view, const Layout& layout, Observing observing);
+  Outcome run(const Command& command, View& view, const Layout& layout, Observing observing,
+              Staging& staging);
 
  private:
   void stage(const Layout& layout);
@@ -43,6 +45,9 @@ class Slot {
   std::vector<std::string> used_;  // folders that the last command may have filled
   std::set<uint64_t> kept_layouts_;
   size_t kept_placements_ = 0;
+  // The slot's folders that the kept layouts hold on to. If one is removed, they must be made anew.
+  std::set<std::string> held_;
+  bool lost_held_folder_ = false;
 };
 
 }  // namespace sandbox

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
+#include <ranges>
 
 #include "base/path.h"
 #include "sandbox/out_mark.h"
@@ -19,6 +21,47 @@ bool is_taken(const Node& folder, std::string_view path) {
   if (name.empty()) return true;
   const auto found = folder.children.find(name);
   return found == folder.children.end() ? folder.role != Role::Frame : is_taken(*found->second, path);
+}
+
+std::string path_in(const Layer& layer, const Node& node) {
+  return base::join(layer.inner, *base::below(node.mount->path, node.path));
+}
+
+void read_layers(Node& node) {
+  const std::vector<Layer>& layers = node.mount->layers;
+  for (auto index = static_cast<uint32_t>(layers.size()); index-- > node.lowest_layer;) {
+    const Layer& layer = layers[index];
+    const cache::TreeEntry* entry = layer.tree->find(path_in(layer, node));
+    if (entry == nullptr) continue;
+    if (entry->type == FileType::Folder) {
+      node.type = FileType::Folder;
+      continue;
+    }
+    node.lowest_layer = index + 1;
+    node.has_base = false;
+    if (node.type == FileType::Folder) return;
+    if (entry->type == FileType::Link) {
+      node.target = real_target(*entry).value_or("");
+      if (!node.target.empty()) node.type = FileType::Link;
+      return;
+    }
+    const auto elsewhere = layer.sources.find(entry->path);
+    node.type = FileType::File;
+    node.executable = entry->executable;
+    node.entry = entry;
+    node.is_from_layer = true;
+    node.is_blob = layer.checkout.empty() && elsewhere == layer.sources.end();
+    node.source = node.is_blob             ? node.mount->store->blob_path(entry->digest)
+                  : layer.checkout.empty() ? elsewhere->second
+                                           : base::join(layer.checkout, entry->path);
+    return;
+  }
+}
+
+void make_folder_of_layers(Node& node) {
+  if (node.type == FileType::Folder) return;
+  node.type = FileType::Folder;
+  node.has_base = false;
 }
 
 }  // namespace
@@ -62,6 +105,7 @@ View::View(base::Snapshot& snapshot, std::vector<Mount> mounts)
     node.source = mount.source;
     node.visibility = mount.visibility;
     read_source(node);
+    if (node.is_staged()) make_folder_of_layers(node);
   }
   for (const std::string_view folder : system_temp_folders) {
     if (!is_taken(*root_, folder)) add_link(folder, base::join(work_folder, temp_folder));
@@ -130,18 +174,28 @@ Node View::read_child(const Node& folder, std::string_view name) {
   node.mount = folder.mount;
   node.inner = base::join(folder.inner, name);
   node.source = base::join(folder.source, name);
+  node.lowest_layer = folder.lowest_layer;
+  node.has_base = folder.has_base;
+  read_layers(node);
+  if (!node.has_base) return node;
+  const bool is_in_layers = std::exchange(node.type, FileType::Absent) == FileType::Folder;
+  read_base(folder, node);
+  if (is_in_layers) make_folder_of_layers(node);
+  return node;
+}
+
+void View::read_base(const Node& folder, Node& node) {
   const Filter* filter = folder.mount->filter.get();
   // What is hidden by its name alone is not even looked at.
   if (filter != nullptr && filter->judge(node.inner, folder.visibility, true, false) == Visibility::Hidden) {
     node.visibility = Visibility::Hidden;
-    return node;
+    return;
   }
   read_source(node);
-  if (filter == nullptr || node.type == FileType::Absent) return node;
+  if (filter == nullptr || node.type == FileType::Absent) return;
   const bool is_folder = node.type == FileType::Folder;
   node.visibility = filter->judge(node.inner, folder.visibility, is_folder, is_folder && is_marked(node));
   if (node.visibility == Visibility::Hidden) node.type = FileType::Absent;
-  return node;
 }
 
 const Node& View::child(const Node& folder, std::string_view name, Lock& lock) {
@@ -168,7 +222,8 @@ const Node* View::find(std::string_view path) {
   return node;
 }
 
-Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen) {
+Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen,
+                bool stops_at_staged) {
   constexpr int most_links = 40;
   Lock lock(mutex_);
   const Node* node = path.starts_with('/') ? &root() : work_;
@@ -178,7 +233,7 @@ Walk View::walk(std::string_view path, bool follow_last, std::vector<const Node*
     seen.push_back(node);
     return Walk{node, error, std::string(path)};
   };
-  while (!node->is_opaque()) {
+  while (!node->is_opaque() && !(stops_at_staged && node->is_staged())) {
     if (node->type == FileType::Absent) return end(ENOENT);
     if (node->type != FileType::Folder && !path.empty()) return end(ENOTDIR);
     const std::string_view name = base::pop_name(path);
@@ -205,9 +260,22 @@ const std::vector<base::FolderEntry>& View::entries_on_disk(const Node& folder,
   return snapshot_.entries(*file_states.back());
 }
 
+void View::add_layer_entries(const Node& folder, Listing& listing) {
+  std::map<std::string, FileType> types;
+  for (base::FolderEntry& entry : std::exchange(listing.entries, {}))
+    types.emplace(std::move(entry.name), entry.type);
+  for (const Layer& layer : folder.mount->layers | std::views::drop(folder.lowest_layer)) {
+    for (const base::FolderEntry& entry : layer.tree->list(path_in(layer, folder)))
+      types[entry.name] = child(folder, entry.name).type;
+  }
+  for (const auto& [name, type] : types) {
+    if (type != FileType::Absent) listing.entries.push_back({name, type});
+  }
+}
+
 Listing View::list(const Node& folder, base::FileStates& file_states) {
   Listing listing;
-  if (folder.role == Role::Mounted) {
+  if (folder.role == Role::Mounted && folder.has_base) {
     const Filter* filter = folder.mount->filter.get();
     for (const base::FolderEntry& entry : folder.in(Mount::Kind::Tree)
                                               ? folder.mount->tree->list(folder.inner)
@@ -225,6 +293,7 @@ Listing View::list(const Node& folder, base::FileStates& file_states) {
       listing.whole = listing.whole && shown;
     }
   }
+  if (folder.is_staged()) add_layer_entries(folder, listing);
   if (folder.fixed.empty()) return listing;
   listing.whole = false;
   for (const Node* node : folder.fixed) {

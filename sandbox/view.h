@@ -16,14 +16,15 @@
 
 #include "base/snapshot.h"
 #include "base/text.h"
-#include "cache/tree.h"
+#include "cache/store.h"
 #include "sandbox/filter.h"
+#include "sandbox/layers.h"
 
 namespace sandbox {
 
 // Commands start in the work folder, and relative paths in a view are below it.
 inline constexpr std::string_view work_folder = "/tenon";
-// The only two folders that an action may write. Both start empty.
+// The two folders that every action may write. Both start empty.
 inline constexpr std::string_view output_folder = "out/new";
 inline constexpr std::string_view temp_folder = "out/tmp";
 // The machine's folders for temporary files. For an action, each leads to `temp_folder`.
@@ -45,6 +46,12 @@ struct Mount {
   std::shared_ptr<const Filter> filter;
   Visibility visibility = Visibility::Shown;  // of the source itself
   std::shared_ptr<const cache::Tree> tree;
+
+  // A mount with layers, or one that may be written, is staged; see sandbox/staging.h.
+  enum class Staged : uint8_t { No, ReadOnly, Writable };
+  Staged staged = Staged::No;
+  std::vector<Layer> layers;      // the lowest first
+  cache::Store* store = nullptr;  // of their blobs
 };
 
 struct Node {
@@ -73,13 +80,22 @@ struct Node {
   const base::FileState* marker = nullptr;
   const cache::TreeEntry* entry = nullptr;
 
+  // What lies below a layer's file or removal no longer counts, here and in all that a folder holds.
+  uint32_t lowest_layer = 0;
+  bool has_base = true;
+  bool is_from_layer = false;
+  bool is_blob = false;
+
   std::vector<const Node*> fixed;         // children that are, or lead to, mounts
   mutable base::TextMap<Node*> children;  // under the view's lock
 
   bool is_opaque() const { return role >= Role::Writable; }
   bool in(Mount::Kind kind) const { return role == Role::Mounted && mount->kind == kind; }
+  bool is_staged() const { return role == Role::Mounted && mount->staged != Mount::Staged::No; }
   bool is_outside_work_folder() const { return path.starts_with('/'); }
   std::string absolute_path() const;
+  // Of a file.
+  uint64_t size() const { return entry != nullptr ? entry->size : file_state->stamp.size; }
 };
 
 struct Walk {
@@ -113,7 +129,9 @@ class View {
 
   // Resolves a path as the kernel would. `seen` gets every node that decided the outcome, beyond the
   // folders above them.
-  Walk walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen);
+  // With `stops_at_staged`, a staged mount counts as opaque.
+  Walk walk(std::string_view path, bool follow_last, std::vector<const Node*>& seen,
+            bool stops_at_staged = false);
   // Follows no link. Null when something above the path is no folder.
   const Node* find(std::string_view path);
   const Node& child(const Node& folder, std::string_view name);
@@ -134,6 +152,8 @@ class View {
   const Node& child(const Node& folder, std::string_view name, Lock& lock);
   Node read_child(const Node& folder, std::string_view name);
   void read_source(Node& node);
+  void read_base(const Node& folder, Node& node);
+  void add_layer_entries(const Node& folder, Listing& listing);
   bool is_marked(Node& folder);
   const std::vector<base::FolderEntry>& entries_on_disk(const Node& folder, base::FileStates& file_states);
 

@@ -25,6 +25,15 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
   return action;
 }
 
+std::vector<engine::Input> with_distinct_names(std::vector<engine::Input> members) {
+  base::TextMap<size_t> seen;
+  for (engine::Input& member : members) {
+    if (const size_t count = ++seen[std::string(base::basename(member.path))]; count > 1)
+      member.path += "." + std::to_string(count);
+  }
+  return members;
+}
+
 engine::Action merge_action(Toolchain& toolchain, const std::string& name,
                             const std::vector<engine::Input::Content>& archives) {
   engine::ViewSpec view = toolchain.mounts(false, {});

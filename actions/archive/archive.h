@@ -18,4 +18,8 @@ engine::Action archive_action(Toolchain& toolchain, const std::string& path,
 engine::Action merge_action(Toolchain& toolchain, const std::string& name,
                             const std::vector<engine::Input::Content>& archives);
 
+// A linker's map knows an archive member only by its name, so a repeated name gets a number, as in "a.o.2".
+// That cannot clash with another object, whose name ends in ".o".
+std::vector<engine::Input> with_distinct_names(std::vector<engine::Input> members);
+
 }  // namespace actions

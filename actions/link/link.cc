@@ -13,6 +13,10 @@ constexpr engine::MemoryGuess optimising_link{.bytes = uint64_t{256} << 20, .per
 
 }  // namespace
 
+engine::MemoryGuess link_memory_guess(const LinkLine& line) {
+  return line.optimises() ? optimising_link : plain_link;
+}
+
 engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vector<engine::Input> inputs,
                            engine::ViewSpec mounts) {
   LinkCommand command = toolchain.link(line);
@@ -32,7 +36,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   }
   if (!line.import_library.empty()) action.outputs.push_back({line.import_library});
   action.policy.is_compiler = true;
-  action.policy.memory = line.optimises() ? optimising_link : plain_link;
+  action.policy.memory = link_memory_guess(line);
   action.policy.threads_option = std::move(command.threads_option);
   action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   base::append(action.inputs, command.inputs);

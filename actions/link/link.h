@@ -12,6 +12,8 @@ namespace actions {
 // if the line names one.
 inline constexpr uint32_t import_library_output = 3;
 
+engine::MemoryGuess link_memory_guess(const LinkLine& line);
+
 // `mounts` are what it sees beyond the toolchain; they hold the inputs' folders and the line's scratch
 // folder.
 engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vector<engine::Input> inputs,

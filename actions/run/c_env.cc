@@ -120,8 +120,8 @@ fi
                      fmt::arg("as_needed", link.links_as_needed ? "-Wl,--as-needed " : ""));
 }
 
-// For the programs that a library's build makes and runs, such as its checks and its generators. Their leaks
-// are harmless, and their counts are nobody's.
+}  // namespace
+
 Words instrumented_environment(Instrumentation instrumentation) {
   if (instrumentation == Instrumentation::Address) return {"ASAN_OPTIONS=detect_leaks=0"};
   if (instrumentation != Instrumentation::Coverage) return {};
@@ -129,7 +129,6 @@ Words instrumented_environment(Instrumentation instrumentation) {
   return {"LLVM_PROFILE_FILE=" + counts + "/%m.profraw", "GCOV_PREFIX=" + counts};
 }
 
-// A profile's paths start at the root, and a library's build runs elsewhere.
 Words from_any_folder(Words flags) {
   // A run spells a path for its sandbox only if it leads through out/.
   const std::string root = fmt::format("{}/{}/../", sandbox::work_folder, out_folder);
@@ -145,8 +144,6 @@ Words from_any_folder(Words flags) {
   if (includes_header) flags.push_back("-idirafter" + root);
   return flags;
 }
-
-}  // namespace
 
 std::string c_env_folder(bool cxx) { return base::join(inputs_folder, cxx ? "tools-c++" : "tools-c"); }
 
@@ -180,7 +177,7 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
         fmt::format("#!/bin/sh\nroot=${{0%/{}/*}}\nexport CCACHE_DISABLE=1\n", inputs_folder);
     action.inputs.push_back({base::join(c_env_folder(cxx), name), engine::Literal{start + body, true}});
   };
-  const DriverLink link = toolchain.driver_link(cxx, profile.instrumentation);
+  const DriverLink link = toolchain.driver_link(cxx, profile.instrumentation, false);
   for (const bool is_cxx : {false, true}) {
     const std::string command = compiler_command(toolchain, toolchain.compiler(is_cxx), profile);
     add(is_cxx ? "c++" : "cc", compiler_script(command, is_cxx, link, toolchain.platform));

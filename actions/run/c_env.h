@@ -23,4 +23,11 @@ std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOp
 void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, engine::Action& action,
                engine::ViewSpec& mounts);
 
+// For the programs that a library's build makes and runs, such as its checks and its generators. Their leaks
+// are harmless, and their counts are nobody's.
+Words instrumented_environment(Instrumentation instrumentation);
+
+// A profile's paths start at the root, and a library's build runs elsewhere.
+Words from_any_folder(Words flags);
+
 }  // namespace actions

@@ -21,30 +21,7 @@ void add_variables(const Words& variables, std::map<std::string, std::string>& e
   }
 }
 
-// As under Automake and Meson.
-constexpr int skip_status = 77;
-
 std::string in_work_folder(std::string_view path) { return base::join(sandbox::work_folder_mark, path); }
-
-engine::Policy policy_of(const TestRun& run) {
-  engine::Policy policy{
-      .confinement = run.confined ? engine::Confinement::Sandbox : engine::Confinement::None,
-      .cacheable = !run.is_bench,
-      .stops_build = false,
-      .is_program = true,
-      .timeout = run.timeout};
-  const std::string& place = run.place.empty() && run.command.empty() ? run.programs.front().path : run.place;
-  // No program can have this name.
-  if (!place.empty()) policy.keeps_failure_in = place + "@failed";
-  if (run.is_bench) return policy;
-  policy.reruns = run.reruns || run.repeat > 1;
-  policy.repeat = run.repeat;
-  // Whoever repeats a test is looking for the failure that a retry would hide.
-  policy.retries = run.repeat > 1 ? 0 : run.retries;
-  policy.skip_status = skip_status;
-  policy.streams_log = !run.captures;
-  return policy;
-}
 
 // The command, with the machine's part of it added to what the test sees.
 Words command_of(TestRun& run, HostFiles& host) {
@@ -125,6 +102,26 @@ void add_command_variables(const std::string& interpreter, TestRun& run) {
 
 }  // namespace
 
+engine::Policy test_policy(const TestRun& run) {
+  engine::Policy policy{
+      .confinement = run.confined ? engine::Confinement::Sandbox : engine::Confinement::None,
+      .cacheable = !run.is_bench,
+      .stops_build = false,
+      .is_program = true,
+      .timeout = run.timeout};
+  const std::string& place = run.place.empty() && run.command.empty() ? run.programs.front().path : run.place;
+  // No program can have this name.
+  if (!place.empty()) policy.keeps_failure_in = place + "@failed";
+  if (run.is_bench) return policy;
+  policy.reruns = run.reruns;
+  policy.repeat = run.repeat;
+  // Whoever repeats a test is looking for the failure that a retry would hide.
+  policy.retries = run.repeat > 1 ? 0 : run.retries;
+  policy.skip_status = skip_status;
+  policy.streams_log = !run.captures;
+  return policy;
+}
+
 Words sanitizer_environment(Toolchain& toolchain, Instrumentation instrumentation, const std::string& root) {
   if (instrumentation != Instrumentation::Address && instrumentation != Instrumentation::Thread) return {};
   Words variables{"UBSAN_OPTIONS=print_stacktrace=1"};
@@ -149,7 +146,7 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
                         .arguments = command_of(run, host),
                         .folder = std::string(output_folder),
                         .inputs = inputs_of(run),
-                        .policy = policy_of(run)};
+                        .policy = test_policy(run)};
   base::append(action.arguments, run.arguments);
 
   const bool by_itself = run.runner.command.empty() && run.command.empty();

@@ -11,6 +11,9 @@
 
 namespace actions {
 
+// As under Automake and Meson.
+inline constexpr int skip_status = 77;
+
 struct TestRun {
   bool is_bench = false;
   // The built programs that it starts, and the libraries beside them. Without a `command` it runs the first.
@@ -40,6 +43,8 @@ struct TestRun {
 // What stands for one of `programs` in a command, an argument or a variable: an absolute path that starts the
 // program, under the runner if there is one.
 std::string program_word(const engine::Input& program, const Runner& runner);
+
+engine::Policy test_policy(const TestRun& run);
 
 // Under coverage, its first output is the folder of counts. It may read a script among the data, so it is for
 // a dynamic node. Throws PKG0002 and TST0005.

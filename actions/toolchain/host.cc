@@ -73,7 +73,11 @@ class HostToolchain : public Toolchain {
     return {{}, has_cxx ? Words{"-lstdc++", "-lm"} : Words()};
   }
 
-  DriverLink driver_link(bool /*cxx*/, Instrumentation /*instrumentation*/) override { return {}; }
+  DriverLink driver_link(bool /*cxx*/, Instrumentation /*instrumentation*/, bool /*sees_host*/) override {
+    return {};
+  }
+
+  std::optional<engine::ViewMount> windows_kit() override { return std::nullopt; }
 
   // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
   std::string companion(const std::string& name) override {

@@ -38,6 +38,7 @@ class Line {
         break;
     }
     add({"@" + runtime_ + "/last.rsp"});
+    if (platform_.format == Format::Elf && platform_.arch == "x86_64") add({clang_builtins()});
     return std::move(command_);
   }
 

@@ -21,4 +21,9 @@ inline std::string clang_resource_folder() {
   return base::join(toolchain_folder, "lib/clang/" + std::string(llvm_major));
 }
 
+// It has the data behind `__builtin_cpu_supports`, which zig's own helpers lack. For x86-64 Linux.
+inline std::string clang_builtins() {
+  return base::join(clang_resource_folder(), "lib/linux/libclang_rt.builtins-x86_64.a");
+}
+
 }  // namespace actions

@@ -2,10 +2,12 @@
 //
 //   flags TARGET               prints the flags for C on one line, and those for C++ on the next
 //   import TARGET LIST         writes `library`, the import library for one of zig's lists of a DLL's symbols
+//   windows TARGET             writes the folder `windows`: libNAME.a for each such list, and `rc`, which is
+//                              zig's compiler of resources
 //   c|c++|unwind TARGET PLACE  writes the folder `runtime`: the pieces of a link, and response files that
-//   name
-//                              them as they lie in PLACE. first.rsp starts a program, shared.rsp a DLL, and
-//                              last.rsp ends any link; exported.rsp is a C++ runtime that plugins can see.
+//                              name them as they lie in PLACE. first.rsp starts a program, shared.rsp a DLL,
+//                              and last.rsp ends any link; exported.rsp is a C++ runtime that plugins can
+//                              see.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -142,7 +144,7 @@ void write_runtime(const std::string& target, const std::string& kind, const std
   for (const auto& [name, text] : lists) base::write_file(base::join(folder, name + ".rsp"), text);
 }
 
-void write_import_library(const std::string& target, const std::string& inner) {
+void write_import_library(const std::string& target, const std::string& inner, const std::string& library) {
   std::string list = base::join(actions::toolchain_folder, inner);
   if (list.ends_with(".in")) {
     zig({"clang", "-target", target, "-E", "-P", "-x", "c", "-nostdinc", "-I",
@@ -153,7 +155,27 @@ void write_import_library(const std::string& target, const std::string& inner) {
   // Only 32-bit symbols end with the size of their arguments.
   base::write_file(temp("plain.def"),
                    std::regex_replace(base::read_file(list).value(), std::regex(R"((\w)@\d+)"), "$1"));
-  zig({"dlltool", "-m", "i386:x86-64", "-d", temp("plain.def"), "-l", actions::output_path("library")});
+  zig({"dlltool", "-m", "i386:x86-64", "-d", temp("plain.def"), "-l", library});
+}
+
+void write_windows_kit(const std::string& target) {
+  const std::string kit = actions::output_path("windows");
+  base::make_folders(kit);
+  // `zig rc` would build it in every step, and for this very processor.
+  const std::string sources = base::join(actions::toolchain_folder, "lib/zig/compiler");
+  zig({"build-exe", "-target", "x86_64-linux-none", "-fstrip", "-femit-bin=" + kit + "/rc", "--dep", "aro",
+       "-Mroot=" + sources + "/resinator/main.zig", "-Maro=" + sources + "/aro/aro.zig"});
+  for (const std::string folder : {"lib/zig/libc/mingw/lib64", "lib/zig/libc/mingw/lib-common"}) {
+    for (const base::FolderEntry& list : base::entries_in(base::join(actions::toolchain_folder, folder))) {
+      const size_t ending = list.name.rfind(".def");
+      const std::string library = kit + "/lib" + base::lower_case(list.name.substr(0, ending)) + ".a";
+      // Programs name DLLs, and neither the API sets within them nor the lists that other lists include.
+      const bool is_part = list.name.starts_with("api-ms-") || list.name.starts_with("ext-ms-") ||
+                           base::contains(list.name, "-common.");
+      if (ending != std::string::npos && !is_part && base::type_of(library) == base::FileType::Absent)
+        write_import_library(target, base::join(folder, list.name), library);
+    }
+  }
 }
 
 }  // namespace
@@ -163,7 +185,9 @@ int main(int argc, char** argv) {
     if (arguments.at(0) == "flags") {
       for (const bool cxx : {false, true}) print_flags(arguments.at(1), cxx);
     } else if (arguments[0] == "import") {
-      write_import_library(arguments.at(1), arguments.at(2));
+      write_import_library(arguments.at(1), arguments.at(2), actions::output_path("library"));
+    } else if (arguments[0] == "windows") {
+      write_windows_kit(arguments.at(1));
     } else {
       write_runtime(arguments.at(1), arguments[0], arguments.at(2));
     }

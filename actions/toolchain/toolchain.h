@@ -56,7 +56,10 @@ class Toolchain {
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
   virtual CarriedRuntime carried_runtime(bool has_cxx) = 0;
-  virtual DriverLink driver_link(bool cxx, Instrumentation instrumentation) = 0;
+  virtual DriverLink driver_link(bool cxx, Instrumentation instrumentation, bool sees_host) = 0;
+  // A folder with the import library of each of Windows' own DLLs, and with `rc`, which compiles resources.
+  // Other platforms have none.
+  virtual std::optional<engine::ViewMount> windows_kit() = 0;
   // gcov, nm, or one of LLVM's tools, to suit the compiler. Empty if there is none.
   virtual std::string companion(const std::string& name) = 0;
 

@@ -121,9 +121,12 @@ class ZigToolchain : public Toolchain {
     return carried;
   }
 
-  DriverLink driver_link(bool cxx, Instrumentation instrumentation) override {
+  DriverLink driver_link(bool cxx, Instrumentation instrumentation, bool sees_host) override {
     const bool is_sanitized = LinkLine{.instrumentation = instrumentation}.is_sanitized();
-    const engine::ViewMount& runtime = runtime_of(cxx ? "c++" : is_sanitized ? "unwind" : "c", zig_target_);
+    const engine::ViewMount& runtime = runtime_of(cxx            ? "c++"
+                                                  : is_sanitized ? "unwind"
+                                                                 : "c",
+                                                  sees_host ? exact_target(true).name() : zig_target_);
     DriverLink link{.flags = {"-nostdlib", "-fuse-ld=lld", "-B", tool("")},
                     .runtime = runtime.path,
                     .links_as_needed = !platform.loader.empty() && !is_sanitized,
@@ -137,11 +140,25 @@ class ZigToolchain : public Toolchain {
     if (platform.format == Format::Elf && platform.is_static()) link.flags.emplace_back("-static");
     if (platform.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
+    if (platform.format == Format::Elf && platform.arch == "x86_64") link.last = {clang_builtins()};
     for (const std::string_view name : own_libraries) link.dropped.push_back(fmt::format("-l{}", name));
     for (const std::string_view name : windows_runtime_libraries) {
       if (platform.format == Format::Pe) link.dropped.push_back(fmt::format("-l{}", name));
     }
     return link;
+  }
+
+  std::optional<engine::ViewMount> windows_kit() override {
+    if (platform.format != Format::Pe || windows_kit_) return windows_kit_;
+    engine::Action action = helper_action(runtime_helper, {"windows", zig_target_}, {tree_});
+    const std::string path = fmt::format("{}/{}/windows", runtimes_folder, zig_target_);
+    action.name = "runtime " + path;
+    action.kind = kind("runtime");
+    action.label = "the import libraries and the resource compiler for " + zig_target_;
+    action.outputs = {{.name = "windows", .is_folder = true, .publish = path}};
+    action.policy = {.made_once = true, .reads_no_view = true, .priority = uint64_t{1} << 40};
+    return windows_kit_ = {
+               path, engine::ProducedTree{{registry_.add(std::move(action), {.is_third_party = true})}}};
   }
 
   std::string companion(const std::string& name) override {
@@ -263,6 +280,7 @@ class ZigToolchain : public Toolchain {
   std::array<Compiler, 2> compilers_;
   std::map<std::string, engine::ViewMount> runtimes_;
   std::map<std::string, engine::ActionId> imports_;
+  std::optional<engine::ViewMount> windows_kit_;
   engine::ViewSpec loader_ = HostFiles::loader();
 };
 

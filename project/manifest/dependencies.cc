@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "project/manifest/fields.h"
+#include "project/manifest/foreign.h"
 #include "project/manifest/native_table.h"
 #include "project/manifest/parse.h"
 #include "project/manifest/source.h"
@@ -52,6 +53,7 @@ Dependency read_dependency(const Value& entry, const Value& all, DependencyTable
   if (dependency.is_from_workspace) {
     refuse_own_source(table);
   } else {
+    dependency.foreign = read_foreign_keys(table);
     dependency.source = read_source(entry, table);
   }
   return dependency;

@@ -27,7 +27,10 @@ struct Field {
     BindingLanguage,
     TemplateStyle,
     Values,
+    BuildSystemName,
+    Options,
     // Tables.
+    ForeignProject,
     Package,
     Workspace,
     Sources,
@@ -75,6 +78,8 @@ inline constexpr Field manifest[] = {
     {"defaults", Defaults, "The keys that every library and program starts from"},
     {"native", Library, "The package's main library"},
     {"lib", Libraries, "Further libraries, by name"},
+    {"cmake", ForeignProject, "The CMake project that builds the package"},
+    {"meson", ForeignProject, "The Meson project that builds the package"},
     {"generate", Generated, "Generated files, by their paths in @gen"},
     {"bin", Programs, "Programs, by name"},
     {"test", RunPrograms, "Tests, by name"},
@@ -128,6 +133,18 @@ inline constexpr Field dependency[] = {
     {"defaultFeatures", Flag, "False leaves its default features off"},
     {"workspace", Flag, "Take its source from [workspace.dependencies]"},
 };
+inline constexpr Field foreign_dependency[] = {
+    {"from", BuildSystemName, "What builds it, if it has several build files"},
+    {"uses", Words, "The other dependencies that a CMake or Meson project may find"},
+};
+inline constexpr Field foreign[] = {
+    {"source", Word, "The folder of its top build file; by default, the package's"}};
+// Of either.
+inline constexpr Field foreign_keys[] = {
+    {"options", Options, "The project's options, by name"},
+    {"system", Words, "The packages of this machine that it may find"},
+    {"targets", Words, "The libraries that its users link; by default, its main one"},
+};
 inline constexpr Field tree[] = {{"license", Text, "An SPDX expression, for the audit"}};
 inline constexpr Field library[] = {{"vendor", Trees, "Source trees, reached as @NAME/"}};
 
@@ -136,6 +153,8 @@ inline constexpr Field generation[] = {
     {"vars", Values, "The values to fill the template with"},
     {"style", TemplateStyle, "Whose rules fill the template; by default, its text tells"},
     {"defines", Values, "The macros of a header that has no template"},
+    {"command", Texts, "A program that writes the file, as @bin/PACKAGE:NAME, and its arguments"},
+    {"outputs", Words, "The other files that the command writes, by their paths in @gen"},
 };
 
 inline constexpr Field profile[] = {

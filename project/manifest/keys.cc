@@ -81,6 +81,8 @@ void add(Generation& to, const Generation& more) {
   add(to.vars, more.vars);
   add(to.style, more.style);
   add(to.defines, more.defines);
+  base::append(to.command, more.command);
+  base::append(to.outputs, more.outputs);
 }
 
 template <class Table>

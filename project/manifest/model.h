@@ -152,6 +152,42 @@ struct Source {
   const Text& location() const { return locations.front(); }
 };
 
+enum class BuildSystem : uint8_t { CMake, Meson };
+
+inline std::optional<BuildSystem> build_system_named(std::string_view name) {
+  return name == "cmake"   ? BuildSystem::CMake
+         : name == "meson" ? std::optional(BuildSystem::Meson)
+                           : std::nullopt;
+}
+
+inline std::string_view build_file(BuildSystem system) {
+  return system == BuildSystem::CMake ? "CMakeLists.txt" : "meson.build";
+}
+
+struct ForeignOption {
+  Text name;
+  std::string for_cmake;  // its value, as each spells it
+  std::string for_meson;
+};
+
+// What a manifest says of a CMake or Meson project.
+struct ForeignKeys {
+  std::optional<Text> first;  // one of the keys, if there is any
+  std::optional<BuildSystem> from;
+  std::vector<ForeignOption> options;  // the last of a name counts
+  Texts uses;
+  Texts system;
+  Texts targets;
+};
+
+// A [cmake] or a [meson]. Once the packages are resolved, it has the keys of all who depend on it too.
+struct Foreign {
+  BuildSystem system = BuildSystem::CMake;
+  Text source;
+  ForeignKeys keys;
+  bool is_implied = false;  // by a build file, in a folder that has no manifest
+};
+
 struct Dependency {
   Text name;
   Source source;
@@ -160,6 +196,7 @@ struct Dependency {
   bool is_from_workspace = false;  // its source is that of [workspace.dependencies]
   std::optional<bool> default_features;
   Texts features;
+  ForeignKeys foreign;
 };
 
 // One entry of a feature's list.
@@ -198,6 +235,8 @@ struct Generation {
   std::optional<actions::Values> vars;
   std::optional<std::string> style;
   std::optional<actions::Values> defines;
+  Texts command;
+  Texts outputs;
 };
 
 struct GenerateTable {
@@ -241,6 +280,7 @@ struct Manifest {
   bool has_native = false;  // with more in it than trees
   std::vector<LibraryTable> libraries;
   std::vector<Program> programs;
+  std::optional<Foreign> foreign;  // in the place of [native]
 
   // The rest counts only in the top manifest.
   Texts top_keys;  // the names of those tables, as far as it has them

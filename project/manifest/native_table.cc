@@ -292,11 +292,13 @@ std::vector<std::string> template_style_names() {
 Layered<Generation> read_generation(Table& table, const std::vector<Feature>& features) {
   return read_layers<Generation>(table, platform_layer_names(), &features, [](Table& layer) {
     Generation generation;
-    const auto [from, vars, style, defines] = find_fields(layer, fields::generation);
+    const auto [from, vars, style, defines, command, outputs] = find_fields(layer, fields::generation);
     if (from != nullptr) read(*from, Form::Path, generation.from);
     if (vars != nullptr) generation.vars = read_variables(*vars);
     if (style != nullptr) generation.style = read_style(*style);
     if (defines != nullptr) generation.defines = read_values(*defines);
+    if (command != nullptr) generation.command = command->texts();
+    if (outputs != nullptr) generation.outputs = read_texts(*outputs, Form::Path);
     return generation;
   });
 }

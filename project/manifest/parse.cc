@@ -10,6 +10,7 @@
 #include "project/manifest/dependencies.h"
 #include "project/manifest/features.h"
 #include "project/manifest/fields.h"
+#include "project/manifest/foreign.h"
 #include "project/manifest/native_table.h"
 #include "project/manifest/source.h"
 #include "remote/trust.h"
@@ -115,6 +116,17 @@ void read_libraries(const Value& value, Manifest& manifest) {
     Table table = entry.table();
     manifest.libraries.push_back({name, read_library(table, entry.path(), &manifest.features)});
   }
+}
+
+void read_foreign_table(const Value& value, BuildSystem system, Manifest& manifest) {
+  if (manifest.foreign) value.refuse("cannot stand beside [cmake]", "keep one of them");
+  if (manifest.has_native || !manifest.libraries.empty()) {
+    value.refuse(
+        "makes the package's libraries, and so cannot stand beside the keys of [native] or [lib.NAME]",
+        "move one of them to a package of its own, in the same workspace");
+  }
+  manifest.foreign = read_foreign(value, system);
+  manifest.has_native = true;
 }
 
 void read_generated(const Value& value, Manifest& manifest) {
@@ -283,8 +295,8 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   Table top = parse_document(text, file);
   Manifest manifest;
   const auto [package, workspace, dependencies, dev_dependencies, build_dependencies, overrides, features,
-              defaults, native, libraries, generate, bins, tests, benches, plugins, profiles, toolchain,
-              remote, trust] = find_fields(top, fields::manifest);
+              defaults, native, libraries, cmake, meson, generate, bins, tests, benches, plugins, profiles,
+              toolchain, remote, trust] = find_fields(top, fields::manifest);
   for (const Value* table : {workspace, overrides, profiles, toolchain, remote, trust}) {
     if (table != nullptr) manifest.top_keys.push_back(table->key());
   }
@@ -305,6 +317,8 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   }
   if (native != nullptr) read_native_table(*native, manifest);
   if (libraries != nullptr) read_libraries(*libraries, manifest);
+  if (cmake != nullptr) read_foreign_table(*cmake, BuildSystem::CMake, manifest);
+  if (meson != nullptr) read_foreign_table(*meson, BuildSystem::Meson, manifest);
   if (generate != nullptr) read_generated(*generate, manifest);
   if (bins != nullptr) read_programs(*bins, traits_of(ProgramKind::Bin), manifest);
   if (tests != nullptr) read_programs(*tests, traits_of(ProgramKind::Test), manifest);

@@ -108,8 +108,13 @@ Json native_table(Scope kind, const std::string& layer) {
   return table;
 }
 
+Json package_source() {
+  return with_fields(with_fields(source_with(fields::dependency), fields::foreign_dependency),
+                     fields::foreign_keys);
+}
+
 Json dependency() {
-  Json table = source_with(fields::dependency);
+  Json table = package_source();
   table["oneOf"].push_back({{"required", Json::array({"workspace"})}});
   return table;
 }
@@ -151,6 +156,13 @@ Json shape_of(Type type) {
       return {{"enum", template_style_names()}};
     case Type::Values:
       return map_of({{"type", Json::array({"string", "number", "boolean"})}});
+    case Type::BuildSystemName:
+      return {{"enum", Json::array({"cmake", "meson"})}};
+    case Type::Options:
+      return map_of(
+          either({{"type", Json::array({"string", "number", "boolean"})}}, list_of(typed("string"))));
+    case Type::ForeignProject:
+      return with_fields(table_of(fields::foreign), fields::foreign_keys);
     case Type::Package:
       return table_of(fields::package);
     case Type::Dependencies:
@@ -158,7 +170,7 @@ Json shape_of(Type type) {
     case Type::Workspace:
       return table_of(fields::workspace);
     case Type::Sources:
-      return by_name(source_with(fields::dependency));
+      return by_name(package_source());
     case Type::Features:
       return by_name(list_of(word));
     case Type::Defaults:

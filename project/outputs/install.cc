@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "actions/foreign/paths.h"
+#include "base/filesystem.h"
 #include "base/path.h"
 #include "base/stamp.h"
 #include "base/text.h"
@@ -42,10 +44,11 @@ std::string pkg_config_file(const InstalledLibrary& library) {
   const InstalledForm& usual = library.shared ? *library.shared : *library.archive;
   return fmt::format(
       "prefix=${{pcfiledir}}/../..\nincludedir=${{prefix}}/include\nlibdir=${{prefix}}/lib\n\n"
-      "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags: -I${{includedir}}{2}\nLibs: -L${{libdir}} "
+      "Name: {0}\nDescription: {0}\nVersion:{1}\nCflags:{5}{2}\nLibs: -L${{libdir}} "
       "-l{0}{3}{4}\n",
       library.name, pc_words({library.version}), pc_words(usual.defines, "-D"), needs_of(usual),
-      library.shared && library.archive ? "\nLibs.private:" + needs_of(*library.archive) : "");
+      library.shared && library.archive ? "\nLibs.private:" + needs_of(*library.archive) : "",
+      usual.include_folders.empty() ? " -I${includedir}" : pc_words(usual.include_folders, "-I"));
 }
 
 // As one quoted list. `$<` would start a generator expression.
@@ -82,7 +85,8 @@ std::string cmake_target(const std::string& name, std::string_view kind, const I
   };
   add("IMPORTED_LOCATION", cmake_list({library.file}, prefix));
   if (!library.import_library.empty()) add("IMPORTED_IMPLIB", cmake_list({library.import_library}, prefix));
-  add("INTERFACE_INCLUDE_DIRECTORIES", prefix + "include");
+  add("INTERFACE_INCLUDE_DIRECTORIES",
+      library.include_folders.empty() ? prefix + "include" : cmake_list(library.include_folders));
   add("INTERFACE_COMPILE_DEFINITIONS", cmake_list(library.defines));
   add("INTERFACE_LINK_LIBRARIES", cmake_libraries(library.dylibs, library.link_args, prefix));
   text += "  )\n";
@@ -149,13 +153,14 @@ std::string destination(const std::string& path, const std::string& prefix) {
 
 // By rename, so that a program which is running keeps its file. A new one is readable by all, whatever the
 // umask, and one that is replaced keeps its mode.
-void put(const std::string& path, bool executable, const std::function<void(int)>& fill) {
+void put(const std::string& path, bool executable, const std::function<void(int)>& fill,
+         std::optional<mode_t> mode = std::nullopt) {
   base::PendingFile file(std::string(base::parent(path)), 0600);
   fill(file.fd());
   struct stat old{};
   const bool is_alike =
       lstat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode) && ((old.st_mode & S_IXUSR) != 0) == executable;
-  fchmod(file.fd(), is_alike ? old.st_mode & 0777 : executable ? 0755 : 0644);
+  fchmod(file.fd(), mode.value_or(is_alike ? old.st_mode & 0777 : executable ? 0755 : 0644));
   file.commit(path);
 }
 
@@ -172,14 +177,55 @@ void put_link(const std::string& path, const std::string& target) {
   base::throw_system_error("create", path);
 }
 
-void copy(const std::string& from, const std::string& to, const std::string& prefix) {
+void copy(const std::string& from, const std::string& to, const std::string& prefix,
+          std::optional<mode_t> mode = std::nullopt) {
   if (const std::optional<std::string> target = base::read_link(from)) return put_link(to, *target);
   const base::Fd source = base::open_file(from, O_RDONLY);
-  put(destination(to, prefix), base::stamp_of_fd(source.get()).executable,
-      [&](int fd) { base::copy_data(source.get(), fd, to); });
+  put(
+      destination(to, prefix), base::stamp_of_fd(source.get()).executable,
+      [&](int fd) { base::copy_data(source.get(), fd, to); }, mode);
 }
 
 }  // namespace
+
+std::map<std::string, std::string> package_files(const std::vector<InstalledLibrary>& libraries) {
+  std::map<std::string, std::string> files;
+  std::map<std::pair<std::string, std::string>, std::string>
+      packages;  // CMake's targets, by name and version
+  for (const InstalledLibrary& library : libraries) {
+    files["lib/pkgconfig/" + library.name + ".pc"] = pkg_config_file(library);
+    packages[{library.package, library.version}] += cmake_targets(library);
+  }
+  for (const auto& [package, targets] : packages) {
+    const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", package.first);
+    files[cmake + ".cmake"] = cmake_file(targets);
+    files[cmake + "Version.cmake"] = cmake_version_file(package.second);
+  }
+  return files;
+}
+
+std::vector<std::string> install_staged(const std::string& staged, const std::string& root,
+                                        const std::string& prefix) {
+  std::map<std::string, mode_t> modes;
+  for (const std::string& record : base::split(
+           base::read_file(base::join(staged, actions::modes_file)).value_or(""), std::string_view("\0", 1)))
+    modes[record.substr(record.find(' ') + 1)] = std::stoul(record, nullptr, 8);
+  Words written;
+  base::walk_folder(staged, [&](const std::string& inner, base::FileType type) {
+    const std::string path = root + "/" + inner;
+    const std::optional<mode_t> mode = modes.contains(inner) ? std::optional(modes.at(inner)) : std::nullopt;
+    if (type == base::FileType::Folder) {
+      const bool is_new = base::type_of(path) == base::FileType::Absent;
+      base::make_folders(path);
+      if (is_new && mode) chmod(path.c_str(), *mode | S_IRWXU);
+    } else if (inner != actions::modes_file) {
+      copy(base::join(staged, inner), path, prefix, mode);
+      written.emplace_back(base::below(prefix, path).value_or(path));
+    }
+  });
+  std::ranges::sort(written);
+  return written;
+}
 
 std::vector<std::string> install(const InstallPlan& plan, const std::optional<InstallPlan>& shared,
                                  const engine::Folders& folders, const std::string& prefix) {
@@ -199,20 +245,7 @@ std::vector<std::string> install(const InstallPlan& plan, const std::optional<In
   for (const auto& [path, from] : files) copy(folders.on_disk(from), place(path), prefix);
   if (libraries.empty()) return written;
   base::make_folders(base::join(prefix, "include"));  // CMake refuses a folder that is not there
-  const auto write = [&](const std::string& path, const std::string& text) {
-    put(destination(place(path), prefix), text);
-  };
-  std::map<std::pair<std::string, std::string>, std::string>
-      packages;  // CMake's targets, by name and version
-  for (const InstalledLibrary& library : libraries) {
-    write("lib/pkgconfig/" + library.name + ".pc", pkg_config_file(library));
-    packages[{library.package, library.version}] += cmake_targets(library);
-  }
-  for (const auto& [package, targets] : packages) {
-    const std::string cmake = fmt::format("lib/cmake/{0}/{0}Config", package.first);
-    write(cmake + ".cmake", cmake_file(targets));
-    write(cmake + "Version.cmake", cmake_version_file(package.second));
-  }
+  for (const auto& [path, text] : package_files(libraries)) put(destination(place(path), prefix), text);
   return written;
 }
 

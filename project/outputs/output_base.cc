@@ -10,6 +10,7 @@
 
 #include "actions/paths.h"
 #include "base/stamp.h"
+#include "project/foreign.h"
 #include "project/manifest/parse.h"
 #include "project/outputs/unlisted_outputs.h"
 #include "sandbox/out_mark.h"
@@ -200,7 +201,7 @@ void OutputBase::refuse_other_project() const {
   way.pop_back();
   const std::optional<std::string> owner = base::real_path(in_out(way));
   if (!owner || *owner == root() ||
-      base::type_of(base::join(*owner, manifest_name)) == base::FileType::Absent)
+      (base::type_of(base::join(*owner, manifest_name)) == base::FileType::Absent && !has_build_file(*owner)))
     return;
   throw base::Error(
       "ENV0008", fmt::format("'{}' holds the outputs of the project in '{}'", folders_.out, *owner),

@@ -36,9 +36,9 @@ class Claims {
 };
 
 void claim_library(const Target& library, Claims& claims) {
-  if (library.is_native() && !library.owner->has_native && library.siblings->libraries.size() > 1) return;
+  if (library.is_absent_native() && library.siblings->libraries.size() > 1) return;
   claims.add(library, fmt::format("obj/{}/{}", library.package().name(), archive_name(library)));
-  if (library.is_native() && !library.owner->has_native) return;
+  if (library.is_absent_native() || library.is_foreign()) return;
   if (library.is_shared() || library.form == Library::Shared)
     claims.add(library, shared_names(library).link_name);
   if (library.form == Library::Static && may_be_installed(library))

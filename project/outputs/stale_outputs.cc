@@ -115,6 +115,7 @@ std::set<std::string> StaleOutputs::unplanned_makers() const {
     if (library->is_shared()) makers.emplace(cxx_runtime_maker);
     if (library->package().is_member) add_unplanned_forms(*library, makers);
     if (!library->is_native()) continue;
+    if (library->is_foreign()) makers.insert({project_maker(library->package()), "coverage"});
     makers.insert(generated_maker(library->package().name()));
     for (const Run& run : library->owner->script.runs) makers.insert(run_maker(library->package(), run));
   }
@@ -274,6 +275,8 @@ std::string shared_form_maker(const Target& library) { return maker_of_form("sha
 std::string headers_maker(const Target& library) {
   return library.is_native() && library.package().is_top() ? "headers" : maker_of_form("headers", library);
 }
+
+std::string project_maker(const Package& package) { return "project " + package.name(); }
 
 std::string run_maker(const Package& package, const Run& run) {
   return "run " + package.name() + ":" + (run.outputs.empty() ? run.output_folders : run.outputs).front();

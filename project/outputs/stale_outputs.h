@@ -16,6 +16,8 @@ std::string shared_form_maker(const Target& library);
 std::string headers_maker(const Target& library);
 // Of a run that not every build of its package makes, or that publishes its outputs:
 std::string run_maker(const Package& package, const Run& run);
+// Of all that a foreign project builds:
+std::string project_maker(const Package& package);
 inline constexpr std::string_view cxx_runtime_maker = "C++ runtime";
 
 // For a dynamic node, when the plan's goals have been built: removes stale outputs, and puts the plan's

@@ -291,6 +291,39 @@ starlark::Value ScriptContext::host_tool(const Call& call) {
   return program ? call.interpreter().opaque("host_tool", RunWord(HostTool{*program})) : Value();
 }
 
+void ScriptContext::check_environment(const Call& call, const Run& run) {
+  for (const auto& [name, value] : run.environment) {
+    if (name.empty() || base::contains(without_nul(call, name), "="))
+      call.fail(fmt::format("'{}' is no name of a variable", name));
+    words(call, {call.interpreter().string(value)}, false);
+  }
+}
+
+starlark::Value ScriptContext::cmake(const Call& call) {
+  Run made{.span = span_of(call), .order = declared_.count(), .sees_dependencies = true};
+  CMakeRun& project = made.cmake.emplace();
+  std::string name;
+  std::vector<Value> options;
+  std::vector<Value> inputs;
+  call.unpack({required("name", name), required("source", project.source), optional("options", options),
+               optional("system", project.system), optional("expect", project.expected),
+               optional("inputs", inputs), optional("env", made.environment)},
+              2);
+  project.source = path(call, project.source).value;
+  made.command = words(call, options, false);
+  for (const RunWord& option : made.command) {
+    const auto* text = std::get_if<std::string>(&option);
+    if (text == nullptr || !base::contains(*text, "="))
+      call.fail("an option is a string of the form NAME=VALUE");
+  }
+  made.inputs = words(call, inputs, true);
+  made.inputs.emplace_back(project.source);
+  check_environment(call, made);
+  made.output_folders = {generated_name(call, name)};
+  made.label = "@gen/" + made.output_folders.front();
+  return call.interpreter().string(declared_.runs.emplace_back(std::move(made)).label);
+}
+
 starlark::Value ScriptContext::run(const Call& call) {
   Run made{span_of(call), declared_.count()};
   std::vector<Value> command;
@@ -299,7 +332,8 @@ starlark::Value ScriptContext::run(const Call& call) {
       {required("command", command), optional("outputs", made.outputs),
        optional("output_dirs", made.output_folders), optional("inputs", inputs),
        optional("stdin", made.input), optional("stdout", made.output), optional("cwd", made.folder),
-       optional("env", made.environment), optional("label", made.label), optional("publish", made.publishes)},
+       optional("env", made.environment), optional("label", made.label), optional("publish", made.publishes),
+       optional("dependencies", made.sees_dependencies), optional("parallel", made.is_parallel)},
       1);
   made.command = words(call, command, false);
   made.inputs = words(call, inputs, true);
@@ -311,11 +345,7 @@ starlark::Value ScriptContext::run(const Call& call) {
   for (std::optional<std::string>* place : {&made.input, &made.folder}) {
     if (*place) *place = path(call, **place).value;
   }
-  for (const auto& [name, value] : made.environment) {
-    if (name.empty() || base::contains(without_nul(call, name), "="))
-      call.fail(fmt::format("'{}' is no name of a variable", name));
-    words(call, {call.interpreter().string(value)}, false);
-  }
+  check_environment(call, made);
   std::vector<std::string> paths;
   for (std::vector<std::string>* names : {&made.outputs, &made.output_folders}) {
     for (std::string& name : *names) name = generated_name(call, name);
@@ -375,6 +405,7 @@ starlark::Value ScriptContext::value(starlark::Interpreter& star) {
       {"git", &ScriptContext::git},
       {"host_tool", &ScriptContext::host_tool},
       {"run", &ScriptContext::run},
+      {"cmake", &ScriptContext::cmake},
       {"warn", &ScriptContext::warn}};
   for (const auto& [name, method] : methods) add(name, std::bind_front(method, this));
 

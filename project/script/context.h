@@ -38,6 +38,8 @@ class ScriptContext {
   static Text name_of(const Call& call);
   std::vector<RunWord> words(const Call& call, const std::vector<Value>& values, bool are_paths);
 
+  void check_environment(const Call& call, const Run& run);
+
   Value env(const Call& call);
   Value glob(const Call& call);
   Value read(const Call& call);
@@ -53,6 +55,7 @@ class ScriptContext {
   Value git(const Call& call);
   Value host_tool(const Call& call);
   Value run(const Call& call);
+  Value cmake(const Call& call);
   Value warn(const Call& call);
 
   ConfiguredPackage& package_;

@@ -2,8 +2,9 @@
 #include <fmt/core.h>
 
 #include "actions/paths.h"
-#include "project/manifest/parse.h"
+
 #include "project/script/context.h"
+#include "project/script/generate_commands.h"
 #include "project/trees.h"
 
 namespace project {
@@ -12,23 +13,9 @@ using starlark::required;
 
 starlark::Value ScriptContext::built_program(const Call& call, const Package& package,
                                              const std::string& name, bool is_for_build) {
-  std::vector<std::string> known;
-  for (const Program& program : package.manifest.programs) {
-    if (program.kind != ProgramKind::Bin) continue;
-    known.push_back(program.name.value);
-    if (program.name.value != name) continue;
-    const Native keys =
-        add_up(package.manifest, program.layers,
-               layers_for(is_for_build ? actions::host_platform : package_.platform, package.features));
-    if (const Text* feature = missing_feature(keys, package))
-      call.fail(fmt::format("'{}' needs the feature '{}' of '{}', which is off", name, feature->value,
-                            package.name()),
-                "turn it on, or test `ctx.features` first");
-    return call.interpreter().opaque("program",
-                                     RunWord(declared_.programs.emplace_back(&program, is_for_build)));
-  }
-  call.fail(fmt::format("the package '{}' has no program '{}'", package.name(), name),
-            choices_for(name, known, fmt::format("add [bin.{}] to {}", name, package.manifest_path())));
+  const auto refuse = [&](const std::string& message, const std::string& help) { call.fail(message, help); };
+  return call.interpreter().opaque(
+      "program", RunWord(name_program(package_, package, {name, call.span()}, is_for_build, refuse)));
 }
 
 starlark::Value ScriptContext::dependency_tool(const Call& call, const std::string& name) {

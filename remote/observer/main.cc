@@ -45,6 +45,9 @@ class AccessRecorder {
       complete_ = complete_ && (path || errno == EFAULT || errno == ESRCH);
       if (const std::optional<std::string> own = in_own_temp_folder(path.value_or(""))) {
         redirected.push_back({&call, *own});
+      } else if (path && base::below(work_folder, *path) && !base::below(root_, *path)) {
+        // A step of a foreign project names the work folder by its path in the sandbox.
+        redirected.push_back({&call, root_ + path->substr(work_folder.size())});
       } else {
         allowed = record(*tracee, call, std::move(path)) && allowed;
       }

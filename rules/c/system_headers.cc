@@ -171,7 +171,7 @@ std::optional<std::vector<engine::Input>> stand_ins(Marker& marker, const Folder
 bool may_name_third_party_folder(const actions::Words& flags) {
   return std::ranges::any_of(flags, [](const std::string& flag) {
     return base::contains(flag, actions::trees_folder) || base::contains(flag, actions::packages_folder) ||
-           base::contains(flag, "/gen/");
+           base::contains(flag, "/gen/") || base::contains(flag, "/.prefix/");
   });
 }
 

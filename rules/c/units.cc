@@ -19,6 +19,12 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
   const bool is_third_party = unit.source.root->is_third_party;
   const std::optional<Text>& standard = is_cxx ? keys.cxx_standard : keys.c_standard;
   options.standard = standard ? standard->value : is_cxx ? "gnu++17" : "gnu17";
+  for (const CompileInfo* library : info.visible) {
+    // "gnu++20" sorts after "gnu++17", and so does "gnu++2a".
+    if (is_cxx && !standard && library->cxx_standard > options.standard &&
+        !library->cxx_standard.ends_with("98"))
+      options.standard = library->cxx_standard;
+  }
   options.deny_warnings &= !is_third_party;
   for (const size_t i : rules) {
     base::append(options.defines, values_of(keys.files[i].defines));

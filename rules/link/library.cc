@@ -68,9 +68,13 @@ project::InstalledForm add_static(const LinkParts& parts, const Context& context
   const NamedPaths named = add_link_needs(parts, needs, context);
   const actions::CarriedRuntime runtime = context.toolchain.carried_runtime(needs.has_cxx);
   std::vector<engine::Input::Content> archives;
+  std::set<std::string> merged;
   for (const LinkPart& part : parts) {
     if (part->role != LinkInfo::Role::Contents) continue;
     if (part->archive) archives.push_back(part->archive->content);
+    for (const engine::Input& archive : part->searched_archives) {
+      if (merged.insert(archive.path).second) archives.push_back(archive.content);
+    }
     for (const RootedPath& archive : part->prebuilt.archives)
       archives.push_back(archive_to_merge(archive, context));
   }

@@ -105,6 +105,13 @@ void add_contents(const LinkParts& parts, actions::LinkLine& line, std::vector<e
       for (const Object& object : part->objects)
         line.objects.push_back(inputs.emplace_back(object.file).path);
     }
+    for (const engine::Input& archive : part->searched_archives) {
+      // Projects that use another each name its archives.
+      if (is_left_out || std::ranges::count(inputs, archive.path, &engine::Input::path) > 0) continue;
+      (is_held || base::contains(archive.path, actions::needed_folder) ? searched_archives
+                                                                       : line.whole_archives)
+          .push_back(inputs.emplace_back(archive).path);
+    }
     for (const RootedPath& searched : part->prebuilt.folders)
       line.flags.push_back("-L" + actions::as_argument(searched.path()));
     for (const RootedPath& archive : part->prebuilt.archives) {

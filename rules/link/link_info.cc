@@ -12,19 +12,6 @@
 namespace rules {
 namespace {
 
-// A linker's map knows an archive member only by its name, so a repeated name gets a number, as in "a.o.2".
-// That cannot clash with another object, whose name ends in ".o".
-std::vector<engine::Input> with_distinct_names(const std::vector<Object>& objects) {
-  std::vector<engine::Input> members;
-  base::TextMap<size_t> seen;
-  for (const Object& object : objects) {
-    engine::Input& member = members.emplace_back(object.file);
-    if (const size_t count = ++seen[std::string(base::basename(member.path))]; count > 1)
-      member.path += fmt::format(".{}", count);
-  }
-  return members;
-}
-
 bool is_what_its_package_makes(const Target& library) {
   return library.package().is_member && !library.owner->is_for_build && !library.is_shared() &&
          library.siblings->programs_of(ProgramKind::Bin).empty();
@@ -37,10 +24,14 @@ engine::Input add_archive(const LinkInfo& library, const Context& context) {
       fmt::format("{}/{}/{}", context.objects_folder(), library.package().name(), archive_name(target));
   const bool is_published = publishes_archive(target, context);
   const bool with_index = is_what_its_package_makes(target) || !target.is_linked_whole() ||
-                          target.is_in_shared_library || context.platform.format != actions::Format::Elf;
+                          target.is_in_shared_library || target.is_given_to_foreign ||
+                          context.platform.format != actions::Format::Elf;
+  std::vector<engine::Input> members;
+  members.reserve(library.objects.size());
+  for (const Object& object : library.objects) members.push_back(object.file);
   engine::Action action =
-      actions::archive_action(context.toolchain, path, with_distinct_names(library.objects), with_index,
-                              context.analysis.archive_view(context));
+      actions::archive_action(context.toolchain, path, actions::with_distinct_names(std::move(members)),
+                              with_index, context.analysis.archive_view(context));
   action.name = path;
   action.label = base::basename(path);
   action.policy.priority = actions::before_compiles;

@@ -93,6 +93,7 @@ BuiltDylib link_cxx_runtime(const Context& context) {
 LinkPart as_held(const LinkInfo& contents) {
   const std::shared_ptr<LinkInfo> held = without_objects(contents, LinkInfo::Role::InSharedLibrary);
   held->archive = contents.archive;
+  held->searched_archives = contents.searched_archives;
   held->has_cxx = contents.has_cxx;
   return held;
 }
@@ -123,7 +124,9 @@ void refuse_second_copies(const Targets& targets, const Context& context) {
     for (const Target* library : held_by(*shared)) {
       const LinkInfo& contents = *context.analysis.link_info(*library).get();
       const auto [other, added] = holders.emplace(library, shared);
-      if (added || (!contents.archive && contents.prebuilt.archives.empty())) continue;
+      if (added ||
+          (!contents.archive && contents.searched_archives.empty() && contents.prebuilt.archives.empty()))
+        continue;
       const project::TargetGraph& graph = context.targets;
       throw base::Error(
           {.code = "LNK0005",

@@ -38,6 +38,7 @@ Generators::Generators(const Target& library, const PackageFiles& files, const C
     : library_(library), files_(files), context_(context), engine_(context.engine()) {
   for (const project::GenerateTable& table : library.package().manifest.generated) {
     const project::Generation keys = add_up(table.layers, library.owner->layers);
+    if (!keys.command.empty()) continue;  // it is among the runs
     // A table that has keys only for other platforms does not exist for this one.
     if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
     declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
@@ -172,6 +173,10 @@ engine::AssembledTree Generators::files_of(const Selection& outputs) const {
       files[name] = made;
       continue;
     }
+    if (const auto& build = output.generator->build) {
+      for (const auto& [path, file] : build->get().files.files) files[base::join(name, path)] = file;
+      continue;
+    }
     const std::unique_ptr<engine::SourceTree> folder = engine_.open(engine::ProducedTree{made});
     const auto tree = engine_.tree(made);
     for (const cache::TreeEntry& inner : tree->entries()) {
@@ -216,6 +221,12 @@ Generators::Selection Generators::read_by(const Generator& generator, const proj
 engine::Future<engine::ActionId> Generators::add_run_node(Generator& generator, const project::Run& run) {
   const Selection named = read_by(generator, run);
   engine::NodeIds after = add_nodes(named, generator);
+  if (run.cmake) {
+    generator.build = add_scripted_build(
+        run, library_, engine_.defer(std::move(after), [this, named] { return with_files(named); }),
+        context_);
+    return engine_.defer({generator.build->node()}, [&generator] { return generator.build->get().action; });
+  }
   Targets programs;
   for (const std::vector<project::RunWord>* words : {&run.inputs, &run.command}) {
     for (const project::RunWord& word : *words) {

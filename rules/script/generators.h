@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "rules/context.h"
+#include "rules/foreign/scripted.h"
 
 namespace rules {
 
@@ -44,6 +45,7 @@ class Generators {
     size_t order = 0;
     std::optional<engine::Future<engine::ActionId>> action;
     Targets programs;  // of this package, that it is made from
+    std::optional<engine::Future<ScriptedBuild>> build;
   };
 
   struct Output {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/foreign/paths.h"
 #include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/run/c_env.h"
@@ -9,6 +10,7 @@
 #include "project/outputs/output_names.h"
 #include "rules/analysis.h"
 #include "rules/compile.h"
+#include "rules/foreign/project.h"
 #include "rules/link/link.h"
 #include "rules/link/program.h"
 
@@ -46,8 +48,10 @@ class RunLowering {
       action_.inputs.push_back({base::join(action_.folder, ".keep"), engine::Literal{}});
     add_command();
     add_files();
+    if (run_.sees_dependencies) dependencies_ = provided_for(library_, context_);
     add_environment();
     add_view();
+    if (run_.is_parallel) action_.policy.threads_option = "-j";
     return std::move(action_);
   }
 
@@ -187,11 +191,27 @@ class RunLowering {
     action_.name = "generate " + base::join(files_.gen().path, action_.outputs.front().name);
   }
 
+  void add_prefixes(std::map<std::string, std::string>& variables) {
+    const auto add = [&](const char* name, const char* separator, const std::string& value) {
+      std::string& list = variables[name];
+      list += (list.empty() ? "" : separator) + value;
+    };
+    for (const auto& [dependency, provided] : dependencies_) {
+      const std::string prefix = actions::in_sandbox(provided->prefix);
+      add("CPATH", ":", prefix + "/include");
+      for (const std::string& folder : provided->include_folders) add("CPATH", ":", folder);
+      add("LDFLAGS", " ", "-L" + prefix + "/lib");
+      add("PKG_CONFIG_PATH", ":", fmt::format("{0}/lib/pkgconfig:{0}/share/pkgconfig", prefix));
+      action_.policy.has_fixed_paths = true;
+    }
+  }
+
   void add_environment() {
     search_path_.emplace_back("/usr/bin:/bin");
     std::map<std::string, std::string> variables{{"PATH", base::join_words(search_path_, ":")},
                                                  {"SOURCE_DATE_EPOCH", "0"}};
     for (const auto& [name, value] : run_.environment) variables[name] = expand(value);
+    add_prefixes(variables);
     for (const auto& [name, value] : variables) action_.environment.push_back(name + "=" + value);
     action_.salt = actions::processor_salt(texts_in(run_), context_.engine().reads());
   }
@@ -207,6 +227,7 @@ class RunLowering {
         mounts.push_back({root->path, root->source});
       }
     }
+    for (const auto& [dependency, provided] : dependencies_) add_mounts(provided->whole, mounts);
     bool compiles = false;
     for (const bool cxx : {false, true}) {
       const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, actions::c_env_folder(cxx));
@@ -234,6 +255,7 @@ class RunLowering {
   actions::Words search_path_;
   actions::LinkLine programs_need_;
   bool sees_host_ = false;
+  std::vector<std::pair<const Target*, const Provided*>> dependencies_;
 };
 
 }  // namespace

@@ -78,6 +78,8 @@ void add_observation(Rules& rules, const FilterPolicy& policy) {
                           allow,
                           notify};
   }
+  if (policy.observes() && policy.has_fixed_paths && policy.backend != Backend::Namespaces)
+    rules[SYS_getcwd] = {notify};
   // It opens files without a system call. Many machines turn it off, so programs can do without.
   rules[SYS_io_uring_setup] = {refuse(ENOSYS)};
   for (const int number :

@@ -16,6 +16,7 @@ struct FilterPolicy {
   bool own_network = false;
   bool is_compiler = false;  // see Command
   int landlock_version = 0;
+  bool has_fixed_paths = false;  // see Command
 
   bool observes() const { return observing != Observing::Not; }
   auto operator<=>(const FilterPolicy&) const = default;

@@ -63,8 +63,9 @@ class Keeper {
 
  private:
   const FilterProgram& filter(const Request& request) {
-    const FilterPolicy policy{backend_, request.observing, request.own_network, request.is_compiler,
-                              landlock_version_};
+    const FilterPolicy policy{
+        backend_,          request.observing,      request.own_network, request.is_compiler,
+        landlock_version_, request.has_fixed_paths};
     FilterProgram& program = filters_[policy];
     if (program.empty()) program = filter_program(policy);
     return program;

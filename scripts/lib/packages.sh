@@ -61,6 +61,7 @@ test_tool_packages=(
   locales
   make
   man-db
+  meson
   nodejs
   nginx
   openssh-client
@@ -86,6 +87,15 @@ test_tool_packages=(
   zlib1g-dev
   zsh
   zstd
+)
+
+# What the projects of scripts/test-corpus need, beyond those.
+corpus_packages=(
+  bison
+  flex
+  iproute2
+  libxml2-dev
+  nasm
 )
 
 format_packages=(

@@ -1,5 +1,5 @@
 # The tests that take long and seldom break, which scripts/test leaves to scripts/test-full.
-# Each builds a large real project.
+# Each builds a large real project, or starts an executor.
 
 slow_test_patterns=(
   '/Examples\.(GoogleTest|Libuv|Zstd)'
@@ -8,6 +8,8 @@ slow_test_patterns=(
   '/Sqlite\.'
   '^Bounce\.'
   '^CrossExamples\.(Lua|Zlib)'
+  '^ForeignFolder\.CompilesAndLinksRunOnAnExecutor'
+  '^Service\.'
 )
 
 # As one regular expression for CTest.

@@ -4,17 +4,12 @@
 
 #include <string>
 
+#include "e2e/xml.h"
 #include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
 namespace {
-
-std::string ask(Project& project, const std::string& path) {
-  const Result result = project.execute({need_program("xmllint"), "--xpath", path, "reports/tests.xml"});
-  EXPECT_EQ(result.err, "");
-  return result.out.substr(0, result.out.size() - 1);
-}
 
 void add_test(const Project& project, const std::string& name, const std::string& body) {
   project.extend_manifest("[test." + name + "]\nsources = ['tests/" + name + ".c']");
@@ -33,13 +28,22 @@ TEST(Junit, TellsApartWhatPassedWasCachedFailedTimedOutAndDidNotBuild) {
   project.extend_manifest("timeout = 0.2");
   EXPECT_EQ(project.test({"-k", "--junit", "reports/tests.xml"}).status, 1);
 
-  EXPECT_EQ(ask(project, "concat(//testsuite/@tests, //testsuite/@failures, //testsuite/@errors)"), "521");
-  EXPECT_EQ(ask(project, "count(//testcase[@name='fresh']/*)"), "0");
-  EXPECT_EQ(ask(project, "string(//testcase[.//property/@name='cached']/system-out)"), "from before\n");
-  EXPECT_EQ(ask(project, "string(//testcase[@name='bad']/system-out)"), "it broke\n");
-  EXPECT_TRUE(contains(ask(project, "string(//testcase[@name='bad']/failure/@message)"), "status 3"));
-  EXPECT_EQ(ask(project, "string(//testcase[failure/@type='timeout' and @time > 0]/@name)"), "slow");
-  EXPECT_TRUE(contains(ask(project, "string(//testcase[@name='unbuilt']/error)"), "undeclared_name"));
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml",
+                    "concat(//testsuite/@tests, //testsuite/@failures, //testsuite/@errors)"),
+            "521");
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml", "count(//testcase[@name='fresh']/*)"), "0");
+  EXPECT_EQ(
+      ask_xml(project, "reports/tests.xml", "string(//testcase[.//property/@name='cached']/system-out)"),
+      "from before\n");
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml", "string(//testcase[@name='bad']/system-out)"),
+            "it broke\n");
+  EXPECT_TRUE(contains(
+      ask_xml(project, "reports/tests.xml", "string(//testcase[@name='bad']/failure/@message)"), "status 3"));
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml",
+                    "string(//testcase[failure/@type='timeout' and @time > 0]/@name)"),
+            "slow");
+  EXPECT_TRUE(contains(ask_xml(project, "reports/tests.xml", "string(//testcase[@name='unbuilt']/error)"),
+                       "undeclared_name"));
 }
 
 TEST(Junit, IsWellFormedWhateverATestPrints) {
@@ -49,18 +53,20 @@ TEST(Junit, IsWellFormedWhateverATestPrints) {
 fputs("\xef\xbf\xbf \xed\xa0\x80 \xc0\x80 \xf4\x90\x80\x80 \xe2\x82", stdout); return 1;)");
   add_test(project, "flood", "for (int i = 0; i < 1200000; ++i) puts(\"0123456789\"); puts(\"last\");");
   EXPECT_EQ(project.test({"--junit", "reports/tests.xml"}).status, 1);
-  EXPECT_EQ(ask(project, "string(//testcase[@name='marks']/system-out)"), "]]> <a b=\"c\">&amp; é 😀\r\n");
-  EXPECT_EQ(ask(project, "contains(//testcase[@name='flood']/system-out, 'last')"), "true");
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml", "string(//testcase[@name='marks']/system-out)"),
+            "]]> <a b=\"c\">&amp; é 😀\r\n");
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml", "contains(//testcase[@name='flood']/system-out, 'last')"),
+            "true");
 }
 
 TEST(Junit, ABrokenManifestReplacesTheLastGoodReport) {
   Project project;
   add_test(project, "good", "");
   ASSERT_EQ(project.test({"--junit", "reports/tests.xml"}).status, 0);
-  EXPECT_EQ(ask(project, "string(//testsuite/@errors)"), "0");
+  EXPECT_EQ(ask_xml(project, "reports/tests.xml", "string(//testsuite/@errors)"), "0");
   project.extend_manifest("unknown = 1");
   EXPECT_EQ(project.test({"--junit", "reports/tests.xml"}).status, 1);
-  EXPECT_TRUE(contains(ask(project, "string(//testcase/error)"), "PKG0003"));
+  EXPECT_TRUE(contains(ask_xml(project, "reports/tests.xml", "string(//testcase/error)"), "PKG0003"));
 }
 
 TEST(Junit, AFileThatCannotBeWrittenIsRefusedBeforeAnythingRuns) {

@@ -5,17 +5,12 @@
 
 #include <string>
 
+#include "e2e/xml.h"
 #include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
 namespace {
-
-std::string ask(Project& project, const std::string& path) {
-  const Result result = project.execute({need_program("xmllint"), "--xpath", path, "../tests.xml"});
-  EXPECT_EQ(result.err, "");
-  return result.out.substr(0, result.out.size() - 1);
-}
 
 Result test_with_report(Project& project, const Words& arguments = {}) {
   Words words{"--junit", "../tests.xml", "--"};
@@ -76,19 +71,23 @@ TEST_P(Cases, AppearOneByOneHoweverTheTestEnds) {
   const std::string cases = "//testcase[@classname='" + framework.group + "']";
   ASSERT_EQ(project.test().status, 0);
   EXPECT_TRUE(contains(test_with_report(project).err, "Passed unit (cached)"));
-  EXPECT_EQ(ask(project, "concat(//@tests, //@failures, " + cases + "[1]/@name, " + cases + "[2]/@name)"),
+  EXPECT_EQ(ask_xml(project, "../tests.xml",
+                    "concat(//@tests, //@failures, " + cases + "[1]/@name, " + cases + "[2]/@name)"),
             "30FirstSecond");
 
   project.write("mode", "fail");
   EXPECT_TRUE(contains(test_with_report(project).err, "41"));
-  EXPECT_EQ(ask(project, "concat(count(" + cases + "), " + cases + "[failure]/@name)"), "2Second");
-  EXPECT_TRUE(contains(ask(project, "string(" + cases + "/failure)"), "41"));
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "concat(count(" + cases + "), " + cases + "[failure]/@name)"),
+            "2Second");
+  EXPECT_TRUE(contains(ask_xml(project, "../tests.xml", "string(" + cases + "/failure)"), "41"));
   EXPECT_TRUE(contains(project.test({"--no-capture"}).err, "unit | tests/unit.cc:"));
 
   for (const char* mode : {"crash", "kill"}) {
     project.write("mode", mode);
     EXPECT_EQ(test_with_report(project).status, 1);
-    EXPECT_TRUE(contains(ask(project, "string(//testcase[@name='unit']/failure/@message)"), "killed by SIG"));
+    EXPECT_TRUE(
+        contains(ask_xml(project, "../tests.xml", "string(//testcase[@name='unit']/failure/@message)"),
+                 "killed by SIG"));
   }
 }
 
@@ -100,9 +99,9 @@ TEST_CASE("Only") { if (mode() != 42) FAIL("in its own words"); }
 int main(int argc, char** argv) { return argv[1][0] == 's' && argc != 2 ? 2 : doctest::Context(argc, argv).run(); }
 )"});
   EXPECT_EQ(test_with_report(project, {"strict"}).status, 0);
-  EXPECT_EQ(ask(project, "count(//testcase)"), "1");
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "count(//testcase)"), "1");
   EXPECT_EQ(test_with_report(project, {"lenient"}).status, 0);
-  EXPECT_EQ(ask(project, "count(//testcase)"), "2");
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "count(//testcase)"), "2");
   EXPECT_TRUE(contains(project.test({"-v", "--", "lenient", "--list-test-cases"}).err, "\nOnly\n"));
   project.write("mode", "fail");
   EXPECT_TRUE(contains(test_with_report(project, {"lenient"}).err, "in its own words"));
@@ -130,7 +129,7 @@ TEST(CasesOfAProgram, ThatIsUnconfinedAreReadAfterAChangeOfFolderAndNotStored) {
     fprintf(fopen(strchr(argv[2], '=') + 1, "w"), "<testsuite><testcase name='%s' time='0'/></testsuite>", getenv("TOKEN"));)");
   project.command().words = {"env", "TOKEN=s3cret-token"};
   ASSERT_EQ(test_with_report(project).status, 0);
-  EXPECT_EQ(ask(project, "count(//testcase[@name='s3cret-token'])"), "1");
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "count(//testcase[@name='s3cret-token'])"), "1");
   EXPECT_EQ(project.execute({"sh", "-c", "grep -rl s3cret-token \"${TENON_CACHE_DIR:?}\" out"}).status, 1);
 }
 
@@ -149,8 +148,10 @@ int main(int argc, char** argv) {
 }
 )");
   ASSERT_EQ(test_with_report(project).status, 0);
-  EXPECT_EQ(ask(project, "string(//testcase[@classname='app.unit']/@name)"), "a < b");
-  EXPECT_EQ(ask(project, "string(//testcase[@classname='app.unit.Disk']/skipped/@message)"), "no room");
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "string(//testcase[@classname='app.unit']/@name)"), "a < b");
+  EXPECT_EQ(
+      ask_xml(project, "../tests.xml", "string(//testcase[@classname='app.unit.Disk']/skipped/@message)"),
+      "no room");
 }
 
 TEST(CasesOfAProgram, AreNotAskedOfAPlainOne) {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <string>
 
+#include "e2e/xml.h"
 #include "support/machine.h"
 #include "support/project.h"
 
@@ -27,12 +28,6 @@ void add_counting_test(const Project& project, const std::string& status, const 
               long run = lseek(fd, 0, SEEK_END); printf("run %ld\n", run); return )" +
                status + ";",
            "sandbox = false\nenv = { COUNT = '" + project.path("../count").string() + "' }\n" + keys);
-}
-
-std::string ask(Project& project, const std::string& path) {
-  const Result result = project.execute({need_program("xmllint"), "--xpath", path, "../tests.xml"});
-  EXPECT_EQ(result.err, "");
-  return result.out.substr(0, result.out.size() - 1);
 }
 
 TEST(TestRuns, RerunRunsACachedTestAndReplacesItsResult) {
@@ -115,7 +110,8 @@ TEST(TestRuns, APassOnARetryIsFlakyAndShowsTheFailures) {
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(result.err, "run 1\nrun 2\nwarning[TST0003]"));
   EXPECT_TRUE(contains(result.err, "1 of 1 test passed, 1 flaky"));
-  EXPECT_EQ(ask(project, "concat(//@failures, count(//flakyFailure), //flakyFailure/system-out)"),
+  EXPECT_EQ(ask_xml(project, "../tests.xml",
+                    "concat(//@failures, count(//flakyFailure), //flakyFailure/system-out)"),
             "02run 1\n");
   const Record event = project.test_report().only("test");
   EXPECT_EQ(event["outcome"], "flaky");
@@ -137,7 +133,8 @@ TEST(TestRuns, Status77SkipsAndIsAskedAgainEachTime) {
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(result.err, "Skipped gpu (no device)"));
   EXPECT_TRUE(contains(result.err, "0 of 1 test passed, 1 skipped"));
-  EXPECT_EQ(ask(project, "concat(//@skipped, //testcase/@classname, //skipped/@message)"), "1appno device");
+  EXPECT_EQ(ask_xml(project, "../tests.xml", "concat(//@skipped, //testcase/@classname, //skipped/@message)"),
+            "1appno device");
   const Report again = project.test_report();
   EXPECT_EQ(again.tests(), Words{"gpu skipped"});
   EXPECT_EQ(again.ran("test"), Words{"gpu"});
@@ -229,7 +226,8 @@ TEST(TestRuns, ACancelledRunNamesWhatWasRunningAndWritesItsReport) {
     const Result result = tenon.wait();
     EXPECT_EQ(result.signal, signal);
     EXPECT_TRUE(contains(result.err, "got this far\nerror[TST0004]: the test '"));
-    EXPECT_EQ(ask(project, "concat(//@errors, count(//error[@type='interrupted']), //system-out)"),
+    EXPECT_EQ(ask_xml(project, "../tests.xml",
+                      "concat(//@errors, count(//error[@type='interrupted']), //system-out)"),
               "22got this far\n");
   }
 }

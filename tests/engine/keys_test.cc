@@ -35,7 +35,9 @@ TEST(FirstKey, ChangesExactlyWhenItsRecordedPartsDo) {
   const auto describe = [&](const std::function<void(Action&)>& change) {
     Action action{.arguments = {"cc"}, .view = std::make_shared<const ViewSpec>(), .outputs = {{"a.o"}}};
     change(action);
-    const KeyedAction keyed{action, std::make_shared<PreparedView>(action, graph, store, snapshot, false),
+    const KeyedAction keyed{action,
+                            std::make_shared<PreparedView>(action, graph, store, snapshot, false,
+                                                           std::make_shared<engine::SharedLayouts>()),
                             resolve_inputs(action.inputs, graph, store, snapshot)};
     const KeyParts parts = first_key_parts(keyed);
     std::vector<std::string> words = parts.settings;

@@ -77,7 +77,7 @@ TEST_P(Foreign, GetsItsOptionsAsTextAndRunsAgainOnlyForItsOwnFiles) {
   prepare(project);
   EXPECT_EQ(project.run().out, "42 " + std::string{awkward} + "\n");
   project.write("main.c", program_printing("tiny()", "#include <tiny.h>"));
-  EXPECT_EQ(project.build_report().ran("run"), Words{});
+  EXPECT_EQ(project.build_report().ran(), (Words{"app", "main.c"}));
   project.write("tiny/tiny.c", "int tiny(void) { return 43; }\n");
   EXPECT_EQ(project.run().out, "43\n");
 }
@@ -136,7 +136,9 @@ TEST_P(Foreign, DoesNotRunAgainForATreeThatOnlyTheManifestNames) {
   ASSERT_EQ(project.build().status, 0);
   project.write("../headers/other.h", "");
   project.extend_manifest("[native]\ninclude = ['@other']\n[native.vendor]\nother = { path = '../headers' }");
-  EXPECT_EQ(project.build_report().ran("run"), Words{});
+  const Report report = project.build_report();
+  EXPECT_EQ(report.ran("run"), Words{});
+  EXPECT_EQ(report.ran("configure"), Words{});
 }
 
 TEST_P(Foreign, WrongArchiveNameIsAnsweredWithWhatWasInstalled) {
@@ -145,15 +147,56 @@ TEST_P(Foreign, WrongArchiveNameIsAnsweredWithWhatWasInstalled) {
   const Result result = project.build();
   EXPECT_TRUE(failed_with(result, "BLD0001"));
   EXPECT_TRUE(contains(result.err, "did not install 'lib/libhuge.a'"));
-  EXPECT_TRUE(contains(result.err, "\nlib/libtiny.a\n"));
+  EXPECT_TRUE(contains(result.err, "lib/libtiny.a"));
 }
 
-TEST(CMake, FindsThisMachinesLibrariesOnlyWhenBuildingForIt) {
+TEST_P(Foreign, FindsThePackagesDependencies) {
+  for (const char* sandbox : {"namespaces", "landlock"}) {
+    Project project;
+    project.use_sandbox(sandbox);
+    prepare(project);
+    project.neighbour("low", "[native]\nsources = ['low.c']\ninclude = ['.']");
+    project.write("../low/low.h", "int low(void);\n");
+    project.write("../low/low.c", "int low(void) { return 7; }\n");
+    project.extend_manifest("[dependencies]\nlow = { path = '../low' }");
+    project.write("tiny/tiny.c", "#include <low.h>\nint tiny(void) { return low(); }\n");
+    project.write("tiny/more.cmake", "find_package(low REQUIRED)\nlink_libraries(low::low)");
+    write_executable(
+        project, "tiny/configure",
+        project.read("tiny/configure") +
+            "pkg-config --exists low\n"
+            "echo 'int low(void); int main(void) { return low(); }' | \"$CC\" -x c - $LDFLAGS -llow\n");
+    EXPECT_TRUE(project.run().out.starts_with("7 ")) << sandbox;
+  }
+}
+
+TEST(ConfigureLibrary, KeepsWithinTheNumberOfJobs) {
+  Project project;
+  write_tiny_library(project);
+  project.write("tiny/Makefile.in", "first: libtiny.a\n\techo '$(MAKEFLAGS)' >flags\n" +
+                                        project.read("tiny/Makefile.in") +
+                                        "\tcp flags '$(DESTDIR)$(prefix)'\n");
+  script(project, "    configure_library(ctx, 'tiny', 'tiny')", load_foreign);
+  must(project.build({"-j1"}));
+  EXPECT_TRUE(contains(read_file(project.output("gen/app/tiny/flags")), "-j1"));
+}
+
+TEST(CMake, AnEditCompilesOnlyItsUnit) {
+  Project project;
+  write_tiny_library(project);
+  script(project, "    cmake_library(ctx, 'tiny', 'tiny')", load_foreign);
+  must(project.build());
+  project.write("tiny/tiny.c", "int tiny(void) { return 43; }\n");
+  EXPECT_EQ(project.build_report().ran("compile"), Words{"tiny/tiny.c"});
+  EXPECT_TRUE(contains(project.tenon({"audit", "app"}).out, "tiny/tiny.c"));
+}
+
+TEST(CMake, FindsThisMachinesLibrariesOnlyWithItsCompiler) {
   Project project;
   prepare_to_run(project, arm_linux);
   write_tiny_library(project);
   project.write("tiny/more.cmake", R"(
-find_library(LIBRARY m PATHS /usr/lib/x86_64-linux-gnu)
+find_library(LIBRARY z PATHS /usr/lib/x86_64-linux-gnu)
 find_path(HEADER stdio.h PATHS /usr/include)
 find_path(OWN tiny.c PATHS "${CMAKE_SOURCE_DIR}")
 foreach(name LIBRARY HEADER OWN)
@@ -164,6 +207,7 @@ endforeach()
 )");
   script(project, "    cmake_library(ctx, 'tiny', 'tiny')", load_foreign);
   EXPECT_EQ(printed(project.run({"--target", arm_linux})), "42 OWN \n");
+  project.use_toolchain("host");
   EXPECT_EQ(project.run().out, "42 LIBRARY HEADER OWN \n");
 }
 
@@ -174,8 +218,7 @@ TEST(CMake, SearchesUsrWithTheBundledCompilerOnlyWhenAsked) {
   project.write("tiny/more.cmake", "find_path(NOTE stdio.h)");
   script(project, "    cmake_library(ctx, 'tiny', 'tiny')", load_foreign);
   EXPECT_EQ(project.run().out, "42 NOTE-NOTFOUND\n");
-  script(project, "    cmake_library(ctx, 'tiny', 'tiny', options = {'CMAKE_IGNORE_PREFIX_PATH': ''})",
-         load_foreign);
+  script(project, "    cmake_library(ctx, 'tiny', 'tiny', system = ['*'])", load_foreign);
   EXPECT_EQ(project.run().out, "42 /usr/include\n");
 }
 

@@ -1,4 +1,5 @@
 add_executable(tenon_soak_tests
+  cmake_model.cc
   disk.cc
   faults_test.cc
   incremental_test.cc

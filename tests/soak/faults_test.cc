@@ -272,7 +272,8 @@ TEST_P(Faults, EightProjectsOnOneSmallCacheAreAllRight) {
   constexpr unsigned count = 8;
   std::list<Trial> trials;
   for (unsigned index = 0; index < count; ++index) {
-    Project& other = trials.emplace_back(Plan{GetParam().seed * count + index, 0}).project();
+    Project& other =
+        trials.emplace_back(Plan{GetParam().seed * count + index, 0, GetParam().model}).project();
     other.use_cache(project().cache());
     other.set_env("TENON_CACHE_LIMIT", "200K");
   }

@@ -48,6 +48,8 @@ class Incremental : public testing::TestWithParam<Plan> {};
 
 INSTANTIATE_TEST_SUITE_P(Soak, Incremental, testing::ValuesIn(plans(100)), plan_name);
 
+INSTANTIATE_TEST_SUITE_P(CMake, Incremental, testing::ValuesIn(plans(30, cmake_model())), plan_name);
+
 TEST_P(Incremental, EqualsCleanAfterEveryRandomChange) {
   Trial trial{GetParam()};
   ASSERT_TRUE(trial.builds_right());

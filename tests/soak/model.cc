@@ -232,60 +232,51 @@ class Author {
 }  // namespace
 
 // Numbers have one digit, so that an edit can keep a file's size.
-const std::vector<Knob>& knobs() {
-  static const std::vector<Knob> all{
-      {"main", {"1", "2", "3"}},
-      {"comment", {"1", "2"}},
-      {"header", {"1", "2", "3"}},
-      {"warning", {"no", "yes"}},
-      {"embedded", {"1", "2"}},
-      {"second unit", {"none", "src/more.c", "src/another.c", "src/sub/more.c", "src/.hidden.c"}},
-      {"nested package", {"no", "yes"}},
-      {"package's files", {"", "exclude = ['first/*.h']", "exclude = ['src/sub']", "include = ['src/sub']"}},
-      {"shadow", {"none", "first/value.h", "src/value.h", "first/value.h/is-a-folder"}},
-      {"optional", {"none", "second/optional.h", "first/optional.h", "../core/include/optional.h"}},
-      {"file link", {"../variants/a/linked.h", "../variants/b/linked.h", "../chosen/linked.h", "a file"}},
-      {"folder link", {"variants/a", "variants/b", "a folder"}},
-      {"behind the links", {"1", "2"}},
-      {"flag", {"", "defines = ['FLAG=1']", "defines = ['FLAG=2']", "flags = ['-fno-ident']"}},
-      {"profile", {"debug", "release"}},
-      {"program", {"app", "renamed"}},
-      {"linked file", {"link/one.ld", "link/two.ld"}},
-      {"linker script", {"1", "2"}},
-      {"core header", {"1", "2"}},
-      {"core source", {"core.c", "renamed.c"}},
-      {"public define", {"1", "2"}},
-      {"dependency", {"none", "../extra", "../extra-a", "../extra-b"}},
-      {"package link", {"extra-a", "extra-b"}},
-      {"extra has a unit", {"no", "yes"}},
-      {"generated", {"1", "2", "defines", "none"}},
-      {"variable", {"1", "2"}},
-      {"script", {"none", "reads", "globs", "asks"}},
-      {"script's data", {"a.txt", "b.txt"}},
-      {"$LEVEL", {"", "high"}},
-      {"tree", {"../tree.tar.gz", "vendor", "none"}},
-      {"tree's header", {"1", "2"}},
-      {"patch", {"none", "1", "2"}},
-      {"members", {"['members/*']", "['members/libs']", "['members/tool']", "none"}},
-      {"default features", {"[]", "['fast']"}},
-      {"asked features", {"", ", features = ['fast']", ", defaultFeatures = false"}},
-      {"low library", {"", "shared = true", "shared = true\nsoVersion = '1.2'", "link = 'needed'"}},
-      {"low source", {"1", "2"}},
-      {"high library", {"", "shared = true"}},
-      {"high library's uses", {"['low']", "[]"}},
-      {"tool's uses", {"", "uses = ['libs:high']", "uses = ['libs:low']", "uses = []"}},
-      {breakage, {"none", "#error", "missing header", "undefined symbol", "dangling link", "bad manifest"}}};
-  return all;
+const Model& packages_model() {
+  static const Model model{
+      {{"main", {"1", "2", "3"}},
+       {"comment", {"1", "2"}},
+       {"header", {"1", "2", "3"}},
+       {"warning", {"no", "yes"}},
+       {"embedded", {"1", "2"}},
+       {"second unit", {"none", "src/more.c", "src/another.c", "src/sub/more.c", "src/.hidden.c"}},
+       {"nested package", {"no", "yes"}},
+       {"package's files", {"", "exclude = ['first/*.h']", "exclude = ['src/sub']", "include = ['src/sub']"}},
+       {"shadow", {"none", "first/value.h", "src/value.h", "first/value.h/is-a-folder"}},
+       {"optional", {"none", "second/optional.h", "first/optional.h", "../core/include/optional.h"}},
+       {"file link", {"../variants/a/linked.h", "../variants/b/linked.h", "../chosen/linked.h", "a file"}},
+       {"folder link", {"variants/a", "variants/b", "a folder"}},
+       {"behind the links", {"1", "2"}},
+       {"flag", {"", "defines = ['FLAG=1']", "defines = ['FLAG=2']", "flags = ['-fno-ident']"}},
+       {"profile", {"debug", "release"}},
+       {"program", {"app", "renamed"}},
+       {"linked file", {"link/one.ld", "link/two.ld"}},
+       {"linker script", {"1", "2"}},
+       {"core header", {"1", "2"}},
+       {"core source", {"core.c", "renamed.c"}},
+       {"public define", {"1", "2"}},
+       {"dependency", {"none", "../extra", "../extra-a", "../extra-b"}},
+       {"package link", {"extra-a", "extra-b"}},
+       {"extra has a unit", {"no", "yes"}},
+       {"generated", {"1", "2", "defines", "none"}},
+       {"variable", {"1", "2"}},
+       {"script", {"none", "reads", "globs", "asks"}},
+       {"script's data", {"a.txt", "b.txt"}},
+       {"$LEVEL", {"", "high"}},
+       {"tree", {"../tree.tar.gz", "vendor", "none"}},
+       {"tree's header", {"1", "2"}},
+       {"patch", {"none", "1", "2"}},
+       {"members", {"['members/*']", "['members/libs']", "['members/tool']", "none"}},
+       {"default features", {"[]", "['fast']"}},
+       {"asked features", {"", ", features = ['fast']", ", defaultFeatures = false"}},
+       {"low library", {"", "shared = true", "shared = true\nsoVersion = '1.2'", "link = 'needed'"}},
+       {"low source", {"1", "2"}},
+       {"high library", {"", "shared = true"}},
+       {"high library's uses", {"['low']", "[]"}},
+       {"tool's uses", {"", "uses = ['libs:high']", "uses = ['libs:low']", "uses = []"}},
+       {breakage, {"none", "#error", "missing header", "undefined symbol", "dangling link", "bad manifest"}}},
+      [](const Choices& choices) { return Author{choices}.situation(); }};
+  return model;
 }
-
-Choices first_choices() {
-  Choices choices;
-  for (const Knob& knob : knobs()) {
-    choices[knob.name] = knob.options.front();
-  }
-  return choices;
-}
-
-Situation situation_for(const Choices& choices) { return Author{choices}.situation(); }
 
 }  // namespace tenon::test

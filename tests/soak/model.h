@@ -1,5 +1,4 @@
-// A small project of up to five packages, as a function of a few choices. Its units include no system header
-// and its link takes no library, so a build from nothing costs about a tenth of a second.
+// Small projects, each as a function of a few choices.
 
 #pragma once
 
@@ -17,15 +16,11 @@ struct Knob {
   Words options;
 };
 
-const std::vector<Knob>& knobs();
-
 // The knob whose other options make the build fail.
 inline const std::string breakage = "breakage";
 
 // An option for each knob's name.
 using Choices = std::map<std::string, std::string>;
-
-Choices first_choices();
 
 struct Node {
   std::string content;  // of a link, its target
@@ -39,10 +34,19 @@ struct Situation {
   std::map<std::string, Node> files;  // by their paths from the root package
   std::string profile;
   std::string level;  // $LEVEL, which the build script reads
+  Words options;
 
   auto operator<=>(const Situation&) const = default;
 };
 
-Situation situation_for(const Choices& choices);
+struct Model {
+  std::vector<Knob> knobs;
+  Situation (*situation_for)(const Choices& choices);
+};
+
+// Up to five packages. Their units include no system header and the link takes no library, so a build from
+// nothing costs about a tenth of a second.
+const Model& packages_model();
+const Model& cmake_model();
 
 }  // namespace tenon::test

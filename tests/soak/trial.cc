@@ -36,7 +36,9 @@ void put(const Path& path, const Node& node) {
 
 Command command_for(Project& project, const Situation& situation) {
   project.set_env("LEVEL", situation.level);
-  return project.command_for("build", {"--profile", situation.profile, "--json", "-k", "-j", "2"});
+  Words words{"--profile", situation.profile, "--json", "-k", "-j", "2"};
+  words.insert(words.end(), situation.options.begin(), situation.options.end());
+  return project.command_for("build", words);
 }
 
 // Projects differ in where they lie, and in nothing else.
@@ -99,6 +101,9 @@ const Ending& clean_ending(const Situation& situation, const std::string& sandbo
   for (const auto& [path, node] : situation.files) {
     description += '\0' + path + (node.is_link ? '\1' : '\2') + node.content;
   }
+  for (const std::string& option : situation.options) {
+    description += option;
+  }
   for (const std::string& folder : folders) {
     description += '\0' + folder;
   }
@@ -121,14 +126,14 @@ const Ending& clean_ending(const Situation& situation, const std::string& sandbo
 
 }  // namespace
 
-std::vector<Plan> plans(unsigned default_steps) {
+std::vector<Plan> plans(unsigned default_steps, const Model& model) {
   constexpr unsigned longest = 200;
   const unsigned steps = number_in("TENON_SOAK_STEPS", default_steps);
   const unsigned trials = std::max(2U, (steps + longest - 1) / longest);
   std::vector<Plan> all;
   all.reserve(trials);
   for (unsigned trial = 0; trial < trials; ++trial) {
-    all.push_back({number_in("TENON_SOAK_SEED", 1) + trial, (steps + trials - 1) / trials});
+    all.push_back({number_in("TENON_SOAK_SEED", 1) + trial, (steps + trials - 1) / trials, &model});
   }
   return all;
 }
@@ -140,7 +145,11 @@ std::string plan_name(const testing::TestParamInfo<Plan>& info) {
 Trial::Trial(const Plan& plan) : plan_{plan}, random_{plan.seed} {
   project_.use_sandbox(sandbox_for(plan));
   empty(project_);
-  choose(first_choices());
+  Choices first;
+  for (const Knob& knob : plan.model->knobs) {
+    first[knob.name] = knob.options.front();
+  }
+  choose(first);
 }
 
 void Trial::turn_a_knob() {
@@ -148,9 +157,9 @@ void Trial::turn_a_knob() {
   if (next[breakage] != "none" && one_in(2)) {
     next[breakage] = "none";
   }
-  const Knob& breaker = *std::ranges::find(knobs(), breakage, &Knob::name);
-  while (situation_for(next) == situation_) {
-    const Knob& knob = one_in(16) ? breaker : one_of(knobs());
+  const Knob& breaker = *std::ranges::find(plan_.model->knobs, breakage, &Knob::name);
+  while (plan_.model->situation_for(next) == situation_) {
+    const Knob& knob = one_in(16) ? breaker : one_of(plan_.model->knobs);
     next[knob.name] = one_of(knob.options);
   }
   choose(next);
@@ -182,7 +191,7 @@ void Trial::choose(const Choices& choices) {
   if (std::ranges::find(history_, choices) == history_.end()) {
     history_.push_back(choices);
   }
-  const Situation before = std::exchange(situation_, situation_for(choices));
+  const Situation before = std::exchange(situation_, plan_.model->situation_for(choices));
 
   // What goes is put aside, so that it can come back under another name as the same file.
   std::map<Node, Path> gone;
@@ -270,7 +279,7 @@ testing::AssertionResult Trial::builds_right() {
   }
   // Only here, since a link into the cache lasts no longer than the next eviction.
   if (const Path tree = project_.path("out/src/app/tree");
-      result.status == 0 && choices_.at("tree") != "none" && !fs::exists(tree)) {
+      result.status == 0 && choices_.contains("tree") && choices_.at("tree") != "none" && !fs::exists(tree)) {
     return failure() << tree << " leads nowhere.";
   }
   return is_right(result);

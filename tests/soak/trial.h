@@ -22,10 +22,11 @@ namespace tenon::test {
 struct Plan {
   unsigned seed;
   unsigned steps;
+  const Model* model;
 };
 
 // At least two, of which the odd ones use Landlock and the even ones namespaces.
-std::vector<Plan> plans(unsigned default_steps);
+std::vector<Plan> plans(unsigned default_steps, const Model& model = packages_model());
 std::string plan_name(const testing::TestParamInfo<Plan>& info);
 
 class Trial {

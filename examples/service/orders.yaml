@@ -1,0 +1,2 @@
+- { item: tea, count: 2, cents: 450 }
+- { item: cup, count: 1, cents: 1200 }
