@@ -200,6 +200,7 @@ class Grammar {
     add_list(command, "--features", source.features, "A,B", "The dependency's features to turn on");
     add_foreign_choices(command, source.foreign);
     add_list(command, "--uses", source.uses, "A,B", "The other dependencies that such a project may find");
+    add_list(command, "--targets", source.targets, "A,B", "Its libraries to link, if not the main one");
     std::vector<CLI::Option*> pins;
     for (const std::string pin : {"tag", "branch", "rev"}) {
       const auto choose = [&source, pin](const std::string& name) {

@@ -24,6 +24,7 @@ struct SourceOptions {
   std::vector<std::string> features;
   project::ForeignOptions foreign;
   std::vector<std::string> uses;
+  std::vector<std::string> targets;
   std::string subdir;
   std::string git;
   std::string url;

@@ -147,7 +147,7 @@ std::string with_dependency_keys(std::string source, const SourceOptions& given)
   if (given.foreign.from)
     keys += given.foreign.from == project::BuildSystem::CMake ? R"(, from = "cmake")" : R"(, from = "meson")";
   keys += list_key("features", given.features) + list_key("uses", given.uses) +
-          list_key("system", given.foreign.system);
+          list_key("targets", given.targets) + list_key("system", given.foreign.system);
   return source.insert(source.size() - 2, keys + options_key(given.foreign.options));
 }
 

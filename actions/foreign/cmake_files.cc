@@ -274,7 +274,7 @@ InstallScript read_install_script(std::string_view text) {
     const auto files = std::ranges::find(call, "FILES");
     if (files == call.end()) continue;
     for (auto word = files + 1; word != call.end() && word->starts_with('/'); ++word) {
-      if (!is_optional || !word->ends_with(".pdb")) script.files.push_back(*word);
+      if (!is_optional || !word->ends_with(".pdb")) script.files[*word] = call.at(2);
     }
   }
   return script;

@@ -22,7 +22,7 @@ std::string cache_value(std::string_view cache, std::string_view name);
 Words cache_names(std::string_view cache);
 
 struct InstallScript {
-  Words files;     // and folders, that it needs
+  Options files;   // and folders, that it needs, with the folders that they go to
   Words includes;  // other scripts
 };
 InstallScript read_install_script(std::string_view text);

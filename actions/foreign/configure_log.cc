@@ -52,6 +52,9 @@ std::string configure_errors(std::string_view log) {
     in_error = starts || (in_error && goes_on);
     if (in_error && errors.size() < most_lines && (!line.empty() || !errors.back().empty()))
       errors.push_back(line);
+    // Meson shows the faulty line, and then marks the place.
+    if (base::trimmed(line) == "^" && !in_error && !errors.empty())
+      errors.insert(errors.end(), {last.back(), line});
     last.push_back(line);
     if (last.size() > most_lines / 2) last.pop_front();
   }

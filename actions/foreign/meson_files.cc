@@ -103,11 +103,11 @@ engine::Layer meson_machine_file(const ConfigureSettings& settings) {
 
 engine::Layer meson_test_lister() { return {"list_tests.py", engine::Literal{test_lister}}; }
 
-Words read_installed_files(std::string_view json) {
+Options read_installed_files(std::string_view json) {
   const auto installed = nlohmann::json::parse(json, nullptr, false);
-  Words files;
+  Options files;
   for (const auto& [file, place] : installed.items()) {
-    if (file.starts_with('/')) files.push_back(file);
+    if (file.starts_with('/') && place.is_string()) files[file] = base::parent(place.get<std::string>());
   }
   return files;
 }

@@ -15,7 +15,7 @@ engine::Layer meson_machine_file(const ConfigureSettings& settings);
 engine::Layer meson_test_lister();
 
 // From intro-installed.json and intro-projectinfo.json.
-Words read_installed_files(std::string_view json);
+Options read_installed_files(std::string_view json);
 std::string read_project_version(std::string_view json);
 
 // The keys of a wrap file's first section.

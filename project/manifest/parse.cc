@@ -269,7 +269,7 @@ std::string choices_for(std::string_view name, const std::vector<std::string>& k
                         const std::string& if_none) {
   constexpr size_t most_shown = 20;
   if (known.empty()) return if_none;
-  if (const std::optional<std::string> meant = base::nearest(name, known))
+  if (const std::optional<std::string> meant = name.empty() ? std::nullopt : base::nearest(name, known))
     return fmt::format("did you mean `{}`?", *meant);
   const size_t shown = std::min(known.size(), most_shown);
   return "name one of: " + base::join_words({known.begin(), known.begin() + std::ptrdiff_t(shown)}, ", ") +

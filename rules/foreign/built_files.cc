@@ -54,9 +54,8 @@ class BuiltFiles {
  public:
   explicit BuiltFiles(const Steps& steps) : project_(steps.project()), engine_(project_.context.engine()) {
     add_changes(steps.configured().action, nullptr);
-    if (const BuiltDylib* runtime = steps.cxx_runtime())
-      all[base::join(project_.build, runtime->name)] = {.content = {runtime->binary.action},
-                                                        .executable = true};
+    for (const auto& [name, library] : steps.loaded_libraries())
+      all[base::join(project_.build, name)] = {.content = library, .executable = true};
   }
 
   void add(const Step& step) {

@@ -65,7 +65,8 @@ Configured::Configured(const ForeignProject& project) : project(project) {
   configure(settings, true, "");
   const bool ignores_sizes = !asks_for_sizes();
   has_own_install_rules =
-      !project.is_used || !project.is_cmake() || std::ranges::any_of(installed_files(), is_library_or_header);
+      !project.is_used || !project.is_cmake() ||
+      std::ranges::any_of(installed_files(), is_library_or_header, &actions::Options::value_type::first);
   if (!has_own_install_rules) settings.options[std::string(actions::installs_libraries_option)] = "ON";
   if (!ignores_sizes || !has_own_install_rules) configure(settings, ignores_sizes, " again");
   if (!project.is_cmake()) {
@@ -138,7 +139,7 @@ void Configured::require_hooks(const std::string& cache) const {
 
 // For a project that does not give its version to `project`.
 std::string Configured::installed_version() const {
-  for (const std::string& file : installed_files()) {
+  for (const auto& [file, place] : installed_files()) {
     const bool is_module = file.ends_with(".pc");
     const std::string content =
         is_module || base::lower_case(file).ends_with("version.cmake") ? text(file).value_or("") : "";
@@ -178,12 +179,12 @@ bool Configured::has(const std::string& path) const {
   return project.context.engine().tree({action})->find(path) != nullptr;
 }
 
-actions::Words Configured::installed_files() const {
+actions::Options Configured::installed_files() const {
   if (!project.is_cmake())
     return actions::read_installed_files(text("meson-info/intro-installed.json").value_or("{}"));
-  actions::Words files;
+  actions::Options files;
   for (const auto& [path, script] : install_scripts())
-    base::append(files, actions::read_install_script(script).files);
+    files.merge(actions::read_install_script(script).files);
   return files;
 }
 

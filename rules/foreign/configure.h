@@ -16,8 +16,8 @@ class Configured {
   std::optional<std::string> text(const std::string& inner) const;
   // Whether the step made this path, which starts at the project's root.
   bool has(const std::string& path) const;
-  // What the project installs, as its build files spell it.
-  actions::Words installed_files() const;
+  // What the project installs, as its build files spell it, with the folder that each goes to.
+  actions::Options installed_files() const;
   // The text of each of CMake's, by its path.
   std::map<std::string, std::string> install_scripts() const;
 

@@ -242,15 +242,16 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
 
   const bool loads_runtime = cxx_runtime_ != nullptr && call.is_cxx && !has(call.arguments, "-nostdlib") &&
                              !has(call.arguments, "-r");
-  if (loads_runtime)
-    call.arguments.insert(
-        call.arguments.end(),
-        {"-Wl,--as-needed", cxx_runtime_->name,
-         "-Wl,-rpath," + base::join("$ORIGIN", base::relative_to(base::parent(output), ""))});
-  // Its users get it beside their binaries, and an installed program finds it in ../lib.
-  if ((loads_runtime || (call.is_shared() && project().is_used)) &&
-      context.platform.format == actions::Format::Elf)
-    call.arguments.emplace_back("-Wl,-rpath,$ORIGIN:$ORIGIN/../lib");
+  if (loads_runtime) call.arguments.insert(call.arguments.end(), {"-Wl,--as-needed", cxx_runtime_->name});
+  if (context.platform.format == actions::Format::Elf) {
+    const bool loads_others = loads_runtime || !project().shared_libraries.empty();
+    if (loads_others)
+      call.arguments.push_back("-Wl,-rpath," +
+                               base::join("$ORIGIN", base::relative_to(base::parent(output), "")));
+    // Its users get it beside their binaries, and an installed program finds it in ../lib.
+    if (loads_others || (call.is_shared() && project().is_used))
+      call.arguments.emplace_back("-Wl,-rpath,$ORIGIN:$ORIGIN/../lib");
+  }
 
   engine::Action action = actions::foreign_link_action(context.toolchain, project().tools.driver, call);
   action.folder = project().build;

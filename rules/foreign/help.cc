@@ -117,6 +117,25 @@ std::string how_to_ask_for_system(const ForeignProject& project, const std::stri
 
 void explain_missing(const ForeignProject& project, const std::string& name, base::Diagnostic& diagnostic) {
   diagnostic.message += fmt::format(": it did not find '{}'", name);
+  const auto is_it = [&](const Package& package) {
+    return base::lower_case(package.name()) == base::lower_case(name);
+  };
+  const Targets used = with_foreign_dependencies(project.target);
+  if (std::any_of(used.begin() + 1, used.end(), [&](const Target* each) { return is_it(each->package()); })) {
+    diagnostic.notes.emplace_back(
+        "that dependency is there, but not as the package or in the version that was asked for");
+    diagnostic.help = "look at what it installs in " + project.context.folder +
+                      "/.prefix; one without a CMake package is found through pkg-config or FetchContent";
+    return;
+  }
+  const std::deque<Package>& all = project.context.targets.packages().all;
+  const auto known = std::ranges::find_if(all, is_it);
+  if (known != all.end() && known->is_member && project.is_member()) {
+    diagnostic.help =
+        how_to_supply(project, known->name(),
+                      "path = " + toml_string(base::relative_to(project.package().shown, known->shown)));
+    return;
+  }
   diagnostic.help =
       "to build it from source, " + how_to_supply(project, base::lower_case(name), "git = \"...\"");
   if (project.settings.finds_all || std::ranges::count(project.settings.system, name) > 0) {
@@ -168,6 +187,10 @@ void explain_configure(const ForeignProject& project, std::string_view log, cons
     explain_download(project, *download, diagnostic);
   } else if (missing) {
     explain_missing(project, *missing, diagnostic);
+  } else if (base::contains(log, "Unknown option") && project.context.targets.packages().chosen.size() > 1) {
+    diagnostic.help =
+        "-D goes to every project that the command acts on; choose one with -p, or put the option under "
+        "`options` in its manifest";
   } else if (project.top.root->name.empty() && base::contains(log, project.settings.source + "/../")) {
     diagnostic.help = fmt::format(
         "a project sees only its own folder; put a tenon.toml in the folder above, with `source` under [{}]",

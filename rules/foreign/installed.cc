@@ -39,14 +39,15 @@ class Needs {
         }
       }
     }
-    for (const std::string& file : steps.configured().installed_files()) add(project_.locate(file));
+    for (const auto& [file, place] : steps.configured().installed_files())
+      add(project_.locate(file), place + "/");
   }
 
   ninja::Nodes goals;
   Layers placeholders;
 
  private:
-  void add(const std::string& path) {
+  void add(const std::string& path, const std::string& place) {
     bool is_known = steps_.configured().has(path) || !base::below(project_.build, path);
     if (const auto found = made_.find(path); found != made_.end()) return add_node(path, *found->second);
     for (auto inner = made_.lower_bound(path + "/"); inner != made_.end() && base::below(path, inner->first);
@@ -56,7 +57,14 @@ class Needs {
       is_known = true;
     }
     // Some command makes it without saying so.
-    if (!is_known && !std::exchange(needs_all_, true)) base::append(goals, steps_.graph().default_goals());
+    if (is_known) return;
+    const bool is_for_people = base::contains(place, "/man/") || base::contains(place, "/doc/") ||
+                               (place.ends_with("/bin/") && !project_.target.owner->is_for_build);
+    if (is_for_people && !project_.scripted) {
+      placeholders.push_back({std::string(*base::below(project_.build, path)), engine::Literal{}});
+    } else if (!std::exchange(needs_all_, true)) {
+      base::append(goals, steps_.graph().default_goals());
+    }
   }
 
   void add_node(const std::string& path, ninja::Node& node) {
@@ -124,7 +132,7 @@ Installed install_without_binaries(Steps& steps) {
       installed.descriptions.emplace(*path, engine.read({action, 0, entry.path}));
     const auto is_this_file = [&](const engine::Layer& placeholder) {
       const auto* literal = std::get_if<engine::Literal>(&placeholder.content);
-      return literal != nullptr && literal->text.size() == entry.size &&
+      return literal != nullptr && !literal->text.empty() && literal->text.size() == entry.size &&
              base::Digest::of(literal->text) == entry.digest;
     };
     if (const auto found = std::ranges::find_if(needs.placeholders, is_this_file);
@@ -162,12 +170,17 @@ Provided provide_installed(const Installed& installed, Steps& steps) {
     if (!is_spare(path)) goals.push_back(steps.graph().find(node->path));
   }
   steps.lower(goals);
+  std::map<std::string, engine::Produced> shared;
   for (const auto& [path, node] : installed.binaries) {
     whole.layers.push_back({path, engine::Layer::Removal{}});
-    if (!is_spare(path)) whole.layers.back().content = steps.content(*node);
+    if (is_spare(path)) continue;
+    whole.layers.back().content = steps.content(*node);
+    if (const std::string name = steps.shared_name_of(*node); !name.empty())
+      shared[name] = steps.content(*node);
   }
+  if (!shared.empty()) shared.insert(steps.loaded_libraries().begin(), steps.loaded_libraries().end());
   const std::string& prefix = steps.project().prefix;
-  return {prefix, {{prefix, std::move(whole)}}, {{prefix, installed.tree}}};
+  return {prefix, {{prefix, std::move(whole)}}, {{prefix, installed.tree}}, {}, std::move(shared)};
 }
 
 }  // namespace rules

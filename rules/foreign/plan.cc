@@ -192,8 +192,9 @@ class ForeignPlanner {
     const engine::ActionId install = add_install(steps, built);
     context_.engine().tree({install});
     plan_.install.staged.push_back(context_.engine().path_of(engine::Produced{install, 0, "."}));
-    if (const BuiltDylib* runtime = steps.cxx_runtime())
-      plan_.install.files["lib/" + runtime->name] = published_path(steps.project(), runtime->name);
+    for (const auto& [name, library] : steps.loaded_libraries())
+      plan_.install.files[(name.ends_with(".dll") ? "bin/" : "lib/") + name] =
+          published_path(steps.project(), name);
   }
 
   void check_tests() const {

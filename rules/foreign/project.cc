@@ -160,6 +160,7 @@ void ForeignProject::add_dependencies(actions::ToolChoices& choices) {
     if (each->is_foreign())
       base::append_new(settings.system, values_of(each->package().manifest.foreign->keys.system));
     base::append(headers, provided.headers);
+    shared_libraries.insert(provided.shared_libraries.begin(), provided.shared_libraries.end());
     choices.prefixes.push_back(provided.prefix);
     settings.prefixes.push_back(in_sandbox(provided.prefix));
     base::append_new(settings.include_folders, provided.include_folders);

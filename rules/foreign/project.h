@@ -20,6 +20,7 @@ struct Provided {
   engine::ViewSpec whole;
   engine::ViewSpec headers;        // the same, for a compile, which need not wait for the libraries
   actions::Words include_folders;  // those outside the prefix, by their paths in the sandbox
+  std::map<std::string, engine::Produced> shared_libraries;  // by the names that they are loaded by
 };
 
 // What a script says of a project that it builds as a part of its package.
@@ -77,6 +78,7 @@ class ForeignProject {
   bool is_used = false;
   actions::ConfigureSettings settings;
   actions::Tools tools;
+  std::map<std::string, engine::Produced> shared_libraries;  // of its dependencies
 
  private:
   struct Sources {

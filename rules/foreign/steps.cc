@@ -40,8 +40,11 @@ const ninja::Node* binary_behind(const ninja::Node& node) {
   return nullptr;
 }
 
-Steps::Steps(const ForeignProject& project) : configured_(project), engine_(project.context.engine()) {
-  if (needs_cxx_runtime()) cxx_runtime_ = &project.context.analysis.cxx_runtime().get();
+Steps::Steps(const ForeignProject& project)
+    : configured_(project), engine_(project.context.engine()), loaded_libraries_(project.shared_libraries) {
+  if (!needs_cxx_runtime()) return;
+  cxx_runtime_ = &project.context.analysis.cxx_runtime().get();
+  loaded_libraries_[cxx_runtime_->name] = {cxx_runtime_->binary.action};
 }
 
 const std::optional<actions::ToolCall>& Steps::call_of(const ninja::Edge& edge) {
@@ -244,8 +247,7 @@ const Step& Steps::add(Step step, engine::Action action, const ninja::Edge& edge
 
 Layers Steps::layers(const StepList& steps) const {
   Layers all{configured_.layer()};
-  if (cxx_runtime_ != nullptr)
-    all.push_back({cxx_runtime_->name, engine::Produced{cxx_runtime_->binary.action}});
+  for (const auto& [name, library] : loaded_libraries_) all.push_back({name, library});
   for (const Step* step : steps) {
     if (step->role == Step::Role::Command) all.push_back({"", engine::Layer::Changes{{step->action}}});
     for (const auto& [path, output] : step->files)

@@ -42,6 +42,9 @@ class Steps {
   // The C++ runtime that the project's binaries share, which lies in the build folder. Null if each has its
   // own.
   const BuiltDylib* cxx_runtime() const { return cxx_runtime_; }
+  // That runtime, and the shared libraries of its dependencies, by their names at the top of the build
+  // folder.
+  const std::map<std::string, engine::Produced>& loaded_libraries() const { return loaded_libraries_; }
   const std::optional<actions::ToolCall>& call_of(const ninja::Edge& edge);
 
  private:
@@ -73,6 +76,7 @@ class Steps {
   Configured configured_;
   engine::Engine& engine_;
   const BuiltDylib* cxx_runtime_ = nullptr;
+  std::map<std::string, engine::Produced> loaded_libraries_;
   std::deque<Step> steps_;
   std::set<StepList> lists_;
   std::unordered_map<const ninja::Edge*, Lowered> lowered_;

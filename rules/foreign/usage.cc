@@ -305,7 +305,8 @@ class UsageReader {
                  !actions::is_toolchain_library(name) && !installed_.binaries.empty()) {
         lacks_library_ = true;
       } else if (base::contains(word, actions::in_sandbox("") + "/")) {
-        if (!word.starts_with("-L") && !base::contains(word, "-rpath") && !word.starts_with("-Wl,-R"))
+        if (!word.starts_with("-L") && !base::contains(word, "-rpath") && !word.starts_with("-Wl,-R") &&
+            !word.starts_with("-R"))
           refuse_word(word);
       } else if (word != "-rdynamic") {
         usage_.link_flags.push_back(word);

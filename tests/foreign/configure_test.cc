@@ -120,6 +120,12 @@ TEST(Configure, AFailureShowsTheErrorAndKeepsTheLog) {
   EXPECT_TRUE(contains(read_file(project.output(".build/app@failed/log")), "chatter"));
 }
 
+TEST(Configure, AMesonSyntaxErrorShowsItsLine) {
+  Project project;
+  write_app(project, "meson", "name = `quoted`");
+  EXPECT_TRUE(contains(project.build().err, "name = `quoted`\n"));
+}
+
 TEST(Configure, FindsAPackageOfThisMachineOnlyWhenAsked) {
   for (const std::string system : {"cmake", "meson"}) {
     SCOPED_TRACE(system);

@@ -71,6 +71,8 @@ TEST(CMakeDependency, OnlyWhatIsLinkedIsBuiltAndAWarningDoesNotStopIt) {
 add_executable(tool broken.c)
 add_library(extra extra.c)
 install(TARGETS tool extra EXPORT targets)
+add_custom_target(page ALL touch low.1 DEPENDS tool)
+install(FILES ${PROJECT_BINARY_DIR}/low.1 DESTINATION share/man/man1)
 option(LOW_BUILD_TESTS "" ON)
 if(LOW_BUILD_TESTS)
   find_package(Nothing REQUIRED)
@@ -118,6 +120,21 @@ TEST(CMakeDependency, ASharedLibraryLiesBesideTheProgramHoweverItIsLinked) {
     EXPECT_EQ(project.run().out, "42\n") << flags;
     EXPECT_TRUE(project.has(project.output("liblow.so.1")));
   }
+}
+
+TEST(CMakeDependency, ItsSharedLibraryGoesWithTheProgramsOfAProject) {
+  Project project;
+  write_library(project, "cmake", "../low", "42");
+  project.write("main.c", program_printing("low()", "#include <low.h>"));
+  write_build_file(project, "cmake", ".", R"(find_package(low REQUIRED)
+add_executable(tests main.c)
+target_link_libraries(tests low::low)
+install(TARGETS tests))");
+  project.manifest(
+      "[cmake]\n[dependencies]\nlow = { path = '../low', options = { BUILD_SHARED_LIBS = true } }");
+  EXPECT_EQ(project.run().out, "42\n");
+  must(project.start("install", {"--prefix", project.path("../prefix")}).wait());
+  EXPECT_EQ(project.execute({project.path("../prefix/bin/tests")}).out, "42\n");
 }
 
 TEST(CMakeDependency, FindsAGeneratorThatItUses) {
