@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/bytes.h"
 #include "base/diagnostic.h"
 
 namespace base {
@@ -53,6 +54,19 @@ bool is_open_for_writing(int fd) {
          disk.f_type != CIFS_SUPER_MAGIC && disk.f_type != SMB2_SUPER_MAGIC;
 }
 
+// A small file is as quickly hashed. Whole seconds may come from an image, whose next version has the same
+// times.
+std::optional<Digest> memory_key(const FileState& file) {
+  constexpr uint64_t least_size = uint64_t{1} << 18;
+  const Stamp& stamp = file.stamp;
+  if (!file.trusted() || stamp.size < least_size || stamp.changed_ns % second_ns == 0) return std::nullopt;
+  Writer key;
+  key.text("digest of").text(file.path).number(stamp.device).number(stamp.inode).number(stamp.size);
+  return Digest::of(key.number(static_cast<uint64_t>(stamp.modified_ns))
+                        .number(static_cast<uint64_t>(stamp.changed_ns))
+                        .bytes());
+}
+
 }  // namespace
 
 std::optional<Digest> FileState::known_digest() const {
@@ -90,8 +104,11 @@ Digest Snapshot::digest(const FileState& file) {
   Digest digest;
   if (fd) {
     if (is_open_for_writing(fd.get())) file.trusted_ = false;
-    if (stamp_of_fd(fd.get()) == file.stamp) digest = Digest::of_file(fd.get(), file.path);
+    const std::optional<Digest> key = memory_.find ? memory_key(file) : std::nullopt;
+    const std::optional<Digest> known = key ? memory_.find(*key) : std::nullopt;
+    if (stamp_of_fd(fd.get()) == file.stamp) digest = known ? *known : Digest::of_file(fd.get(), file.path);
     if (stamp_of_fd(fd.get()) != file.stamp) outdate(file);
+    if (key && !known && file.trusted()) memory_.keep(*key, digest);
   }
   file.digest_ = digest;
   return digest;

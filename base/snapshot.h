@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -46,9 +47,19 @@ class FileState {
 
 using FileStates = std::vector<const FileState*>;
 
+// Keeps the digests of large files for other builds, such as the compiler's for a new checkout. A key stands
+// for a path with its stamp.
+struct DigestMemory {
+  std::function<std::optional<Digest>(const Digest& key)> find;
+  std::function<void(const Digest& key, const Digest& digest)> keep;
+};
+
 // Safe for several threads. File states live as long as the snapshot.
 class Snapshot {
  public:
+  // Before any other use.
+  void remember_in(DigestMemory memory) { memory_ = std::move(memory); }
+
   // A final link is not followed. "folder/" gives the file state that `entries` takes.
   const FileState& look(std::string_view path);
   // Takes a stamp that the caller vouches for, in place of any earlier one.
@@ -66,6 +77,7 @@ class Snapshot {
  private:
   void outdate(const FileState& file_state);
 
+  DigestMemory memory_;
   std::mutex mutex_;
   std::deque<FileState> file_states_;
   std::unordered_map<std::string_view, const FileState*> by_path_;

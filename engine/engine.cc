@@ -42,7 +42,21 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
       store_(options.cache),
       reads_(snapshot_),
       publisher_(options.outputs, store_, snapshot_),
-      internals_(std::make_unique<Internals>(*this, options, listener)) {}
+      internals_(std::make_unique<Internals>(*this, options, listener)) {
+  if (options.distrusts_cache) return;
+  const auto find = [this](const base::Digest& key) {
+    return base::Digest::from_hex(store_.read_record(key).value_or(""));
+  };
+  const auto keep = [this](const base::Digest& key, const base::Digest& digest) {
+    try {
+      store_.put_record(key, digest.hex());
+    } catch (const base::Error&) {
+      // A cache that is full or read-only still serves what it has.
+      return;
+    }
+  };
+  snapshot_.remember_in({find, keep});
+}
 
 Engine::~Engine() = default;
 

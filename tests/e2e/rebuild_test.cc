@@ -113,6 +113,18 @@ TEST(Rebuild, ChangedDefineIsSeen) {
   }
 }
 
+TEST(Rebuild, LargeHeaderThatKeepsItsSizeAndTimeIsSeenAfterAClean) {
+  Project project;
+  const std::string padding(size_t{1} << 20, '\n');
+  project.write("value.h", "#define VALUE 1" + padding);
+  const auto time = std::filesystem::last_write_time(project.path("value.h"));
+  EXPECT_EQ(project.run().out, "1\n");
+  project.clean();
+  project.write("value.h", "#define VALUE 2" + padding);
+  std::filesystem::last_write_time(project.path("value.h"), time);
+  EXPECT_EQ(project.run().out, "2\n");
+}
+
 TEST(Rebuild, NewHeaderEarlierOnThePathIsSeen) {
   Project project{"two-include-folders"};
   project.write("first/unrelated.h", "");
