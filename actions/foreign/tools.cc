@@ -234,7 +234,8 @@ class ToolsMaker {
   engine::Engine& engine_;
   const ToolChoices& choices_;
   Tools tools_;
-  Words host_folders_;
+  // Tests look up "localhost", and the numbers of services.
+  Words host_folders_{"/etc/hosts", "/etc/protocols", "/etc/services"};
   Words search_path_;
 };
 

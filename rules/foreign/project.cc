@@ -201,6 +201,8 @@ void ForeignProject::add_repository(const Root& root) {
 Words ForeignProject::debug_flags() const {
   Words flags{fmt::format("-fdebug-prefix-map={}/=", sandbox::work_folder)};
   if (context.toolchain.compiler(false).is_clang) flags.emplace_back("-fdebug-compilation-dir=.");
+  // Many projects run their tests under Valgrind, which reads clang's DWARF 5 only since version 3.20.
+  if (context.toolchain.is_bundled()) flags.emplace_back("-fdebug-default-version=4");
   flags.push_back(fmt::format("-fdebug-prefix-map={}/={}/", base::relative_to(build, actions::out_folder),
                               actions::out_folder));
   for (const Sources& sources : sources_) {

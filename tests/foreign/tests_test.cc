@@ -67,6 +67,12 @@ shell_test(two "grep 2 two" WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/data LABELS ev
   EXPECT_TRUE(contains(project.test({"twoo"}).err, "two"));
 }
 
+TEST(CTest, ATestCanLookUpLocalhost) {
+  Project project;
+  write_ctests(project, "shell_test(name \"getent hosts localhost\")");
+  EXPECT_EQ(project.test_report().tests(), Words{"name passed"});
+}
+
 TEST(CTest, AProjectWithoutTestsIsAnError) {
   Project project;
   write_ctests(project, "");
