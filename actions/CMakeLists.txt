@@ -39,6 +39,16 @@ tenon_layer(actions
     patch/patch.cc
     path_flags.cc
     pkg_config/pkg_config.cc
+    precompile/command_parts.cc
+    precompile/condition.cc
+    precompile/include_folders.cc
+    precompile/include_search.cc
+    precompile/index.cc
+    precompile/macros.cc
+    precompile/precompiler.cc
+    precompile/scan.cc
+    precompile/source_text.cc
+    precompile/unit_state.cc
     registry.cc
     response_file.cc
     run/c_env.cc
@@ -65,5 +75,6 @@ add_subdirectory(fetch/program)
 add_subdirectory(foreign/program)
 add_subdirectory(generate/program)
 add_subdirectory(patch/program)
+add_subdirectory(precompile/program)
 add_subdirectory(unpack/program)
 add_subdirectory(bind/program)

@@ -51,6 +51,8 @@ inline constexpr Kind kinds[] = {
     {"list", "", "list the tests of", Product::Other, Log::Hidden},
     {"bind", "Binding", "bind"},
     {"precompile", "Precompiling", "precompile", Product::CompilerState},
+    {"index", "", "index", Product::Other, Log::Hidden},
+    {"preamble", "", "precompile", Product::CompilerState, Log::Hidden},
     {"compile", "", "compile", Product::Object},
     {"archive", "Archiving", "archive", Product::Archive},
     {"link", "Linking", "link", Product::Binary},

@@ -34,6 +34,9 @@ inline constexpr std::string_view fixed_folders[] = {
     packages_folder, trees_folder,  toolchain_folder,     runtimes_folder,   helpers_folder,
     inputs_folder,   output_folder, sandbox::temp_folder, build_tools_folder};
 
+// Where the action that makes a runtime finds it ready made, if it was installed with Tenon.
+inline std::string ready_runtime_folder() { return base::join(helpers_folder, "runtime"); }
+
 inline std::string output_path(std::string_view name) { return base::join(output_folder, name); }
 
 // A path that no tool can take for an option, a response file or a reference to the sysroot.

@@ -12,8 +12,15 @@
 namespace actions {
 
 bool is_public_variable(std::string_view name) {
-  constexpr std::string_view names[] = {"AR",   "CC",  "CCACHE_DISABLE",    "CXX",
-                                        "PATH", "PWD", "SOURCE_DATE_EPOCH", "TENON_TOOLCHAIN"};
+  constexpr std::string_view names[] = {"AR",
+                                        "CC",
+                                        "CCACHE_DISABLE",
+                                        "CXX",
+                                        "GLIBC_TUNABLES",
+                                        "PATH",
+                                        "PWD",
+                                        "SOURCE_DATE_EPOCH",
+                                        "TENON_TOOLCHAIN"};
   return name.ends_with("FLAGS") || std::ranges::count(names, name) > 0;
 }
 
@@ -24,9 +31,50 @@ engine::ActionId Registry::add(engine::Action action, ActionInfo info) {
   if (const std::string& kept = action.policy.keeps_failure_in; !kept.empty())
     engine_.publisher().list().declare(kept, info.maker);
   const engine::ActionId id = engine_.add(std::move(action));
-  infos_.resize(std::max(infos_.size(), static_cast<size_t>(id) + 1));
-  infos_[static_cast<size_t>(id)] = std::move(info);
+  const size_t index = static_cast<size_t>(id) - loaded_;
+  infos_.resize(std::max(infos_.size(), index + 1));
+  infos_[index] = std::move(info);
   return id;
+}
+
+const ActionInfo& Registry::info(engine::ActionId id) const {
+  if (static_cast<size_t>(id) >= loaded_) return infos_.at(static_cast<size_t>(id) - loaded_);
+  if (const auto known = loaded_infos_.find(id); known != loaded_infos_.end()) return known->second;
+  base::Reader note(engine_.saved_note(id));
+  ActionInfo info{.is_quiet = note.flag(),
+                  .package = note.text(),
+                  .language = note.text(),
+                  .is_third_party = note.flag(),
+                  .lacks_explainer = note.flag()};
+  if (!note.at_end()) info.test = {std::string(note.text()), std::string(note.text())};
+  return loaded_infos_[id] = std::move(info);
+}
+
+std::string Registry::note_of(engine::ActionId id) const {
+  const ActionInfo& about = info(id);
+  base::Writer note;
+  note.flag(about.is_quiet).text(about.package).text(about.language).flag(about.is_third_party);
+  note.flag(about.explainer || about.declared);
+  if (about.test) note.text(about.test->package).text(about.test->name);
+  return note.bytes();
+}
+
+void Registry::save(base::Writer& summary) const {
+  summary.number(renames_.size());
+  for (const auto& [path, shown] : renames_) summary.text(path).text(shown);
+}
+
+void Registry::load(base::Reader& summary, size_t actions) {
+  loaded_ = actions;
+  renames_.resize(summary.count());
+  for (auto& rename : renames_) rename = {std::string(summary.text()), std::string(summary.text())};
+}
+
+void Registry::clear() {
+  loaded_ = 0;
+  loaded_infos_.clear();
+  infos_.clear();
+  renames_.clear();
 }
 
 void Registry::show_as(const std::string& path, const std::string& shown) {

@@ -33,10 +33,11 @@ struct TestName {
 };
 
 struct ActionInfo {
-  bool is_quiet = false;        // no line says that it starts, whatever its kind
-  std::string_view package;     // of a unit, which is counted with the others of its package
-  std::string_view language;    // of a unit
-  bool is_third_party = false;  // not the user's own code, so its warnings are not theirs to mend
+  bool is_quiet = false;         // no line says that it starts, whatever its kind
+  std::string_view package;      // of a unit, which is counted with the others of its package
+  std::string_view language;     // of a unit
+  bool is_third_party = false;   // not the user's own code, so its warnings are not theirs to mend
+  bool lacks_explainer = false;  // it comes from a saved graph, and a plan could tell more of its failure
   std::optional<base::Span> declared;
   std::shared_ptr<const Explainer> explainer;  // called between dynamic nodes, so it may not wait
   std::string progress_file;                   // where it keeps "BYTES_DONE BYTES_TOTAL" while it runs
@@ -54,7 +55,7 @@ class Registry {
   engine::Engine& engine() const { return engine_; }
 
   engine::ActionId add(engine::Action action, ActionInfo info);
-  const ActionInfo& info(engine::ActionId id) const { return infos_.at(static_cast<size_t>(id)); }
+  const ActionInfo& info(engine::ActionId id) const;
 
   // Messages will name what commands call `path` as `shown`.
   void show_as(const std::string& path, const std::string& shown);
@@ -62,8 +63,17 @@ class Registry {
 
   Explanation explain(engine::ActionId id, const engine::Result& failed) const;
 
+  // What a build from a saved graph needs of the registry: as much as a step that ends well needs.
+  void save(base::Writer& summary) const;
+  std::string note_of(engine::ActionId id) const;
+  void load(base::Reader& summary, size_t actions);
+  // For a graph that starts anew.
+  void clear();
+
  private:
   engine::Engine& engine_;
+  size_t loaded_ = 0;  // the actions of a saved graph, which come first
+  mutable std::map<engine::ActionId, ActionInfo> loaded_infos_;
   std::deque<ActionInfo> infos_;
   std::vector<std::pair<std::string, std::string>> renames_;  // the longest first
 };

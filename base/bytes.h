@@ -25,7 +25,15 @@ class Writer {
   Writer& texts(const std::vector<std::string>& values);
   Writer& digest(const Digest& value);
 
+  // Bytes that another Writer made.
+  Writer& raw(std::string_view encoded) {
+    bytes_ += encoded;
+    return *this;
+  }
+  void reserve(size_t size) { bytes_.reserve(size); }
+
   const std::string& bytes() const { return bytes_; }
+  std::string take() { return std::move(bytes_); }
 
  private:
   std::string bytes_;
@@ -41,6 +49,7 @@ class Reader {
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
 
   bool at_end() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
   uint64_t number();
   bool flag() { return number() != 0; }
   template <class Enum>

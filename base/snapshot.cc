@@ -69,15 +69,32 @@ std::optional<Digest> memory_key(const FileState& file) {
 
 }  // namespace
 
+Digest digest_of(const std::vector<FolderEntry>& entries) {
+  Writer names;
+  names.number(entries.size());
+  for (const FolderEntry& entry : entries) names.text(entry.name).choice(entry.type);
+  return Digest::of(names.bytes());
+}
+
 std::optional<Digest> FileState::known_digest() const {
   const std::lock_guard lock(mutex_);
   return digest_;
 }
 
+// Under the lock.
+const FileState* Snapshot::known(std::string_view path) {
+  if (const auto found = by_path_.find(path); found != by_path_.end()) return found->second;
+  const std::optional<Unchanged> earlier = unchanged_ ? unchanged_(path) : std::nullopt;
+  if (!earlier || earlier->made != nullptr) return nullptr;
+  const FileState& made = file_states_.emplace_back(std::string(path), earlier->stamp, true, earlier->digest);
+  by_path_.emplace(made.path, &made);
+  return earlier->made = &made;
+}
+
 const FileState& Snapshot::look(std::string_view path) {
   {
     const std::lock_guard lock(mutex_);
-    if (const auto found = by_path_.find(path); found != by_path_.end()) return *found->second;
+    if (const FileState* found = known(path)) return *found;
   }
   std::string name(path);
   const auto [stamp, trusted] = settled_stamp(name);
@@ -88,6 +105,7 @@ const FileState& Snapshot::look(std::string_view path) {
 
 const FileState& Snapshot::adopt(std::string path, const Stamp& stamp, std::optional<Digest> digest) {
   const std::lock_guard lock(mutex_);
+  known(path);
   const FileState& made = file_states_.emplace_back(std::move(path), stamp, true, digest);
   const auto [place, added] = by_path_.emplace(made.path, &made);
   if (added) return made;
@@ -116,7 +134,9 @@ Digest Snapshot::digest(const FileState& file) {
 
 const std::vector<FolderEntry>& Snapshot::entries(const FileState& folder) {
   const std::lock_guard lock(folder.mutex_);
-  if (!folder.entries_) folder.entries_ = entries_in(folder.path);
+  if (folder.entries_) return *folder.entries_;
+  folder.entries_ = entries_in(folder.path);
+  folder.digest_ = digest_of(*folder.entries_);
   return *folder.entries_;
 }
 

@@ -22,6 +22,9 @@
 
 namespace base {
 
+// Of the names and types.
+Digest digest_of(const std::vector<FolderEntry>& entries);
+
 class FileState {
  public:
   FileState(std::string path, const Stamp& stamp, bool trusted, std::optional<Digest> digest)
@@ -34,6 +37,7 @@ class FileState {
   bool trusted() const { return trusted_ && !outdated_; }
   // True once the path is known to have changed since.
   bool outdated() const { return outdated_; }
+  // Of a file that has been hashed, or of a folder that has been listed.
   std::optional<Digest> known_digest() const;
 
  private:
@@ -54,11 +58,22 @@ struct DigestMemory {
   std::function<void(const Digest& key, const Digest& digest)> keep;
 };
 
+// What an earlier build knew of a path that has not changed since. Its file state is made when the path is
+// first looked at, and is put in `made`.
+struct Unchanged {
+  Stamp stamp;
+  std::optional<Digest> digest;
+  std::atomic<const FileState*>& made;
+};
+
 // Safe for several threads. File states live as long as the snapshot.
 class Snapshot {
  public:
   // Before any other use.
   void remember_in(DigestMemory memory) { memory_ = std::move(memory); }
+  void take_from(std::function<std::optional<Unchanged>(std::string_view path)> unchanged) {
+    unchanged_ = std::move(unchanged);
+  }
 
   // A final link is not followed. "folder/" gives the file state that `entries` takes.
   const FileState& look(std::string_view path);
@@ -75,9 +90,11 @@ class Snapshot {
   uint64_t generation() const { return generation_; }
 
  private:
+  const FileState* known(std::string_view path);
   void outdate(const FileState& file_state);
 
   DigestMemory memory_;
+  std::function<std::optional<Unchanged>(std::string_view)> unchanged_;
   std::mutex mutex_;
   std::deque<FileState> file_states_;
   std::unordered_map<std::string_view, const FileState*> by_path_;

@@ -24,7 +24,7 @@ class Row:
 
 
 ROWS = {
-    "no-op": Row("no-op", NoOp, 10_000, runs=21, target=0.5),
+    "no-op": Row("no-op", NoOp, 10_000, runs=21, target=0.2),
     "audit": Row("`audit --json`, beside Ninja's no-op", Audit, 10_000, runs=21, target=5),
     "small-no-op": Row("no-op", NoOp, 1_000, runs=21, target=0.75, peers=(Bazel,)),
     "edit": Row(

@@ -15,10 +15,10 @@ from workspace import Workspace, remove_tree, unit_path, unit_text, unit_value, 
 SETTLE_SECONDS = 2
 
 
-def settle() -> None:
+def settle(seconds: float = SETTLE_SECONDS) -> None:
     """Lets new files age, and keeps their write-back out of the next timing."""
     os.sync()
-    time.sleep(SETTLE_SECONDS)
+    time.sleep(seconds)
 
 
 class Scenario(ABC):
@@ -54,6 +54,14 @@ class Scenario(ABC):
         )
         return build
 
+    def memory_of_build(self) -> int:
+        # Linux starts a child's peak at its parent's, so a parent smaller than Python must measure it.
+        report = self.folder / "peak-memory"
+        self.tool.build(
+            self.workspace, self.checkout, self.cache, ["time", "--format=%M", f"--output={report}"]
+        )
+        return int(report.read_text())
+
     def build_afresh(self) -> Build:
         remove_tree(self.checkout)
         write_files(self.checkout, self.tool.files(self.workspace))
@@ -82,12 +90,7 @@ class NoOp(Scenario):
     def peak_memory(self) -> int | None:
         if isinstance(self.tool, Bazel):
             return None  # Its memory is its server's.
-        # Linux starts a child's peak at its parent's, so a parent smaller than Python must measure it.
-        report = self.folder / "peak-memory"
-        wrapper = ["time", "--format=%M", f"--output={report}"]
-        build = self.tool.build(self.workspace, self.checkout, self.cache, wrapper)
-        self.expect("the number of steps", build.steps, 0)
-        return int(report.read_text())
+        return self.memory_of_build()
 
 
 class Audit(NoOp):
@@ -114,10 +117,13 @@ class Edit(Scenario):
         self.unit = (workspace.compiles - 1) // 2
         self.sum_of_others = int(workspace.output) - unit_value(self.unit)
 
-    def run(self) -> float:
+    def change(self) -> None:
         value = time.time_ns()  # Never seen before, so in no cache.
-        (self.checkout / unit_path(self.unit)).write_bytes(unit_text(value))
+        (self.checkout / unit_path(self.unit, self.workspace.units_per_package)).write_bytes(unit_text(value))
         self.workspace = dataclasses.replace(self.workspace, output=f"{self.sum_of_others + value}\n")
+
+    def run(self) -> float:
+        self.change()
         build = self.build()
         self.expect("the number of units compiled", build.compiled, 1)
         return build.seconds

@@ -49,6 +49,7 @@ class Workspace:
     program: str
     arguments: list[str]
     output: str
+    units_per_package: int = UNITS_PER_PACKAGE
 
     def with_flag(self, flag: str) -> "Workspace":
         profile = f'\n[profile.{self.profile}]\nflags = ["{flag}"]\n'.encode()
@@ -68,7 +69,7 @@ def build_ninja(
     flags: str, libraries: dict[str, list[str]], programs: dict[str, str], libs: dict[str, str]
 ) -> bytes:
     """`libraries` maps names to sources; `programs` maps names to a source, and each links every library."""
-    standard = "gnu++17" if any(source.endswith(".cc") for source in programs.values()) else "gnu17"
+    standard = "gnu++17" if any(source.endswith((".cc", ".cpp")) for source in programs.values()) else "gnu17"
     lines = [NINJA_RULES, f"flags = -std={standard} {flags}"]
     for name, sources in libraries.items():
         lines += [f"build {object_of(source)}: compile {source}" for source in sources]
@@ -80,8 +81,8 @@ def build_ninja(
     return "\n".join([*lines, ""]).encode()
 
 
-def unit_path(index: int) -> str:
-    return f"packages/p{index // UNITS_PER_PACKAGE}/src/u{index}.c"
+def unit_path(index: int, per_package: int = UNITS_PER_PACKAGE) -> str:
+    return f"packages/p{index // per_package}/src/u{index}.c"
 
 
 def unit_text(value: int) -> bytes:
@@ -94,9 +95,9 @@ def unit_value(index: int) -> int:
     return index + 1
 
 
-def one_line_units(units: int) -> Workspace:
+def one_line_units(units: int, per_package: int = UNITS_PER_PACKAGE) -> Workspace:
     """A root with one program, and path dependencies that hold the units."""
-    sources = {unit_path(index): unit_text(unit_value(index)) for index in range(units)}
+    sources = {unit_path(index, per_package): unit_text(unit_value(index)) for index in range(units)}
     packages: dict[str, list[str]] = {}
     for path in sources:
         packages.setdefault(PurePosixPath(path).parts[1], []).append(path)
@@ -121,7 +122,28 @@ def one_line_units(units: int) -> Workspace:
         program="app",
         arguments=[],
         output=f"{sum(map(unit_value, range(units)))}\n",
+        units_per_package=per_package,
     )
+
+
+def packages_with_headers(packages: int, per_package: int, *, chained: bool) -> Workspace:
+    """Each has an include folder. If they are chained, each also depends on the one before it."""
+    plain = one_line_units(packages * per_package, per_package)
+    headers = {f"packages/p{index}/include/p{index}.h": b"extern long total;\n" for index in range(packages)}
+    files = plain.tenon_files | headers
+    ninja = plain.ninja_files["build.ninja"].decode().splitlines()
+    for index in range(packages):
+        files[f"packages/p{index}/tenon.toml"] += b'include = ["include"]\n'
+        if chained and index > 0:
+            earlier = f'[dependencies]\np{index - 1} = {{ path = "../p{index - 1}", public = true }}\n'
+            files[f"packages/p{index}/tenon.toml"] += earlier.encode()
+    for number, line in enumerate(ninja):
+        if line.startswith("build out/obj/packages/"):
+            index = int(line.split("/")[3].removeprefix("p"))
+            seen = range(index, -1, -1) if chained else [index]
+            ninja[number] += "\n  flags = $flags" + "".join(f" -Ipackages/p{each}/include" for each in seen)
+    ninja_files = plain.ninja_files | headers | {"build.ninja": "\n".join([*ninja, ""]).encode()}
+    return dataclasses.replace(plain, tenon_files=files, ninja_files=ninja_files)
 
 
 def assembly_units(units: int) -> Workspace:

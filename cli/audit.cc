@@ -79,7 +79,9 @@ std::optional<engine::Journal> last_work(const Options& options, const engine::F
   for (const std::string& each : folders) {
     const std::string kept = project.on_disk(audit::journals_in(each));
     std::optional<engine::Journal> journal = engine::Journal::of_product(kept, engine::Journal::latest_work);
-    const int64_t written_ns = base::stamp_of(engine::Journal::newest_path(kept).c_str()).modified_ns;
+    const int64_t written_ns =
+        std::max(base::stamp_of(engine::Journal::newest_path(kept).c_str()).modified_ns,
+                 base::stamp_of(engine::Journal::changes_path(kept).c_str()).modified_ns);
     if (!journal || (latest && std::pair(journal->time, written_ns) < std::pair(latest->time, latest_ns)))
       continue;
     latest = std::move(journal);

@@ -54,7 +54,8 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
   const bool needs_tests =
       request.goal == Goal::Test &&
       (junit_ || console_.is_json() || console_.is_verbose() || tests.passes_over_cache() || !tests.captures);
-  if (const std::optional<std::string_view> answer = uploads || needs_tests ? std::nullopt : state.answer()) {
+  if (const std::optional<std::string_view> answer =
+          uploads || needs_tests ? std::nullopt : standing_answer(state)) {
     report_.replay(*answer, folders());
     return 0;
   }
@@ -63,8 +64,25 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
   timeline_.begin_build();
   if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
   Session session(options_, output_base_, state, console_, report_, session_options);
-  return session.run(request.goal != Goal::Bench && request.goal != Goal::Install,
-                     [&] { return carry_out(request, session); });
+  const bool answers = request.goal != Goal::Bench && request.goal != Goal::Install;
+  return session.run(answers, [&] {
+    engine::Engine& engine = session.engine();
+    const auto connect_saved = [&](bool names_cache) {
+      connect(engine, names_cache ? project::read_root_manifest(engine, request) : project::Manifest(),
+              folder);
+    };
+    if (uploads || needs_tests || trace_ || !session.build_saved_graph(connect_saved))
+      return carry_out(request, session, answers && !tests.passes_over_cache() && tests.captures);
+    say_notes(request, engine);
+    return true;
+  });
+}
+
+// A warning may name a line that a comment has moved, and `watch` needs the stamps of a new state file.
+std::optional<std::string_view> Builder::standing_answer(const engine::State& state) const {
+  if (state.answer() || options_.watches) return state.answer();
+  const std::optional<std::string_view> answer = state.answer_despite_comments();
+  return answer && !Report::has_notices(*answer) ? answer : std::nullopt;
 }
 
 int Builder::build_all() {
@@ -135,15 +153,34 @@ void Builder::announce(project::Project& project, const project::Plan& plan) {
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
 }
 
-bool Builder::carry_out(const project::Request& request, Session& session) {
-  engine::Engine& engine = session.engine();
+// A build with nothing to do repeats none of these. No state file watches the libraries.
+void Builder::say_notes(const project::Request& request, engine::Engine& engine) {
   const std::string folder = project::output_folder(request.profile, request.platform);
-  project::Manifest manifest = project::read_root_manifest(engine, request);
+  for (const base::Diagnostic& warning :
+       project::unknown_libraries(folders(), engine.publisher().list(), folder))
+    report_.notice(warning);
+  for (const project::Artifact& artifact : report_.artifacts()) {
+    if (request.goal != Goal::Build || artifact.link_args.empty() || console_.is_json()) continue;
+    console_.text(
+        printable(fmt::format("note: link {} with {}", artifact.path,
+                              base::replace_all(base::shell_line(artifact.link_args), root() + "/", ""))));
+  }
+}
+
+void Builder::connect(engine::Engine& engine, const project::Manifest& manifest, const std::string& folder) {
   if (const std::optional<remote::Config> config = project::remote_config_for(options_.remote, manifest)) {
     engine.connect(*config);
   } else {
     mention_unused_cache(manifest, folder);
   }
+}
+
+bool Builder::carry_out(const project::Request& request, Session& session, bool saves_graph) {
+  engine::Engine& engine = session.engine();
+  const std::string folder = project::output_folder(request.profile, request.platform);
+  project::Manifest manifest = project::read_root_manifest(engine, request);
+  connect(engine, manifest, folder);
+  const bool names_cache = !manifest.remote_cache.empty();
   project::Project project(session.registry(), std::move(manifest), request);
   rules::Lowering lowering(project);
   const engine::DynamicId goals = engine.add_dynamic({lowering.lowered().node()}, [&] {
@@ -165,18 +202,10 @@ bool Builder::carry_out(const project::Request& request, Session& session) {
   // A test that failed is worth running by hand.
   if (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built)))
     good = engine.build({engine.add_dynamic({}, [&] { project::publish(project, plan); })}) && good;
-  // These do not last, since no state file watches the libraries.
-  for (const base::Diagnostic& warning :
-       project::unknown_libraries(folders(), engine.publisher().list(), folder))
-    report_.notice(warning);
   for (const project::Artifact& artifact : plan.artifacts) {
-    if (!is_built(artifact)) continue;
-    report_.artifact(artifact, folders());
-    if (request.goal != Goal::Build || artifact.link_args.empty() || console_.is_json()) continue;
-    console_.text(
-        printable(fmt::format("note: link {} with {}", artifact.path,
-                              base::replace_all(base::shell_line(artifact.link_args), root() + "/", ""))));
+    if (is_built(artifact)) report_.artifact(artifact, folders());
   }
+  say_notes(request, engine);
   if (good) {
     for (const engine::ActionId bench : plan.benches) good = engine.build({bench}) && good;
   }
@@ -195,6 +224,7 @@ bool Builder::carry_out(const project::Request& request, Session& session) {
     console_.status("Nothing", "to run: there are fewer tests than shards", Style::Warning);
     report_.forbid_replay();
   }
+  if (good && saves_graph && report_.encode()) session.save_graph(names_cache);
   return good;
 }
 

@@ -32,8 +32,11 @@ class Builder {
   void finish();
 
  private:
+  std::optional<std::string_view> standing_answer(const engine::State& state) const;
   std::string describe(const project::Request& request) const;
-  bool carry_out(const project::Request& request, Session& session);
+  void connect(engine::Engine& engine, const project::Manifest& manifest, const std::string& folder);
+  bool carry_out(const project::Request& request, Session& session, bool saves_graph);
+  void say_notes(const project::Request& request, engine::Engine& engine);
   void mention_unused_cache(const project::Manifest& manifest, const std::string& folder);
   void announce(project::Project& project, const project::Plan& plan);
   void say(const rules::CoverageReport& coverage);

@@ -76,6 +76,7 @@ void Progress::on(const engine::Event& event, const actions::Registry& registry)
 // Whatever cancels a job may have killed the keepers too, and then no event has ended their steps.
 void Progress::interrupted(const actions::Registry& registry) {
   stop();
+  for (const engine::Event& event : std::exchange(unexplained_, {})) failed(event, registry);
   for (const engine::ActionId id : running_.ids())
     on({Kind::Interrupted, id,
         std::make_shared<const engine::Result>(engine::Result{.failure = engine::Failure()})},
@@ -83,23 +84,50 @@ void Progress::interrupted(const actions::Registry& registry) {
   report_.junit().interrupted();
 }
 
+void Progress::save(base::Writer& summary) const {
+  summary.number(units_.size());
+  for (const auto& [package, units] : units_)
+    summary.text(package).number(units.needed).texts({units.languages.begin(), units.languages.end()});
+}
+
+void Progress::load(base::Reader& summary) {
+  has_saved_graph_ = true;
+  for (size_t packages = summary.count(); packages > 0; --packages) {
+    Units& units = units_[summary.text()];
+    units.saved = summary.number();
+    for (size_t languages = summary.count(); languages > 0; --languages)
+      units.languages.insert(summary.text());
+  }
+}
+
+void Progress::start_anew() {
+  const std::lock_guard lock(mutex_);
+  has_saved_graph_ = false;
+  for (const engine::ActionId id : running_.ids()) running_.ended(id);
+  seen_.clear();
+  unexplained_.clear();
+  to_run_ = have_run_;
+  for (auto& [package, units] : units_) units = {.announced = units.announced};
+}
+
 void Progress::count_unit(const engine::Event& event, const actions::ActionInfo& info) {
   Units& units = units_[info.package];
-  if (units.announced) return;
   if (event.kind == Kind::Needed && !seen(event.id).ended) ++units.needed;
   if (event.kind == Kind::Needed && seen(event.id).ended) --units.looked_up;
   if (event.kind == Kind::Needed) units.languages.insert(info.language);
+  if (units.announced) return;
   if (event.kind == Kind::Missed) ++units.missed;
   if (event.kind == Kind::Missed || was_found(event.kind)) ++units.looked_up;
   units.started |= event.kind == Kind::Started;
   const bool has_run = event.kind == Kind::Ran || event.kind == Kind::RemoteRan || event.kind == Kind::Failed;
   if (!has_run && (!units.started || units.looked_up < units.needed)) return;
   units.announced = true;
+  const size_t all = std::max(units.needed, units.saved);
   std::vector<std::string> languages(units.languages.begin(), units.languages.end());
   std::string listed = base::join_words(languages, ", ");
   if (const size_t last = listed.rfind(", "); last != std::string::npos) listed.replace(last, 1, " and");
-  console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, units.needed, listed,
-                                           units.needed == 1 ? "" : "s", info.package));
+  console_.status("Compiling", fmt::format("{} of {} {} unit{} of {}", units.missed, all, listed,
+                                           all == 1 ? "" : "s", info.package));
 }
 
 void Progress::started(engine::ActionId id, const engine::Action& action, const actions::ActionInfo& info) {
@@ -145,19 +173,27 @@ void Progress::ended(const engine::Event& event, const actions::Registry& regist
   const engine::Action& action = registry.engine().graph().action(event.id);
   Seen& state = seen(event.id);
   if (std::exchange(state.missed, false)) ++have_run_;
-  if (event.kind != Kind::UpToDate && console_.is_json()) {
+  if (has_saved_graph_ && event.kind == Kind::Failed && registry.info(event.id).lacks_explainer)
+    return unexplained_.push_back(event);
+  const auto said = said_.find(action.name);
+  const bool was_said = !has_saved_graph_ && said != said_.end() && said->second->key == event.result->key;
+  if (has_saved_graph_) said_[action.name] = event.result;
+  if (event.kind != Kind::UpToDate && !was_said && console_.is_json()) {
     Console::emit(Console::event("action")
                       .text("kind", action.kind)
                       .text("label", action.label)
                       .text("outcome", outcome_of(event.kind)));
   }
-  if (event.kind == Kind::Failed) return failed(event, registry);
-  if (event.kind != Kind::UpToDate) report_.count_step(event.kind);
+  if (event.kind == Kind::Failed && !was_said) failed(event, registry);
+  if (event.kind == Kind::Failed) return;
+  if (event.kind != Kind::UpToDate && !was_said) report_.count_step(event.kind);
   // It ends again if the cache lost its output, and has been heard already.
   if (std::exchange(state.ended, true)) return;
 
   const std::string& log = event.result->log;
-  if (log_of(action) == actions::Log::TestOutput) {
+  if (log_of(action) == actions::Log::TestOutput && was_said) {
+    report_.forbid_replay();
+  } else if (log_of(action) == actions::Log::TestOutput) {
     report_test(event, registry);
   } else if (log_of(action) == actions::Log::BenchOutput && console_.is_json()) {
     Console::emit(Console::event("bench").text("name", action.label).text("output", log));
@@ -165,7 +201,7 @@ void Progress::ended(const engine::Event& event, const actions::Registry& regist
     console_.live("");
     Console::answer(log);
   } else if (!log.empty() && log_of(action) == actions::Log::Warnings) {
-    report_.tool_output(registry.as_shown(log), registry.info(event.id).is_third_party);
+    report_.tool_output(event.id, registry.as_shown(log), registry.info(event.id).is_third_party, was_said);
   }
 }
 
@@ -173,7 +209,7 @@ void Progress::ended(const engine::Event& event, const actions::Registry& regist
 std::string Progress::report_test(const engine::Event& event, const actions::Registry& registry) {
   const bool needs_cases = report_.junit().is_wanted() || console_.is_json() || console_.is_verbose();
   Tested test = tested(event, registry, needs_cases);
-  report_.test(test, registry.engine().graph().action(event.id).policy.streams_log);
+  report_.test(event.id, test, registry.engine().graph().action(event.id).policy.streams_log);
   return test.streamed && !console_.is_json() ? "" : std::move(test.output);
 }
 

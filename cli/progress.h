@@ -24,12 +24,20 @@ class Progress {
   void interrupted(const actions::Registry& registry);
   void stop() { ticker_ = {}; }
 
+  // What a build from a saved graph needs: how many units each package has, and their languages.
+  void save(base::Writer& summary) const;
+  // Until `start_anew`, a failure that a plan could tell more about is held back.
+  void load(base::Reader& summary);
+  // For the graph that is planned after a saved one. What has been said is not said again.
+  void start_anew();
+
  private:
   // The units of one package, which are announced together once it is known how many must be compiled.
   struct Units {
     size_t needed = 0;
     size_t looked_up = 0;
     size_t missed = 0;
+    size_t saved = 0;  // all that a saved graph has
     std::set<std::string_view> languages;
     bool started = false;
     bool announced = false;
@@ -57,6 +65,9 @@ class Progress {
   std::vector<Seen> seen_;
   size_t to_run_ = 0;
   size_t have_run_ = 0;
+  bool has_saved_graph_ = false;
+  std::map<std::string_view, std::shared_ptr<const engine::Result>> said_;  // of its actions, by name
+  std::vector<engine::Event> unexplained_;
 
   // A step has no events while it runs, so a thread of its own tells of transfers and of long steps.
   std::mutex mutex_;

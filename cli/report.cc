@@ -35,9 +35,9 @@ void Report::begin_build() {
   can_replay_ = true;
 }
 
-void Report::tool_output(const std::string& text, bool is_third_party) {
-  outputs_.emplace_back(text, is_third_party);
-  if (is_repeating_) return;
+void Report::tool_output(engine::ActionId step, const std::string& text, bool is_third_party, bool was_said) {
+  outputs_.emplace_back(step, text, is_third_party);
+  if (is_repeating_ || was_said) return;
   if (is_third_party && !console_.is_verbose()) return;
   if (!console_.is_json()) console_.text(text);
   for (base::Diagnostic& message : actions::read_messages(base::without_colour(text))) {
@@ -77,9 +77,9 @@ void Report::artifact(const project::Artifact& artifact, const engine::Folders& 
   Console::emit(artifact.kind == "library" ? event.texts("linkArgs", artifact.link_args) : event);
 }
 
-void Report::test(const Tested& test, bool shows_output) {
+void Report::test(engine::ActionId step, const Tested& test, bool shows_output) {
   ++tests_[test.verdict];
-  test_labels_.push_back(test.label);
+  test_labels_.emplace_back(step, test.label);
   can_replay_ &= test.verdict == Verdict::Passed;
   junit_.ended(test);
   if (console_.is_json()) {
@@ -198,7 +198,8 @@ std::optional<std::string> Report::encode() const {
     writer.text(span.file).number(span.line).number(span.column).number(span.width);
   }
   writer.number(outputs_.size());
-  for (const auto& [text, is_third_party] : outputs_) writer.text(text).flag(is_third_party);
+  for (const auto& [step, text, is_third_party] : outputs_)
+    writer.choice(step).text(text).flag(is_third_party);
   writer.number(artifacts_.size());
   for (const project::Artifact& artifact : artifacts_)
     writer.text(artifact.kind)
@@ -206,10 +207,13 @@ std::optional<std::string> Report::encode() const {
         .text(artifact.path)
         .texts(artifact.link_args)
         .texts(artifact.environment);
-  return writer.texts(test_labels_).bytes();
+  writer.number(test_labels_.size());
+  for (const auto& [step, label] : test_labels_) writer.choice(step).text(label);
+  return writer.bytes();
 }
 
-void Report::replay(std::string_view encoded, const engine::Folders& folders) {
+void Report::replay(std::string_view encoded, const engine::Folders& folders,
+                    const std::function<bool(engine::ActionId)>& has_ended_again) {
   base::Reader reader(encoded);
   const auto text = [&] { return std::string(reader.text()); };
   const auto number = [&] { return static_cast<uint32_t>(reader.number()); };
@@ -217,19 +221,25 @@ void Report::replay(std::string_view encoded, const engine::Folders& folders) {
     base::Diagnostic warning{text(), text(),
                              text(), base::Span{text(), number(), number(), number()},
                              {},     base::Severity::Warning};
-    notice(warning);
+    lasting_notice(warning);
   }
   for (size_t left = reader.number(); left > 0; --left) {
+    const engine::ActionId step{number()};
     const std::string output = text();
-    tool_output(output, reader.flag());
+    const bool is_third_party = reader.flag();
+    if (!has_ended_again || !has_ended_again(step)) tool_output(step, output, is_third_party);
   }
   for (size_t left = reader.number(); left > 0; --left) {
     artifact({text(), text(), text(), reader.texts(), reader.texts()}, folders);
   }
   std::string lines;
   for (size_t left = reader.count(); left > 0; --left) {
+    const engine::ActionId step{number()};
+    const std::string label = text();
+    if (has_ended_again && has_ended_again(step)) continue;
     ++tests_[Verdict::Passed];
-    lines += console_.status_line("Passed", text() + " (cached)") + "\n";
+    test_labels_.emplace_back(step, label);
+    lines += console_.status_line("Passed", label + " (cached)") + "\n";
   }
   console_.text(lines);
 }

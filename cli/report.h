@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -25,14 +26,15 @@ class Report {
   // From now on, what tools print when they end well has been said already.
   void begin_repeating() { is_repeating_ = true; }
   // What a step printed although it ended well.
-  void tool_output(const std::string& text, bool is_third_party);
+  void tool_output(engine::ActionId step, const std::string& text, bool is_third_party,
+                   bool was_said = false);
   void notice(const base::Diagnostic& diagnostic);
   // One that follows from the manifests, and so holds until they change.
   void lasting_notice(const base::Diagnostic& diagnostic);
   void error(const base::Diagnostic& diagnostic, std::string_view output = {});
   void artifact(const project::Artifact& artifact, const engine::Folders& folders);
   // The error of one that failed is to follow.
-  void test(const Tested& test, bool shows_output);
+  void test(engine::ActionId step, const Tested& test, bool shows_output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
   void count_traffic(const remote::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
@@ -46,7 +48,11 @@ class Report {
   // Nullopt if a build with nothing to do would have more to say than this keeps.
   std::optional<std::string> encode() const;
   void forbid_replay() { can_replay_ = false; }
-  void replay(std::string_view encoded, const engine::Folders& folders);
+  // It leaves out what came from the steps that `has_ended_again`.
+  void replay(std::string_view encoded, const engine::Folders& folders,
+              const std::function<bool(engine::ActionId)>& has_ended_again = nullptr);
+  // Whether it has a warning that may name a line of a manifest.
+  static bool has_notices(std::string_view encoded) { return base::Reader(encoded).number() > 0; }
 
  private:
   void explain(const Tested& test);
@@ -55,10 +61,10 @@ class Report {
   Console& console_;
   std::string profile_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  std::vector<std::pair<std::string, bool>> outputs_;
+  std::vector<std::tuple<engine::ActionId, std::string, bool>> outputs_;
   std::vector<base::Diagnostic> notices_;
   std::vector<project::Artifact> artifacts_;
-  std::vector<std::string> test_labels_;
+  std::vector<std::pair<engine::ActionId, std::string>> test_labels_;
   bool can_replay_ = true;
   std::set<std::string> said_;
   bool is_repeating_ = false;

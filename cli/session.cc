@@ -42,7 +42,8 @@ engine::Options settings_for(const Options& options, const project::OutputBase& 
 
 Session::Session(const Options& options, const project::OutputBase& output_base, engine::State& state,
                  Console& console, Report& report, const SessionOptions& session_options)
-    : report_(report),
+    : state_(state),
+      report_(report),
       progress_(console, report),
       engine_(state, settings_for(options, output_base, state, session_options),
               [this, listener = session_options.listener](const engine::Event& event) {
@@ -50,6 +51,34 @@ Session::Session(const Options& options, const project::OutputBase& output_base,
                 if (listener) listener(event, engine_.graph());
               }),
       registry_(engine_) {}
+
+bool Session::build_saved_graph(const std::function<void(bool names_cache)>& connect) {
+  const std::optional<std::string_view> last = state_.last_answer();
+  if (!last) return false;
+
+  const auto loaded = engine_.load_graph(discoveries_.all(), !Report::has_notices(*last));
+  if (!loaded) return false;
+  base::Reader summary(loaded->summary);
+  registry_.load(summary, loaded->size);
+  progress_.load(summary);
+  connect(summary.flag());
+  if (engine_.build_loaded_graph()) {
+    report_.replay(*last, engine_.folders(), [this](engine::ActionId id) { return engine_.is_affected(id); });
+    return true;
+  }
+  registry_.clear();
+  progress_.start_anew();
+  report_.begin_build();
+  return false;
+}
+
+void Session::save_graph(bool names_cache) {
+  base::Writer summary;
+  registry_.save(summary);
+  progress_.save(summary);
+  engine_.save_graph(summary.flag(names_cache).bytes(),
+                     [this](engine::ActionId id) { return registry_.note_of(id); });
+}
 
 int Session::run(bool answers, const std::function<bool()>& work) {
   const SignalRelay signals(engine_);

@@ -3,7 +3,9 @@
 
 #include <functional>
 
+#include "actions/compile/discoveries.h"
 #include "cli/progress.h"
+
 #include "project/outputs/output_base.h"
 
 namespace cli {
@@ -31,15 +33,23 @@ class Session {
     return future.is_ready() ? &future.get() : nullptr;
   }
 
+  // Brings the last build's graph up to date, if planning would give the same. False if the caller must plan.
+  // `connect` is called first, with what the last build gave to `save_graph`.
+  bool build_saved_graph(const std::function<void(bool names_cache)>& connect);
+  // After a good build whose report can be repeated. The flag says whether the manifest names a remote cache.
+  void save_graph(bool names_cache);
+
   // Reports what `work` throws, saves the state, and returns the exit status. After a signal it throws
   // Signalled. With `answers`, the report stands for the same request for as long as nothing changes.
   int run(bool answers, const std::function<bool()>& work);
 
  private:
+  const engine::State& state_;
   Report& report_;
   Progress progress_;
   engine::Engine engine_;
   actions::Registry registry_;
+  actions::CompileDiscoveries discoveries_{registry_};  // for a saved graph
 };
 
 }  // namespace cli

@@ -28,8 +28,7 @@ actions::Cases cases_of(const engine::Event& event, const engine::Engine& engine
   actions::Cases cases =
       result.outputs[*report].size == 0
           ? actions::read_cases(result.report)
-          : actions::read_cases(
-                base::MappedFile(engine.path_of(engine::Produced{event.id, *report})).bytes());
+          : actions::read_cases(base::MappedFile(engine.blob_path({event.id, *report})).bytes());
   // The exit status has the last word. The report may be that of a child which was meant to fail.
   if (std::ranges::count(cases.all, actions::TestCase::Outcome::Failed, &actions::TestCase::outcome) > 0)
     cases.all.clear();

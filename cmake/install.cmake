@@ -11,6 +11,7 @@ install(DIRECTORY docs examples DESTINATION share/doc/tenon
 
 install(CODE "
   set(tenon [[$<TARGET_FILE:tenon>]])
+  set(runtimes [[${PROJECT_BINARY_DIR}/libexec/tenon/runtimes]])
   set(toolchain [[${PROJECT_BINARY_DIR}/libexec/tenon/toolchain]])")
 install(SCRIPT cmake/install_rest.cmake)
 

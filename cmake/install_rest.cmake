@@ -29,6 +29,11 @@ if(EXISTS "${toolchain}/identity")
   message(STATUS "Installing: ${prefix}/libexec/tenon/toolchain")
   file(INSTALL "${toolchain}/" DESTINATION "${CMAKE_INSTALL_PREFIX}/libexec/tenon/toolchain"
     USE_SOURCE_PERMISSIONS MESSAGE_NEVER)
+  # scripts/package makes them.
+  file(REMOVE_RECURSE "${prefix}/libexec/tenon/runtimes")
+  if(EXISTS "${runtimes}")
+    file(INSTALL "${runtimes}" DESTINATION "${CMAKE_INSTALL_PREFIX}/libexec/tenon" MESSAGE_NEVER)
+  endif()
 else()
   message(WARNING "There is no zig toolchain to install, so only `--toolchain host` will work. "
     "scripts/quickstart sets one up.")

@@ -3,9 +3,12 @@ tenon_layer(engine
     action.cc
     action_cache.cc
     attempts.cc
+    comments.cc
     engine.cc
+    engine_saved.cc
     event_queue.cc
     executor.cc
+    executor_discovery.cc
     inputs.cc
     journal.cc
     journal_pack.cc
@@ -23,11 +26,13 @@ tenon_layer(engine
     remote_runner.cc
     result.cc
     result_cache.cc
+    saved_graph.cc
     scheduler.cc
     scheduler_workers.cc
     secrets.cc
     source_tree.cc
     state.cc
+    state_writer.cc
     unreachable.cc
     views.cc
   USES remote)

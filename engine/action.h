@@ -122,6 +122,7 @@ struct Output {
   // A file in which the command tells of its run. It counts as empty if it is not written, and a failure has
   // it too.
   bool is_report = false;
+  bool is_optional = false;  // a file that counts as empty if it is not written
   // A folder that gets what the command changed in its writable trees, as a layer; see sandbox/layers.h.
   bool holds_changes = false;
 };
@@ -176,6 +177,8 @@ struct Policy {
   bool reads_no_view = false;  // it has only exact inputs and sealed trees, so there is nothing to observe
   bool searches = false;       // the tool passes over a file that it cannot reach, and may take another
 
+  bool is_for_discovery = false;  // only a discovery needs it; see engine/discovery.h
+
   // Paths in writable trees. If the command ends without one of them, it runs again in the next build.
   std::vector<std::string> expected_files;
 
@@ -199,6 +202,8 @@ struct Policy {
   std::string threads_option;
 };
 
+class InputDiscovery;
+
 struct Action {
   std::string name;       // unique in the build, and the same in the next
   std::string_view kind;  // a constant, for messages and the journal; the engine never compares it
@@ -218,6 +223,7 @@ struct Action {
   std::vector<Output> outputs;
   std::optional<base::Digest> known_output;  // if the store has this blob, it is the one output
   Policy policy;
+  const InputDiscovery* discovery = nullptr;  // see engine/discovery.h
 };
 
 // The producers of its inputs and of its view, each once, in that order.

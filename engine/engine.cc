@@ -2,38 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <unordered_set>
+
 #include "base/path.h"
 #include "cache/upkeep.h"
 #include "engine/inputs.h"
+#include "engine/internals.h"
 #include "engine/local_runner.h"
-#include "engine/remote_session.h"
-#include "engine/scheduler.h"
 
 namespace engine {
 
-struct Engine::Internals {
-  Internals(Engine& engine, const Options& options, const Listener& listener)
-      : events(listener),
-        journal(engine.publisher_, options.journals, options.is_public_variable),
-        views(engine.graph_, engine.store_, engine.snapshot_, !engine.has_sandbox_),
-        results(
-            engine.store_, engine.publisher_, journal, engine.state_.restore(engine.snapshot_),
-            fmt::format("{}:{}", options.backend ? name_of(*options.backend) : "auto", engine.state_.root())),
-        runner(options.make_runner ? options.make_runner(engine.store_)
-                                   : std::make_unique<LocalRunner>(options.backend, engine.state_.root(),
-                                                                   engine.store_, engine.publisher_, events)),
-        executor(engine.graph_, engine.store_, views, results, *runner, events, options.distrusts_cache),
-        scheduler(engine.graph_, executor, events, options.jobs, options.keep_going, options.memory) {}
-
-  EventQueue events;
-  JournalWriter journal;
-  Views views;
-  ResultCache results;
-  std::unique_ptr<Runner> runner;
-  std::optional<RemoteSession> remote;
-  Executor executor;
-  Scheduler scheduler;
-};
+Engine::Internals::Internals(Engine& engine, const Options& options, const Listener& listener)
+    : graph_path(options.journals.empty() ? "" : base::join(options.journals, "graph")),
+      is_public_variable(options.is_public_variable),
+      events(listener),
+      journal(engine.publisher_, options.journals, options.is_public_variable),
+      views(engine.graph_, engine.store_, engine.snapshot_, !engine.has_sandbox_),
+      results(
+          engine.store_, engine.publisher_, journal, engine.state_,
+          fmt::format("{}:{}", options.backend ? name_of(*options.backend) : "auto", engine.state_.root())),
+      runner(options.make_runner ? options.make_runner(engine.store_)
+                                 : std::make_unique<LocalRunner>(options.backend, engine.state_.root(),
+                                                                 engine.store_, engine.publisher_, events)),
+      executor(engine.graph_, engine.store_, views, results, *runner, events, options.distrusts_cache),
+      scheduler(engine.graph_, executor, events, options.jobs, options.keep_going, options.memory) {}
 
 Engine::Engine(State& state, const Options& options, const Listener& listener)
     : state_(state),
@@ -43,6 +35,7 @@ Engine::Engine(State& state, const Options& options, const Listener& listener)
       reads_(snapshot_),
       publisher_(options.outputs, store_, snapshot_),
       internals_(std::make_unique<Internals>(*this, options, listener)) {
+  state_.open(snapshot_);
   if (options.distrusts_cache) return;
   const auto find = [this](const base::Digest& key) {
     return base::Digest::from_hex(store_.read_record(key).value_or(""));
@@ -63,7 +56,7 @@ Engine::~Engine() = default;
 void Engine::connect(const remote::Config& config) {
   constexpr unsigned look_ups = 64;
   // What runs unconfined has keys of its own, which no other machine should ever see.
-  if (!has_sandbox_) return;
+  if (!has_sandbox_ || internals_->remote) return;
   RemoteSession& remote = internals_->remote.emplace(config, store_, internals_->events);
   internals_->results.set_remote(remote.cache, config.uploads);
   internals_->executor.set_remote(remote);
@@ -96,8 +89,15 @@ void Engine::require(const NodeIds& nodes) {
 }
 
 std::shared_ptr<const Result> Engine::result(ActionId id) {
-  if (std::shared_ptr<const Result> result = graph_.result(id)) return result;
-  throw NotReady({id});
+  std::shared_ptr<const Result> result = graph_.result(id);
+  if (!result) throw NotReady({id});
+  note_planning_read(id);
+  return result;
+}
+
+void Engine::note_planning_read(ActionId id) {
+  const std::lock_guard lock(internals_->planning_mutex);
+  internals_->read_by_planning.insert(id);
 }
 
 std::shared_ptr<const cache::Tree> Engine::tree(const Produced& folder) {
@@ -140,7 +140,8 @@ void Engine::publish(const std::string& path, const Input::Content& file, bool e
     publisher_.text(path, literal->text, executable);
   } else {
     const std::vector<Input> wanted{{path, file}};
-    result(std::get<Produced>(file).action);
+    require({std::get<Produced>(file).action});
+    internals_->copies.push_back({path, std::get<Produced>(file), executable});
     const std::vector<ResolvedInput> source = resolve_inputs(wanted, graph_, store_, snapshot_);
     if (publisher_.is_there(path, source[0].digest, executable)) return;
     require_inputs(source, store_);
@@ -159,9 +160,13 @@ std::string Engine::locate(const Input::Content& file) {
   return path_of(file);
 }
 
-std::string Engine::path_of(const Input::Content& file) const {
-  if (const auto* local = std::get_if<LocalFile>(&file)) return local->path;
+std::string Engine::path_of(const Input::Content& file) {
+  if (const auto* local = std::get_if<LocalFile>(&file)) {
+    reads_.stamp(local->path);
+    return local->path;
+  }
   const auto& produced = std::get<Produced>(file);
+  note_planning_read(produced.action);
   if (!graph_.result(produced.action)) return {};
   const base::Digest output = graph_.output(produced).digest;
   return produced.inner.empty() ? store_.blob_path(output)
@@ -194,25 +199,37 @@ void Engine::annotate(std::string context, std::vector<Product> products) {
 }
 
 void Engine::conceal(const std::string& name, const std::string& value) {
+  internals_->has_secrets = true;
   internals_->journal.conceal(name, value);
 }
 
 void Engine::finish(std::optional<std::string> answer) {
   internals_->runner->wind_down();
-  internals_->journal.save(graph_, store_, std::move(context_), products_);
+  const Internals::Loaded* loaded = internals_->loaded.get();
+  if (loaded == nullptr) internals_->journal.save(graph_, store_, std::move(context_), products_);
+  // A build from a saved graph that was interrupted before its last link leaves the journal as it was, since
+  // that still describes the programs in out/.
+  const auto has_ended = [&](ActionId id) { return graph_.result(id) || loaded->tests.contains(id); };
+  if (loaded != nullptr && std::ranges::all_of(loaded->affected, has_ended))
+    internals_->journal.save_changes(graph_, loaded->affected);
   if (!internals_->results.all_recorded()) answer.reset();
-  base::FileStates read = reads_.file_states();
-  base::append(read, publisher_.file_states());
-  base::append(read, internals_->executor.unrecorded_files());
-  state_.save(answer, reads_.variables(), read, internals_->results.records(), publisher_.staging());
+  PlanReads& read = reads_.all();
+  // A saved graph came with the stamps of outputs that this build may have replaced.
+  std::unordered_set<std::string_view> published;
+  for (const base::FileState* file : publisher_.file_states()) published.insert(file->path);
+  if (loaded != nullptr)
+    std::erase_if(read.whole, [&](const base::FileState* file) { return published.contains(file->path); });
+  base::append(read.whole, publisher_.file_states());
+  base::append(read.whole, internals_->executor.unrecorded_files());
+  state_.save(answer, answer && (loaded != nullptr || internals_->has_saved_graph), reads_.variables(), read,
+              internals_->results.records(), publisher_.staging());
   // Going below the limit makes room for many builds before the next walk over the store.
   if (store_.update_estimate()) cache::evict(store_, store_.settings().limit / 10 * 8);
 }
 
 // An action whose files have changed will most likely run.
 void Engine::warm_up() {
-  const auto is_outdated = [](const auto& named) { return !named.second.still_holds(); };
-  if (std::ranges::any_of(internals_->results.records(), is_outdated)) internals_->runner->warm_up();
+  if (state_.has_outdated_record()) internals_->runner->warm_up();
 }
 
 void Engine::interrupt() {

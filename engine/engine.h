@@ -55,9 +55,10 @@ class Engine {
   bool has_sandbox() const { return has_sandbox_; }
   Reads& reads() { return reads_; }
   Publisher& publisher() { return publisher_; }
+  // Planning must read results through the functions below, which note that it did.
   const Graph& graph() const { return graph_; }
 
-  // Before the first goal: results are shared with other machines.
+  // Before the first goal: results are shared with other machines. Only the first call counts.
   void connect(const remote::Config& config);
   // Waits for the uploads, and says what was moved.
   remote::RemoteTraffic disconnect();
@@ -94,13 +95,35 @@ class Engine {
   // Puts a link to the folder at a path of the project.
   void link(const std::string& path, const Produced& folder);
 
-  // Where to look at a file, when a wrong answer can cost no more than a wrong message.
-  std::string path_of(const Input::Content& file) const;
+  // Where to look at a file, which may be gone from the store. It counts as read by planning.
+  std::string path_of(const Input::Content& file);
+
+  // The same for a message, which no plan rests on.
+  std::string blob_path(const Produced& file) const { return store_.blob_path(graph_.output(file).digest); }
 
   // Keeps a variable's value, which may be a secret, out of the journal.
   void conceal(const std::string& name, const std::string& value);
   // For the journal: what the caller wants kept, and the outputs that it will be asked about.
   void annotate(std::string context, std::vector<Product> products);
+
+  // A good build may save its graph, before `finish`; see engine/saved_graph.h. The summary and the notes are
+  // the caller's.
+  void save_graph(std::string_view summary, const std::function<std::string(ActionId)>& note_of);
+
+  struct LoadedGraph {
+    std::string_view summary;
+    size_t size = 0;
+  };
+  // In place of planning. Nullopt if there is no saved graph, or planning might now give another. With
+  // `ignores_comments`, a file that was read by Reads::commented_text may have other comments.
+  std::optional<LoadedGraph> load_graph(const std::vector<const InputDiscovery*>& discoveries,
+                                        bool ignores_comments);
+  std::string_view saved_note(ActionId id) const;
+  // Whether the action is looked up in this build. All others keep their results, and have no events.
+  bool is_affected(ActionId id) const;
+  // False if an action failed, or gave planning something else to read. The graph is then empty again, and
+  // the caller plans. What ran keeps its result or its failure.
+  bool build_loaded_graph();
 
   // Writes the journal and the state file, and keeps the store within its limit. While nothing changes, the
   // same request gets `answer` without a build.
@@ -116,6 +139,9 @@ class Engine {
  private:
   // The scheduler, the executor and what they work with.
   struct Internals;
+
+  void note_planning_read(ActionId id);
+  bool build_in_waves();
 
   State& state_;
   bool has_sandbox_;

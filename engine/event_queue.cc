@@ -42,6 +42,11 @@ void EventQueue::wait() {
   is_woken_ = false;
 }
 
+void EventQueue::discard() {
+  const std::lock_guard lock(mutex_);
+  events_.clear();
+}
+
 void EventQueue::deliver() {
   std::vector<Event> events;
   {

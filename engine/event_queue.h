@@ -22,6 +22,8 @@ class EventQueue {
   // once.
   void wait();
   void deliver();
+  // Of the events that have not been delivered.
+  void discard();
 
  private:
   Listener listener_;

@@ -48,6 +48,11 @@ std::optional<Finished> Executor::look_up(ActionId id, bool was_lost) {
 
   std::vector<KeyedAction> keys;
   keys.push_back(key(action, runner_.identity(action)));
+  if (repeats_unkept_ && !was_lost) {
+    const std::lock_guard lock(mutex_);
+    const auto ended = unkept_.find({keys.front().first, keys.front().view->origin()});
+    if (ended != unkept_.end()) return ended->second;
+  }
   if (policy.is_program && is_invalidated(store_, keys.front().first)) return std::nullopt;
   if (RemoteSession* remote = remote_executor()) {
     if (std::string runner_identity = remote->runner.identity(action); !runner_identity.empty())
@@ -111,21 +116,29 @@ void Executor::remember_files(const KeyedAction& keyed, const KeyedExecution& ex
 }
 
 // A program that has run although a cache may have a result for it has the last word.
-void Executor::note_verdict(const Action& action, bool is_kept) {
+void Executor::note_verdict(const KeyedAction& keyed, bool is_kept) {
+  const Action& action = keyed.action;
   const Policy& policy = action.policy;
   if (!policy.is_program || !policy.cacheable || policy.confinement == Confinement::None || killed_) return;
-  if (is_kept || policy.reruns || replaces_remote_result(action))
-    set_invalidated(store_, key(action, runner_.identity(action)).first, !is_kept);
+  if (!is_kept && !policy.reruns && !replaces_remote_result(action)) return;
+  const std::string here = runner_.identity(action);
+  set_invalidated(store_, here == keyed.runner_identity ? keyed.first : key(action, here).first, !is_kept);
+}
+
+Finished Executor::remember_unkept(const KeyedAction& keyed, Finished finished) {
+  const std::lock_guard lock(mutex_);
+  return unkept_[{keyed.first, keyed.view->origin()}] = std::move(finished);
 }
 
 Finished Executor::fail(const KeyedAction& keyed, KeyedExecution execution) {
   remember_files(keyed, execution);
   if (!killed_) results_.note_failure(keyed, execution);
-  note_verdict(keyed.action, false);
-  return {Event::Kind::Failed, std::make_shared<const Result>(std::move(execution.result))};
+  note_verdict(keyed, false);
+  return remember_unkept(keyed,
+                         {Event::Kind::Failed, std::make_shared<const Result>(std::move(execution.result))});
 }
 
-Finished Executor::run(ActionId id, unsigned threads) {
+Finished Executor::run(ActionId id, unsigned threads, std::optional<Discovered> discovered) {
   constexpr int most_tries = 6;
   const Action& action = graph_.action(id);
   const std::string runner_identity = runner_.identity(action);
@@ -148,7 +161,7 @@ Finished Executor::run(ActionId id, unsigned threads) {
     attempts.ask_for_report(keyed);
     if (!action.policy.threads_option.empty())
       keyed.more_arguments.push_back(action.policy.threads_option + std::to_string(threads));
-    std::optional<Execution> ran = runner_.run(keyed);
+    std::optional<Execution> ran = run_discovered(runner_, keyed, discovered);
     if (!ran) continue;
     KeyedExecution execution = results_.with_second_key(keyed, std::move(*ran));
     const base::FileState* changed = first_changed(execution);
@@ -171,7 +184,7 @@ Finished Executor::run(ActionId id, unsigned threads) {
       tries = -1;
       continue;
     }
-    execution.is_repeatable = attempts.conclude(execution.result) && !execution.lacks_expected_file;
+    execution.is_repeatable &= attempts.conclude(execution.result) && !execution.lacks_expected_file;
     if (failure) return fail(keyed, std::move(execution));
 
     const bool is_kept = execution.can_be_kept(action);
@@ -182,8 +195,9 @@ Finished Executor::run(ActionId id, unsigned threads) {
         events_.post({Event::Kind::Contradicted, id, std::make_shared<const Result>(std::move(*stored))});
     }
     if (std::optional<Finished> kept = results_.keep(keyed, std::move(execution), Event::Kind::Ran)) {
-      note_verdict(action, is_kept);
-      return std::move(*kept);
+      note_verdict(keyed, is_kept);
+      return is_kept || !action.policy.is_program ? std::move(*kept)
+                                                  : remember_unkept(keyed, std::move(*kept));
     }
   }
   const base::Diagnostic fault{
@@ -209,7 +223,7 @@ bool Executor::may_send(ActionId id) {
   return false;
 }
 
-std::optional<Finished> Executor::send(ActionId id) {
+std::optional<Finished> Executor::send(ActionId id, std::optional<Discovered> discovered) {
   const Action& action = graph_.action(id);
   RemoteRunner& runner = remote_executor()->runner;
   KeyedAction keyed = key(action, runner.identity(action));
@@ -218,7 +232,8 @@ std::optional<Finished> Executor::send(ActionId id) {
   require_inputs_here(keyed);
   Attempts attempts(action.policy);
   attempts.ask_for_report(keyed);
-  std::optional<Execution> ran = runner.run(keyed);
+  keyed.id = id;
+  std::optional<Execution> ran = run_discovered(runner, keyed, discovered);
   if (!ran || attempts.need_another(*ran) || find_unreachable(action, keyed.view->view(), ran->observation)) {
     say_stays_here(id, "it did not succeed on the executor");
     return std::nullopt;
@@ -230,7 +245,7 @@ std::optional<Finished> Executor::send(ActionId id) {
   }
   const bool is_kept = execution.can_be_kept(action);
   std::optional<Finished> kept = results_.keep(keyed, std::move(execution), Event::Kind::RemoteRan);
-  if (kept) note_verdict(action, is_kept);
+  if (kept) note_verdict(keyed, is_kept);
   return kept;
 }
 
@@ -245,7 +260,7 @@ uint64_t Executor::memory(ActionId id) {
                                                 : base::stamp_of(input.source.c_str()).size;
   }
   const uint64_t guess = action.policy.memory->bytes + bytes * action.policy.memory->per_input_byte;
-  const uint64_t peak = results_.last_peak_memory(action);
+  const uint64_t peak = results_.last_cost(action).peak_memory;
   // The last run may have failed early, or have been of a lighter kind, such as a link without LTO.
   return peak == 0 ? guess : std::max(peak + peak / 8, guess / 2);
 }

@@ -5,12 +5,19 @@
 #include <atomic>
 #include <mutex>
 
+#include "engine/discovery.h"
 #include "engine/event_queue.h"
 #include "engine/result_cache.h"
 
 namespace engine {
 
 struct RemoteSession;
+
+struct Discovered : Discovery {
+  std::shared_ptr<PreparedView> view;  // which its nodes lie in
+  std::vector<const sandbox::Node*> read_by_makers;
+  bool depends_on_location = false;
+};
 
 // Safe for several threads. An action's producers have their results before it is given here.
 class Executor {
@@ -31,17 +38,23 @@ class Executor {
 
   // These throw Lost. `was_lost` says that the store has lost this action's own output.
   std::optional<Finished> look_up(ActionId id, bool was_lost);
-  Finished run(ActionId id, unsigned threads);
+  // These also throw NotReady, for an action that has a discovery.
+  std::optional<Discovered> discover(ActionId id);
+  Finished run(ActionId id, unsigned threads, std::optional<Discovered> discovered);
   bool may_send(ActionId id);
   // Nullopt if it must run here after all.
-  std::optional<Finished> send(ActionId id);
+  std::optional<Finished> send(ActionId id, std::optional<Discovered> discovered);
 
   // In microseconds: how long it last took, or else a guess from the size of its sources.
   uint64_t cost(ActionId id);
-  uint64_t last_duration(ActionId id) { return results_.last_duration(graph_.action(id)).count(); }
+  uint64_t last_duration(ActionId id) { return results_.last_cost(graph_.action(id)).microseconds; }
 
   // In bytes, of an action whose policy has a guess: what it last needed and a margin, or else that guess.
   uint64_t memory(ActionId id);
+
+  // From now on, an action that has failed, or a test whose result was not kept, ends the same way again
+  // without running, if it is given the same.
+  void repeat_unkept() { repeats_unkept_ = true; }
 
   void forget_views() { views_.forget(); }
   // From any thread, at any time.
@@ -56,10 +69,18 @@ class Executor {
   void require_inputs_here(const KeyedAction& keyed);
   const base::FileState* first_changed(const KeyedExecution& execution);
   void remember_files(const KeyedAction& keyed, const KeyedExecution& execution);
+  Finished remember_unkept(const KeyedAction& keyed, Finished finished);
   Finished fail(const KeyedAction& keyed, KeyedExecution execution);
   bool replaces_remote_result(const Action& action) const;
-  void note_verdict(const Action& action, bool is_kept);
+  void note_verdict(const KeyedAction& keyed, bool is_kept);
   void say_stays_here(ActionId id, std::string why);
+
+  // In executor_discovery.cc.
+  std::optional<Execution> run_discovered(Runner& runner, const KeyedAction& keyed,
+                                          std::optional<Discovered>& found);
+  std::optional<Execution> run_changed(Runner& runner, const KeyedAction& keyed, const Discovered& found,
+                                       const std::vector<std::string>& more_arguments);
+  std::optional<bool> ends_alike(Runner& runner, const KeyedAction& keyed, const Discovered& found);
 
   const Graph& graph_;
   cache::Store& store_;
@@ -73,6 +94,8 @@ class Executor {
 
   std::mutex mutex_;
   base::FileStates unrecorded_files_;
+  std::map<std::pair<base::Digest, base::Digest>, Finished> unkept_;  // by first key and origin of the view
+  bool repeats_unkept_ = false;
 };
 
 }  // namespace engine

@@ -36,8 +36,84 @@ std::optional<Journal> decoded(std::string bytes) {
 
 }  // namespace
 
-std::optional<Journal> Journal::newest(const std::string& folder) {
+std::optional<Journal> Journal::without_changes(const std::string& folder) {
   return decoded(base::read_file(newest_path(folder)).value_or(""));
+}
+
+std::optional<Journal> Journal::newest(const std::string& folder) try {
+  std::optional<Journal> journal = without_changes(folder);
+  if (!journal) return journal;
+  if (const Journal changes = changes_in(folder); changes.build > journal->build)
+    journal->apply(changes, changes.build);
+  return journal;
+} catch (const base::Malformed&) {
+  return std::nullopt;
+}
+
+Journal Journal::changes_in(const std::string& folder) {
+  const base::MappedFile whole(newest_path(folder));
+  base::Reader start(whole.bytes());
+  start.text();
+  Journal none;
+  none.build = start.number();
+  none.context =
+      whole.bytes().substr(whole.bytes().size() - std::min(whole.bytes().size(), sizeof(uint64_t)));
+  none.views.emplace_back();
+  std::optional<std::string> bytes = base::read_file(changes_path(folder));
+  if (!bytes) return none;
+  Journal changes = decode(std::move(*bytes));
+  return std::move(changes.context == none.context ? changes : none);
+}
+
+std::string_view Journal::add_from(const Journal& other, std::string_view invocation) {
+  Invocation moved = other.invocation(invocation);
+  for (std::vector<uint32_t>* file_infos : {&moved.inputs, &moved.reads}) {
+    for (uint32_t& number : *file_infos) number = add(other.file_info(number));
+  }
+  return add(moved);
+}
+
+void Journal::apply(const Journal& changes, uint64_t needed) {
+  std::unordered_map<std::string_view, uint32_t> by_name;
+  by_name.reserve(entries.size());
+  for (Entry& entry : entries) {
+    by_name.emplace(entry.name, &entry - entries.data());
+    entry.before = {};
+    if (!entry.links.empty()) entry.needed = needed;
+  }
+  for (const Entry& change : changes.entries) {
+    if (change.invocation.empty()) continue;
+    const auto [place, added] = by_name.try_emplace(change.name, entries.size());
+    if (added)
+      entries.push_back(
+          {keep(std::string(change.name)), keep(std::string(change.kind)), keep(std::string(change.label))});
+    Entry& entry = entries[place->second];
+    if (change.changed == changes.build) {
+      entry.before = change.before.empty() ? entry.invocation : add_from(changes, change.before);
+      entry.failed_before = false;
+    }
+    entry.invocation = add_from(changes, change.invocation);
+    entry.outcome = change.outcome;
+    entry.changed = change.changed;
+    entry.needed = std::max(entry.needed, change.needed);
+    entry.key = change.key;
+    entry.microseconds = change.microseconds;
+    entry.peak_memory = change.peak_memory;
+    // An action that a discovery added may now be another than its links say.
+    if (change.links.empty() || entry.links.empty()) {
+      entry.links = {};
+      continue;
+    }
+    Links merged = links(place->second);
+    Links made = changes.links(&change - changes.entries.data());
+    merged.outputs = std::move(made.outputs);
+    merged.said = made.said;
+    entry.links = add(merged);
+  }
+  build = changes.build;
+  time = changes.time;
+  products.emplace(latest_work, 0);
+  older.erase(std::string(latest_work));
 }
 
 std::optional<Journal> Journal::of_product(const std::string& folder, std::string_view product) {
@@ -137,11 +213,7 @@ void Journal::compact() {
   for (Entry& entry : entries) {
     for (std::string_view* encoded : {&entry.invocation, &entry.before}) {
       if (encoded->empty()) continue;
-      Invocation moved = invocation(*encoded);
-      for (std::vector<uint32_t>* file_infos : {&moved.inputs, &moved.reads}) {
-        for (uint32_t& number : *file_infos) number = fresh.add(file_info(number));
-      }
-      *encoded = keep(std::string(fresh.add(moved)));
+      *encoded = keep(std::string(fresh.add_from(*this, *encoded)));
     }
   }
   words_.clear();
@@ -190,7 +262,7 @@ std::string Journal::encode() const {
   for (const auto& [path, entry] : products) writer.text(path).number(entry);
   writer.number(older.size());
   for (const auto& [path, number] : older) writer.text(path).number(number);
-  return base::seal(writer.bytes());
+  return base::seal(writer.take());
 }
 
 Journal Journal::decode(std::string bytes) {

@@ -23,6 +23,10 @@
 //   links        a source for each input; for each output its name, published path, whether it is a folder,
 //                digest and size; without outputs the digest of the log; the view
 //   source       one more than the entry that made it, or 0; the output's number; a path
+//
+// A build from a saved graph does not read that file. It writes a second journal, with only the entries that
+// have changed since the first was written, and with only the outputs in their links. Its context is the
+// first one's checksum, and readers get both as one.
 #pragma once
 
 #include <deque>
@@ -125,6 +129,13 @@ class Journal {
   static std::optional<Journal> of_product(const std::string& folder, std::string_view product);
   static std::string newest_path(const std::string& folder) { return folder + "/last"; }
 
+  static std::string changes_path(const std::string& folder) { return folder + "/changes"; }
+  // The changes to the folder's whole journal so far, which are none if there is no file of them.
+  static Journal changes_in(const std::string& folder);
+  // The entries that have links, and no change, were last needed in the build `needed`.
+  void apply(const Journal& changes, uint64_t needed);
+  static std::optional<Journal> without_changes(const std::string& folder);
+
   Invocation invocation(std::string_view encoded) const;
   Links links(uint32_t entry) const;
   const FileInfo& file_info(uint32_t number) const { return file_infos_[number].file_info; }
@@ -154,6 +165,7 @@ class Journal {
   };
 
   uint32_t word(std::string_view text);
+  std::string_view add_from(const Journal& other, std::string_view invocation);
 
   std::deque<std::string> storage_;
   Texts words_;

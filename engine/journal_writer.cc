@@ -16,26 +16,86 @@ Journal::Source source_of(const Produced& produced) {
   return {static_cast<uint32_t>(produced.action), produced.output, produced.inner};
 }
 
+Journal::Links outputs_of(const Action& action, const Result* result) {
+  Journal::Links links;
+  for (size_t i = 0; result != nullptr && i < action.outputs.size(); ++i) {
+    const Output& output = action.outputs[i];
+    links.outputs.push_back(
+        {output.name, output.publish, output.is_folder, result->outputs[i].digest, result->outputs[i].size});
+  }
+  if (result != nullptr && links.outputs.empty()) links.said = base::Digest::of(result->log);
+  return links;
+}
+
 }  // namespace
 
 JournalWriter::JournalWriter(Publisher& publisher, std::string folder,
                              std::function<bool(std::string_view)> is_public_variable)
-    : publisher_(publisher), folder_(std::move(folder)), secrets_(std::move(is_public_variable)) {
-  if (!folder_.empty()) journal_ = Journal::newest(publisher.folders().on_disk(folder_)).value_or(Journal());
+    : publisher_(publisher), folder_(std::move(folder)), secrets_(std::move(is_public_variable)) {}
+
+void JournalWriter::begin(Journal last) {
+  has_begun_ = true;
+  journal_ = std::move(last);
   ++journal_.build;
+  for (Journal::Entry& entry : journal_.entries) entry.before = {};
+  index_entries();
+}
+
+void JournalWriter::index_entries() {
   known_ = std::exchange(journal_.entries, {});
+  by_name_.clear();
   by_name_.reserve(known_.size());
-  for (Journal::Entry& entry : known_) {
-    entry.before = entry.links = {};
-    by_name_.emplace(entry.name, &entry - known_.data());
+  for (const Journal::Entry& entry : known_) by_name_.emplace(entry.name, &entry - known_.data());
+}
+
+Journal::Entry* JournalWriter::find(std::string_view name) {
+  if (!has_begun_)
+    begin(folder_.empty() ? Journal()
+                          : Journal::newest(publisher_.folders().on_disk(folder_)).value_or(Journal()));
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : &known_[found->second];
+}
+
+Journal::Entry& JournalWriter::entry_for(std::string_view name) {
+  if (Journal::Entry* found = find(name)) return *found;
+  by_name_.emplace(name, known_.size());
+  return known_.emplace_back(name);
+}
+
+void JournalWriter::note_only_changes() {
+  begin(Journal::changes_in(publisher_.folders().on_disk(folder_)));
+  notes_only_changes_ = true;
+}
+
+void JournalWriter::remember(std::string_view name, LastCost cost) {
+  if (find(name) != nullptr) return;
+  Journal::Entry& entry = entry_for(name);
+  entry.microseconds = cost.microseconds;
+  entry.peak_memory = cost.peak_memory;
+}
+
+void JournalWriter::note_all() {
+  notes_only_changes_ = false;
+  journal_.entries = std::move(known_);
+  Journal whole = Journal::without_changes(publisher_.folders().on_disk(folder_)).value_or(Journal());
+  const bool has_earlier_changes = journal_.build > whole.build + 1;
+  auto products = whole.products;
+  auto older = whole.older;
+  whole.apply(journal_, journal_.build - 1);
+  if (!has_earlier_changes) {
+    whole.products = std::move(products);
+    whole.older = std::move(older);
   }
+  journal_ = std::move(whole);
+  index_entries();
 }
 
 bool JournalWriter::has_invocation(const Action& action, const base::Digest& key) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_name_.find(action.name);
-  return folder_.empty() || (found != by_name_.end() && known_[found->second].key == key &&
-                             known_[found->second].outcome != Event::Kind::Failed);
+  // The journal that was written with a saved graph has every record's.
+  if (folder_.empty() || notes_only_changes_) return true;
+  const Journal::Entry* entry = find(action.name);
+  return entry != nullptr && entry->key == key && entry->outcome != Event::Kind::Failed;
 }
 
 void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
@@ -58,10 +118,10 @@ void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
   invocation.reads.reserve(reads.size());
 
   const std::lock_guard lock(mutex_);
+  Journal::Entry& entry = entry_for(action.name);
   for (const FileInfo& input : parts.inputs) invocation.inputs.push_back(journal_.add(input));
   for (const FileInfo& read : reads) invocation.reads.push_back(journal_.add(read));
-  const auto [place, added] = by_name_.try_emplace(action.name, known_.size());
-  Journal::Entry& entry = added ? known_.emplace_back(action.name) : known_[place->second];
+
   // An action that is up to date comes here only if the journal had forgotten it, and that is no change.
   const bool is_news = outcome.how != Event::Kind::UpToDate;
   if (is_news && std::exchange(entry.changed, journal_.build) != journal_.build) {
@@ -70,6 +130,9 @@ void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
   }
   entry.outcome = is_news ? outcome.how : Event::Kind::Cached;
   entry.needed = journal_.build;
+  entry.kind = action.kind;
+  entry.label = action.label;
+  entry.links = {};
   entry.key = key;
   entry.invocation = journal_.add(invocation);
   if (outcome.took.count() > 0) entry.microseconds = outcome.took.count();
@@ -78,16 +141,10 @@ void JournalWriter::note(const KeyedAction& keyed, const base::Digest& key,
     entry.peak_memory = outcome.peak_memory;
 }
 
-uint64_t JournalWriter::last_peak_memory(const Action& action) {
+LastCost JournalWriter::last_cost(const Action& action) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_name_.find(action.name);
-  return found == by_name_.end() ? 0 : known_[found->second].peak_memory;
-}
-
-std::chrono::microseconds JournalWriter::last_duration(const Action& action) {
-  const std::lock_guard lock(mutex_);
-  const auto found = by_name_.find(action.name);
-  return std::chrono::microseconds(found == by_name_.end() ? 0 : known_[found->second].microseconds);
+  const Journal::Entry* entry = find(action.name);
+  return entry == nullptr ? LastCost() : LastCost{entry->microseconds, entry->peak_memory};
 }
 
 // The highest layer comes first, since the first place of a path counts. The lowest of a tree without a base
@@ -133,7 +190,8 @@ uint32_t JournalWriter::add_view(const ViewSpec& view, const Graph& graph, cache
 }
 
 std::string_view JournalWriter::add_links(const Action& action, const Result* result, uint32_t view) {
-  Journal::Links links{view};
+  Journal::Links links = outputs_of(action, result);
+  links.view = view;
   links.inputs.reserve(action.inputs.size());
   for (const Input& input : action.inputs) {
     const auto* produced = std::get_if<Produced>(&input.content);
@@ -142,12 +200,6 @@ std::string_view JournalWriter::add_links(const Action& action, const Result* re
                            : local != nullptr  ? Journal::Source{.path = local->path}
                                                : Journal::Source());
   }
-  for (size_t i = 0; result != nullptr && i < action.outputs.size(); ++i) {
-    const Output& output = action.outputs[i];
-    links.outputs.push_back(
-        {output.name, output.publish, output.is_folder, result->outputs[i].digest, result->outputs[i].size});
-  }
-  if (result != nullptr && links.outputs.empty()) links.said = base::Digest::of(result->log);
   return journal_.add(links);
 }
 
@@ -160,9 +212,27 @@ void JournalWriter::keep_older(const std::vector<std::string>& last_products) {
   });
   std::set<uint64_t> wanted;
   for (const auto& [path, build] : journal_.older) wanted.insert(build);
-  if (const uint64_t last = journal_.build - 1; wanted.contains(last))
+  const uint64_t last = journal_.build - 1;
+  if (wanted.contains(last) && base::type_of(Journal::changes_path(folder)) == base::FileType::Absent) {
     pack_journal(folder, last, base::MappedFile(Journal::newest_path(folder)).bytes());
+  } else if (wanted.contains(last)) {
+    pack_journal(folder, last, Journal::newest(folder).value_or(Journal()).encode());
+  }
   keep_journals(folder, wanted);
+}
+
+void JournalWriter::save_changes(const Graph& graph, const std::vector<ActionId>& looked_up) {
+  const auto is_news = [&](const Journal::Entry& entry) { return entry.changed == journal_.build; };
+  if (std::ranges::none_of(known_, is_news)) return;
+  for (const ActionId id : looked_up) {
+    const Action& action = graph.action(id);
+    Journal::Entry& entry = entry_for(action.name);
+    if (is_news(entry)) entry.links = journal_.add(outputs_of(action, graph.result(id).get()));
+  }
+  journal_.time = std::time(nullptr);
+  journal_.entries = std::move(known_);
+  journal_.compact();
+  publisher_.text(Journal::changes_path(folder_), journal_.encode());
 }
 
 void JournalWriter::save(const Graph& graph, cache::Store& store, std::string context,
@@ -170,6 +240,7 @@ void JournalWriter::save(const Graph& graph, cache::Store& store, std::string co
   // Enough for `why` to know a program that is seldom built, and no more.
   constexpr uint64_t remembered_builds = 200;
   if (folder_.empty()) return;
+  find({});
   journal_.time = std::time(nullptr);
   journal_.context = std::move(context);
   journal_.views.clear();
@@ -182,6 +253,7 @@ void JournalWriter::save(const Graph& graph, cache::Store& store, std::string co
     Journal::Entry& entry = journal_.entries.emplace_back(action.name);
     if (const auto found = by_name_.find(action.name); found != by_name_.end()) {
       entry = known_[found->second];
+      entry.links = {};
       used[found->second] = true;
     }
     entry.kind = action.kind;
@@ -196,7 +268,7 @@ void JournalWriter::save(const Graph& graph, cache::Store& store, std::string co
   }
   for (size_t i = 0; i < known_.size(); ++i) {
     if (!used[i] && known_[i].needed + remembered_builds > journal_.build)
-      journal_.entries.push_back(known_[i]);
+      journal_.entries.emplace_back(known_[i]).links = {};
   }
 
   std::vector<std::string> last_products;
@@ -208,6 +280,7 @@ void JournalWriter::save(const Graph& graph, cache::Store& store, std::string co
   keep_older(last_products);
   journal_.compact();
   publisher_.text(Journal::newest_path(folder_), journal_.encode());
+  publisher_.list().discard(Journal::changes_path(folder_));
 }
 
 }  // namespace engine

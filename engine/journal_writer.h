@@ -41,14 +41,27 @@ class JournalWriter {
   void note(const KeyedAction& keyed, const base::Digest& key, const std::vector<FileInfo>& reads,
             const Outcome& outcome);
 
-  // Zero if it is not known.
-  std::chrono::microseconds last_duration(const Action& action);
-  uint64_t last_peak_memory(const Action& action);
+  LastCost last_cost(const Action& action);
+
+  // For a build from a saved graph, before all else: the whole journal is not read. The graph knows the
+  // costs. Throws base::Malformed.
+  void note_only_changes();
+  void remember(std::string_view name, LastCost cost);
+  // When that graph has been dropped.
+  void note_all();
 
   void save(const Graph& graph, cache::Store& store, std::string context,
             const std::vector<Product>& products);
 
+  // In place of `save`, when only changes are noted.
+  void save_changes(const Graph& graph, const std::vector<ActionId>& looked_up);
+
  private:
+  void begin(Journal last);
+  void index_entries();
+  // Under the lock. It reads the last journal, if that has not been done.
+  Journal::Entry* find(std::string_view name);
+  Journal::Entry& entry_for(std::string_view name);
   uint32_t add_view(const ViewSpec& view, const Graph& graph, cache::Store& store);
   void add_layers(const std::string& path, const LayeredTree& tree, const Graph& graph, cache::Store& store);
   std::string_view add_links(const Action& action, const Result* result, uint32_t view);
@@ -59,6 +72,8 @@ class JournalWriter {
   Secrets secrets_;
   std::mutex mutex_;
   Journal journal_;
+  bool has_begun_ = false;
+  bool notes_only_changes_ = false;
   std::vector<Journal::Entry> known_;
   std::unordered_map<std::string_view, size_t> by_name_;
 };

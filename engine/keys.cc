@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "engine/discovery.h"
 
 namespace engine {
 namespace {
@@ -106,6 +107,7 @@ void describe(const KeyedAction& keyed, Sink& sink) {
   setting("searches", policy.searches ? "yes" : "");
   if (policy.has_fixed_paths)
     setting("fixed paths", policy.ignores_sizes ? "yes, and it ignores sizes" : "yes");
+  if (action.discovery != nullptr) setting("discovery", action.discovery->identity());
   if (policy.has_distinct_times) setting("distinct times", "yes");
   if (!policy.expected_files.empty()) {
     names.assign(policy.expected_files.begin(), policy.expected_files.end());
@@ -129,13 +131,6 @@ void describe(const KeyedAction& keyed, Sink& sink) {
   // With its source in the first key, an action has few path sets to try.
   sandbox::View& view = keyed.view->view();
   for (const std::string& path : action.reads) sink.source(file_info_of(path, view.find(path), view));
-}
-
-base::Digest digest_of(const sandbox::Listing& listing) {
-  base::Writer names;
-  names.number(listing.entries.size());
-  for (const base::FolderEntry& entry : listing.entries) names.text(entry.name).choice(entry.type);
-  return base::Digest::of(names.bytes());
 }
 
 // Under `#pragma once`, gcc skips a file that has the same text and the same modification time, in seconds,
@@ -193,6 +188,7 @@ PathSet PathSet::of(const sandbox::Observation& observation) {
     if (!node->in(Mount::Kind::Sealed)) set.paths.push_back({node->path, true});
   }
   for (const Node* node : observation.probed) set.paths.push_back({.path = node->path, .probed = true});
+  for (const Node* node : observation.consulted) set.paths.push_back({.path = node->path, .consulted = true});
   std::ranges::sort(set.paths);
   return set;
 }
@@ -205,7 +201,12 @@ std::string PathSet::encode() const {
   for (const PathUse& use : paths) {
     const auto shared = static_cast<size_t>(std::ranges::mismatch(last, use.path).in1 - last.begin());
     last = use.path;
-    writer.number(shared).text(last.substr(shared)).number(use.probed ? 2 : use.listed ? 1 : 0);
+    writer.number(shared)
+        .text(last.substr(shared))
+        .number(use.consulted ? 3
+                : use.probed  ? 2
+                : use.listed  ? 1
+                              : 0);
   }
   return writer.bytes();
 }
@@ -220,9 +221,10 @@ PathSet PathSet::decode(std::string_view bytes) {
   for (PathUse& use : set.paths) {
     use.path = last.substr(0, reader.index(std::min(last.size() + 1, longest_path)));
     use.path += reader.text();
-    const size_t how = reader.index(3);
+    const size_t how = reader.index(4);
     use.listed = how == 1;
     use.probed = how == 2;
+    use.consulted = how == 3;
     last = use.path;
   }
   return set;
@@ -262,10 +264,11 @@ base::Digest second_key(const KeyedAction& keyed, const PathSet& paths, std::str
       sandbox::View::add_file_states(*node, states);
       if (node->type == FileType::File) files.push_back(node);
       file.listed = use.listed && node->type == FileType::Folder;
-      if (file.listed) file.digest = digest_of(view.list(*node, states));
+      if (file.listed) file.digest = base::digest_of(view.list(*node, states).entries);
     }
     // A path below a link or a file is not absent: no run records one, so no result is found for it.
     hash(file, key.flag(node != nullptr).flag(use.listed));
+    if (use.consulted) key_inputs.file_infos.pop_back();
   }
   if (keyed.action.policy.compares_times) hash_twins(files, view, key);
   for (base::FileStates* file_states : {&key_inputs.project, &key_inputs.machine}) {

@@ -21,6 +21,7 @@ struct PathUse {
   std::string path;
   bool listed = false;
   bool probed = false;  // see sandbox::Observation
+  bool consulted = false;
   auto operator<=>(const PathUse&) const = default;
 };
 
@@ -29,7 +30,7 @@ struct PathUse {
 //   marks   a number: 1 if the result depends on the location, plus 2 if the run was not observed
 //   count   of the paths
 //   paths   for each: how many bytes it shares with the path before, the rest as a text, and a number:
-//           1 if it was listed, or 2 if it was probed
+//           1 if it was listed, 2 if it was probed, or 3 if it was consulted
 struct PathSet {
   std::vector<PathUse> paths;        // sorted
   bool depends_on_location = false;  // the result depends on where the project lies

@@ -117,6 +117,12 @@ std::optional<Execution> LocalRunner::run_in(sandbox::Slot& slot, const KeyedAct
   require_room(store_, outcome);
 
   Execution execution{.observation = assumed ? std::move(*assumed) : std::move(outcome.observation)};
+  // Its users can do without it, so a crash costs only time, and is tried again in the next build.
+  if (policy.is_for_discovery && (outcome.exit.signal != 0 || outcome.exit.code > 1)) {
+    base::empty_folder(slot.on_disk(sandbox::output_folder));
+    outcome.exit = {};
+    execution.is_repeatable = false;
+  }
   if (policy.may_fail) outcome.exit.code = 0;
   const bool skipped = policy.skip_status != 0 && outcome.exit.code == policy.skip_status;
   if (skipped) outcome.exit.code = 0;

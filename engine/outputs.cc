@@ -49,6 +49,8 @@ std::vector<OutputFile> collect_outputs(const Action& action, const sandbox::Slo
                                         std::string_view report) {
   const std::string folder = slot.on_disk(sandbox::output_folder);
   for (const Output& output : action.outputs) {
+    const std::string path = base::join(folder, output.name);
+    if (output.is_optional && base::type_of(path) == FileType::Absent) base::write_file(path, "");
     if (output.is_report) continue;
     require_type(action, folder, output.name, output.is_folder ? FileType::Folder : FileType::File);
   }

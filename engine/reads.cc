@@ -3,17 +3,18 @@
 #include <fcntl.h>
 
 #include "base/path.h"
+#include "engine/comments.h"
 
 namespace engine {
 
-base::Stamp Reads::stamp(const std::string& path) {
+base::Stamp Reads::follow(const std::string& path, base::FileStates& seen) {
   constexpr int most_links = 40;
   std::string place = path;
   // A link to a folder on the way needs no file state: if it moves, the end has another inode.
   while (place.size() > 1 && place.ends_with('/')) place.pop_back();
   for (int links = 0; links < most_links; ++links) {
     const base::FileState& file_state = snapshot_.look(place == "/" ? "/." : place);
-    file_states_.push_back(&file_state);
+    seen.push_back(&file_state);
     if (file_state.stamp.type != base::FileType::Link) return file_state.stamp;
     const std::string target = base::read_link(place).value_or("");
     place = target.starts_with('/') ? target : base::join(base::parent(place), target);
@@ -32,6 +33,14 @@ std::optional<std::string> Reads::text(const std::string& path, const base::Size
   return text;
 }
 
+std::optional<std::string> Reads::commented_text(const std::string& path, const base::SizeLimit& limit) {
+  std::optional<std::string> read = text(path, limit);
+  if (!read) return read;
+  read_.commented[read_.whole.back()] = base::Digest::of(without_comments(*read));
+  read_.whole.pop_back();
+  return read;
+}
+
 std::optional<std::string> Reads::real_path(const std::string& path) {
   if (stamp(path).type == base::FileType::Absent) return std::nullopt;
   std::optional<std::string> real = base::real_path(path);
@@ -40,8 +49,8 @@ std::optional<std::string> Reads::real_path(const std::string& path) {
 }
 
 std::vector<base::FolderEntry> Reads::list(const std::string& folder) {
-  file_states_.push_back(&snapshot_.look(folder.ends_with('/') ? folder : folder + "/"));
-  return snapshot_.entries(*file_states_.back());
+  read_.shapes.push_back(&snapshot_.look(folder.ends_with('/') ? folder : folder + "/"));
+  return snapshot_.entries(*read_.shapes.back());
 }
 
 std::optional<std::string> Reads::variable(std::string_view name) {

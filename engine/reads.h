@@ -22,8 +22,11 @@ class Reads {
  public:
   explicit Reads(base::Snapshot& snapshot) : snapshot_(snapshot) {}
 
-  base::Stamp stamp(const std::string& path);
+  base::Stamp stamp(const std::string& path) { return follow(path, read_.whole); }
+  base::FileType type(const std::string& path) { return follow(path, read_.shapes).type; }
   std::optional<std::string> text(const std::string& path, const base::SizeLimit& limit = {});
+  // For a file whose comments do not matter; see engine/comments.h.
+  std::optional<std::string> commented_text(const std::string& path, const base::SizeLimit& limit);
   std::optional<std::string> real_path(const std::string& path);
   std::vector<base::FolderEntry> list(const std::string& folder);
   // Nullopt when it is unset or empty.
@@ -32,12 +35,16 @@ class Reads {
   CommandOutput output_of(const std::vector<std::string>& command);
 
   base::Snapshot& snapshot() const { return snapshot_; }
-  base::FileStates& file_states() { return file_states_; }
+  // Where only the type of a file matters, or the names in a folder.
+  base::FileStates& shapes() { return read_.shapes; }
+  PlanReads& all() { return read_; }
   const Variables& variables() const { return variables_; }
 
  private:
+  base::Stamp follow(const std::string& path, base::FileStates& seen);
+
   base::Snapshot& snapshot_;
-  base::FileStates file_states_;
+  PlanReads read_;
   Variables variables_;
 };
 

@@ -18,6 +18,12 @@ struct OutputFile {
   uint64_t size = 0;
 };
 
+// Of an action's last run here. Zero if it is not known.
+struct LastCost {
+  uint64_t microseconds = 0;
+  uint64_t peak_memory = 0;  // bytes
+};
+
 // What became of the files of a failed run.
 enum class KeptFiles : uint8_t { None, Some, All };
 

@@ -18,11 +18,27 @@ bool ResultCache::is_shared(const Action& action) const {
 
 void ResultCache::record(const KeyedAction& keyed, std::shared_ptr<const Result> result,
                          KeyInputs key_inputs) {
-  Record made{keyed.first, keyed.view->origin(), std::move(result),
-              std::make_shared<const base::FileStates>(std::move(key_inputs.project)),
-              std::make_shared<const base::FileStates>(std::move(key_inputs.machine))};
+  Record made{keyed.first, keyed.view->origin(), std::move(result), std::move(key_inputs.project),
+              std::move(key_inputs.machine)};
   const std::lock_guard lock(mutex_);
   records_.insert_or_assign(keyed.action.name, std::move(made));
+}
+
+bool ResultCache::is_current(const Action& action) {
+  const std::lock_guard lock(mutex_);
+  const auto found = records_.find(action.name);
+  if (found == records_.end()) return state_.is_current(action.name);
+  return std::ranges::none_of(found->second.project, &base::FileState::outdated) &&
+         std::ranges::none_of(found->second.machine, &base::FileState::outdated);
+}
+
+LastRecord ResultCache::last_record(const Action& action) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = records_.find(action.name); found != records_.end())
+      return {found->second.first_key, found->second.origin, found->second.result, true};
+  }
+  return state_.record(action.name).value_or(LastRecord());
 }
 
 void ResultCache::store_known_output(const KeyedAction& keyed) {
@@ -42,14 +58,10 @@ bool ResultCache::has_report(const Action& action, const Result& result) const {
 
 std::optional<Finished> ResultCache::find_here(const KeyedAction& keyed, bool was_lost) {
   const Action& action = keyed.action;
-  Record last;
-  if (!was_lost) {
-    const std::lock_guard lock(mutex_);
-    if (const auto found = records_.find(action.name); found != records_.end()) last = found->second;
-  }
+  const LastRecord last = was_lost ? LastRecord() : last_record(action);
   if (action.known_output && store_.has_blob(*action.known_output)) store_known_output(keyed);
 
-  const bool is_up_to_date = last.still_holds() && last.first_key == keyed.first &&
+  const bool is_up_to_date = last.holds && last.first_key == keyed.first &&
                              last.origin == keyed.view->origin() &&
                              journal_.has_invocation(action, last.result->key) &&
                              has_report(action, *last.result) && publisher_.outputs(action, *last.result);
@@ -59,7 +71,7 @@ std::optional<Finished> ResultCache::find_here(const KeyedAction& keyed, bool wa
   return found;
 }
 
-std::optional<Finished> ResultCache::find_in_store(const KeyedAction& keyed, const Record& last) {
+std::optional<Finished> ResultCache::find_in_store(const KeyedAction& keyed, const LastRecord& last) {
   const Action& action = keyed.action;
   for (const base::Digest& digest : known_path_sets(store_, keyed.first)) {
     const std::optional<PathSet> paths = load_path_set(store_, digest);

@@ -22,7 +22,6 @@ struct Finished {
 struct KeyedExecution : Execution {
   PathSet paths;
   KeyInputs key_inputs;
-  bool is_repeatable = true;  // another run would most likely end the same
 
   // Whether the key covers all that the command read.
   bool has_true_key() const { return observation.complete && !observation.contradicts_view; }
@@ -35,13 +34,13 @@ struct KeyedExecution : Execution {
 class ResultCache {
  public:
   // `location` says where the project lies, for results that depend on that.
-  ResultCache(cache::Store& store, Publisher& publisher, JournalWriter& journal, Records records,
+  ResultCache(cache::Store& store, Publisher& publisher, JournalWriter& journal, const State& state,
               std::string location)
       : store_(store),
         publisher_(publisher),
         journal_(journal),
         location_(std::move(location)),
-        records_(std::move(records)) {}
+        state_(state) {}
 
   // Before any action is looked up.
   void set_remote(RemoteCache& remote, bool uploads);
@@ -58,9 +57,10 @@ class ResultCache {
   // Only the journal keeps a failure.
   void note_failure(const KeyedAction& keyed, const KeyedExecution& execution);
 
-  // Zero if it is not known.
-  std::chrono::microseconds last_duration(const Action& action) { return journal_.last_duration(action); }
-  uint64_t last_peak_memory(const Action& action) { return journal_.last_peak_memory(action); }
+  // Whether the action has a record, and none of the files in it is known to have changed since.
+  bool is_current(const Action& action);
+
+  LastCost last_cost(const Action& action) { return journal_.last_cost(action); }
 
   // When no thread is at work.
   const Records& records() const { return records_; }
@@ -70,13 +70,15 @@ class ResultCache {
  private:
   void store_known_output(const KeyedAction& keyed);
   bool has_report(const Action& action, const Result& result) const;
-  std::optional<Finished> find_in_store(const KeyedAction& keyed, const Record& last);
+  std::optional<Finished> find_in_store(const KeyedAction& keyed, const LastRecord& last);
+  LastRecord last_record(const Action& action);
   void record(const KeyedAction& keyed, std::shared_ptr<const Result> result, KeyInputs key_inputs);
 
   cache::Store& store_;
   Publisher& publisher_;
   JournalWriter& journal_;
   std::string location_;
+  const State& state_;
   RemoteCache* remote_ = nullptr;
   bool uploads_ = false;
 

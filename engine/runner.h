@@ -16,6 +16,7 @@ struct Execution {
   uint64_t peak_memory = 0;  // bytes; zero if it is not known
   bool wrote_report = false;
   bool lacks_expected_file = false;  // see Policy::expected_files
+  bool is_repeatable = true;         // another run would most likely end the same
 };
 
 // Safe for several threads.

@@ -36,6 +36,28 @@ DynamicId Scheduler::add(NodeIds after, std::function<void()> function) {
   return static_cast<DynamicId>(dynamics_.size() - 1);
 }
 
+void Scheduler::add_saved(const std::vector<bool>& is_done) {
+  const std::lock_guard lock(mutex_);
+  actions_.resize(is_done.size());
+  for (size_t id = 0; id < is_done.size(); ++id) {
+    if (is_done[id]) actions_[id].stage = Stage::Done;
+  }
+}
+
+void Scheduler::clear() {
+  const std::lock_guard lock(mutex_);
+  actions_.clear();
+  dynamics_.clear();
+  to_call_.clear();
+  held_.clear();
+  for (Queue* queue : {&to_look_up_, &to_send_, &to_run_}) queue->waiting.clear();
+  pools_.clear();
+  threaded_.clear();
+  stop_ = interrupted_ ? Stop::Everything : Stop::Nothing;
+  failures_ = 0;
+  error_ = nullptr;
+}
+
 bool Scheduler::is_done(NodeId node) {
   const std::lock_guard lock(mutex_);
   return task(node).stage == Stage::Done;
@@ -58,7 +80,7 @@ void Scheduler::need(NodeId goal) {
   for (size_t next = 0; next < needed.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     const NodeId node = needed[next];
     const auto* id = std::get_if<ActionId>(&node);
-    const auto wait_for_all = [&](const auto& producers) {
+    const auto wait_for_each = [&](const auto& producers) {
       for (const NodeId producer : producers) {
         add(producer);
         wait_for(node, producer);
@@ -67,9 +89,9 @@ void Scheduler::need(NodeId goal) {
     if (id != nullptr) {
       const Action& action = graph_.action(*id);
       if (!action.policy.threads_option.empty()) threaded_.insert(*id);
-      wait_for_all(producers_of(action));
+      wait_for_each(producers_of(action));
     } else {
-      wait_for_all(task(std::get<DynamicId>(node)).after);
+      wait_for_each(task(std::get<DynamicId>(node)).after);
     }
     if (task(node).waiting_for > 0) continue;
     if (id != nullptr) {
@@ -89,6 +111,14 @@ void Scheduler::wait_for(NodeId waiter, NodeId producer) {
     prioritise(std::get<ActionId>(producer));
 }
 
+void Scheduler::wait_for_all(NodeId waiter, const NodeIds& missing) {
+  for (const NodeId other : missing) {
+    need(other);
+    wait_for(waiter, other);
+  }
+  if (task(waiter).waiting_for == 0) make_ready(waiter);
+}
+
 void Scheduler::prioritise(ActionId id) {
   for (std::vector<ActionId> left{id}; !left.empty();) {
     const ActionId next = left.back();
@@ -104,7 +134,11 @@ void Scheduler::prioritise(ActionId id) {
 }
 
 void Scheduler::make_ready(NodeId node) {
-  if (const auto* id = std::get_if<ActionId>(&node)) return look_up_soon(*id);
+  if (const auto* id = std::get_if<ActionId>(&node)) {
+    Queue* queue = std::exchange(task(*id).resumes_in, nullptr);
+    if (queue == &to_send_) return enqueue(*id, queue->waiting);
+    return queue == nullptr ? look_up_soon(*id) : run_soon(*id);
+  }
   to_call_.push_back(std::get<DynamicId>(node));
   events_.wake();
 }
@@ -157,11 +191,7 @@ void Scheduler::call(DynamicId id, std::unique_lock<std::mutex>& lock) {
     mark_done(id);
   } catch (const NotReady& missing) {
     prepare_next_call();
-    for (const NodeId other : missing.nodes) {
-      need(other);
-      wait_for(id, other);
-    }
-    if (node.waiting_for == 0) make_ready(id);
+    wait_for_all(id, missing.nodes);
   } catch (const Lost& lost) {
     prepare_next_call();
     rewind(id, lost.producers);

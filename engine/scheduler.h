@@ -44,6 +44,10 @@ class Scheduler {
   ActionId add(Action action);
   DynamicId add(NodeIds after, std::function<void()> function);
   bool is_done(NodeId node);
+  // For the actions of a saved graph.
+  void add_saved(const std::vector<bool>& is_done);
+  // When nothing is at work: forgets every node and failure, since the graph has been cleared.
+  void clear();
 
   // Adds a goal. Its actions start when no dynamic node is ready, so a fault in the plan shows before any of
   // them, unless the plan has to wait.
@@ -94,6 +98,7 @@ class Scheduler {
     uint32_t times_lost = 0;
     std::optional<uint64_t> tail;
     std::set<Rank>* queued_in = nullptr;
+    Queue* resumes_in = nullptr;  // while its discovery waits
     int64_t order = 0;
     const Pool* pool = nullptr;
     uint64_t weight = 0;
@@ -112,6 +117,7 @@ class Scheduler {
   // The graph's edges, in scheduler.cc.
   void need(NodeId goal);
   void wait_for(NodeId waiter, NodeId producer);
+  void wait_for_all(NodeId waiter, const NodeIds& missing);
   void prioritise(ActionId id);
   void make_ready(NodeId node);
   void mark_done(NodeId node);
@@ -131,6 +137,7 @@ class Scheduler {
   Queue* next_queue();
   void wake_worker();
   void work();
+  std::optional<Finished> start(ActionId id, bool runs_here, unsigned threads);
   void step(Queue& queue, std::unique_lock<std::mutex>& lock);
   void finish(ActionId id, const Finished& finished);
 

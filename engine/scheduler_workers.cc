@@ -129,11 +129,22 @@ void Scheduler::work() {
   }
 }
 
+// Without the lock. Nullopt if an action that was sent must run here after all.
+std::optional<Finished> Scheduler::start(ActionId id, bool runs_here, unsigned threads) {
+  std::optional<Discovered> discovered = executor_.discover(id);
+  {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(task(id).started, true)) events_.post({Event::Kind::Started, id});
+  }
+  if (runs_here) return executor_.run(id, threads, std::move(discovered));
+  return executor_.send(id, std::move(discovered));
+}
+
 void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
   const ActionId id = dequeue(queue.waiting);
   const bool looks_up = &queue == &to_look_up_;
   const bool runs_here = &queue == &to_run_;
-  if (!looks_up && !std::exchange(task(id).started, true)) events_.post({Event::Kind::Started, id});
+
   const bool was_lost = task(id).times_lost > 0;
   const unsigned threads = runs_here ? threads_for(id) : 1;
   queue.active += threads - 1;
@@ -142,15 +153,14 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
 
   std::optional<Finished> finished;
   std::vector<ActionId> lost;
+  std::optional<NodeIds> missing;
   uint64_t cost = 0;
   bool is_sent = false;
   const Policy& policy = graph_.action(id).policy;
   const Pool* pool = policy.pool.get();
   uint64_t weight = policy.pool_weight;
   try {
-    finished = looks_up    ? executor_.look_up(id, was_lost)
-               : runs_here ? executor_.run(id, threads)
-                           : executor_.send(id);
+    finished = looks_up ? executor_.look_up(id, was_lost) : start(id, runs_here, threads);
     if (looks_up && !finished) {
       cost = executor_.cost(id);
       is_sent = executor_.may_send(id);
@@ -161,6 +171,8 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
     }
   } catch (Lost& loss) {
     lost = std::move(loss.producers);
+  } catch (NotReady& discovery) {
+    missing = std::move(discovery.nodes);
   }
 
   lock.lock();
@@ -170,6 +182,10 @@ void Scheduler::step(Queue& queue, std::unique_lock<std::mutex>& lock) {
     admit(*task(id).pool);
   }
   if (!lost.empty()) return rewind(id, lost);
+  if (missing) {
+    task(id).resumes_in = &queue;
+    return wait_for_all(id, *missing);
+  }
   if (finished) return finish(id, *finished);
   if (looks_up) {
     // Near costs count as equal, so that neighbours, which share a view, stay together.

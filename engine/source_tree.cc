@@ -40,10 +40,10 @@ SourceTree::SourceTree(sandbox::Mount mount, Reads& reads)
 const Node& SourceTree::resolve(std::string_view path) {
   std::vector<const Node*> seen;
   const sandbox::Walk walk = view_.walk(base::join(mount_point, path), true, seen);
-  for (const Node* node : seen) sandbox::View::add_file_states(*node, reads_.file_states());
+  for (const Node* node : seen) sandbox::View::add_file_states(*node, reads_.shapes());
   // No step cares whether a hidden path exists, but a manifest that names one is refused only if it does.
   if (walk.node->visibility == sandbox::Visibility::Hidden && walk.node->in(sandbox::Mount::Kind::Local))
-    reads_.file_states().push_back(&reads_.snapshot().look(walk.node->source));
+    reads_.shapes().push_back(&reads_.snapshot().look(walk.node->source));
   const bool dead_end = walk.error != 0 && walk.node->type != FileType::Absent;
   static const Node nothing{.role = Node::Role::Mounted};
   return dead_end ? nothing : *walk.node;
@@ -59,7 +59,7 @@ const std::vector<base::FolderEntry>& SourceTree::list(std::string_view folder) 
   const auto [listing, added] = listings_.try_emplace(std::string(folder));
   if (!added) return listing->second;
   if (const Node& node = resolve(folder); node.type == FileType::Folder && node.role == Node::Role::Mounted)
-    listing->second = view_.list(node, reads_.file_states()).entries;
+    listing->second = view_.list(node, reads_.shapes()).entries;
   return listing->second;
 }
 
@@ -88,7 +88,7 @@ class SourceTree::Search {
  private:
   void collect(const Node& folder, const std::string& path) {
     if (follows_link_ && takes_once_ && !entered_.emplace(&folder, progress_at(path)).second) return;
-    const sandbox::Listing listing = tree_.view_.list(folder, tree_.reads_.file_states());
+    const sandbox::Listing listing = tree_.view_.list(folder, tree_.reads_.shapes());
     if (folder.in(sandbox::Mount::Kind::Local) && access(folder.source.c_str(), R_OK | X_OK) != 0 &&
         errno == EACCES) {
       unsearched.push_back(path);

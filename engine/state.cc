@@ -8,23 +8,16 @@
 #include <atomic>
 #include <cstring>
 #include <thread>
-#include <unordered_map>
 
 #include "base/installation.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "engine/comments.h"
+#include "engine/reads.h"
+#include "engine/state_format.h"
 
 namespace engine {
 namespace {
-
-void write_stamp(base::Writer& writer, const base::Stamp& stamp) {
-  writer.choice(stamp.type)
-      .flag(stamp.executable)
-      .number(stamp.device)
-      .number(stamp.inode)
-      .number(stamp.size);
-  writer.number(stamp.modified_ns).number(stamp.changed_ns);
-}
 
 base::Stamp read_stamp(base::Reader& reader) {
   return {reader.choice(base::FileType::Other),
@@ -50,62 +43,12 @@ std::string processor() {
   return description;
 }
 
-// A value may be a secret, and all that a later build must know is whether it is the same.
-std::string digest_of_value(const std::optional<std::string>& value) {
-  return value ? base::Writer().digest(base::Digest::of(*value)).bytes() : "";
-}
-
-// Gives each file state, and each distinct list of them, a number.
-class Tables {
- public:
-  size_t number(const base::FileState* file_state) {
-    const auto [place, added] = numbers_.try_emplace(file_state, numbers_.size());
-    if (!added) return place->second;
-    const std::optional<base::Digest> digest = file_state->known_digest();
-    // With its terminator, the path can go to the kernel from where it was read.
-    entries_.text({file_state->path.c_str(), file_state->path.size() + 1}).flag(file_state->trusted());
-    write_stamp(entries_, file_state->stamp);
-    entries_.text(
-        digest ? std::string_view(reinterpret_cast<const char*>(digest->bytes.data()), digest->bytes.size())
-               : "");
-    return place->second;
-  }
-
-  size_t number(const base::FileStates& list) {
-    const std::string_view identity(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(void*));
-    const auto [place, added] = list_numbers_.try_emplace(identity, list_numbers_.size());
-    if (!added) return place->second;
-    lists_.number(list.size());
-    for (const base::FileState* file_state : list) lists_.number(number(file_state));
-    return place->second;
-  }
-
-  std::string entries() const { return base::Writer().number(numbers_.size()).bytes() + entries_.bytes(); }
-  std::string lists() const { return base::Writer().number(list_numbers_.size()).bytes() + lists_.bytes(); }
-
- private:
-  std::unordered_map<const base::FileState*, size_t> numbers_;
-  std::unordered_map<std::string_view, size_t> list_numbers_;
-  base::Writer entries_;
-  base::Writer lists_;
-};
-
-Records read_records(base::Reader reader, const base::FileStates& file_states) {
-  std::vector<std::shared_ptr<const base::FileStates>> lists(reader.count());
-  for (auto& shared : lists) {
-    base::FileStates list(reader.count());
-    for (const base::FileState*& file_state : list)
-      file_state = file_states[reader.index(file_states.size())];
-    if (std::ranges::find(list, nullptr) == list.end())
-      shared = std::make_shared<const base::FileStates>(std::move(list));
-  }
-  Records records;
-  for (bool more = reader.flag(); more; more = reader.flag()) {
-    Record& record = records[std::string(reader.text())];
-    record = {reader.digest(), reader.digest(), std::make_shared<const Result>(decode_result(reader)),
-              lists[reader.index(lists.size())], lists[reader.index(lists.size())]};
-  }
-  return records;
+bool differs_in_comments(const std::string& path, const base::Stamp& then, const base::Digest& rest) {
+  constexpr uint64_t most_growth = uint64_t{1} << 16;
+  const base::Stamp now = base::stamp_of(path.c_str());
+  return now.type == base::FileType::File && now.executable == then.executable &&
+         now.size <= then.size + most_growth &&
+         base::Digest::of(without_comments(base::read_file(path).value_or(""))) == rest;
 }
 
 std::string first_part_of(const base::Fd& file) {
@@ -138,12 +81,24 @@ std::optional<std::string> current_value(const std::string& variable) {
   return base::environment_variable(variable);
 }
 
-struct State::Entry {
-  const char* path = nullptr;
-  base::Stamp stamp;
-  const char* digest = nullptr;
-  bool holds = false;
-};
+void write_stamp(base::Writer& writer, const base::Stamp& stamp) {
+  writer.choice(stamp.type)
+      .flag(stamp.executable)
+      .number(stamp.device)
+      .number(stamp.inode)
+      .number(stamp.size);
+  writer.number(stamp.modified_ns).number(stamp.changed_ns);
+}
+
+std::string digest_of_value(const std::optional<std::string>& value) {
+  return value ? base::Writer().digest(base::Digest::of(*value)).bytes() : "";
+}
+
+std::optional<base::Digest> State::Entry::known_digest() const {
+  std::optional<base::Digest> known;
+  if (digest != nullptr) std::memcpy(known.emplace().bytes.data(), digest, sizeof(base::Digest));
+  return known;
+}
 
 // Its texts lie in the bytes that it was decoded from.
 struct State::Head {
@@ -153,6 +108,7 @@ struct State::Head {
   std::string_view answer;
   std::vector<std::pair<std::string_view, std::string_view>> variables;
   std::vector<Entry> entries;
+  std::map<size_t, base::Digest> commented;
 };
 
 State::~State() = default;
@@ -166,6 +122,7 @@ State::State(std::string root, std::string path, std::string request)
     if (file_) read_head();
   } catch (const base::Malformed&) {
     entries_.clear();
+    commented_.clear();
     file_ = base::Fd();
   }
 }
@@ -184,13 +141,19 @@ State::Head State::decode_head(std::string_view bytes) {
   for (auto& variable : head.variables) variable = {reader.text(), reader.text()};
   head.entries.resize(reader.count());
   for (Entry& entry : head.entries) {
+    const std::string_view start = reader.rest();
     const std::string_view path = reader.text();
-    entry.path = path.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it holds its terminator
     entry.holds = reader.flag();
     entry.stamp = read_stamp(reader);
     const std::string_view digest = reader.text();
     if (digest.size() == sizeof(base::Digest)) entry.digest = &digest.front();
-    if (!path.ends_with('\0')) throw base::Malformed();
+    if (path.size() < 2 || !path.ends_with('\0')) throw base::Malformed();
+    entry.path = path.substr(0, path.size() - 1);
+    entry.encoded = start.substr(0, start.size() - reader.rest().size());
+  }
+  for (size_t left = reader.count(); left > 0; --left) {
+    const size_t number = reader.index(head.entries.size());
+    head.commented[number] = reader.digest();
   }
   return head;
 }
@@ -200,12 +163,29 @@ void State::read_head() {
   Head head = decode_head(head_);
   if (head.author != author()) throw base::Malformed();
   entries_ = std::move(head.entries);
-  const auto is_unchanged = [](const auto& variable) {
+  variables_ = std::move(head.variables);
+  commented_ = std::move(head.commented);
+  if (head.has_answer && head.request == request_) last_answer_ = head.answer;
+  if (look_at_entries() && last_answer_ && variables_hold()) answer_ = last_answer_;
+}
+
+bool State::variables_hold() const {
+  return std::ranges::all_of(variables_, [](const auto& variable) {
     return variable.second == digest_of_value(current_value(std::string(variable.first)));
-  };
-  if (look_at_entries() && head.has_answer && head.request == request_ &&
-      std::ranges::all_of(head.variables, is_unchanged))
-    answer_ = head.answer;
+  });
+}
+
+std::optional<std::string_view> State::answer_despite_comments() const {
+  size_t changed = 0;
+  for (size_t number = 0; number < entries_.size() && last_answer_; ++number) {
+    const Entry& then = entries_[number];
+    if (then.holds) continue;
+    const auto rest = commented_.find(number);
+    if (rest == commented_.end() || !differs_in_comments(std::string(then.path), then.stamp, rest->second))
+      return std::nullopt;
+    ++changed;
+  }
+  return changed > 0 && variables_hold() ? last_answer_ : std::nullopt;
 }
 
 std::vector<std::pair<std::string, base::Stamp>> State::paths_in(const std::string& file) {
@@ -230,10 +210,9 @@ bool State::look_at_entries() {
     for (size_t start = 0; (start = next.fetch_add(batch)) < entries_.size();) {
       for (size_t i = start; i < std::min(start + batch, entries_.size()); ++i) {
         Entry& entry = entries_[i];
-        const bool inside =
-            std::strncmp(entry.path, prefix.c_str(), prefix.size()) == 0 && entry.path[prefix.size()] != '\0';
-        entry.holds = entry.holds && base::stamp_at(root.get(), entry.path + (inside ? prefix.size() : 0),
-                                                    false) == entry.stamp;
+        const bool inside = entry.path.starts_with(prefix) && entry.path.size() > prefix.size();
+        const char* path = &entry.path[inside ? prefix.size() : 0];
+        entry.holds = entry.holds && base::stamp_at(root.get(), path, false) == entry.stamp;
       }
     }
   };
@@ -249,59 +228,123 @@ bool State::look_at_entries() {
   return std::ranges::all_of(entries_, &Entry::holds);
 }
 
-Records State::restore(base::Snapshot& snapshot) {
-  if (!file_) return {};
-  base::FileStates file_states;
-  file_states.reserve(entries_.size());
-  for (const Entry& entry : entries_) {
-    std::optional<base::Digest> digest;
-    if (entry.digest != nullptr)
-      std::memcpy(digest.emplace().bytes.data(), entry.digest, sizeof(base::Digest));
-    file_states.push_back(entry.holds ? &snapshot.adopt(entry.path, entry.stamp, digest) : nullptr);
+void State::read_tail() {
+  tail_.emplace(path_);
+  const std::string_view whole = tail_->bytes();
+  base::Reader reader(
+      base::unseal(whole.substr(std::min(whole.size(), sizeof(uint64_t) + head_.size()))).value_or(""));
+  // The tail's numbers mean nothing beside another head.
+  if (reader.text() != std::string_view(head_).substr(head_.size() - sizeof(uint64_t)))
+    throw base::Malformed();
+  plan_ = reader.text();
+  lists_.resize(reader.count());
+  for (List& list : lists_) {
+    list.numbers = reader.text();
+    for (base::Reader numbers(list.numbers); !numbers.at_end();)
+      list.holds &= entries_[numbers.index(entries_.size())].holds;
   }
-  // Of a path that is listed twice, the later entry counts.
-  std::ranges::replace_if(
-      file_states, [](const base::FileState* seen) { return seen != nullptr && seen->outdated(); }, nullptr);
-  std::string tail;
-  base::read_chunks(file_.get(), path_, [&](std::string_view chunk) { tail += chunk; });
-  try {
-    // The second part's numbers mean nothing beside another first part.
-    base::Reader reader(base::unseal(tail).value_or(""));
-    if (!head_.ends_with(reader.text())) return {};
-    return read_records(reader, file_states);
-  } catch (const base::Malformed&) {
-    return {};
+  records_.resize(reader.count());
+  by_name_.reserve(records_.size());
+  for (SavedRecord& record : records_) {
+    record = {reader.text(), reader.text(), {reader.index(lists_.size()), reader.index(lists_.size())}};
+    by_name_.emplace(record.name, &record);
   }
 }
 
-void State::save(const std::optional<std::string>& answer, const Variables& variables,
-                 const base::FileStates& read, const Records& records, const std::string& staging) const {
-  Tables tables;
-  for (const base::FileState* file_state : read) tables.number(file_state);
-  base::Writer body;
-  for (const auto& [name, record] : records) {
-    if (!record.still_holds()) continue;
-    encode(*record.result, body.flag(true).text(name).digest(record.first_key).digest(record.origin));
-    body.number(tables.number(*record.project)).number(tables.number(*record.machine));
+void State::open(base::Snapshot& snapshot) {
+  if (!file_) return;
+  made_ = std::vector<std::atomic<const base::FileState*>>(entries_.size());
+  by_path_.reserve(entries_.size());
+  // Of a path that is listed twice, the later entry counts.
+  for (size_t number = entries_.size(); number-- > 0;) {
+    Entry& entry = entries_[number];
+    entry.holds = entry.holds && by_path_.emplace(entry.path, number).second;
   }
-  body.flag(false);
+  snapshot.take_from([this](std::string_view path) -> std::optional<base::Unchanged> {
+    const auto found = by_path_.find(path);
+    if (found == by_path_.end()) return std::nullopt;
+    const Entry& entry = entries_[found->second];
+    return base::Unchanged{entry.stamp, entry.known_digest(), made_[found->second]};
+  });
+  try {
+    read_tail();
+  } catch (const base::Malformed&) {
+    plan_ = {};
+    records_.clear();
+    by_name_.clear();
+  }
+}
 
-  base::Writer start;
-  start.text(author())
-      .text(request_)
-      .flag(answer.has_value())
-      .text(answer.value_or(""))
-      .number(variables.size());
-  for (const auto& [name, value] : variables) start.text(name).text(digest_of_value(value));
-  const std::string head = base::seal(start.bytes() + tables.entries());
-  const uint64_t size = head.size();
-  const std::string checksum = base::Writer().text(head.substr(size - sizeof(uint64_t))).bytes();
+bool State::holds(const SavedRecord& record) const {
+  return lists_[record.lists[0]].holds && lists_[record.lists[1]].holds;
+}
 
-  base::PendingFile file(staging, 0666);
-  base::write_all(file.fd(), {reinterpret_cast<const char*>(&size), sizeof size}, path_);
-  base::write_all(file.fd(), head, path_);
-  base::write_all(file.fd(), base::seal(checksum + tables.lists() + body.bytes()), path_);
-  file.commit(path_);
+std::optional<bool> State::record_holds(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::nullopt : std::optional(holds(*found->second));
+}
+
+bool State::has_outdated_record() const {
+  return std::ranges::any_of(records_, [this](const SavedRecord& record) { return !holds(record); });
+}
+
+std::optional<LastRecord> State::record(std::string_view name) const try {
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) return std::nullopt;
+  base::Reader reader(found->second->rest);
+  return LastRecord{reader.digest(), reader.digest(), std::make_shared<const Result>(decode_result(reader)),
+                    holds(*found->second)};
+} catch (const base::Malformed&) {
+  return std::nullopt;
+}
+
+bool State::is_current(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end() || !holds(*found->second)) return false;
+  for (const size_t list : found->second->lists) {
+    for (base::Reader numbers(lists_[list].numbers); !numbers.at_end();) {
+      const base::FileState* made = made_[numbers.number()];
+      if (made != nullptr && made->outdated()) return false;
+    }
+  }
+  return true;
+}
+
+bool State::plan_holds(Reads& reads, bool ignores_comments) const try {
+  if (plan_.empty() || !last_answer_) return false;
+  base::Snapshot& snapshot = reads.snapshot();
+  base::Reader reader(plan_);
+  const auto next_entry = [&]() -> const Entry& { return entries_[reader.index(entries_.size())]; };
+  PlanReads read;
+  for (size_t left = reader.count(); left > 0; --left) {
+    const Entry& then = next_entry();
+    if (!then.holds) return false;
+    read.whole.push_back(&snapshot.look(then.path));
+  }
+  for (size_t left = reader.count(); left > 0; --left) {
+    const Entry& then = next_entry();
+    const base::FileState& now = *read.shapes.emplace_back(&snapshot.look(then.path));
+    if (then.holds) continue;
+    if (now.stamp.type != then.stamp.type || now.stamp.executable != then.stamp.executable) return false;
+    if (now.stamp.type == base::FileType::File) continue;
+    if (!now.path.ends_with('/') || base::digest_of(snapshot.entries(now)) != then.known_digest())
+      return false;
+  }
+  for (size_t left = reader.count(); left > 0; --left) {
+    const Entry& then = next_entry();
+    const base::FileState* now = &snapshot.look(then.path);
+    const base::Digest digest = read.commented[now] = reader.digest();
+    if (!then.holds && !(ignores_comments && differs_in_comments(now->path, then.stamp, digest)))
+      return false;
+  }
+  const auto is_unchanged = [&](const auto& variable) {
+    return variable.second == digest_of_value(reads.variable(variable.first));
+  };
+  if (!std::ranges::all_of(variables_, is_unchanged)) return false;
+  reads.all() = std::move(read);
+  return true;
+} catch (const base::Malformed&) {
+  return false;
 }
 
 }  // namespace engine

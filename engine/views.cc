@@ -137,14 +137,13 @@ const sandbox::Layout& PreparedView::layout() {
     if (checkout.assembled != nullptr && !store_.pin_tree(checkout.tree->digest()))
       assemble(*checkout.assembled);
   }
-  const auto lay_out = [&] {
-    return std::make_shared<const sandbox::Layout>(sandbox::lay_out(*view_, start_));
-  };
-  if (layered_.empty()) return *(layout_ = lay_out());
-  const std::lock_guard sharing(layouts_->mutex);
-  std::shared_ptr<const sandbox::Layout>& shared = layouts_->by_mounts[layout_key_];
-  if (!shared) shared = lay_out();
-  return *(layout_ = shared);
+  std::unique_lock finding(layouts_->mutex);
+  SharedLayouts::Entry& shared = layouts_->by_mounts[layout_key_];
+  finding.unlock();
+  const std::lock_guard making(shared.mutex);
+  if (!shared.layout)
+    shared.layout = std::make_shared<const sandbox::Layout>(sandbox::lay_out(*view_, start_));
+  return *(layout_ = shared.layout);
 }
 
 const remote::InputRoot& PreparedView::input_root(remote::InputRootBuilder& builder) {

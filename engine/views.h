@@ -19,10 +19,16 @@ struct Setting {
   std::vector<std::string> values;
 };
 
-// Views that differ only in their staged mounts have one layout, which a keeper then mounts once.
+// Views that are alike, or differ only in their staged mounts, have one layout, which a keeper then mounts
+// once.
 struct SharedLayouts {
+  struct Entry {
+    std::mutex mutex;
+    std::shared_ptr<const sandbox::Layout> layout;
+  };
+
   std::mutex mutex;
-  std::map<base::Digest, std::shared_ptr<const sandbox::Layout>> by_mounts;
+  std::map<base::Digest, Entry> by_mounts;
 };
 
 class PreparedView {

@@ -12,7 +12,8 @@ Manifest read_in_workspace(const std::string& folder, engine::Engine& engine, co
   const std::string file = base::join(folder, manifest_name);
   if (request.draft && request.draft->file == file) return parse_manifest(request.draft->text, file);
   const std::string disk = base::join(engine.root(), folder);
-  const std::optional<std::string> text = engine.reads().text(base::join(disk, manifest_name), toml_limit);
+  const std::optional<std::string> text =
+      engine.reads().commented_text(base::join(disk, manifest_name), toml_limit);
   if (text || !has_build_file(disk)) return parse_manifest(text.value_or(""), file);
   const auto read = [&](std::string_view name) {
     return engine.reads().text(base::join(disk, name), text_limit);
@@ -48,7 +49,9 @@ std::optional<std::string> DependencyManifests::text_in(const Package& package, 
   const std::string path = base::join(folder, name);
   const base::SizeLimit& limit = name == manifest_name ? toml_limit : text_limit;
   const auto* fetched = std::get_if<engine::ProducedTree>(&package.source);
-  if (fetched == nullptr) return engine_.reads().text(path, limit);
+  if (fetched == nullptr)
+    return name == manifest_name ? engine_.reads().commented_text(path, limit)
+                                 : engine_.reads().text(path, limit);
   engine::Produced file{fetched->from.action, fetched->from.output};
   const engine::SourceTree::Found found = engine_.open(engine::ProducedTree{file})->find(path);
   if (found.type != base::FileType::File) return std::nullopt;
@@ -64,7 +67,7 @@ const Manifest* DependencyManifests::workspace_in(const Package& package, const 
     const std::string file = base::join(shown, manifest_name);
     const bool counts =
         package.is_fetched() ||
-        (engine_.reads().stamp(base::join(folder, manifest_name)).type == base::FileType::File &&
+        (engine_.reads().type(base::join(folder, manifest_name)) == base::FileType::File &&
          may_govern(base::join(folder, manifest_name), base::join(package.folder, manifest_name)));
     const std::optional<std::string> text = counts ? text_in(package, folder) : std::nullopt;
     known =

@@ -17,6 +17,7 @@ struct Profile {
   Texts cxx_flags;
   Texts link_flags;
   bool strip = false;
+  bool precompiles = true;
 
   std::array<const Texts*, 3> compile_flag_lists() const { return {&flags, &c_flags, &cxx_flags}; }
 };

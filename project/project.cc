@@ -88,7 +88,7 @@ Project::Project(actions::Registry& registry, Manifest top, Request request)
       engine_(registry.engine()),
       request_(std::move(request)),
       profile_(resolve_profile(top, request_.profile)),
-      build_profile_{{.optimisation = 1}},
+      build_profile_{.compile = {.optimisation = 1}, .precompiles = profile_.precompiles},
       folder_(project::output_folder(request_.profile, request_.platform)),
       sources_(registry, request_.fetch),
       packages_(resolve_packages(std::move(top), request_, sources_, engine_)),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "actions/compile/discoveries.h"
 #include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/bindings.h"
@@ -68,7 +69,8 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
       engine_(project.registry().engine()),
       targets_(project.targets().get()),
       wanted_(std::move(wanted)),
-      host_(engine_) {
+      host_(engine_),
+      discoveries_(std::make_unique<const actions::CompileDiscoveries>(project.registry())) {
   const project::Request& request = project.request();
   for (const Target* target : reachable) {
     TreeNames& names =

@@ -13,6 +13,10 @@
 #include "project/project.h"
 #include "rules/context.h"
 
+namespace actions {
+class CompileDiscoveries;
+}
+
 namespace rules {
 
 class ForeignAnalysis;
@@ -46,6 +50,8 @@ class Analysis {
 
   // What an archiver sees. All archives of a configuration share it, and so its preparation.
   std::shared_ptr<const engine::ViewSpec> archive_view(const Context& context);
+
+  const actions::CompileDiscoveries& discoveries() const { return *discoveries_; }
 
   bool sees_host(const Target& target) const;
 
@@ -93,6 +99,7 @@ class Analysis {
   std::unique_ptr<actions::Toolchain> tool_toolchain_;
   std::unique_ptr<actions::Toolchain> reading_toolchain_;
   std::map<const Context*, std::shared_ptr<const engine::ViewSpec>> archive_views_;
+  std::unique_ptr<const actions::CompileDiscoveries> discoveries_;
   std::optional<Context> context_;
   std::optional<Context> tool_context_;
   std::optional<Context> build_context_;

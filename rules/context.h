@@ -17,6 +17,10 @@ struct Configuration {
 
   std::string bindings_folder() const { return folder + "/bindings"; }
   std::string objects_folder() const { return folder + "/obj"; }
+  // Unasked. The link that the compiles need would hide the folder of a profile that is called "out".
+  bool precompiles() const {
+    return profile.precompiles && toolchain.is_bundled() && !folder.starts_with("out/out/");
+  }
   bool measures_coverage() const {
     return profile.compile.instrumentation == actions::Instrumentation::Coverage;
   }

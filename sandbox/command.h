@@ -47,8 +47,9 @@ inline void place_work_folder(std::vector<std::string>& arguments, std::vector<s
 struct Observation {
   std::vector<const Node*> looked_at;  // opened, executed or probed, found or not
   std::vector<const Node*> listed;
-  std::vector<const Node*> probed;  // files that it looked at and ignored; see Command::ignores_sizes
-  base::FileStates checkouts;       // the files of tree objects that were read
+  std::vector<const Node*> probed;     // files that it looked at and ignored; see Command::ignores_sizes
+  std::vector<const Node*> consulted;  // files that only decided how it ran; see engine/discovery.h
+  base::FileStates checkouts;          // the files of tree objects that were read
 
   bool complete = false;             // otherwise it may have read more
   bool assumed = false;              // nothing watched it, and these are all that it could see

@@ -161,7 +161,7 @@ Request Slot::request_for(const Command& command, const Layout& layout, Observin
   if (kept_layouts_.contains(layout.id) && !lost_held_folder_) return request;
   // The kernel allows 100,000 mounts in a namespace, and commonly 1,024 descriptors in a process.
   request.forget_layouts = std::exchange(lost_held_folder_, false) ||
-                           kept_placements_ + layout.placements.size() > 20000 || kept_layouts_.size() >= 256;
+                           kept_placements_ + layout.placements.size() > 80000 || kept_layouts_.size() >= 256;
   if (request.forget_layouts) {
     kept_layouts_.clear();
     kept_placements_ = 0;

@@ -47,6 +47,7 @@ add_executable(tenon_e2e
   e2e/packages_test.cc
   e2e/pch_test.cc
   e2e/rebuild_test.cc
+  e2e/saved_graph_test.cc
   e2e/reference_test.cc
   e2e/sandbox_test.cc
   e2e/test_cases_test.cc

@@ -15,6 +15,7 @@ engine::Action compiler_action(Toolchain& toolchain, engine::Reads& reads, const
   words.emplace_back("-fdiagnostics-color=always");
   if (compiler.is_clang) {
     words.emplace_back("-ffile-compilation-dir=.");
+    action.environment.emplace_back(huge_page_heap);
   } else {
     // SOURCE_DATE_EPOCH fixes gcc's other time macros, but not this one.
     words.insert(words.end(),

@@ -81,7 +81,8 @@ engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, c
   action.arguments.front() = as_program(action.arguments.front());
   add_arguments(action, {own, line.flags.end()}, base::join(sandbox::output_folder, ".link.rsp"));
   if (!action.inputs.empty()) action.arguments.back() = "@" + in_sandbox(action.inputs.front().path);
-  action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
+  action.environment.insert(action.environment.end(),
+                            {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0", std::string(huge_page_heap)});
   action.policy = {.remote_execution = engine::RemoteExecution::WithoutHostFiles,
                    .is_compiler = true,
                    .has_fixed_paths = true,

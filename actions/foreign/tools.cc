@@ -38,7 +38,9 @@ class ToolsMaker {
         choices_(choices) {}
 
   Tools make(const Words& programs) && {
-    tools_.for_links = tools_.for_compiles = toolchain_.mounts(choices_.sees_host, {});
+    tools_.for_compiles = toolchain_.mounts(choices_.sees_host, {});
+    base::append(tools_.for_compiles, HostFiles::huge_page_settings());
+    tools_.for_links = tools_.for_compiles;
     tools_.driver.is_bundled = toolchain_.is_bundled();
     add_link();
     for (const bool cxx : {false, true}) add_language(cxx);

@@ -22,6 +22,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   LinkCommand command = toolchain.link(line);
   base::append(mounts, toolchain.mounts(line.sees_host, line.host_folders));
   base::append(mounts, command.mounts);
+  base::append(mounts, HostFiles::huge_page_settings());
   engine::Action action{.kind = kind("link"),
                         .arguments = std::move(command.program),
                         .environment = toolchain.environment(),
@@ -40,7 +41,8 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   action.policy.threads_option = std::move(command.threads_option);
   action.policy.remote_execution = engine::RemoteExecution::WithoutHostFiles;
   base::append(action.inputs, command.inputs);
-  action.environment.insert(action.environment.end(), {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0"});
+  action.environment.insert(action.environment.end(),
+                            {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0", std::string(huge_page_heap)});
   add_arguments(action, command.arguments, base::join(line.scratch, "link.rsp"));
   return action;
 }

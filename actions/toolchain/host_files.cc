@@ -132,6 +132,11 @@ engine::ViewSpec HostFiles::loader() {
   return mounts;
 }
 
+engine::ViewSpec HostFiles::huge_page_settings() {
+  const std::string folder = "/sys/kernel/mm/transparent_hugepage";
+  return {{folder, engine::SealedTree{folder}}};
+}
+
 engine::ViewSpec HostFiles::unkeyed_libraries() {
   engine::ViewSpec mounts;
   for (const char* folder : library_folders) mounts.push_back({folder, engine::SealedTree{folder}});

@@ -114,6 +114,10 @@ void write_runtime(const std::string& target, const std::string& kind, const std
   const bool glibc = base::contains(target, "linux-gnu");
   const std::string folder = actions::output_path("runtime");
   base::make_folders(folder);
+  const std::vector<base::FolderEntry> ready = base::entries_in(actions::ready_runtime_folder());
+  for (const base::FolderEntry& piece : ready)
+    copy_piece(base::join(actions::ready_runtime_folder(), piece.name), base::join(folder, piece.name), {});
+  if (!ready.empty()) return;
   std::map<std::string, std::string> lists{{"first", ""}};
   const auto probe = [&](const Words& flags, const std::string& start_files) {
     Words command{cxx ? "c++" : "cc", "-target", target, "-O2", "-s", write_probe(cxx), "-o", temp("probe")};

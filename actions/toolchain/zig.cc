@@ -257,7 +257,15 @@ class ZigToolchain : public Toolchain {
     engine::ViewMount& runtime = runtimes_[path];
     if (!runtime.path.empty()) return runtime;
     runtime.path = path;
-    engine::Action action = helper_action(runtime_helper, {language, zig_target, runtime.path}, {tree_});
+    engine::ViewSpec mounts{tree_};
+    // A package brings some, which have the bytes that the action would make. So they stay out of its key.
+    const std::string ready = fmt::format(
+        "{}/runtimes/{}/{}/{}", base::libexec_folder(),
+        base::split(std::get<engine::SealedTree>(tree_.source).identity, "\n").at(0), zig_target, language);
+    if (base::type_of(ready) == base::FileType::Folder)
+      mounts.push_back({ready_runtime_folder(), engine::SealedTree{ready}});
+    engine::Action action =
+        helper_action(runtime_helper, {language, zig_target, runtime.path}, std::move(mounts));
     action.name = "runtime " + runtime.path;
     action.kind = kind("runtime");
     action.label = fmt::format("the {} runtime for {}",

@@ -165,6 +165,7 @@ inline constexpr Field profile[] = {
     {"fastMath", Flag, "Compile with -ffast-math"},
     {"lto", Flag, "Optimise at link time"},
     {"strip", Flag, "Leave symbols and debug data out of binaries"},
+    {"precompile", Flag, "Precompile the headers that C++ units parse again and again; on by default"},
     {"flags", Words, "Compiler arguments for every package"},
     {"cFlags", Words, "More of them for C"},
     {"cxxFlags", Words, "More of them for C++"},

@@ -253,6 +253,7 @@ struct ProfileTable {
   std::optional<bool> fast_math;
   std::optional<bool> lto;
   std::optional<bool> strip;
+  std::optional<bool> precompile;
   Texts flags;
   Texts c_flags;
   Texts cxx_flags;

@@ -175,8 +175,8 @@ ProfileTable read_profile(const Value& entry) {
     refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
   }
   Table table = entry.table();
-  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, flags, c_flags, cxx_flags,
-              defines, link_flags] = find_fields(table, fields::profile);
+  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, precompile, flags, c_flags,
+              cxx_flags, defines, link_flags] = find_fields(table, fields::profile);
   if (inherits != nullptr) profile.inherits = inherits->text();
   if (opt != nullptr) {
     if (opt->integer() < 0 || opt->integer() > 3)
@@ -188,6 +188,7 @@ ProfileTable read_profile(const Value& entry) {
   if (fast_math != nullptr) profile.fast_math = fast_math->flag();
   if (lto != nullptr) profile.lto = lto->flag();
   if (strip != nullptr) profile.strip = strip->flag();
+  if (precompile != nullptr) profile.precompile = precompile->flag();
   if (flags != nullptr) profile.flags = read_texts(*flags, Form::Word);
   if (c_flags != nullptr) profile.c_flags = read_texts(*c_flags, Form::Word);
   if (cxx_flags != nullptr) profile.cxx_flags = read_texts(*cxx_flags, Form::Word);

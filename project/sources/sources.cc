@@ -63,7 +63,8 @@ Sources::LocalSource Sources::locate(const Package& owner, const Text& path) {
       engine_.open(engine::ProducedTree{place})->find(base::join(home->from.inner, path.value));
   if (found.escapes || path.value.starts_with('/')) refuse_local(owner, path);
   place.inner = found.path;
-  return {found.type, base::join(engine_.graph().output(place).digest.hex(), found.path), place};
+  return {found.type,
+          base::join(engine_.result(place.action)->outputs.at(place.output).digest.hex(), found.path), place};
 }
 
 Sources::Identity Sources::identity(const SourceRequest& wanted) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "actions/compile/discoveries.h"
 #include "actions/kinds.h"
 #include "actions/paths.h"
+#include "rules/analysis.h"
 #include "rules/c/compile_commands.h"
 #include "rules/c/include_help.h"
 #include "rules/c/precompiled.h"
@@ -33,13 +35,18 @@ std::vector<bool> needs_side_folders(const Units& planned, const Context& contex
   return needs;
 }
 
+bool is_plain_cxx(const Unit& unit) { return unit.dialect.option == "c++"; }
+
 std::shared_ptr<const engine::ViewSpec> view_for(const SourceInfo& info, const Units& planned,
                                                  bool has_side_folders, const Context& context) {
   engine::ViewSpec mounts = sources_seen_by(info, context);
   base::append(mounts, context.toolchain.mounts(info.sees_host, info.system.folders));
+  base::append(mounts, actions::HostFiles::huge_page_settings());
   const auto forwards = [](const FlagSet& set) { return !set.forwarding.headers.empty(); };
-  if (info.target.keys.pch || std::ranges::any_of(planned.flag_sets, forwards))
+  const bool may_precompile = context.precompiles() && std::ranges::any_of(planned.units, is_plain_cxx);
+  if (info.target.keys.pch || may_precompile || std::ranges::any_of(planned.flag_sets, forwards))
     mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
+  if (may_precompile) mounts.push_back(actions::precompiler_link());
   if (has_side_folders) mounts.push_back(actions::side_folder_mount(context.objects_folder()));
   return std::make_shared<const engine::ViewSpec>(std::move(mounts));
 }
@@ -71,6 +78,9 @@ class CLanguage : public Language {
                                                       unit.dialect, set.flags, view, side);
       base::append(action.inputs, set.forwarding.headers);
       headers.give_to(action, unit, set.flags);
+      if (!side && !info.target.keys.pch)
+        action.discovery =
+            context.analysis.discoveries().choose(action, context.precompiles() && is_plain_cxx(unit));
       Object& object = compiled.objects.emplace_back(
           add_compile(std::move(action), unit.source, unit.dialect.name, info.target, explainer, context));
       if (context.measures_coverage()) object.counts_name = actions::counts_name(source, set.flags);

@@ -17,8 +17,8 @@ struct BuiltFile {
   const Step* step = nullptr;  // null for the configure step
   engine::Produced content;
   bool executable = false;
-  base::Digest digest;
-  std::string target;  // of a link
+  std::optional<base::Digest> digest;  // of what a command wrote
+  std::string target;                  // of a link
 };
 
 bool is_source(std::string_view path) {
@@ -61,8 +61,9 @@ class BuiltFiles {
   void add(const Step& step) {
     if (step.role == Step::Role::Command) return add_changes(step.action, &step);
     for (const auto& [path, output] : step.files) {
-      const engine::OutputFile made = engine_.graph().output({step.action, output});
-      put(base::join(project_.build, path), {&step, {step.action, output}, made.executable, made.digest});
+      // Without a look at the result, the plan holds when the step runs again.
+      const bool executable = engine_.graph().action(step.action).outputs[output].executable;
+      put(base::join(project_.build, path), {&step, {step.action, output}, executable});
     }
   }
 
@@ -135,7 +136,7 @@ class BuiltFiles {
     const BuiltFile other = std::exchange(place->second, std::move(file));
     const BuiltFile& now = place->second;
     if (now.step == nullptr || base::contains(path, "/.git/") ||
-        (!added && other.digest == now.digest && other.target == now.target))
+        (!added && now.digest && other.digest == now.digest && other.target == now.target))
       return;
     if (added ? !base::below(project_.build, path) : other.step == nullptr) rewritten_[path] = now.step;
     if (added || other.step == nullptr || now.step->has_seen(*other.step) ||

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include "actions/archive/archive.h"
+#include "actions/compile/discoveries.h"
 #include "actions/foreign/tool_actions.h"
 #include "actions/kinds.h"
 #include "actions/link/link.h"
 #include "actions/paths.h"
+#include "rules/analysis.h"
 #include "rules/foreign/help.h"
 #include "rules/foreign/steps.h"
 
@@ -58,6 +60,10 @@ constexpr const char* new_warnings[] = {"array-parameter",
                                         "unused-command-line-argument",
                                         "variadic-macro-arguments-omitted",
                                         "vla-cxx-extension"};
+
+bool names_precompiled_header(const std::string& word) {
+  return word == "-include-pch" || word == "-Winvalid-pch";
+}
 
 bool has_cxx_objects(const StepList& seen) {
   return std::ranges::any_of(
@@ -171,6 +177,9 @@ const Step* Steps::add_compile(const ninja::Edge& edge, ToolCall call, const Ste
   action.policy.searches = true;
   const actions::Dialect* dialect = actions::dialect_of(source);
   const bool precompiles = actions::precompiles(call, source);
+  if (!precompiles && dialect != nullptr && std::ranges::none_of(call.arguments, names_precompiled_header))
+    action.discovery =
+        context.analysis.discoveries().choose(action, context.precompiles() && dialect->option == "c++");
   Step step{
       .role = precompiles ? Step::Role::Header : Step::Role::Object,
       .label = generated.value_or(

@@ -359,6 +359,8 @@ std::shared_ptr<const engine::ViewSpec> ForeignProject::view(Use use, const Laye
     engine::LayeredTree files{.layers = tools.files};
     base::append(files.layers, inputs);
     mounts.push_back({std::string(actions::inputs_folder), std::move(files)});
+  } else if (use == Use::Compile) {
+    mounts.push_back({std::string(actions::inputs_folder), engine::InputFolder{}});
   }
   return std::make_shared<const engine::ViewSpec>(std::move(mounts));
 }

@@ -14,6 +14,9 @@ toolchain_builds=(
   "libclang13=$llvm_release=default_h746c552_14"
   "compiler-rt_linux-64=$llvm_release=hffcefe0_1"
   "compiler-rt=$llvm_release=hb700be7_1"
+  "clang-tools=$llvm_release=default_h57a47db_14"
+  "libcxx-headers=$llvm_release=h707e725_3"
+  "llvm-openmp=$llvm_release=h4922eb0_3"
   libgcc=16.2.0=ha9f2e26_7
   libstdcxx=16.2.0=h934c35e_7
   libzlib=1.3.2=h25fd6f3_3
@@ -26,7 +29,7 @@ toolchain_builds=(
 toolchain_llvm_tools=(cov nm objcopy objdump profdata symbolizer)
 
 # Raise this when `finish_toolchain` changes what it makes, so that older trees are not reused.
-toolchain_revision=1
+toolchain_revision=2
 
 # Prints the SHA-256 over the tree's sorted paths, link targets, executable bits and contents.
 tree_identity() (
@@ -42,25 +45,52 @@ tree_identity() (
   } | sha256sum | cut -d' ' -f1
 )
 
-# Removes the files of llvm-tools, as the installer recorded them, but for the programs that we keep.
-prune_llvm_tools() {
+# prune_package PREFIX NAME FILE...: removes the package's files, as the installer recorded them, but for those named.
+prune_package() {
   perl -e '
-    my ($prefix, $major, @tools) = @ARGV;
-    my %keep = map { ("bin/llvm-$_-$major" => 1) } @tools;
+    my ($prefix, $name, @kept) = @ARGV;
+    my %keep = map { $_ => 1 } @kept;
     chdir $prefix or die "$prefix: $!\n";
-    -x or die "llvm-tools-$major has no $_\n" for keys %keep;
-    my ($record) = glob "conda-meta/llvm-tools-$major-*.json";
-    open my $in, "<", $record or die "no record of llvm-tools-$major: $!\n";
+    -e or die "$name has no $_\n" for @kept;
+    my ($record) = glob "conda-meta/$name-[0-9]*.json";
+    open my $in, "<", $record or die "no record of $name: $!\n";
     my ($files) = do { local $/; <$in> } =~ /"files":\s*\[(.*?)\]/s or die "$record lists no files\n";
     $keep{$_} or unlink or die "$_: $!\n" for $files =~ /"([^"]+)"/g;
-  ' "$1" "$llvm_major" "${toolchain_llvm_tools[@]}"
+  ' "$@"
 }
+
+# Removes what serves no target of Tenon's and no build: test data, static libraries, copies and symbols.
+slim_toolchain() (
+  cd "$1" || exit
+  rm -rf doc etc include share/{info,locale} lib/cmake lib/*.a lib/*.json lib/lib{itm,quadmath}.so* lib/zig/docs lib/zig/init lib/zig/build-web lib/zig/libtsan \
+    lib/zig/libc/{free,net}bsd lib/zig/libc/include/*-{free,net}bsd* lib/zig/libc/mingw/lib{32,arm32} \
+    lib/zig/libc/include/{arc,csky,hexagon,loongarch*,m68k,mips*,powerpc*,s390x,sparc,xtensa}-linux-*
+  local name
+  for name in ld.lld ld64.lld lld-link wasm-ld; do ln --symbolic --force lld "bin/$name"; done
+  # The toolchain's own objcopy gives the same bytes on every machine. It loads some of these files, so each
+  # is written anew.
+  local file
+  for file in lib/lib{LLVM,clang,clang-cpp,stdc++,gcc_s}.so.* bin/lld lib/clang/*/lib/linux/*.{a,so}; do
+    [[ ! -L $file ]] || continue
+    "bin/llvm-objcopy-$llvm_major" "$([[ $file == lib/clang/* ]] && echo --strip-debug || echo --strip-all)" \
+      "$file" "$file.stripped"
+    mv --force "$file.stripped" "$file"
+  done
+)
 
 # finish_toolchain PREFIX: removes all that depends on where, how and by whom PREFIX was installed.
 finish_toolchain() {
   local prefix=$1
-  prune_llvm_tools "$prefix"
+  local tools=("${toolchain_llvm_tools[@]/#/bin/llvm-}")
+  prune_package "$prefix" "llvm-tools-$llvm_major" "${tools[@]/%/-$llvm_major}"
+  prune_package "$prefix" clang-tools "bin/clang-scan-deps-$llvm_major"
+  prune_package "$prefix" llvm-openmp include/omp.h lib/libomp.so
+  # OpenMP gets a folder of its own, so that a build can search it without finding the compiler's libraries.
+  mkdir -p "$prefix/lib/openmp/include"
+  mv "$prefix/include/omp.h" "$prefix/lib/openmp/include/"
+  mv "$prefix/lib/libomp.so" "$prefix/lib/openmp/"
   rm -r "$prefix/conda-meta" "$prefix/lib/pkgconfig"
+  slim_toolchain "$prefix"
   find "$prefix" -depth -type d -empty -delete
   # libxml2, which every tool loads, holds the prefix in its default catalog's URL.
   perl -0777 -pi -e 's{file://[^\0]*/etc/xml/catalog}{pack "a".length($&), "file:///etc/xml/catalog"}ge' \

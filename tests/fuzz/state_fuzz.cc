@@ -9,7 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "engine/state.h"
+#include "engine/reads.h"
 #include "fuzz/target.h"
 
 namespace tenon::fuzz {
@@ -33,10 +33,11 @@ Sample make_sample() {
   const base::FileState* third = &snapshot.adopt("/nonexistent/c.h", {}, base::Digest::of("c"));
   const engine::Record record{
       .result = std::make_shared<const engine::Result>(engine::Result{.outputs = {{}}, .log = "said"}),
-      .project = std::make_shared<const base::FileStates>(base::FileStates{header, other}),
-      .machine = std::make_shared<const base::FileStates>(base::FileStates{other, third})};
+      .project = {header, other},
+      .machine = {other, third}};
   engine::State(root, path, request)
-      .save("answer", {{"NO_SUCH_VARIABLE", std::nullopt}}, {header}, {{"a", record}, {"b", record}}, folder);
+      .save("answer", true, {{"NO_SUCH_VARIABLE", std::nullopt}}, {{header}, {other}},
+            {{"a", record}, {"b", record}}, folder);
   const std::string file = base::read_file(path).value();
   base::remove_tree(path);
 
@@ -69,13 +70,14 @@ bool read(std::string_view bytes) {
 
   engine::State state(root, "/proc/self/fd/" + std::to_string(file.get()), request);
   base::Snapshot snapshot;
-  const engine::Records records = state.restore(snapshot);
-  for (const auto& [name, record] : records) {
-    require(record.result != nullptr, "a record has a result");
-    for (const base::FileState* file_state : record.still_holds() ? *record.project : base::FileStates())
-      require(snapshot.holds(*file_state), "a record holds only if its paths do");
-  }
-  return state.answer() && !records.empty();
+  state.open(snapshot);
+  engine::Reads reads(snapshot);
+  state.plan_holds(reads, true);
+  for (const base::FileState* file_state : reads.all().whole)
+    require(snapshot.holds(*file_state), "a plan holds only if its paths do");
+  const std::optional<engine::LastRecord> record = state.record("a");
+  require(!record || record->result != nullptr, "a record has a result");
+  return state.answer() && record && state.is_current("a");
 }
 
 // The second lists a path twice.

@@ -1,5 +1,6 @@
 add_executable(tenon_soak_tests
   cmake_model.cc
+  cxx_model.cc
   disk.cc
   faults_test.cc
   incremental_test.cc

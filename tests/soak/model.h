@@ -35,6 +35,7 @@ struct Situation {
   std::string profile;
   std::string level;  // $LEVEL, which the build script reads
   Words options;
+  std::string toolchain = "host";
 
   auto operator<=>(const Situation&) const = default;
 };
@@ -48,5 +49,6 @@ struct Model {
 // nothing costs about a tenth of a second.
 const Model& packages_model();
 const Model& cmake_model();
+const Model& cxx_model();
 
 }  // namespace tenon::test

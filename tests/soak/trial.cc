@@ -38,7 +38,10 @@ Command command_for(Project& project, const Situation& situation) {
   project.set_env("LEVEL", situation.level);
   Words words{"--profile", situation.profile, "--json", "-k", "-j", "2"};
   words.insert(words.end(), situation.options.begin(), situation.options.end());
-  return project.command_for("build", words);
+  Command command = project.command_for("build", words);
+  // `use_toolchain` would move to a cache that other builds have filled.
+  *std::next(std::ranges::find(command.words, "--toolchain")) = situation.toolchain;
+  return command;
 }
 
 // Projects differ in where they lie, and in nothing else.

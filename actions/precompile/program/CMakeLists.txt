@@ -1,0 +1,1 @@
+tenon_helper(tenon-index SOURCES main.cc LINKS tenon_actions)
