@@ -36,6 +36,8 @@ tenon_layer(actions
     link/map/lld_elf.cc
     link/map/wasm_ld.cc
     link/side_files.cc
+    modules/commands.cc
+    modules/flags.cc
     patch/patch.cc
     path_flags.cc
     pkg_config/pkg_config.cc
@@ -74,6 +76,7 @@ tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 add_subdirectory(fetch/program)
 add_subdirectory(foreign/program)
 add_subdirectory(generate/program)
+add_subdirectory(modules/program)
 add_subdirectory(patch/program)
 add_subdirectory(precompile/program)
 add_subdirectory(unpack/program)

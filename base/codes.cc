@@ -27,7 +27,8 @@ constexpr Code table[] = {
     {"AUD0006", 1, "a step gave other bytes when it ran again",
      "Either the step is not reproducible, because it uses the clock, a random number or something else\n"
      "that no key holds, or a cache gave a result that the step never made. `verify` leaves the second\n"
-     "result in the local cache, so a second `verify` passes only in the latter case."},
+     "result in the local cache, so a second `verify` passes only in the latter case.\n"
+     "If a unit differs with and without precompiled headers, set `precompile = false` in the profile."},
     {"BLD0001", 1, "a step failed",
      "A compiler, archiver, linker or other tool ended with an error, and its output is shown as it came.\n"
      "A step sees only its package, its source trees and the include folders of the packages that it\n"
@@ -152,6 +153,24 @@ constexpr Code table[] = {
      "would have two sets of the library's variables. Give the static library `shared = true`. Or let only\n"
      "one shared library use it, and let the other use that one. Note that a library without `uses` uses\n"
      "its package's [native] and every dependency."},
+    {"MOD0001", 1, "no unit provides a module",
+     "A module comes from a source that has `export module NAME;`, or `module NAME:PART;` for a partition.\n"
+     "That source must be in the `sources` of the importer's table, or of a library that the table uses."},
+    {"MOD0002", 1, "two units provide one module",
+     "A module has one interface, and a partition one unit. A unit cannot import two modules of the same\n"
+     "name, even through others."},
+    {"MOD0003", 1, "a module may not be imported here",
+     "A table may import the modules of the libraries whose headers it may include: those that it uses, and\n"
+     "those that they make public. This one belongs to another library."},
+    {"MOD0004", 1, "modules import each other",
+     "An interface cannot import itself, directly or through others. An implementation unit may import\n"
+     "anything. A chain of imports may be 2,000 modules long."},
+    {"MOD0005", 1, "the host's compiler cannot build this module",
+     "Modules need gcc 14, or clang 17 with its clang-scan-deps. `import std` needs the libstdc++ of gcc "
+     "15,\n"
+     "or libc++ 18. The bundled compiler has all of this."},
+    {"MOD0006", 1, "a header is imported",
+     "Tenon builds named modules, and no header units such as `import <vector>;`. Use #include."},
     {"PKG0001", 1, "the manifest or the lock is not valid TOML",
      "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
      "no trailing comma."},

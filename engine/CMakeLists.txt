@@ -18,6 +18,7 @@ tenon_layer(engine
     layers.cc
     local_runner.cc
     memory.cc
+    module_lines.cc
     output_list.cc
     outputs.cc
     publisher.cc

@@ -41,6 +41,15 @@ std::optional<std::string> Reads::commented_text(const std::string& path, const 
   return read;
 }
 
+ModuleLines Reads::module_lines(const std::string& path) {
+  const std::optional<std::string> read = text(path);
+  if (!read) return ModuleLines::None;
+  const ModuleLines lines = module_lines_in(*read);
+  read_.sources.emplace_back(read_.whole.back(), lines);
+  read_.whole.pop_back();
+  return lines;
+}
+
 std::optional<std::string> Reads::real_path(const std::string& path) {
   if (stamp(path).type == base::FileType::Absent) return std::nullopt;
   std::optional<std::string> real = base::real_path(path);

@@ -27,6 +27,8 @@ class Reads {
   std::optional<std::string> text(const std::string& path, const base::SizeLimit& limit = {});
   // For a file whose comments do not matter; see engine/comments.h.
   std::optional<std::string> commented_text(const std::string& path, const base::SizeLimit& limit);
+  // Of a C++ source, whose text matters no further.
+  ModuleLines module_lines(const std::string& path);
   std::optional<std::string> real_path(const std::string& path);
   std::vector<base::FolderEntry> list(const std::string& folder);
   // Nullopt when it is unset or empty.

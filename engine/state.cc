@@ -337,6 +337,14 @@ bool State::plan_holds(Reads& reads, bool ignores_comments) const try {
     if (!then.holds && !(ignores_comments && differs_in_comments(now->path, then.stamp, digest)))
       return false;
   }
+  for (size_t left = reader.count(); left > 0; --left) {
+    const Entry& then = next_entry();
+    const auto [now, lines] =
+        read.sources.emplace_back(&snapshot.look(then.path), reader.choice(ModuleLines::Declaration));
+    if (!then.holds && (now->stamp.type != base::FileType::File ||
+                        module_lines_in(base::read_file(now->path).value_or("")) != lines))
+      return false;
+  }
   const auto is_unchanged = [&](const auto& variable) {
     return variable.second == digest_of_value(reads.variable(variable.first));
   };

@@ -17,8 +17,8 @@
 //     comments   number of a path that only planning read, digest of the file without its comments
 //   tail         the head's checksum
 //     plan       empty unless the build saved its graph; then one text with the numbers of the paths that
-//                planning read whole, of those whose shape it read, and of its commented files with their
-//                digests
+//                planning read whole, of those whose shape it read, of its commented files with their
+//                digests, and of C++ sources with what their lines say of modules
 //     lists      texts of numbers of paths; actions that rest on the same paths share one
 //     records    the action's name; one text with its first key, the origin of its view and its result; the
 //     list of
@@ -34,6 +34,7 @@
 
 #include "base/snapshot.h"
 #include "base/text.h"
+#include "engine/module_lines.h"
 #include "engine/result.h"
 
 namespace engine {
@@ -73,6 +74,7 @@ struct PlanReads {
   base::FileStates shapes;  // of a file only its type and executable bit count, and of a listing its entries
   // With the digest of each file without its comments; see engine/comments.h.
   std::map<const base::FileState*, base::Digest> commented;
+  std::vector<std::pair<const base::FileState*, ModuleLines>> sources;
 };
 
 class Reads;

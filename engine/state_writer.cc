@@ -118,7 +118,8 @@ void State::save(const std::optional<std::string>& answer, bool has_graph, const
     for (const auto& [file_state, digest] : files) writer.number(tables.number(file_state)).digest(digest);
     return writer.take();
   };
-  plan.raw(commented(read.commented));
+  plan.raw(commented(read.commented)).number(read.sources.size());
+  for (const auto& [file_state, lines] : read.sources) plan.number(tables.number(file_state)).choice(lines);
 
   base::PendingFile file(staging, 0666);
   constexpr size_t slack = 4096;

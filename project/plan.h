@@ -49,12 +49,23 @@ struct InstalledForm {
   std::vector<std::string> link_args;
 };
 
+// The interfaces of one table's C++20 modules, as sources. Paths start at the prefix.
+struct InstalledModules {
+  std::string folder;
+  std::vector<std::string> sources;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> defines;
+  int standard = 0;  // as 20
+  bool imports_std = false;
+};
+
 struct InstalledLibrary {
   std::string name;
   std::string package;
   std::string version;
   std::optional<InstalledForm> archive;
   std::optional<InstalledForm> shared;
+  std::vector<InstalledModules> modules;  // each after those that it imports
 };
 
 struct InstallPlan {

@@ -5,6 +5,10 @@ tenon_layer(rules
     c/compile_commands.cc
     c/include_help.cc
     c/language.cc
+    c/modules/help.cc
+    c/modules/install.cc
+    c/modules/interfaces.cc
+    c/modules/scan.cc
     c/precompiled.cc
     c/system_headers.cc
     c/units.cc

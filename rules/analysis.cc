@@ -9,6 +9,7 @@
 #include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/bindings.h"
+#include "rules/c/modules/interfaces.h"
 #include "rules/compile.h"
 #include "rules/foreign/analysis.h"
 #include "rules/foreign/infos.h"
@@ -79,6 +80,7 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
   }
 
   foreign_ = std::make_unique<ForeignAnalysis>(*this, engine_, reachable);
+  cxx_modules_ = std::make_unique<CxxModules>(*this);
   const project::Manifest& root = targets_.top().package().manifest;
   const auto kind = request.toolchain.value_or(root.toolchain.value_or(actions::ToolchainKind::Zig));
   require_supported(kind, project.profile(), request);

@@ -19,6 +19,7 @@ class CompileDiscoveries;
 
 namespace rules {
 
+class CxxModules;
 class ForeignAnalysis;
 class Generators;
 
@@ -41,6 +42,7 @@ class Analysis {
   const Context& context_of(const Target& target);
 
   ForeignAnalysis& foreign() const { return *foreign_; }
+  CxxModules& cxx_modules() const { return *cxx_modules_; }
 
   // Headers are read with the bundled libclang, whichever toolchain compiles.
   actions::Toolchain& zig();
@@ -105,6 +107,7 @@ class Analysis {
   std::optional<Context> build_context_;
 
   std::unique_ptr<ForeignAnalysis> foreign_;
+  std::unique_ptr<CxxModules> cxx_modules_;
   Nodes<ConfiguredPackage, PackageFiles> trees_;
   Nodes<ConfiguredPackage, PackageFiles> files_;
   Nodes<ConfiguredPackage, std::unique_ptr<const Generators>> generators_;

@@ -76,6 +76,7 @@ Compiled add_compiles(const SourceInfo& info, const Context& context) {
     }
     all.has_cxx |= compiled.has_cxx;
     base::append(all.runtimes, compiled.runtimes);
+    base::append(all.searched_archives, compiled.searched_archives);
     all.editor_entries += compiled.editor_entries;
   }
   for (std::optional<Object>& object : objects) {

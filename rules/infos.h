@@ -40,9 +40,8 @@ struct CompileInfo {
   actions::Words defines;
   engine::ViewSpec mounts;  // which show those folders, and nothing else
 
-  // Only of a foreign project.
-  actions::Words flags;
-  std::string cxx_standard;  // for a target that names none
+  actions::Words flags;      // only of a foreign project
+  std::string cxx_standard;  // the least for a target that names none
 };
 
 // What pkg-config says about the libraries that a target names.
@@ -89,6 +88,7 @@ struct Compiled {
   std::vector<const Language*> runtimes;  // the languages whose runtimes the objects need
   std::string editor_entries;             // of compile_commands.json, each after a comma
   std::vector<base::Diagnostic> warnings;
+  std::vector<engine::Input> searched_archives;  // of the modules of the standard library
 };
 
 struct SharedLibrary {
@@ -141,7 +141,7 @@ struct LinkInfo {
   std::optional<Binary> own_dylib;
   Role role = Role::Contents;
   std::vector<BuiltDylib> built_dylibs;
-  std::vector<engine::Input> searched_archives;  // of a foreign project, whose members are linked as needed
+  std::vector<engine::Input> searched_archives;  // a foreign project's, and those of `Compiled`
 
   const Package& package() const { return target.package(); }
 };

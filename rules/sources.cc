@@ -7,6 +7,7 @@
 
 #include "project/manifest/keys.h"
 #include "rules/analysis.h"
+#include "rules/c/units.h"
 #include "rules/language.h"
 
 namespace rules {
@@ -106,6 +107,11 @@ project::Patterns checked_patterns(const PackageFiles& files, const Texts& patte
 
 CompileInfo make_compile_info(const Target& library, const PackageFiles& files) {
   CompileInfo info{.library = &library, .files = &files, .defines = values_of(library.keys.public_defines)};
+  const auto names_interfaces = [](const Text& pattern) {
+    return actions::is_module_interface(pattern.value);
+  };
+  if (std::ranges::any_of(library.keys.sources, names_interfaces))
+    info.cxx_standard = library.keys.cxx_standard.value_or(Text{standard_for_modules}).value;
   add_folders(files, library.keys.include, info.include_folders);
   for (const RootedPath& folder : info.include_folders)
     PackageFiles::mount(files.is_above(folder) ? RootedPath{&files.own()} : folder, info.mounts);

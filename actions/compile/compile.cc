@@ -48,6 +48,8 @@ Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileO
   if (options.deny_warnings) flags.emplace_back("-Werror");
   if (!dialect.is_assembly()) flags.push_back("-std=" + options.standard);
   if (dialect.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");
+  // Not every compiler knows these endings, and clang would compile such a file in two passes.
+  if (dialect.is_interface) flags.insert(flags.end(), {"-x", "c++"});
   for (const std::string& folder : options.includes) flags.push_back("-I" + as_argument(folder));
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
   base::append(flags, options.flags);

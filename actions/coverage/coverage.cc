@@ -13,7 +13,7 @@ namespace actions {
 namespace {
 
 engine::Action tool_action(Toolchain& toolchain, const std::string& name, const Words& arguments) {
-  const std::string program = toolchain.companion(name);
+  const std::string program = toolchain.companion(name, false);
   if (program.empty()) {
     throw base::Error(
         "ENV0002", fmt::format("coverage needs '{}', which is neither beside the compiler nor on PATH", name),

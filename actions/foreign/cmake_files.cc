@@ -56,6 +56,45 @@ if(TENON_DEPENDENCY)
   endfunction()
 endif()
 
+# CMake would scan every unit of C++20. Here it does so only if some target has modules.
+if(EXISTS "${TENON_SCANNER}")
+  set(CMAKE_CXX_COMPILER_CLANG_SCAN_DEPS "${TENON_SCANNER}" CACHE FILEPATH "")
+endif()
+function(tenon_find_modules folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  get_directory_property(imported DIRECTORY "${folder}" IMPORTED_TARGETS)
+  get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
+  set_property(GLOBAL APPEND PROPERTY TENON_TARGETS ${targets})
+  foreach(target IN LISTS targets imported)
+    foreach(property CXX_MODULE_SETS INTERFACE_CXX_MODULE_SETS CXX_MODULE_STD)
+      set(value OFF)
+      if(TARGET ${target})
+        get_target_property(value ${target} ${property})
+      endif()
+      if(value)
+        set_property(GLOBAL PROPERTY TENON_HAS_MODULES ON)
+      endif()
+    endforeach()
+  endforeach()
+  foreach(inner IN LISTS folders)
+    tenon_find_modules("${inner}")
+  endforeach()
+endfunction()
+function(tenon_scan_for_modules)
+  tenon_find_modules("${CMAKE_SOURCE_DIR}")
+  get_property(has_modules GLOBAL PROPERTY TENON_HAS_MODULES)
+  get_property(targets GLOBAL PROPERTY TENON_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(scans TARGET ${target} PROPERTY CXX_SCAN_FOR_MODULES)
+    if(has_modules AND "${scans}" STREQUAL "TENON-NOTFOUND")
+      set_property(TARGET ${target} PROPERTY CXX_SCAN_FOR_MODULES)
+    endif()
+  endforeach()
+endfunction()
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL tenon_scan_for_modules)
+endif()
+
 function(tenon_libraries folder result)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
@@ -143,7 +182,8 @@ void add_toolchain(const ConfigureSettings& settings, Options& options) {
   }
   for (const std::string tool : {"ar", "ranlib", "nm", "objcopy", "objdump", "strip"})
     options["CMAKE_" + base::upper_case(tool)] = front_of(tool);
-  options["CMAKE_CXX_SCAN_FOR_MODULES"] = "OFF";
+  options["CMAKE_CXX_SCAN_FOR_MODULES"] = "TENON-NOTFOUND";
+  options["TENON_SCANNER"] = front_of("clang-scan-deps");
 
   const Platform& platform = settings.platform;
   if (platform.is_host()) return;

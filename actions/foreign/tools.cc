@@ -164,6 +164,11 @@ class ToolsMaker {
 
   void add_fronts() {
     for (const char* name : {"cc", "c++"}) add_front(name, tools_.driver.encode());
+    if (toolchain_.is_bundled()) {
+      add_front("clang-scan-deps", Front{{in_sandbox(toolchain_.companion("clang-scan-deps", true)),
+                                          "-resource-dir=" + in_sandbox(clang_resource_folder())}}
+                                       .encode());
+    }
     const Words archiver = absolute(toolchain_.archiver());
     add_front("ar", Front{archiver}.encode());
     add_front(

@@ -254,8 +254,8 @@ class Precompiler : public engine::InputDiscovery {
       mounts.push_back(precompiler_link());
       engine::Action action = header_action(compile, command, {std::string(tiers[tier])}, *below, "",
                                             std::make_shared<const engine::ViewSpec>(std::move(mounts)));
-      // No unit can add an overload that a template on the library's own types would find.
-      base::append(action.arguments, Words{"-fpch-instantiate-templates", "-Qunused-arguments"});
+      // -fpch-instantiate-templates would save 8%, but it changes the order of a unit's functions.
+
       action.name = name;
       return chain_of(registry_.add(std::move(action), {.is_third_party = true}), *below, tiers[tier]);
     });
@@ -285,7 +285,7 @@ class Precompiler : public engine::InputDiscovery {
   engine::Engine& engine_;
 
   std::string identity_ =
-      fmt::format("precompiled headers 1, index {}, {}", index_helper.version, include_path_identity);
+      fmt::format("precompiled headers 2, index {}, {}", index_helper.version, include_path_identity);
   Chain no_chain_;
   mutable precompile::SourceCache sources_;
   mutable std::mutex mutex_;

@@ -72,6 +72,8 @@ class SourceText {
 
   size_t size() const { return text_.size(); }
   bool holds(std::string_view part) const { return text_.find(part) != std::string::npos; }
+  // In the text without its backslashes at the ends of lines.
+  size_t offset_of(const Token& token) const { return static_cast<size_t>(token.text.data() - text_.data()); }
   const Tokens& tokens() const { return tokens_; }
   const std::vector<Line>& lines() const { return lines_; }
   // Whether each conditional ends. If not, `Line::next` means nothing.

@@ -186,7 +186,7 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
   add("ar", "exec " + archiver + " \"$@\"\n");
   add("ranlib",
       "for word; do\n  case $word in -*) ;; *) " + archiver + " sD \"$word\" || exit ;; esac\ndone\n");
-  add("nm", "exec " + script_words({toolchain.companion("nm")}) + " \"$@\"\n");
+  add("nm", "exec " + script_words({toolchain.companion("nm", false)}) + " \"$@\"\n");
   Words variables = instrumented_environment(profile.instrumentation);
   variables.emplace_back(toolchain.is_bundled() ? "TENON_TOOLCHAIN=zig" : "TENON_TOOLCHAIN=host");
   for (const std::string& variable : variables) {

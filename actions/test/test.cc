@@ -126,7 +126,8 @@ Words sanitizer_environment(Toolchain& toolchain, Instrumentation instrumentatio
   if (instrumentation != Instrumentation::Address && instrumentation != Instrumentation::Thread) return {};
   Words variables{"UBSAN_OPTIONS=print_stacktrace=1"};
   // gcc's runtimes read debug data themselves.
-  std::string symbolizer = toolchain.compiler(false).is_clang ? toolchain.companion("llvm-symbolizer") : "";
+  std::string symbolizer =
+      toolchain.compiler(false).is_clang ? toolchain.companion("llvm-symbolizer", false) : "";
   if (symbolizer.empty()) return variables;
   if (!symbolizer.starts_with('/')) symbolizer = base::join(root, symbolizer);
   variables.push_back(instrumentation == Instrumentation::Address

@@ -80,9 +80,9 @@ class HostToolchain : public Toolchain {
   std::optional<engine::ViewMount> windows_kit() override { return std::nullopt; }
 
   // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
-  std::string companion(const std::string& name) override {
+  std::string companion(const std::string& name, bool cxx) override {
     engine::Reads& reads = engine_.reads();
-    for (const std::string& word : compiler(false).command) {
+    for (const std::string& word : compiler(cxx).command) {
       const std::string real = word.starts_with('/') ? reads.real_path(word).value_or(word) : "";
       const std::string beside = base::join(
           base::parent(real), name == "gcov" ? base::replace_all(base::basename(real), "gcc", name) : name);
@@ -141,9 +141,8 @@ class HostToolchain : public Toolchain {
                           .arguments = command,
                           .environment = environment()};
     base::append(action.arguments, Words{"-E", "-P", "-x", "c", source});
-    action.inputs = {
-        {source, engine::Literal{
-                     "#if defined __clang__\nfamily_clang\n#elif defined __GNUC__\nfamily_gcc\n#endif\n"}}};
+    action.inputs = {{source, engine::Literal{"#if defined __clang__\nfamily_clang __clang_major__\n"
+                                              "#elif defined __GNUC__\nfamily_gcc __GNUC__\n#endif\n"}}};
     action.view = std::make_shared<const engine::ViewSpec>(std::move(view));
     return registry_.add(std::move(action), {.is_third_party = true});
   }
@@ -155,6 +154,7 @@ class HostToolchain : public Toolchain {
       throw base::Error("ENV0002", fmt::format("'{}' is neither gcc nor clang", base::shell_line(command)),
                         "set $CC and $CXX to one of them, or build with `--toolchain zig`");
     }
+    compiler.version = std::stoi(answer.substr(answer.find(' ', answer.find("family_"))));
     // gcc otherwise calls readlink for every folder above every system header, and the observer sees each.
     if (!compiler.is_clang) compiler.command.emplace_back("-fno-canonical-system-headers");
     if (!compiler.is_clang && base::parent(command.front()) == "/usr/bin")

@@ -25,6 +25,7 @@ struct Compiler {
   Words command;         // the program, and what only it understands
   std::string ide_name;  // the program as compile_commands.json names it
   Words flags;           // the target and its headers, which an editor needs too
+  int version = 0;       // the major one, of a host's compiler
 };
 
 // What a library for others needs of the toolchain: archives to carry, and what its user must link too.
@@ -60,8 +61,8 @@ class Toolchain {
   // A folder with the import library of each of Windows' own DLLs, and with `rc`, which compiles resources.
   // Other platforms have none.
   virtual std::optional<engine::ViewMount> windows_kit() = 0;
-  // gcov, nm, or one of LLVM's tools, to suit the compiler. Empty if there is none.
-  virtual std::string companion(const std::string& name) = 0;
+  // gcov, nm, or one of LLVM's tools, to suit the compiler of C or of C++. Empty if there is none.
+  virtual std::string companion(const std::string& name, bool cxx) = 0;
 
   // What its programs need to see. With `sees_host`, also this machine's libraries and these `folders`.
   virtual engine::ViewSpec mounts(bool sees_host, const Words& folders) = 0;

@@ -161,7 +161,7 @@ class ZigToolchain : public Toolchain {
                path, engine::ProducedTree{{registry_.add(std::move(action), {.is_third_party = true})}}};
   }
 
-  std::string companion(const std::string& name) override {
+  std::string companion(const std::string& name, bool /*cxx*/) override {
     return tool(llvm_program(name == "nm" ? "llvm-nm" : name));
   }
 

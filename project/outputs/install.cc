@@ -101,16 +101,55 @@ std::string cmake_target(const std::string& name, std::string_view kind, const I
                     name, cmake_libraries(library.dylibs, for_ninja, prefix));
 }
 
+std::string cmake_module_set(const std::string& name, const InstalledModules& modules,
+                             const Words& imported) {
+  const std::string prefix = "${_tenon_prefix}/";
+  return fmt::format(
+      "    set_target_properties({0} PROPERTIES\n"
+      "      INTERFACE_COMPILE_FEATURES cxx_std_{1}\n"
+      "      IMPORTED_CXX_MODULES_COMPILE_FEATURES cxx_std_{1}\n"
+      "      IMPORTED_CXX_MODULES_INCLUDE_DIRECTORIES \"{2}\"\n"
+      "      IMPORTED_CXX_MODULES_COMPILE_DEFINITIONS \"{3}\"\n"
+      "      IMPORTED_CXX_MODULES_LINK_LIBRARIES \"{4}\"\n"
+      "      CXX_MODULE_STD {5})\n"
+      "    set_property(TARGET {0} APPEND PROPERTY INTERFACE_LINK_LIBRARIES {4})\n"
+      "    target_sources({0} INTERFACE FILE_SET CXX_MODULES BASE_DIRS \"{6}\" FILES \"{7}\")\n",
+      name, modules.standard, cmake_list(modules.include_folders, prefix), cmake_list(modules.defines),
+      cmake_list(imported), modules.imports_std ? "ON" : "OFF", cmake_list({modules.folder}, prefix),
+      cmake_list(modules.sources, prefix));
+}
+
+// CMake compiles the interfaces again, with one set of macros for each target. So every table but the last
+// gets a target of its own.
+std::string cmake_modules(const std::string& name, const std::vector<InstalledModules>& tables) {
+  if (tables.empty()) return {};
+  std::string text = "  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)\n";
+  Words imported;
+  for (const InstalledModules& modules : tables) {
+    const bool is_last = &modules == &tables.back();
+    const std::string target = is_last ? name : fmt::format("{}_modules_{}", name, imported.size() + 1);
+    if (!is_last) text += fmt::format("    add_library({} INTERFACE IMPORTED)\n", target);
+    text += cmake_module_set(target, modules, imported);
+    imported.push_back(target);
+  }
+  return text + "  endif()\n";
+}
+
 // The library that has its package's name comes as PACKAGE::static and PACKAGE::shared too.
 std::string cmake_targets(const InstalledLibrary& library) {
   const std::string name = library.package + "::" + library.name;
   const char* usual = library.shared ? "shared" : "static";
   std::string text;
-  if (library.name != library.package) {
-    text = cmake_target(name, base::upper_case(usual), library.shared ? *library.shared : *library.archive);
+  const auto add = [&](const std::string& target, const std::string& kind, const InstalledForm& form) {
+    text += cmake_target(target, base::upper_case(kind), form) + cmake_modules(target, library.modules);
+  };
+  const bool is_main = library.name == library.package;
+  if (is_main && library.archive) add(library.package + "::static", "static", *library.archive);
+  if (is_main && library.shared) add(library.package + "::shared", "shared", *library.shared);
+  // CMake finds modules only in the targets that a target links directly.
+  if (!is_main || !library.modules.empty()) {
+    add(name, usual, library.shared ? *library.shared : *library.archive);
   } else {
-    if (library.archive) text += cmake_target(library.package + "::static", "STATIC", *library.archive);
-    if (library.shared) text += cmake_target(library.package + "::shared", "SHARED", *library.shared);
     text += fmt::format(
         "  add_library({0} INTERFACE IMPORTED)\n"
         "  set_target_properties({0} PROPERTIES INTERFACE_LINK_LIBRARIES {1}::{2})\n",

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "actions/modules/flags.h"
 #include "project/flags.h"
 #include "rules/compile.h"
 #include "rules/sources.h"
@@ -17,14 +18,7 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
   const Native& keys = info.target.keys;
   const bool is_cxx = unit.dialect.is_cxx;
   const bool is_third_party = unit.source.root->is_third_party;
-  const std::optional<Text>& standard = is_cxx ? keys.cxx_standard : keys.c_standard;
-  options.standard = standard ? standard->value : is_cxx ? "gnu++17" : "gnu17";
-  for (const CompileInfo* library : info.visible) {
-    // "gnu++20" sorts after "gnu++17", and so does "gnu++2a".
-    if (is_cxx && !standard && library->cxx_standard > options.standard &&
-        !library->cxx_standard.ends_with("98"))
-      options.standard = library->cxx_standard;
-  }
+  options.standard = is_cxx ? cxx_standard_of(info) : keys.c_standard.value_or(Text{"gnu17"}).value;
   options.deny_warnings &= !is_third_party;
   for (const size_t i : rules) {
     base::append(options.defines, values_of(keys.files[i].defines));
@@ -38,6 +32,19 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
 }
 
 }  // namespace
+
+std::string cxx_standard_of(const SourceInfo& info) {
+  if (info.target.keys.cxx_standard) return info.target.keys.cxx_standard->value;
+  const auto is_interface = [](const SourceFile& source) {
+    return actions::is_module_interface(source.file.inner);
+  };
+  std::string standard = std::ranges::any_of(info.sources, is_interface) ? standard_for_modules : "gnu++17";
+  for (const CompileInfo* library : info.visible) {
+    if (actions::year_of_standard(library->cxx_standard) > actions::year_of_standard(standard))
+      standard = library->cxx_standard;
+  }
+  return standard;
+}
 
 Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, const Context& context) {
   const Native& keys = info.target.keys;

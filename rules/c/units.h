@@ -24,6 +24,11 @@ struct Units {
   std::vector<FlagSet> flag_sets;
 };
 
+inline constexpr const char* standard_for_modules = "gnu++20";
+
+// The one that its table names. Otherwise it is the default, or what its interfaces or its libraries need.
+std::string cxx_standard_of(const SourceInfo& info);
+
 // The units point into `sources`. No action is added.
 Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, const Context& context);
 

@@ -11,6 +11,7 @@
 #include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/c/language.h"
+#include "rules/c/modules/install.h"
 #include "rules/link/link.h"
 #include "rules/link/prebuilt.h"
 #include "rules/link/program.h"
@@ -290,6 +291,8 @@ bool add_library(const Target& library, const Context& context, Plan& plan) {
                                library.siblings->libraries.size() == 1;
   project::InstalledLibrary installed{library.name.value, library.package().name(),
                                       library.package().manifest.version.value_or(Text{"0"}).value};
+  if (context.request.goal == project::Goal::Install)
+    installed.modules = install_modules(library, library_maker(library), context, plan);
   if (library.is_shared() || library.form == project::Library::Shared) {
     installed.shared.emplace(add_shared(parts, context, plan)).defines = defines;
   } else {

@@ -43,6 +43,7 @@ engine::Input add_archive(const LinkInfo& library, const Context& context) {
 void add_compiled(const Compiled& compiled, LinkInfo& info) {
   base::append(info.objects, compiled.objects);
   base::append_new(info.runtimes, compiled.runtimes);
+  base::append(info.searched_archives, compiled.searched_archives);
   info.has_cxx |= compiled.has_cxx;
 }
 

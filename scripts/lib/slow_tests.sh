@@ -7,8 +7,9 @@ slow_test_patterns=(
   '/OwnBuild\.'
   '/Sqlite\.'
   '^Bounce\.'
-  '^CrossExamples\.(Lua|Zlib)'
+  '^CrossExamples\.(Lua|Modules|Zlib)'
   '^ForeignFolder\.CompilesAndLinksRunOnAnExecutor'
+  '^ModulesWithNewTools\.'
   '^Service\.'
 )
 

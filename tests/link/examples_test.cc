@@ -64,6 +64,24 @@ TEST(CrossExamples, FfiLoadsItsPluginOnArmAndWindowsAndLinksForMacOS) {
   EXPECT_TRUE(contains(objdump(project, {"--macho", "--exports-trie"}, plugin), "_measure"));
 }
 
+constexpr const char* described_triangle = "3 corners, area 6.0, perimeter 12.0\n";
+
+TEST(ModulesExample, RunsAndPassesItsTest) {
+  Project project{Example{"modules"}};
+  project.use_toolchain("zig");
+  EXPECT_EQ(project.run().out, described_triangle);
+  EXPECT_EQ(project.test_report().tests(), Words{"polygon passed"});
+}
+
+TEST(CrossExamples, ModulesRunOnEveryTargetAndLinkForMacOS) {
+  Project project{Example{"modules"}};
+  for (const char* target : {arm_linux, musl, windows, wasi}) {
+    prepare_to_run(project, target);
+    EXPECT_EQ(printed(project.run({"--target", target})), described_triangle) << target;
+  }
+  must(project.build({"--target", arm_macos}));
+}
+
 void make_archives(Project& project, Words targets = {}) {
   project.set_env("PATH", tenon_program().parent_path().string() + ":" + project.command().env["PATH"]);
   targets.insert(targets.begin(), project.path("native/make-archives.sh"));

@@ -5,6 +5,7 @@ add_executable(tenon_soak_tests
   faults_test.cc
   incremental_test.cc
   model.cc
+  modules_model.cc
   saved_test.cc
   trial.cc)
 target_link_libraries(tenon_soak_tests PRIVATE tenon_test_support GTest::gtest_main)

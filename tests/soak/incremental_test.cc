@@ -52,6 +52,8 @@ INSTANTIATE_TEST_SUITE_P(CMake, Incremental, testing::ValuesIn(plans(30, cmake_m
 
 INSTANTIATE_TEST_SUITE_P(Cxx, Incremental, testing::ValuesIn(plans(12, cxx_model())), plan_name);
 
+INSTANTIATE_TEST_SUITE_P(Modules, Incremental, testing::ValuesIn(plans(20, modules_model())), plan_name);
+
 TEST_P(Incremental, EqualsCleanAfterEveryRandomChange) {
   Trial trial{GetParam()};
   ASSERT_TRUE(trial.builds_right());

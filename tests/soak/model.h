@@ -50,5 +50,6 @@ struct Model {
 const Model& packages_model();
 const Model& cmake_model();
 const Model& cxx_model();
+const Model& modules_model();
 
 }  // namespace tenon::test

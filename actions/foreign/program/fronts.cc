@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "actions/foreign/paths.h"
@@ -37,6 +38,18 @@ Words compiler_command(const std::string& name, const Words& given) {
   for (const engine::Input& file : action.inputs)
     base::write_file(file.path, std::get<engine::Literal>(file.content).text);
   return action.arguments;
+}
+
+// The compiler's command follows `--`. The front has the scanner, and a flag that it needs in that command.
+Words scanner_command(const Front& front, const Words& arguments) {
+  const auto compiler = std::ranges::find(arguments, "--");
+  Words command{front.command.front()};
+  command.insert(command.end(), arguments.begin(), compiler);
+  if (arguments.end() - compiler < 2) return command;
+  const Words real = compiler_command("c++", {compiler + 2, arguments.end()});
+  command.insert(command.end(), {"--", "clang++", front.command.back()});
+  command.insert(command.end(), real.begin() + 2, real.end());  // after `zig clang`
+  return command;
 }
 
 // After its program, the front's command has the packages that may come from this machine, or "*" for all.
@@ -112,6 +125,8 @@ void become_tool(const std::string& name, Words arguments) {
   Words command;
   if (name == "cc" || name == "c++") {
     command = compiler_command(name, arguments);
+  } else if (name == "clang-scan-deps") {
+    command = scanner_command(read_front(name), arguments);
   } else if (name == "windres" && arguments == Words{"--version"}) {
     // Meson tells the kinds of resource compiler apart by this.
     command = {"echo", "Tenon's front with the options of GNU windres"};

@@ -1,0 +1,4 @@
+export module shapes;
+
+export import :polygon;
+export import :text;
