@@ -4,9 +4,11 @@ tenon_layer(actions
     bind/bind.cc
     compile/command.cc
     compile/compile.cc
+    compile/implied_headers.cc
     compile/messages.cc
     compile/precompile.cc
     compile/profile_flags.cc
+    compile/resources.cc
     compile/side_files.cc
     coverage/coverage.cc
     failed_program.cc
@@ -62,9 +64,11 @@ tenon_layer(actions
     toolchain/host.cc
     toolchain/host_files.cc
     toolchain/link_line.cc
+    toolchain/link_options.cc
     toolchain/lld.cc
     toolchain/platform.cc
     toolchain/toolchain.cc
+    toolchain/windows_headers.cc
     toolchain/zig.cc
     unpack/unpack.cc
     verify/verify.cc

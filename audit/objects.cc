@@ -61,7 +61,7 @@ void Objects::add_made(const Lineage::Use& use) {
   if (product_of(use.file) == actions::Product::Object) add(use.file, "");
   if (product_of(use.file) != actions::Product::Archive) return;
   for (const Lineage::Use& member : lineage_.inputs(*audit_.files[use.file].maker)) {
-    if (!audit_.files[member.file].maker) continue;  // a response file
+    if (!audit_.files[member.file].maker && !is_compiled(member.name)) continue;  // a response file
     // A foreign project's link finds its archives in its view, and searches them.
     if (base::contains(use.name, actions::needed_folder) ||
         std::ranges::count(lineage_.inputs(0), use.file, &Lineage::Use::file) == 0) {
@@ -93,7 +93,7 @@ void Objects::add_archived(Index step) {
         object.digest = base::Digest::of(member.bytes);
         object.bytes = member.bytes.size();
       }
-    } else if (file.maker) {
+    } else if (file.maker || is_compiled(use.name)) {
       audit_.objects[add(use.file, "")].bytes = use.size;
     }
   }

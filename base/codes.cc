@@ -43,7 +43,8 @@ constexpr Code table[] = {
      "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks are\n"
      "part of Apple's SDK. musl and WASI builds are static, so they have no shared libraries. The host\n"
      "toolchain, the sanitizers, Pascal and D's runtime serve this machine's target alone. Move the key\n"
-     "to a layer of the targets that can have it."},
+     "to a layer of the targets that can have it. The same holds for OpenMP, NASM and Windows resources.\n"
+     "The zig toolchain also refuses a few options of a link line, such as -m32, or -static with glibc."},
     {"BLD0005", 1, "a bound header does not compile",
      "A header in `bindings` is read by itself, as C, with the package's `include` and `defines`, for\n"
      "the target being built. The compiler's words are shown as they came. One that needs another first\n"

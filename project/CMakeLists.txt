@@ -32,6 +32,7 @@ tenon_layer(project
     script/generate_commands.cc
     script/git.cc
     script/keys.cc
+    script/manifest_checks.cc
     script/other_packages.cc
     script/script.cc
     selection.cc

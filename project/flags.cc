@@ -167,7 +167,8 @@ std::vector<std::pair<const Texts*, FlagsOf>> flag_lists(const Native& native) {
   std::vector<std::pair<const Texts*, FlagsOf>> lists{
       {&native.flags, FlagsOf::Compile},     {&native.c_flags, FlagsOf::Compile},
       {&native.cxx_flags, FlagsOf::Compile}, {&native.link_flags, FlagsOf::Link},
-      {&native.d_flags, FlagsOf::D},         {&native.pascal_flags, FlagsOf::Pascal}};
+      {&native.d_flags, FlagsOf::D},         {&native.pascal_flags, FlagsOf::Pascal},
+      {&native.nasm_flags, FlagsOf::Compile}};
   for (const FileRule& rule : native.files) lists.emplace_back(&rule.flags, FlagsOf::Compile);
   return lists;
 }

@@ -8,6 +8,7 @@
 #include "project/outputs/output_base.h"
 #include "project/own_names.h"
 #include "project/script/generate_commands.h"
+#include "project/script/manifest_checks.h"
 #include "project/script/script.h"
 #include "project/selection.h"
 
@@ -142,8 +143,9 @@ engine::Future<TargetGraph> Project::configure() {
     for (size_t i = 0; i < all.size(); ++i) {
       // A project that has no manifest did not write its build.star for Tenon.
       const std::optional<Foreign>& foreign = all[i].package().manifest.foreign;
-      if ((foreign && foreign->is_implied) || !has_script(all[i].files)) continue;
-      with_scripts.push_back(&all[i].package());
+      const bool is_scripted = !(foreign && foreign->is_implied) && has_script(all[i].files);
+      if (!is_scripted && !has_checks(all[i])) continue;
+      if (is_scripted) with_scripts.push_back(&all[i].package());
       const auto run = [this, unscripted, &package = all[i], &top,
                         output = std::make_shared<ScriptOutput>()] {
         return run_script(package, {registry_, sources_, package.is_for_build ? "host" : request_.profile,

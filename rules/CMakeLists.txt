@@ -2,6 +2,7 @@ tenon_layer(rules
   SOURCES
     analysis.cc
     bindings.cc
+    c/chosen_dialect.cc
     c/compile_commands.cc
     c/include_help.cc
     c/language.cc
@@ -24,6 +25,7 @@ tenon_layer(rules
     foreign/help.cc
     foreign/infos.cc
     foreign/installed.cc
+    foreign/link_options.cc
     foreign/native_prefix.cc
     foreign/plan.cc
     foreign/project.cc
@@ -40,16 +42,20 @@ tenon_layer(rules
     link/link_help.cc
     link/link_info.cc
     link/missing_symbol.cc
+    link/openmp.cc
     link/other_cxx_library.cc
     link/prebuilt.cc
     link/program.cc
     link/shared_library.cc
     link/side_files.cc
     lowering.cc
+    nasm/language.cc
+    objects/language.cc
     pascal/fpc.cc
     pascal/language.cc
     pkg_config.cc
     planner.cc
+    resources/language.cc
     script/generators.cc
     script/run.cc
     search_folders.cc

@@ -4,12 +4,16 @@
 
 #include "rules/c/language.h"
 #include "rules/d/language.h"
+#include "rules/nasm/language.h"
+#include "rules/objects/language.h"
 #include "rules/pascal/language.h"
+#include "rules/resources/language.h"
 
 namespace rules {
 
 std::span<const Language* const> languages() {
-  static const Language* const all[] = {&c_language(), &d_language(), &pascal_language()};
+  static const Language* const all[] = {&c_language(),    &d_language(),        &pascal_language(),
+                                        &nasm_language(), &resource_language(), &object_language()};
   return all;
 }
 

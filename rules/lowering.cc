@@ -77,8 +77,10 @@ engine::NodeId Lowering::start_compiles_early() {
     for (const Targets& targets : packages) {
       engine_.request(engine_.add_dynamic(compile_nodes(targets, analysis()), [this, targets] {
         for (const Target* target : targets) {
-          for (const Object& object : analysis().compiled(*target).get().objects)
-            engine_.request(std::get<engine::Produced>(object.file.content).action);
+          for (const Object& object : analysis().compiled(*target).get().objects) {
+            if (const auto* made = std::get_if<engine::Produced>(&object.file.content))
+              engine_.request(made->action);
+          }
           if (target->is_foreign()) request_archives(*target);
         }
       }));

@@ -152,6 +152,13 @@ std::vector<RootedPath> sources_in(const Language& language, const SourceInfo& i
   return files;
 }
 
+base::Span span_of_source(const RootedPath& source, const SourceInfo& info) {
+  for (const Text& pattern : info.target.keys.sources) {
+    if (info.files.parse(pattern).matches(source)) return pattern.span;
+  }
+  return info.target.name.span;
+}
+
 bool has_sources_in(const Language& language, const Target& target, const Context& context) {
   return std::ranges::count(context.analysis.sources(target).get().sources, &language,
                             &SourceFile::language) > 0 ||

@@ -18,6 +18,8 @@ project::Patterns checked_patterns(const PackageFiles& files, const Texts& patte
 
 // Its sources in one language, and whether it or one of its C libraries has any.
 std::vector<RootedPath> sources_in(const Language& language, const SourceInfo& info);
+// Where the manifest names the source, for a message.
+base::Span span_of_source(const RootedPath& source, const SourceInfo& info);
 bool has_sources_in(const Language& language, const Target& target, const Context& context);
 
 // Whether a table of the build with such keys has a pattern for the language, asked for or not. That is the

@@ -65,6 +65,7 @@ include(unit.cmake)
 
 add_subdirectory(compile)
 add_subdirectory(docs)
+add_subdirectory(driver)
 add_subdirectory(fetch)
 add_subdirectory(fuzz)
 add_subdirectory(install)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actions/compile/command.h"
+#include "actions/compile/implied_headers.h"
 #include "actions/compile/profile_flags.h"
 #include "actions/kinds.h"
 #include "actions/paths.h"
@@ -53,6 +54,7 @@ Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileO
   for (const std::string& folder : options.includes) flags.push_back("-I" + as_argument(folder));
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
   base::append(flags, options.flags);
+  if (toolchain.is_bundled()) base::append(flags, implied_header_flags(options, toolchain.platform));
   return flags;
 }
 

@@ -4,6 +4,8 @@
 
 #include "actions/compile/dialect.h"
 #include "actions/foreign/paths.h"
+#include "actions/toolchain/link_options.h"
+#include "actions/toolchain/openmp.h"
 #include "base/bytes.h"
 #include "base/text.h"
 
@@ -64,13 +66,35 @@ std::string link_word(const Driver& driver, std::string word) {
   return has(driver.own_libraries, word) ? "" : word;
 }
 
+// The libraries that clang would link for these flags, were it not told to link no library of its own.
+Words implied_libraries(const Driver& driver, const Words& flags) {
+  Words words;
+  if (!driver.import_libraries.empty() && has(flags, "-mwindows"))
+    words.assign(std::begin(gui_libraries), std::end(gui_libraries));
+  const auto is_openmp = [](const std::string& word) { return base::basename(word) == openmp_library; };
+  if (driver.brings_openmp && asks_for_openmp(flags) && std::ranges::none_of(flags, is_openmp)) {
+    // CMake reads a library off the command only in this form. The run path serves the programs that a
+    // configure step tries.
+    const std::string folder = in_sandbox(openmp_folder());
+    words.insert(words.end(), {"-L" + folder, "-lomp", "-Wl,-rpath," + folder});
+  }
+  return words;
+}
+
 }  // namespace
+
+Words Driver::flags_of_link(bool cxx, const Words& arguments) const {
+  Words flags = languages[cxx ? 1 : 0].first;
+  base::append(flags, arguments);
+  base::append(flags, link_last);
+  return flags;
+}
 
 std::string Driver::encode() const {
   base::Writer writer;
   for (const Language& language : languages)
     writer.texts(language.command).texts(language.first).texts(language.last);
-  writer.flag(is_clang).flag(is_bundled).flag(links_as_needed);
+  writer.flag(is_clang).flag(is_bundled).flag(brings_openmp).flag(links_as_needed);
   for (const Words* words :
        {&link_flags, &link_last, &program_start, &shared_start, &runtime, &own_libraries, &import_libraries})
     writer.texts(*words);
@@ -81,7 +105,8 @@ Driver Driver::decode(std::string_view bytes) {
   base::Reader reader(bytes);
   Driver driver;
   for (Language& language : driver.languages) language = {reader.texts(), reader.texts(), reader.texts()};
-  for (bool* flag : {&driver.is_clang, &driver.is_bundled, &driver.links_as_needed}) *flag = reader.flag();
+  for (bool* flag : {&driver.is_clang, &driver.is_bundled, &driver.brings_openmp, &driver.links_as_needed})
+    *flag = reader.flag();
   for (Words* words : {&driver.link_flags, &driver.link_last, &driver.program_start, &driver.shared_start,
                        &driver.runtime, &driver.own_libraries, &driver.import_libraries})
     *words = reader.texts();
@@ -123,8 +148,12 @@ Words driver_command(const Driver& driver, bool cxx, const Words& arguments) {
     base::append(command, words);
     if (driver.is_bundled) command.emplace_back("--end-no-unused-arguments");
   };
-  Words first = language.first;
+  Words first;
   Words last = header_flags(language.last, arguments);
+  // CMake 3.25 and Meson 1.0 do not know the date of any later version.
+  if (driver.brings_openmp && (asks_for_openmp(language.first) || asks_for_openmp(arguments)))
+    first.emplace_back("-fopenmp-version=50");
+  base::append(first, language.first);
   if (!links) {
     add_own(first);
     base::append(command, arguments);
@@ -142,7 +171,7 @@ Words driver_command(const Driver& driver, bool cxx, const Words& arguments) {
     // Tenon chooses the runtime, which leaves these without a use in a link.
     constexpr std::string_view about_runtime[] = {"-pthread",          "-pthreads",      "-static-libgcc",
                                                   "-static-libstdc++", "-shared-libgcc", "-stdlib=libc++",
-                                                  "-stdlib=libstdc++"};
+                                                  "-stdlib=libstdc++", "-fopenmp",       "-fopenmp=libomp"};
     if (std::ranges::count(about_runtime, word) > 0) {
       add_own({word});
     } else if (std::string kept = link_word(driver, word); !kept.empty()) {
@@ -152,6 +181,7 @@ Words driver_command(const Driver& driver, bool cxx, const Words& arguments) {
   const bool names_libc = has(arguments, "-lc") || has(arguments, "-lgcc");
   if (!driver.runtime.empty() && (names_libc || (!is_bare && !has(arguments, "-nodefaultlibs")))) {
     last.insert(last.end(), {"-x", "none"});
+    base::append(last, implied_libraries(driver, driver.flags_of_link(cxx, arguments)));
     // A sanitizer looks the functions that it intercepts up at run time, in whichever library has them.
     const auto sanitizes = [](const std::string& word) { return word.starts_with("-fsanitize="); };
     if (driver.links_as_needed)

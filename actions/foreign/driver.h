@@ -21,6 +21,7 @@ struct Driver {
   std::array<Language, 2> languages;  // C, and C++
   bool is_clang = false;
   bool is_bundled = false;
+  bool brings_openmp = false;  // see actions/toolchain/openmp.h
 
   Words link_flags;     // before the project's words
   Words link_last;      // and after them
@@ -30,6 +31,9 @@ struct Driver {
   bool links_as_needed = false;  // the runtime's shared libraries
   Words own_libraries;           // as "-lNAME"; the runtime has them
   Words import_libraries;        // the names of Windows' own, which projects spell in any case
+
+  // A link's arguments, with the flags that the profile gives it.
+  Words flags_of_link(bool cxx, const Words& arguments) const;
 
   std::string encode() const;
   // Throws base::Malformed.

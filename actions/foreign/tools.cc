@@ -3,16 +3,18 @@
 #include <fmt/core.h>
 
 #include "actions/compile/profile_flags.h"
+#include "actions/compile/resources.h"
 #include "actions/foreign/paths.h"
 #include "actions/helper.h"
 #include "actions/run/c_env.h"
 #include "actions/test/interpreter.h"
 #include "actions/toolchain/llvm.h"
+#include "actions/toolchain/openmp.h"
 
 namespace actions {
 namespace {
 
-constexpr Helper helper{.name = foreign_helper, .version = 3, .has_loader = true};
+constexpr Helper helper{.name = foreign_helper, .version = 4, .has_loader = true};
 
 constexpr std::string_view stubbed_libraries[] = {"c",  "m",    "dl",     "pthread",
                                                   "rt", "util", "resolv", "atomic"};
@@ -42,6 +44,7 @@ class ToolsMaker {
     base::append(tools_.for_compiles, HostFiles::huge_page_settings());
     tools_.for_links = tools_.for_compiles;
     tools_.driver.is_bundled = toolchain_.is_bundled();
+    tools_.driver.brings_openmp = toolchain_.is_bundled() && platform_.is_host();
     add_link();
     for (const bool cxx : {false, true}) add_language(cxx);
     for (const std::string& name : programs) add_program(name);
@@ -71,6 +74,8 @@ class ToolsMaker {
     profile.lto &= toolchain_.is_bundled();
     Words flags = compiler.flags;
     base::append(flags, profile_flags(profile, toolchain_, compiler));
+    // Meson looks for the header without -fopenmp.
+    if (tools_.driver.brings_openmp) base::append(flags, Words{"-isystem", openmp_include_folder()});
     if (choices_.sees_host) base::append(flags, toolchain_.host_header_flags());
     for (size_t i = 0; i < flags.size(); ++i) {
       const bool is_folder = flags[i] == "-isystem" || flags[i] == "-idirafter";
@@ -181,10 +186,7 @@ class ToolsMaker {
       add_front(name, Front{{toolchain_.is_bundled() ? in_sandbox(bundled) : name}}.encode());
     }
     if (const std::optional<engine::ViewMount> kit = toolchain_.windows_kit()) {
-      add_front("windres", Front{{in_sandbox(kit->path + "/rc"),
-                                  in_sandbox(base::join(toolchain_folder, "lib/zig")), "/:auto-includes",
-                                  "gnu", "/:output-format", "coff", "/:target", std::string(platform_.arch)}}
-                               .encode());
+      add_front("windres", Front{absolute(resource_compiler(kit->path, platform_))}.encode());
     }
     if (const auto found = tools_.programs.find("pkg-config"); found != tools_.programs.end()) {
       Words command{found->second};

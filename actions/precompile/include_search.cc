@@ -32,6 +32,7 @@ IncludeSearch::IncludeSearch(const engine::Action& compile, const CommandParts& 
   for (const SearchFolder& folder : parts.folders) {
     const sandbox::Walk end = walk(folder.path);
     if (end.error == 0 && end.node->type == FileType::Folder) folders_.push_back({folder, end.node});
+    has_header_map_ |= end.error == 0 && end.node->type == FileType::File;
   }
 }
 
@@ -77,7 +78,7 @@ Found IncludeSearch::search(std::string_view name, bool is_quoted) {
     found.is_in_system_folder = folder.flag.kind >= SearchFolder::Kind::System;
     return found;
   }
-  return {};
+  return {has_header_map_ ? Found::Kind::Unknown : Found::Kind::Nothing};
 }
 
 Found IncludeSearch::quoted(std::string_view name, std::string_view folder) {

@@ -38,7 +38,8 @@ struct Found {
     Nothing,
     File,
     Indexed,
-    Other,  // another header of the toolchain, or one that Tenon wrote
+    Other,    // another header of the toolchain, or one that Tenon wrote
+    Unknown,  // a header map may have it
   };
 
   Kind kind = Kind::Nothing;
@@ -79,6 +80,7 @@ class IncludeSearch {
   const Index& index_;
   sandbox::View& view_;
   std::vector<Folder> folders_;
+  bool has_header_map_ = false;
   std::unordered_set<const sandbox::Node*> looked_at_;
 };
 

@@ -76,7 +76,9 @@ class Scan : MacroSource {
 
   Truth has_include(std::string_view name) override {
     if (!is_quoted(name, '<', '>') && !is_quoted(name, '"', '"')) return Truth::Unknown;
-    return find(name).kind == Found::Kind::Nothing ? Truth::No : Truth::Yes;
+    const Found::Kind kind = find(name).kind;
+    if (kind == Found::Kind::Unknown) return Truth::Unknown;
+    return kind == Found::Kind::Nothing ? Truth::No : Truth::Yes;
   }
 
   Found find(std::string_view name) {

@@ -78,6 +78,7 @@ class HostToolchain : public Toolchain {
   }
 
   std::optional<engine::ViewMount> windows_kit() override { return std::nullopt; }
+  std::optional<engine::ViewMount> openmp_runtime() override { return std::nullopt; }
 
   // That of the compiler's own version lies beside its real file: x86_64-linux-gnu-gcov-12, or llvm-cov.
   std::string companion(const std::string& name, bool cxx) override {

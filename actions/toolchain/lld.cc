@@ -6,15 +6,15 @@
 
 #include "actions/paths.h"
 #include "actions/toolchain/llvm.h"
-#include "actions/toolchain/toolchain.h"
+#include "base/text.h"
 
 namespace actions {
 namespace {
 
 class Line {
  public:
-  Line(const Platform& platform, const LinkLine& line, const std::string& runtime)
-      : platform_(platform), line_(line), runtime_(runtime) {}
+  Line(const Platform& platform, const LinkLine& line, const LinkOptions& options, const std::string& runtime)
+      : platform_(platform), line_(line), options_(options), runtime_(runtime) {}
 
   LinkCommand write() && {
     add({"-o", output_path(line_.output)});
@@ -37,8 +37,7 @@ class Line {
         wasm();
         break;
     }
-    add({"@" + runtime_ + "/last.rsp"});
-    if (platform_.format == Format::Elf && platform_.arch == "x86_64") add({clang_builtins()});
+    add_runtime();
     return std::move(command_);
   }
 
@@ -60,27 +59,26 @@ class Line {
     }
   }
 
-  // A C compiler's link flags, as the linker itself takes them.
-  void add_flags(const Words& flags) {
-    for (const std::string& flag : flags) {
-      const bool own =
-          flag.starts_with("-l") && (is_toolchain_library(flag.substr(2)) ||
-                                     (platform_.format == Format::Pe &&
-                                      std::ranges::count(windows_runtime_libraries, flag.substr(2)) > 0));
-      if (flag.starts_with("-Wl,")) {
-        add(base::split(flag.substr(4), ","));
-      } else if (flag == "-rdynamic") {
-        add({platform_.format == Format::MachO ? "-export_dynamic"
-             : platform_.format == Format::Pe  ? "--export-all-symbols"
-                                               : "--export-dynamic"});
-      } else if (flag == "-mwindows" || flag == "-mconsole") {
-        add({"--subsystem", flag.substr(2)});
-      } else if (flag != "-Xlinker" && flag != "-pthread" && flag != "-pie" &&
-                 !flag.starts_with("-fuse-ld=") && !flag.starts_with("-flto") &&
-                 !flag.starts_with("-fprofile-") && !own) {
-        add({flag});
-      }
+  void add_start_files(std::string_view list) {
+    if (options_.has_start_files) add({fmt::format("@{}/{}.rsp", runtime_, list)});
+  }
+
+  void add_runtime() {
+    if (options_.has_libc) {
+      add({"@" + runtime_ + "/last.rsp"});
+    } else if (options_.has_builtins) {
+      add({runtime_ + (platform_.format == Format::Pe ? "/libclang_rt.builtins.a" : "/libcompiler_rt.a")});
     }
+    if (options_.has_builtins && platform_.format == Format::Elf && platform_.arch == "x86_64")
+      add({clang_builtins()});
+  }
+
+  Words kind_of_program() const {
+    if (options_.is_static && options_.is_position_independent)
+      return {"-static", "-pie", "--no-dynamic-linker"};
+    if (options_.is_static || platform_.is_static()) return {"-static"};
+    return {options_.is_position_independent ? "-pie" : "--no-pie", "-dynamic-linker",
+            std::string(platform_.loader)};
   }
 
   // LLD searches every archive for every symbol, whatever their order.
@@ -91,28 +89,24 @@ class Line {
     for (const std::string& archive : line_.whole_archives)
       add(apple ? Words{"-force_load", archive} : Words{archive});
     if (!apple) add({"--no-whole-archive"});
-    add_flags(line_.flags);
+    add(options_.flags);
     add(line_.archives);
     add(line_.dylibs);
     add(line_.late_archives);
-    add_flags(line_.library_flags);
+    add(options_.library_flags);
   }
 
   void add_instrumentation() {
     const std::string start = base::join(clang_resource_folder(), "lib/linux/libclang_rt.");
     const auto piece = [&](const std::string& name) { return start + name + "-x86_64.a"; };
-    const auto counts = [](const std::string& flag) {
-      return flag.starts_with("-fprofile-generate") || flag.starts_with("-fprofile-instr-generate");
-    };
-    if (line_.instrumentation == Instrumentation::Coverage ||
-        (platform_.is_host() && std::ranges::any_of(line_.flags, counts)))
-      add({"-u__llvm_profile_runtime", piece("profile")});
-    if (line_.instrumentation == Instrumentation::Address)
-      add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
-    if (line_.shared || !line_.is_sanitized()) return;
-    const std::string name = line_.instrumentation == Instrumentation::Address ? "asan" : "tsan";
-    for (const std::string& part : line_.has_cxx ? Words{name, name + "_cxx"} : Words{name}) {
-      add({"--whole-archive", piece(part), "--no-whole-archive", "--dynamic-list=" + piece(part) + ".syms"});
+    if (options_.counts) add({"-u__llvm_profile_runtime", piece("profile")});
+    const std::string name(options_.sanitizer);
+    if (name == "asan") add({"--whole-archive", piece("asan_static"), "--no-whole-archive"});
+    if (line_.shared || name.empty()) return;
+    for (const std::string& part :
+         line_.has_cxx&& name != "lsan" ? Words{name, name + "_cxx"} : Words{name}) {
+      add({"--whole-archive", piece(part), "--no-whole-archive",
+           name == "lsan" ? "--export-dynamic" : "--dynamic-list=" + piece(part) + ".syms"});
     }
   }
 
@@ -126,9 +120,8 @@ class Line {
     if (line_.shared) {
       add({"-shared"});
     } else {
-      add(platform_.is_static() ? Words{"-static"}
-                                : Words{"-pie", "-dynamic-linker", std::string(platform_.loader)});
-      add({"@" + runtime_ + "/first.rsp"});
+      add(kind_of_program());
+      add_start_files("first");
     }
     add_instrumentation();
     if (line_.is_cxx_runtime || (line_.shares_cxx_runtime && !line_.shared && !line_.loads_cxx_runtime))
@@ -160,8 +153,8 @@ class Line {
     if (line_.allows_undefined && line_.shared) add({"-Xlink=-force:unresolved"});
     for (const Export& entry : line_.exports)
       add({"-Xlink=-export:" + entry.name + (entry.name == entry.symbol ? "" : "=" + entry.symbol)});
-    add(line_.shared ? Words{"--shared", "-e", "DllMainCRTStartup", "@" + runtime_ + "/shared.rsp"}
-                     : Words{"--stack", "16777216", "@" + runtime_ + "/first.rsp"});
+    add(line_.shared ? Words{"--shared", "-e", "DllMainCRTStartup"} : Words{"--stack", "16777216"});
+    add_start_files(line_.shared ? "shared" : "first");
     add_inputs();
   }
 
@@ -183,27 +176,29 @@ class Line {
       add({"-exported_symbol", "_" + entry.name});
     }
     add_inputs();
-    add({fmt::format("{}/lib/zig/libc/darwin/libSystem.tbd", toolchain_folder)});
+    if (options_.has_libc) add({fmt::format("{}/lib/zig/libc/darwin/libSystem.tbd", toolchain_folder)});
   }
 
   void wasm() {
     use("wasm-ld");
-    add({"--stack-first", "-z", "stack-size=16777216", "--no-demangle", "-Map=" + output_path(line_.map()),
-         "@" + runtime_ + "/first.rsp"});
+    add({"--stack-first", "-z", "stack-size=16777216", "--no-demangle", "-Map=" + output_path(line_.map())});
+    add_start_files("first");
     if (line_.strip) add({"-s"});
     add_inputs();
   }
 
   const Platform& platform_;
   const LinkLine& line_;
+  const LinkOptions& options_;
   const std::string& runtime_;
   LinkCommand command_;
 };
 
 }  // namespace
 
-LinkCommand lld_command(const Platform& platform, const LinkLine& line, const std::string& runtime) {
-  return Line(platform, line, runtime).write();
+LinkCommand lld_command(const Platform& platform, const LinkLine& line, const LinkOptions& options,
+                        const std::string& runtime) {
+  return Line(platform, line, options, runtime).write();
 }
 
 }  // namespace actions

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "actions/toolchain/link_line.h"
-#include "actions/toolchain/platform.h"
+#include "actions/toolchain/link_options.h"
 
 namespace actions {
 
 // `runtime` is the folder that tenon-runtime wrote.
-LinkCommand lld_command(const Platform& platform, const LinkLine& line, const std::string& runtime);
+LinkCommand lld_command(const Platform& platform, const LinkLine& line, const LinkOptions& options,
+                        const std::string& runtime);
 
 // Every Windows link has these.
 inline constexpr std::string_view windows_runtime_libraries[] = {

@@ -4,6 +4,8 @@
 //   import TARGET LIST         writes `library`, the import library for one of zig's lists of a DLL's symbols
 //   windows TARGET             writes the folder `windows`: libNAME.a for each such list, and `rc`, which is
 //                              zig's compiler of resources
+//   spellings                  writes the folder `spellings`; see windows_headers.h
+//   openmp                     writes the folder `openmp`, with a copy of OpenMP's library
 //   c|c++|unwind TARGET PLACE  writes the folder `runtime`: the pieces of a link, and response files that
 //                              name them as they lie in PLACE. first.rsp starts a program, shared.rsp a DLL,
 //                              and last.rsp ends any link; exported.rsp is a C++ runtime that plugins can
@@ -18,6 +20,8 @@
 
 #include "actions/paths.h"
 #include "actions/toolchain/llvm.h"
+#include "actions/toolchain/openmp.h"
+#include "actions/toolchain/windows_headers.h"
 #include "base/helper_main.h"
 #include "base/process.h"
 
@@ -192,6 +196,13 @@ int main(int argc, char** argv) {
       write_import_library(arguments.at(1), arguments.at(2), actions::output_path("library"));
     } else if (arguments[0] == "windows") {
       write_windows_kit(arguments.at(1));
+    } else if (arguments[0] == actions::spellings_part) {
+      actions::write_spellings(actions::output_path(actions::spellings_part));
+    } else if (arguments[0] == "openmp") {
+      const std::string folder = actions::output_path("openmp");
+      base::make_folders(folder);
+      copy_piece(base::join(actions::openmp_folder(), actions::openmp_library),
+                 base::join(folder, actions::openmp_library), {});
     } else {
       write_runtime(arguments.at(1), arguments[0], arguments.at(2));
     }

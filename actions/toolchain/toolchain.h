@@ -61,6 +61,9 @@ class Toolchain {
   // A folder with the import library of each of Windows' own DLLs, and with `rc`, which compiles resources.
   // Other platforms have none.
   virtual std::optional<engine::ViewMount> windows_kit() = 0;
+  // A folder with the OpenMP library that must lie beside binaries, if the toolchain brings one for the
+  // target.
+  virtual std::optional<engine::ViewMount> openmp_runtime() = 0;
   // gcov, nm, or one of LLVM's tools, to suit the compiler of C or of C++. Empty if there is none.
   virtual std::string companion(const std::string& name, bool cxx) = 0;
 

@@ -14,6 +14,7 @@
 #include "actions/toolchain/lld.h"
 #include "actions/toolchain/llvm.h"
 #include "actions/toolchain/toolchain.h"
+#include "actions/toolchain/windows_headers.h"
 #include "base/filesystem.h"
 #include "base/installation.h"
 
@@ -93,7 +94,13 @@ class ZigToolchain : public Toolchain {
 
   Words archiver() override { return {tool("zig"), "ar"}; }
 
-  LinkCommand link(const LinkLine& line) override {
+  LinkCommand link(const LinkLine& given) override {
+    const LinkOptions options = read_link_options(platform, given);
+    LinkLine line = given;
+    line.has_cxx &= options.has_cxx_library;
+    line.unwinds |= given.has_cxx && !line.has_cxx && !platform.loader.empty();
+    // Every sanitizer asks the same of the rest of the link.
+    if (!options.sanitizer.empty()) line.instrumentation = Instrumentation::Address;
     const bool borrows_cxx =
         line.loads_cxx_runtime || (line.shared && line.shares_cxx_runtime && platform.format == Format::Elf);
     const bool unwinds = line.unwinds || line.is_sanitized() ||
@@ -102,7 +109,7 @@ class ZigToolchain : public Toolchain {
                                                   : unwinds                    ? "unwind"
                                                                                : "c",
                                                   line.sees_host ? exact_target(true).name() : zig_target_);
-    LinkCommand command = lld_command(platform, line, runtime.path);
+    LinkCommand command = lld_command(platform, line, options, runtime.path);
     command.mounts.push_back(runtime);
     if (platform.format == Format::Pe) add_import_libraries(line.scratch, command);
     return command;
@@ -161,6 +168,11 @@ class ZigToolchain : public Toolchain {
                path, engine::ProducedTree{{registry_.add(std::move(action), {.is_third_party = true})}}};
   }
 
+  std::optional<engine::ViewMount> openmp_runtime() override {
+    if (platform.is_host() && !openmp_) openmp_ = add_part("openmp", "OpenMP's library");
+    return openmp_;
+  }
+
   std::string companion(const std::string& name, bool /*cxx*/) override {
     return tool(llvm_program(name == "nm" ? "llvm-nm" : name));
   }
@@ -168,6 +180,10 @@ class ZigToolchain : public Toolchain {
   engine::ViewSpec mounts(bool sees_host, const Words& folders) override {
     engine::ViewSpec mounts = sees_host ? host_.system(folders) : loader_;
     mounts.push_back(tree_);
+    if (platform.format == Format::Pe) {
+      if (!spellings_) spellings_ = add_part(spellings_part, "the names of Windows' headers");
+      mounts.push_back(*spellings_);
+    }
     return mounts;
   }
 
@@ -198,6 +214,18 @@ class ZigToolchain : public Toolchain {
     return exact;
   }
 
+  // A folder that tenon-runtime writes in a moment, so no line of progress tells of it.
+  engine::ViewMount add_part(std::string_view name, const std::string& label) {
+    engine::Action action = helper_action(runtime_helper, {std::string(name)}, {tree_});
+    const std::string path = fmt::format("{}/{}/{}", runtimes_folder, zig_target_, name);
+    action.name = "import " + path;
+    action.kind = kind("import");
+    action.label = label;
+    action.outputs = {{.name = std::string(name), .is_folder = true, .publish = path}};
+    action.policy = {.reads_no_view = true, .priority = before_compiles};
+    return {path, engine::ProducedTree{{registry_.add(std::move(action), {.is_third_party = true})}}};
+  }
+
   engine::ActionId add_probe() {
     engine::Action action = helper_action(runtime_helper, {"flags", zig_target_}, {tree_});
     action.name = "probe " + zig_target_;
@@ -218,6 +246,7 @@ class ZigToolchain : public Toolchain {
       base::append(compilers_[cxx].flags, platform.format == Format::Wasm
                                               ? Words{"-mcpu=lime1", "-fno-exceptions"}
                                               : Words{"-fPIC", "-fno-omit-frame-pointer"});
+      if (platform.format == Format::Pe) base::append(compilers_[cxx].flags, any_spelling_flags(platform));
     }
   }
 
@@ -289,6 +318,8 @@ class ZigToolchain : public Toolchain {
   std::map<std::string, engine::ViewMount> runtimes_;
   std::map<std::string, engine::ActionId> imports_;
   std::optional<engine::ViewMount> windows_kit_;
+  std::optional<engine::ViewMount> openmp_;
+  std::optional<engine::ViewMount> spellings_;
   engine::ViewSpec loader_ = HostFiles::loader();
 };
 

@@ -27,6 +27,7 @@ struct Field {
     BindingLanguage,
     TemplateStyle,
     Values,
+    Checks,
     BuildSystemName,
     Options,
     // Tables.
@@ -153,8 +154,22 @@ inline constexpr Field generation[] = {
     {"vars", Values, "The values to fill the template with"},
     {"style", TemplateStyle, "Whose rules fill the template; by default, its text tells"},
     {"defines", Values, "The macros of a header that has no template"},
+    {"checks", Checks, "Questions to the compiler, by the macros that get their answers"},
     {"command", Texts, "A program that writes the file, as @bin/PACKAGE:NAME, and its arguments"},
     {"outputs", Words, "The other files that the command writes, by their paths in @gen"},
+};
+
+// A check has exactly one of these.
+inline constexpr Field check_kinds[] = {
+    {"header", Word, "A header that must compile"},
+    {"function", Word, "A function that must link"},
+    {"symbol", Word, "A macro, function, variable or enumerator that the headers must give"},
+    {"sizeOf", Word, "A type, whose size in bytes is the answer"},
+};
+inline constexpr Field check[] = {
+    {"headers", Words, "Headers to include first"},
+    {"flags", Words, "Compiler arguments for the check"},
+    {"libs", Words, "With function or symbol: libraries to link"},
 };
 
 inline constexpr Field profile[] = {

@@ -24,6 +24,7 @@ constexpr NativeKey keys[] = {
     {"dFlags", &Native::d_flags, "Arguments for the D compiler", Form::Word},
     {"betterC", &Native::better_c, "D without its runtime"},
     {"pascalFlags", &Native::pascal_flags, "Arguments for the Pascal compiler", Form::Word},
+    {"nasmFlags", &Native::nasm_flags, "Arguments for NASM", Form::Word},
     {"files", &Native::files, "Flags and definitions for some of the sources"},
     {"bindings", &Native::bindings, "Modules of other languages, made from C headers"},
     {"libs", &Native::libs, "Libraries to link, by name", Form::Library},
@@ -81,6 +82,7 @@ void add(Generation& to, const Generation& more) {
   add(to.vars, more.vars);
   add(to.style, more.style);
   add(to.defines, more.defines);
+  add(to.checks, more.checks);
   base::append(to.command, more.command);
   base::append(to.outputs, more.outputs);
 }

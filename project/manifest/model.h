@@ -85,6 +85,7 @@ struct Native {
   Texts d_flags;
   std::optional<bool> better_c;
   Texts pascal_flags;
+  Texts nasm_flags;
   std::vector<FileRule> files;
   std::vector<Binding> bindings;
   Texts libs;
@@ -230,11 +231,21 @@ inline std::optional<base::Digest> parse_hash(std::string_view text) {
   return text.starts_with(prefix) ? base::Digest::from_hex(text.substr(prefix.size())) : std::nullopt;
 }
 
+// A question to the target's compiler.
+struct Check {
+  std::string kind;  // the key that has the subject, such as "header"
+  Text subject;
+  Texts headers;
+  Texts flags;
+  Texts libs;
+};
+
 struct Generation {
   std::optional<Text> from;
   std::optional<actions::Values> vars;
   std::optional<std::string> style;
   std::optional<actions::Values> defines;
+  std::map<std::string, Check> checks;  // by the macros that get their answers
   Texts command;
   Texts outputs;
 };

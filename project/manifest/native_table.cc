@@ -184,6 +184,49 @@ actions::Values read_variables(const Value& value) {
   return values;
 }
 
+Check read_check(const Value& value) {
+  constexpr std::string_view example =
+      R"(write { header = "unistd.h" }, { function = "mmap" }, { sizeOf = "long" } or )"
+      R"({ symbol = "O_CLOEXEC", headers = ["fcntl.h"] })";
+  if (!value.is_table()) value.refuse("is no check", example);
+  Table table = value.table();
+  const auto kinds = find_fields(table, fields::check_kinds);
+  const auto [headers, flags, libs] = find_fields(table, fields::check);
+  table.finish();
+  if (std::ranges::count(kinds, nullptr) + 1 != std::ssize(kinds))
+    value.refuse("needs exactly one of `header`, `function`, `symbol` and `sizeOf`", example);
+  const Value& subject = **std::ranges::find_if(kinds, [](const Value* kind) { return kind != nullptr; });
+  Check check{subject.key().value, subject.text()};
+  check_form(check.subject, Form::Word);
+  const bool links = check.kind == "function" || check.kind == "symbol";
+  if (links && !is_identifier(check.subject.value))
+    subject.refuse("is no C identifier", "write the bare name, without parentheses");
+  if (headers != nullptr) check.headers = read_texts(*headers, Form::Word);
+  if (flags != nullptr) check.flags = read_texts(*flags, Form::Word);
+  if (libs != nullptr) check.libs = read_texts(*libs, Form::Library);
+  if (libs != nullptr && !links) libs->refuse("has no use in a check that links nothing", "remove it");
+  if (check.kind == "symbol" && check.headers.empty())
+    value.refuse("names no header to find the symbol in", R"(add them, as in headers = ["fcntl.h"])");
+  Texts included = check.headers;
+  if (check.kind == "header") included.push_back(check.subject);
+  for (const Text& header : included) {
+    if (header.value.find_first_of("<>\"\r\n") == std::string::npos) continue;
+    throw base::Error("PKG0002", fmt::format("'{}' is no name of a header", header.value),
+                      R"(write it without brackets, as in "sys/mman.h")", header.span);
+  }
+  return check;
+}
+
+std::map<std::string, Check> read_checks(const Value& value) {
+  std::map<std::string, Check> checks;
+  const Table table = value.table();
+  for (const Value& item : table.values()) {
+    if (!is_identifier(item.key().value)) item.refuse("is no C identifier", "use letters, digits and `_`");
+    checks[item.key().value] = read_check(item);
+  }
+  return checks;
+}
+
 std::string read_style(const Value& value) {
   const std::vector<std::string> known = template_style_names();
   std::string style = value.text().value;
@@ -292,11 +335,13 @@ std::vector<std::string> template_style_names() {
 Layered<Generation> read_generation(Table& table, const std::vector<Feature>& features) {
   return read_layers<Generation>(table, platform_layer_names(), &features, [](Table& layer) {
     Generation generation;
-    const auto [from, vars, style, defines, command, outputs] = find_fields(layer, fields::generation);
+    const auto [from, vars, style, defines, checks, command, outputs] =
+        find_fields(layer, fields::generation);
     if (from != nullptr) read(*from, Form::Path, generation.from);
     if (vars != nullptr) generation.vars = read_variables(*vars);
     if (style != nullptr) generation.style = read_style(*style);
     if (defines != nullptr) generation.defines = read_values(*defines);
+    if (checks != nullptr) generation.checks = read_checks(*checks);
     if (command != nullptr) generation.command = command->texts();
     if (outputs != nullptr) generation.outputs = read_texts(*outputs, Form::Path);
     return generation;

@@ -156,6 +156,8 @@ Json shape_of(Type type) {
       return {{"enum", template_style_names()}};
     case Type::Values:
       return map_of({{"type", Json::array({"string", "number", "boolean"})}});
+    case Type::Checks:
+      return map_of(with_fields(table_of(fields::check_kinds), fields::check));
     case Type::BuildSystemName:
       return {{"enum", Json::array({"cmake", "meson"})}};
     case Type::Options:

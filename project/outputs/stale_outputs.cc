@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actions/paths.h"
+#include "actions/toolchain/openmp.h"
 #include "project/outputs/output_base.h"
 #include "project/outputs/output_names.h"
 #include "project/outputs/unlisted_outputs.h"
@@ -158,6 +159,8 @@ bool StaleOutputs::needs_beside(const Target& target, std::string_view name, std
   if (is_planned(target)) return std::ranges::count(plan_.targets.at(&target).dylibs, name) > 0;
   if (target.is_shared() && (name == shared_names(target).own_name || name == actions::shared_cxx_runtime))
     return true;
+  // A profile or a system library may have asked for it.
+  if (name == actions::openmp_library) return true;
   // The names that its libraries give themselves have not been read.
   Texts files = target.keys.beside_binary;
   for (const Dylib& dylib : target.keys.dylibs) files.push_back(dylib.file);

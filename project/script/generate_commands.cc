@@ -74,11 +74,14 @@ void add_generate_commands(ConfiguredPackage& package) {
   for (const GenerateTable& table : package.package().manifest.generated) {
     const Generation keys = add_up(table.layers, package.layers);
     if (keys.command.empty() && keys.outputs.empty()) continue;
-    if (keys.command.empty() || keys.from || keys.defines || keys.vars || keys.style) {
+    if (keys.command.empty() || keys.from || keys.defines || keys.vars || keys.style ||
+        !keys.checks.empty()) {
       throw base::Error(
           "PKG0002",
           fmt::format("'{}' needs exactly one of `command`, `from` and `defines`", table.name.value),
-          "`outputs` goes with `command`, and `vars` and `style` go with `from`", table.name.span);
+          "`outputs` goes with `command`, `vars` and `style` go with `from`, and `checks` goes with `from` "
+          "or `defines`",
+          table.name.span);
     }
     Run run{.span = keys.command.front().span,
             .label = "@gen/" + table.name.value,

@@ -5,6 +5,7 @@
 
 #include "project/manifest/features.h"
 #include "project/script/context.h"
+#include "project/script/manifest_checks.h"
 #include "project/size_limits.h"
 
 namespace project {
@@ -97,14 +98,19 @@ ConfiguredPackage run_script(ConfiguredPackage package, const ScriptInputs& inpu
   starlark::Interpreter star(
       {.print = inputs.print,
        .load = [&](std::string_view label, std::string_view from) { return loader.load(label, from); }});
-  const starlark::Source source = loader.read(package.files, std::string(script_name));
-  const std::optional<starlark::Value> build = star.evaluate(source).field("build");
-  if (!build || !build->is_callable()) {
-    throw base::Error("BLD0002", fmt::format("{} has no function `build`", source.file),
-                      "start it with `def build(ctx):`", base::Span{source.file, 1, 1});
-  }
   ScriptContext context(package, inputs);
-  star.call(*build, {context.value(star)});
+  const starlark::Value ctx = context.value(star);
+  if (has_script(package.files)) {
+    const starlark::Source source = loader.read(package.files, std::string(script_name));
+    const std::optional<starlark::Value> build = star.evaluate(source).field("build");
+    if (!build || !build->is_callable()) {
+      throw base::Error("BLD0002", fmt::format("{} has no function `build`", source.file),
+                        "start it with `def build(ctx):`", base::Span{source.file, 1, 1});
+    }
+    star.call(*build, {ctx});
+  }
+  if (has_checks(package))
+    declare_checks(package, star, star.evaluate(loader.load("@tenon//checks.star", "")), ctx);
   return package;
 }
 

@@ -26,8 +26,8 @@ bool has_script(const PackageFiles& files);
 // Throws PKG0012 unless the root's manifest trusts every one of these.
 void require_trust(const Package& root, const PackageList& with_scripts);
 
-// For a dynamic node: the package with what its script adds. A script that looks into a tree which has yet to
-// be fetched is run again from its start. Throws BLD0002.
+// For a dynamic node: the package with what its script and its `checks` add. A script that looks into a tree
+// which has yet to be fetched is run again from its start. Throws BLD0002.
 ConfiguredPackage run_script(ConfiguredPackage package, const ScriptInputs& inputs);
 
 }  // namespace project

@@ -9,6 +9,7 @@
 #include "base/glob.h"
 #include "rules/analysis.h"
 #include "rules/how_to_use.h"
+#include "rules/link/openmp.h"
 
 namespace rules {
 namespace {
@@ -48,6 +49,10 @@ class Search {
         fmt::format("'{}' was searched for in {}", header_, base::join_words(searched, ", ")));
     if (header_.starts_with('/')) {
       if (is_on_disk(header_)) say_outside(header_);
+      return;
+    }
+    if (header_ == "omp.h" && context_.toolchain.is_bundled()) {
+      diagnostic_.help = openmp_header_help(context_.platform);
       return;
     }
     const bool explained =

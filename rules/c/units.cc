@@ -5,7 +5,9 @@
 
 #include "actions/modules/flags.h"
 #include "project/flags.h"
+#include "rules/c/chosen_dialect.h"
 #include "rules/compile.h"
+#include "rules/link/openmp.h"
 #include "rules/sources.h"
 
 namespace rules {
@@ -26,6 +28,10 @@ FlagSet flag_set_for(const Unit& unit, const std::vector<size_t>& rules, const S
         options.flags,
         resolve_flags(info.files, keys.files[i].flags, actions::FlagsOf::Compile, context.engine()).words);
   }
+  // The flag that chose the dialect may be among those of the other language.
+  if (&unit.dialect != actions::dialect_of(unit.source.inner))
+    options.flags.insert(options.flags.end(), {"-x", std::string(unit.dialect.option)});
+  check_openmp(options.flags, info.target, context);
   FlagSet set{actions::compile_flags(context.toolchain, unit.dialect, options)};
   if (!is_third_party) set.forwarding = mark_system_headers(set.flags, info, context, is_cxx);
   return set;
@@ -56,13 +62,13 @@ Units plan_units(const SourceInfo& info, std::span<const RootedPath> sources, co
   Units planned;
   std::map<std::tuple<const actions::Dialect*, bool, std::vector<size_t>>, size_t> known;
   for (const RootedPath& source : sources) {
-    Unit& unit = planned.units.emplace_back(Unit{source, *actions::dialect_of(source.inner)});
     std::vector<size_t> rules;
     for (size_t i = 0; i < rule_patterns.size(); ++i) {
       if (rule_patterns[i].match(source)) rules.push_back(i);
     }
-    const auto [place, added] =
-        known.try_emplace({&unit.dialect, source.root->is_third_party, rules}, planned.flag_sets.size());
+    Unit& unit = planned.units.emplace_back(Unit{source, chosen_dialect(source, keys, rules, context)});
+    const auto [place, added] = known.try_emplace(
+        {actions::dialect_of(source.inner), source.root->is_third_party, rules}, planned.flag_sets.size());
     unit.flag_set = place->second;
     if (added) planned.flag_sets.push_back(flag_set_for(unit, rules, info, context));
   }

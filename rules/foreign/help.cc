@@ -6,8 +6,12 @@
 #include "actions/foreign/configure_log.h"
 #include "actions/foreign/meson_files.h"
 #include "actions/link/faults.h"
+#include "actions/toolchain/link_options.h"
 #include "base/filesystem.h"
 #include "project/manifest/document.h"
+#include "rules/foreign/link_options.h"
+#include "rules/foreign/steps.h"
+#include "rules/link/openmp.h"
 
 namespace rules {
 namespace {
@@ -117,6 +121,11 @@ std::string how_to_ask_for_system(const ForeignProject& project, const std::stri
 
 void explain_missing(const ForeignProject& project, const std::string& name, base::Diagnostic& diagnostic) {
   diagnostic.message += fmt::format(": it did not find '{}'", name);
+  if (base::lower_case(name).starts_with("openmp") && !project.context.platform.is_host()) {
+    diagnostic.notes.push_back(actions::no_openmp(project.context.platform).message);
+    diagnostic.help = "turn off the project's option for OpenMP with -D, or build without --target";
+    return;
+  }
   const auto is_it = [&](const Package& package) {
     return base::lower_case(package.name()) == base::lower_case(name);
   };
@@ -187,6 +196,8 @@ void explain_configure(const ForeignProject& project, std::string_view log, cons
     explain_download(project, *download, diagnostic);
   } else if (missing) {
     explain_missing(project, *missing, diagnostic);
+  } else if (base::contains(log, "attempted static link of dynamic object")) {
+    explain_link_options({"-static"}, project, diagnostic);
   } else if (base::contains(log, "Unknown option") && project.context.targets.packages().chosen.size() > 1) {
     diagnostic.help =
         "-D goes to every project that the command acts on; choose one with -p, or put the option under "
@@ -233,6 +244,10 @@ void explain_edge(const Configured& configured, const ninja::Edge& edge, std::st
     diagnostic.help =
         "make that a dependency, and have the project find it with find_package or FetchContent";
   }
+  if (makes_binary(edge) && diagnostic.help.empty())
+    explain_link_options(base::shell_words(configured.graph.variable(edge, "command")), project, diagnostic);
+  if (header == "omp.h" && project.context.toolchain.is_bundled())
+    diagnostic.help = openmp_header_help(project.context.platform);
   for (const actions::LinkFault& fault : faults) {
     if (const std::string readable = actions::demangled(fault.name); readable != fault.name)
       diagnostic.notes.push_back(fmt::format("{} is {}", fault.name, readable));

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include "actions/paths.h"
+#include "actions/toolchain/openmp.h"
 #include "project/manifest/parse.h"
 #include "rules/analysis.h"
 #include "rules/foreign/analysis.h"
+#include "rules/link/openmp.h"
 
 namespace rules {
 namespace {
@@ -84,7 +86,10 @@ LinkPart foreign_link_info(const SourceInfo& info, const Usage& usage, const Con
                      is_whole ? "/" : actions::needed_folder, path),
          content});
   }
-  if (shared.files.empty()) return made;
+  if (shared.files.empty()) {
+    add_openmp_if_asked(*made, context);
+    return made;
+  }
   std::ranges::sort(shared.files, {}, [](const auto& file) { return file.first; });
   const std::string root = "=linked";
   const std::string path =
@@ -94,6 +99,11 @@ LinkPart foreign_link_info(const SourceInfo& info, const Usage& usage, const Con
       context.engine());
   for (SharedLibrary& dylib : made->prebuilt.dylibs)
     dylib.file.root = dylib.linked.root = made->files.roots().at(root).get();
+  if (foreign.steps(info.target).get()->loaded_libraries().contains(std::string(actions::openmp_library))) {
+    add_openmp(*made, context);
+  } else {
+    add_openmp_if_asked(*made, context);
+  }
   return made;
 }
 

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "actions/foreign/paths.h"
+#include "actions/toolchain/openmp.h"
 #include "project/outputs/install.h"
 #include "project/outputs/output_names.h"
 #include "rules/analysis.h"
@@ -104,6 +105,7 @@ class NativePrefix {
     actions::LinkLine needs;
     add_link_needs(parts, needs, context_);
     base::append(form.link_args, needs.library_flags);
+    if (actions::asks_for_openmp(needs.flags)) form.link_args.emplace_back("-fopenmp");
     if (needs.has_cxx) form.link_args.emplace_back("-lstdc++");
     return form;
   }

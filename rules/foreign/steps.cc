@@ -5,9 +5,12 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "actions/toolchain/openmp.h"
 #include "ninja/dyndep.h"
 #include "rules/analysis.h"
 #include "rules/foreign/help.h"
+#include "rules/foreign/link_options.h"
+#include "rules/link/openmp.h"
 
 namespace rules {
 namespace {
@@ -42,6 +45,13 @@ const ninja::Node* binary_behind(const ninja::Node& node) {
 
 Steps::Steps(const ForeignProject& project)
     : configured_(project), engine_(project.context.engine()), loaded_libraries_(project.shared_libraries) {
+  const auto needs_openmp = [&](const ninja::Edge& edge) {
+    if (!makes_binary(edge)) return false;
+    const std::optional<actions::ToolCall>& call = call_of(edge);
+    return call && links_openmp(*call, project);
+  };
+  if (project.tools.driver.brings_openmp && std::ranges::any_of(graph().edges, needs_openmp))
+    loaded_libraries_[std::string(actions::openmp_library)] = openmp_file(project.context);
   if (!needs_cxx_runtime()) return;
   cxx_runtime_ = &project.context.analysis.cxx_runtime().get();
   loaded_libraries_[cxx_runtime_->name] = {cxx_runtime_->binary.action};

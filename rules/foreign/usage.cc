@@ -5,6 +5,7 @@
 #include "actions/foreign/cmake_files.h"
 #include "actions/foreign/paths.h"
 #include "actions/kinds.h"
+#include "actions/toolchain/openmp.h"
 #include "project/manifest/parse.h"
 #include "rules/analysis.h"
 #include "rules/foreign/analysis.h"
@@ -297,6 +298,8 @@ class UsageReader {
       if (takes_whole_flag(word)) continue;
       if (const auto stub = base::below(actions::input_in_sandbox(actions::stubs_folder), word)) {
         usage_.link_flags.push_back("-l" + std::string(stub->substr(3, stub->find('.') - 3)));
+      } else if (base::below(actions::in_sandbox(actions::openmp_folder()), word)) {
+        usage_.link_flags.emplace_back("-fopenmp");
       } else if (base::below(sandbox::work_folder, word)) {
         if (!add_library(project_.locate(word))) refuse_word(word);
       } else if (!name.empty() && (is_native(name) || add_library_named(name, folders))) {

@@ -7,6 +7,7 @@
 
 #include "actions/link/link.h"
 #include "actions/paths.h"
+#include "actions/toolchain/link_options.h"
 #include "rules/analysis.h"
 #include "rules/c/language.h"
 #include "rules/link/link_help.h"
@@ -66,6 +67,16 @@ __attribute__((weak, visibility("hidden"))) _Bool is_lock_free(__SIZE_TYPE__ siz
 }
 )";
 
+[[noreturn]] void refuse_option(const actions::RefusedOption& refused, const LinkParts& parts,
+                                const Context& context) {
+  base::Diagnostic diagnostic = refused.diagnostic;
+  Texts flags = context.profile.link_flags;
+  for (const LinkPart& part : parts) base::append(flags, part->target.keys.link_flags);
+  const auto flag = std::ranges::find(flags, refused.word, &Text::value);
+  diagnostic.span = flag != flags.end() ? flag->span : parts.back()->target.name.span;
+  throw base::Error(diagnostic);
+}
+
 void add_own_objects(const LinkParts& parts, actions::LinkLine& line, std::vector<engine::Input>& inputs,
                      const Context& context) {
   const bool is_product = line.purpose == actions::LinkLine::Purpose::Product;
@@ -80,9 +91,14 @@ void add_own_objects(const LinkParts& parts, actions::LinkLine& line, std::vecto
       if (!line.shared) line.flags.emplace_back(runtime->program_flag);
     }
   }
-  if (context.toolchain.is_bundled() && std::ranges::count(line.library_flags, "-latomic") > 0)
-    line.archives.push_back(
-        add(line.output + (is_product ? "" : ".check") + "/lock-free.o", lock_free_source));
+  if (!context.toolchain.is_bundled()) return;
+  const actions::LinkOptions options = actions::read_link_options(context.platform, line);
+  if (!options.refused.empty()) refuse_option(options.refused.front(), parts, context);
+  const std::string folder = line.output + (is_product ? "" : ".check");
+  if (!options.start_source.empty() && is_product)
+    line.archives.push_back(add(folder + "/start.o", options.start_source));
+  if (std::ranges::count(line.library_flags, "-latomic") > 0)
+    line.archives.push_back(add(folder + "/lock-free.o", lock_free_source));
 }
 
 // The objects and the libraries of the parts.

@@ -7,6 +7,7 @@
 #include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
+#include "rules/link/openmp.h"
 #include "rules/link/prebuilt.h"
 
 namespace rules {
@@ -90,6 +91,7 @@ LinkPart make_link_info(const SourceInfo& info, const Context& context) {
   add_compiled(context.analysis.compiled(target).get(), *made);
   for (const Target* member : target.members) add_compiled(context.analysis.compiled(*member).get(), *made);
   for (const Language* language : languages()) add_compiled(language->compile_modules(info, context), *made);
+  add_openmp_if_asked(*made, context);
   if (target.kind != Target::Kind::Library) return made;
   if (!made->objects.empty()) made->archive = add_archive(*made, context);
   return links_by_itself(*made) ? as_own_dylib(made, context) : made;

@@ -93,6 +93,11 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
     diagnostic.help = fmt::format("add \"atomic\" to `libs` under [{}] in {}", user.target.table(), manifest);
     return;
   }
+  if (symbol.starts_with("__kmpc_") || symbol.starts_with("GOMP_") || symbol.starts_with("omp_")) {
+    diagnostic.help =
+        fmt::format("add \"-fopenmp\" to `linkFlags` under [{}] in {}", user.target.table(), manifest);
+    return;
+  }
   const bool windows = context.platform.format == actions::Format::Pe;
   const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().folders())
                                              : context.platform.is_host() ? library_of_this_machine(symbol)

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "project/flags.h"
 #include "project/outputs/stale_outputs.h"
+#include "project/script/manifest_checks.h"
 #include "rules/analysis.h"
 #include "rules/link/link.h"
 #include "rules/script/run.h"
@@ -40,7 +41,9 @@ Generators::Generators(const Target& library, const PackageFiles& files, const C
     const project::Generation keys = add_up(table.layers, library.owner->layers);
     if (!keys.command.empty()) continue;  // it is among the runs
     // A table that has keys only for other platforms does not exist for this one.
-    if (!keys.from && !keys.defines && !keys.vars && !keys.style && table.layers.size() > 1) continue;
+    if (!keys.from && !keys.defines && !keys.vars && !keys.style && keys.checks.empty() &&
+        table.layers.size() > 1)
+      continue;
     declare({"@gen/" + table.name.value, keys.from.value_or(table.name).span, &table}, {table.name.value});
   }
   for (const project::Write& write : library.owner->script.writes)
@@ -142,7 +145,8 @@ engine::NodeId Generators::add_node(Generator& generator) {
     generator.action = (*target)->kind == Target::Kind::Tool ? add_tool_node(generator, **target)
                                                              : add_program_node(generator, **target);
   } else {
-    generator.action = engine_.defer({}, [this, &generator] { return add_file(generator); });
+    generator.action = engine_.defer(add_nodes(answers_for(generator), generator),
+                                     [this, &generator] { return add_file(generator); });
   }
   adding_.pop_back();
   return generator.action->node();
@@ -188,11 +192,37 @@ engine::AssembledTree Generators::files_of(const Selection& outputs) const {
   return {{files.begin(), files.end()}};
 }
 
+Generators::Selection Generators::answers_for(const Generator& generator) const {
+  const auto* const* table = std::get_if<const project::GenerateTable*>(&generator.source);
+  Selection answers;
+  if (table == nullptr) return answers;
+  for (const auto& [macro, check] : open_checks(add_up((*table)->layers, library_.owner->layers)))
+    answers.push_back(&*outputs_.find(project::answer_name((*table)->name.value, macro)));
+  return answers;
+}
+
+project::Generation Generators::with_answers(const Generator& generator,
+                                             const project::GenerateTable& table) const {
+  project::Generation keys = add_up(table.layers, library_.owner->layers);
+  if (keys.checks.empty()) return keys;
+  const Selection answers = answers_for(generator);
+  engine::NodeIds runs;
+  for (const auto* answer : answers) runs.emplace_back(answer->second.generator->action->get());
+  engine_.require(runs);
+  actions::Values answered;
+  auto answer = answers.begin();
+  for (const auto& [macro, check] : open_checks(keys))
+    answered[macro] = project::read_answer(engine_.read({(*answer++)->second.generator->action->get()}));
+  std::optional<actions::Values>& values = keys.from ? keys.vars : keys.defines;
+  (values ? *values : values.emplace()).merge(answered);
+  return keys;
+}
+
 engine::ActionId Generators::add_file(const Generator& generator) const {
   const std::string path = files_.gen().path + generator.label.substr(std::string_view("@gen").size());
   engine::Action action;
   if (const auto* const* table = std::get_if<const project::GenerateTable*>(&generator.source)) {
-    action = template_action(files_, (*table)->name, add_up((*table)->layers, library_.owner->layers), path);
+    action = template_action(files_, (*table)->name, with_answers(generator, **table), path);
   } else {
     action = actions::write_action(std::get<const project::Write*>(generator.source)->text, path);
   }

@@ -72,6 +72,9 @@ class Generators {
   engine::Future<engine::ActionId> add_run_node(Generator& generator, const project::Run& run);
   engine::Future<engine::ActionId> add_tool_node(Generator& generator, const Target& tool);
   engine::Future<engine::ActionId> add_program_node(Generator& generator, const Target& program);
+  // The results of the `checks` of a [generate] table, and its keys with those among the values.
+  Selection answers_for(const Generator& generator) const;
+  project::Generation with_answers(const Generator& generator, const project::GenerateTable& table) const;
   engine::ActionId add_file(const Generator& generator) const;
   PackageFiles with_files(const Selection& outputs) const;
   engine::AssembledTree files_of(const Selection& outputs) const;

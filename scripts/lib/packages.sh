@@ -63,6 +63,7 @@ test_tool_packages=(
   make
   man-db
   meson
+  nasm
   nodejs
   nginx
   openssh-client
@@ -96,7 +97,6 @@ corpus_packages=(
   flex
   iproute2
   libxml2-dev
-  nasm
 )
 
 format_packages=(

@@ -49,6 +49,15 @@ int main(void) {{
 }}
 """
 
+# A function or a variable must also link.
+_SYMBOL = """int main(void) {{
+#ifndef {name}
+  volatile __auto_type value = {name};
+#endif
+  return 0;
+}}
+"""
+
 _SIZE = """#include <stddef.h>
 #include <stdint.h>
 #define DIGIT(place) (char)('0' + sizeof({type}) / place % 10)
@@ -58,8 +67,8 @@ const char size[] = {{'t', 'e', 'n', 'o', 'n', '-', 's', 'i', 'z', 'e', ':', {di
 def _includes(headers):
     return "".join(["#include <%s>\n" % header for header in headers])
 
-def _check(ctx, macro, kind, source, arguments):
-    stem = "checks/" + identifier(macro)
+def _check(ctx, folder, macro, kind, source, arguments):
+    stem = folder + "/" + identifier(macro)
     driver = ctx.write("tenon/check.sh", _CHECK)
     return ctx.run(
         [ctx.host_tool("sh"), driver, macro, kind, ctx.write(stem + ".c", source)] + arguments,
@@ -68,23 +77,29 @@ def _check(ctx, macro, kind, source, arguments):
         label = "check " + macro,
     )[0]
 
-def check_header(ctx, header, headers = [], flags = [], define = None):
+def check_header(ctx, header, headers = [], flags = [], define = None, folder = "checks"):
     """HAVE_<HEADER> is 1 if `header` compiles after `headers`."""
     source = _includes(headers + [header]) + "int trial;\n"
-    return _check(ctx, define or "HAVE_" + macro_name(header), "fact", source, ["-c"] + flags)
+    return _check(ctx, folder, define or "HAVE_" + macro_name(header), "fact", source, ["-c"] + flags)
 
-def check_function(ctx, function, headers = [], libs = [], flags = [], define = None):
+def check_function(ctx, function, headers = [], libs = [], flags = [], define = None, folder = "checks"):
     """HAVE_<FUNCTION> is 1 if `function` links with `libs`, and if `headers`, when given, declare it."""
     declaration = "" if headers else "char %s(void);" % function
     source = _includes(headers) + _LINKED_FUNCTION.format(name = identifier(function), declaration = declaration)
     arguments = flags + ["-l" + lib for lib in libs]
-    return _check(ctx, define or "HAVE_" + macro_name(function), "fact", source, arguments)
+    return _check(ctx, folder, define or "HAVE_" + macro_name(function), "fact", source, arguments)
 
-def check_type_size(ctx, type, headers = [], flags = [], define = None):
+def check_symbol(ctx, symbol, headers, libs = [], flags = [], define = None, folder = "checks"):
+    """HAVE_<SYMBOL> is 1 if `headers` give `symbol` as a macro, a function, a variable or an enumerator."""
+    source = _includes(headers) + _SYMBOL.format(name = identifier(symbol))
+    arguments = flags + ["-l" + lib for lib in libs]
+    return _check(ctx, folder, define or "HAVE_" + macro_name(symbol), "fact", source, arguments)
+
+def check_type_size(ctx, type, headers = [], flags = [], define = None, folder = "checks"):
     """SIZEOF_<TYPE> is the size of `type` in bytes, if there is such a type."""
     digits = ", ".join(["DIGIT(1%s)" % ("0" * zeros) for zeros in range(9, -1, -1)])
     source = _includes(headers) + _SIZE.format(type = type, digits = digits)
-    return _check(ctx, define or "SIZEOF_" + macro_name(type), "size", source, ["-c"] + flags)
+    return _check(ctx, folder, define or "SIZEOF_" + macro_name(type), "size", source, ["-c"] + flags)
 
 def _c_byte(byte):
     character = str(bytes([byte]))
