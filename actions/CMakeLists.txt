@@ -11,6 +11,7 @@ tenon_layer(actions
     compile/resources.cc
     compile/side_files.cc
     coverage/coverage.cc
+    coverage/html.cc
     failed_program.cc
     fetch/fetch.cc
     foreign/cmake_files.cc
@@ -18,6 +19,7 @@ tenon_layer(actions
     foreign/driver.cc
     foreign/listed_tests.cc
     foreign/meson_files.cc
+    foreign/test_environment.cc
     foreign/tool_actions.cc
     foreign/tool_call.cc
     foreign/tools.cc
@@ -61,6 +63,8 @@ tenon_layer(actions
     test/launchers.cc
     test/runner.cc
     test/test.cc
+    tidy/clang_tools.cc
+    tidy/tidy.cc
     toolchain/host.cc
     toolchain/host_files.cc
     toolchain/link_line.cc

@@ -60,6 +60,7 @@ inline constexpr Kind kinds[] = {
     {"archive", "Archiving", "archive", Product::Archive},
     {"link", "Linking", "link", Product::Binary},
     {"check", "", "check", Product::Other, Log::Hidden},
+    {"tidy", "Checking", "pass the checks of"},
     {"test", "", "test", Product::Other, Log::TestOutput},
     {"bench", "Running", "bench", Product::Other, Log::BenchOutput},
     {"coverage", "", "measure"},

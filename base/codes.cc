@@ -103,7 +103,8 @@ constexpr Code table[] = {
     {"ENV0002", 2, "the toolchain is missing",
      "The zig toolchain lies in libexec/tenon/toolchain beside Tenon, or in $TENON_TOOLCHAIN_DIR. The host\n"
      "toolchain is $CC and $CXX, else cc and c++, and must be gcc or clang. Tenon never changes from one\n"
-     "to the other unasked: pass `--toolchain`, or set `use` under [toolchain]."},
+     "to the other unasked: pass `--toolchain`, or set `use` under [toolchain].\n"
+     "`tenon debug` needs gdb or $GDB, and `tenon check` needs clang-tidy or $CLANG_TIDY."},
     {"ENV0003", 2, "the system refused an operation",
      "A file could not be read or written, or a process could not start. The message has the system's\n"
      "reason. Nothing partial was kept, so the next build is right once the cause is gone."},

@@ -7,12 +7,14 @@ tenon_layer(cli
     cache.cc
     completions.cc
     console.cc
+    debug.cc
     doctor.cc
     explain.cc
     grammar.cc
     graph.cc
     init.cc
     junit.cc
+    launch.cc
     man_page.cc
     options.cc
     progress.cc
@@ -26,6 +28,7 @@ tenon_layer(cli
     sources.cc
     standard_output.cc
     star.cc
+    supervised.cc
     syntax.cc
     tested.cc
     verify.cc
@@ -38,3 +41,5 @@ target_link_libraries(tenon PRIVATE tenon_cli)
 set_target_properties(tenon PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
 add_dependencies(tenon ${helpers})
+
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/gdb" "${PROJECT_BINARY_DIR}/libexec/tenon/gdb" SYMBOLIC)

@@ -64,7 +64,7 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
   timeline_.begin_build();
   if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
   Session session(options_, output_base_, state, console_, report_, session_options);
-  const bool answers = request.goal != Goal::Bench && request.goal != Goal::Install;
+  const bool answers = request.goal != Goal::Bench && request.goal != Goal::Install && !request.debugs;
   return session.run(answers, [&] {
     engine::Engine& engine = session.engine();
     const auto connect_saved = [&](bool names_cache) {
@@ -129,7 +129,7 @@ std::string Builder::describe(const project::Request& request) const {
       .texts(tests.skipped_tags)
       .number(tests.shard)
       .number(tests.shards);
-  writer.text(request.runner);
+  writer.text(request.runner).flag(request.debugs);
   const project::ForeignOptions& foreign = request.foreign;
   writer.texts(foreign.options).texts(foreign.system).text(foreign.from ? build_file(*foreign.from) : "");
   writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
@@ -150,6 +150,7 @@ void Builder::mention_unused_cache(const project::Manifest& manifest, const std:
 void Builder::announce(project::Project& project, const project::Plan& plan) {
   audit::annotate(project, plan);
   install_ = plan.install;
+  launch_ = plan.launch;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
 }
 
@@ -199,8 +200,9 @@ bool Builder::carry_out(const project::Request& request, Session& session, bool 
   const auto is_built = [&](const project::Artifact& artifact) {
     return engine.graph().result(artifact.action) != nullptr;
   };
-  // A test that failed is worth running by hand.
-  if (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built)))
+  // A test that failed is worth running by hand. A check has no outputs, and so makes none stale.
+  if (request.goal != Goal::Check &&
+      (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built))))
     good = engine.build({engine.add_dynamic({}, [&] { project::publish(project, plan); })}) && good;
   for (const project::Artifact& artifact : plan.artifacts) {
     if (is_built(artifact)) report_.artifact(artifact, folders());
@@ -214,12 +216,17 @@ bool Builder::carry_out(const project::Request& request, Session& session, bool 
     good = coverage != nullptr;
     if (good && *coverage) {
       engine.publisher().text((*coverage)->path, (*coverage)->lcov);
+      engine.publisher().text((*coverage)->html_path, (*coverage)->html);
       say(**coverage);
       report_.forbid_replay();
     }
   }
   if (request.goal == Goal::Bench && plan.benches.empty())
     console_.status("Nothing", "to run: the manifest has no [bench.NAME]", Style::Warning);
+  if (request.goal == Goal::Check && plan.goals.empty()) {
+    console_.status("Nothing", "to check: there is no C or C++ source of your own", Style::Warning);
+    report_.forbid_replay();
+  }
   if (request.goal == Goal::Test && lowering.lowered().get().runs.empty()) {
     console_.status("Nothing", "to run: there are fewer tests than shards", Style::Warning);
     report_.forbid_replay();
@@ -229,16 +236,22 @@ bool Builder::carry_out(const project::Request& request, Session& session, bool 
 }
 
 void Builder::say(const rules::CoverageReport& coverage) {
+  const actions::Tally& lines = coverage.totals.lines;
+  const actions::Tally& branches = coverage.totals.branches;
   if (console_.is_json()) {
     Console::emit(Console::event("coverage")
-                      .number("lines", coverage.lines)
-                      .number("covered", coverage.covered)
-                      .text("path", folders().on_disk(coverage.path)));
+                      .number("lines", lines.all)
+                      .number("covered", lines.hit)
+                      .number("branches", branches.all)
+                      .number("branchesTaken", branches.hit)
+                      .text("path", folders().on_disk(coverage.path))
+                      .text("html", folders().on_disk(coverage.html_path)));
   }
-  console_.status(
-      "Covered",
-      fmt::format("{} of {} ({}%); see {}", coverage.covered, base::counted(coverage.lines, "line"),
-                  100 * coverage.covered / std::max<uint64_t>(coverage.lines, 1), coverage.path));
+  std::string text =
+      fmt::format("{} of {} ({}%)", lines.hit, base::counted(lines.all, "line"), lines.percent());
+  if (branches.all > 0)
+    text += fmt::format(" and {} of {} branches ({}%)", branches.hit, branches.all, branches.percent());
+  console_.status("Covered", fmt::format("{}; see {} and {}", text, coverage.path, coverage.html_path));
 }
 
 project::Library library_asked(const Options& options) {

@@ -22,6 +22,8 @@ class Builder {
   const std::string& root() const { return output_base_.root(); }
   // Of the last build, if it had anything to do.
   const project::InstallPlan& install() const { return install_; }
+  // Of the last build, if it was for a test to debug.
+  const std::optional<project::TestLaunch>& launch() const { return launch_; }
 
   project::Request request_for(const actions::Platform& platform, project::Library library) const;
   // Returns the exit status.
@@ -48,6 +50,7 @@ class Builder {
   std::optional<ReportFile> junit_;
   std::optional<ReportFile> trace_;
   project::InstallPlan install_;
+  std::optional<project::TestLaunch> launch_;
   audit::Timeline timeline_;
 };
 

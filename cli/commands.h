@@ -8,8 +8,9 @@
 
 namespace cli {
 
-// build, run, test and bench.
+// build, check, run, test and bench.
 int build(const Options& options, Console& console);
+int debug(const Options& options, Console& console);
 int list_tests(const Options& options, Console& console);
 int watch(const Options& options, Console& console);
 int install(const Options& options, Console& console);

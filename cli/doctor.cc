@@ -1,10 +1,12 @@
 // Tries what a build needs of this machine, for real, and says what to change where it fails.
 #include <fmt/core.h>
 
+#include "actions/tidy/clang_tools.h"
 #include "actions/toolchain/toolchain.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "cli/commands.h"
+#include "cli/debug.h"
 #include "project/manifest/parse.h"
 #include "project/size_limits.h"
 #include "project/user_config.h"
@@ -71,6 +73,40 @@ void check_toolchains(Console& console) {
       "install gcc or clang and binutils, or set $CC, $CXX and $AR");
 }
 
+void say_clang_tool(Console& console, const std::string& name, const std::optional<actions::ClangTool>& tool,
+                    const std::string& remark = {}) {
+  const bool works = tool && tool->reads_bundled_libcxx();
+  std::string detail = tool ? tool->path : "not on PATH";
+  if (tool && tool->version > 0) detail += fmt::format(", version {}", tool->version);
+  if (tool && !works) detail += ", too old for the bundled libc++";
+  say(console, name, works, detail + remark, actions::how_to_install_clang_tool(name));
+}
+
+// No build needs these.
+void check_developer_tools(Console& console) {
+  base::Snapshot snapshot;
+  engine::Reads reads(snapshot);
+  const std::optional<actions::ClangTool> newest = actions::newest_clang_tool("clangd", reads);
+  const std::optional<actions::ClangTool> plain = actions::clang_tool_named("clangd", reads);
+  const bool misleads = plain && !plain->reads_bundled_libcxx() && newest->reads_bundled_libcxx();
+  say_clang_tool(console, "clangd", newest,
+                 misleads
+                     ? fmt::format("; name it in your editor, since `clangd` is version {}, too old for the "
+                                   "bundled libc++",
+                                   plain->version)
+                     : "");
+  try {
+    say_clang_tool(console, "clang-tidy", actions::find_clang_tidy(reads));
+  } catch (const base::Error& error) {
+    say(console, "clang-tidy", false, error.what(), error.diagnostic().help);
+  }
+  try {
+    say(console, "gdb", true, fmt::format("{}; set it up with `{}`", find_gdb(), gdb_set_up_line()));
+  } catch (const base::Error& error) {
+    say(console, "gdb", false, error.what(), error.diagnostic().help);
+  }
+}
+
 // Whether programs can run from it.
 bool check_cache(Console& console, cache::Store& store) {
   try {
@@ -130,6 +166,7 @@ int doctor(const Options& options, Console& console) {
                                                        : tool == "meson" ? "Meson"
                                                                          : "CMake and Meson"));
   }
+  check_developer_tools(console);
   const bool executes = check_cache(console, store);
   const bool connects = check_remote(options, console, store);
   if (!backend)

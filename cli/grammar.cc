@@ -17,8 +17,10 @@ class Grammar {
   Grammar(CLI::App& app, Options& options) : app_(app), options_(options) {}
 
   void add_commands() {
-    add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --lib -C parser")
-        ->add_flag("--lib", options_.library, "A library with a test, not a program");
+    CLI::App* init =
+        add(&app_, "init", "Start a package in this folder", "tenon init\ntenon init --cxx --lib -C parser");
+    init->add_flag("--lib", options_.library, "A library with a test, not a program");
+    init->add_flag("--cxx", options_.cxx, "In C++, not in C");
     add_library_choice(add_build(
         "build", project::Goal::Build, "Build into out/PROFILE/TRIPLE/",
         "Programs or libraries to build; by default, every [bin] and library",
@@ -27,6 +29,12 @@ class Grammar {
     add_build("run", project::Goal::Run, "Build a program and run it",
               "The [bin] to run, if there are several",
               "tenon run\ntenon run server --release -- --port 8080");
+    add_build("debug", project::Goal::Run, "Build a program or a test, and start gdb on it",
+              "The program, test or bench, if there are several",
+              "tenon debug\ntenon debug parser -- -ex run\ntenon debug server -- --args --port 8080");
+    add_build("check", project::Goal::Check, "Run clang-tidy on your own sources",
+              "Programs, tests or libraries to check; by default, all",
+              "tenon check\nCLANG_TIDY=clang-tidy-19 tenon check -p net");
     CLI::App* test = add_build("test", project::Goal::Test, "Build programs and tests, and run the tests",
                                "Tests to run, by name or pattern; by default, all",
                                "tenon test\ntenon test parser -v\ntenon test 'net:*' --skip-tag slow\n"
@@ -311,7 +319,7 @@ class Grammar {
     command->add_flag_callback(
         "--skip-link-check", [&request] { request.checks_links = false; },
         "Let a shared library have undefined symbols");
-    if (goal != project::Goal::Build && goal != project::Goal::Install) {
+    if (name == "run" || name == "test" || name == "bench") {
       command->add_option("--runner", request.runner, "A command to run the program with")
           ->type_name("COMMAND");
     }
@@ -428,11 +436,13 @@ class Grammar {
 
   void add_watch() {
     const std::string programs = "Programs to build; by default, every [bin]";
-    CLI::App* watch = add_build("watch", project::Goal::Build, "Build or test, and again at each change",
+    CLI::App* watch = add_build("watch", project::Goal::Build, "Build, run or test, and again at each change",
                                 programs, "tenon watch\ntenon watch test parser --release");
     add_library_choice(watch);
     add_library_choice(add_build("build", project::Goal::Build, "Build at each change, which is the default",
                                  programs, "tenon watch build server", watch));
+    add_build("run", project::Goal::Run, "Start the program again at each change",
+              "The [bin] to run, if there are several", "tenon watch run server -- --port 8080", watch);
     add_test_options(add_build("test", project::Goal::Test, "Test at each change",
                                "Tests to run; by default, all", "tenon watch test", watch));
   }

@@ -36,6 +36,31 @@ constexpr Template library_files[] = {
     {"tests/add.c", "#include \"{0}.h\"\n\nint main(void) {{ return {1}_add(2, 2) == 4 ? 0 : 1; }}\n"},
 };
 
+constexpr Template cxx_program_files[] = {
+    {"tenon.toml",
+     "[package]\nname = \"{0}\"\nversion = \"0.1.0\"\n\n[defaults]\ncxxStd = \"c++20\"\n\n"
+     "[bin.{0}]\nsources = [\"src/**/*.cpp\"]\n"},
+    {"src/main.cpp",
+     "#include <iostream>\n\nint main() {{\n  std::cout << \"Hello, world!\\n\";\n  return 0;\n}}\n"},
+};
+
+// A namespace of the package's name could be a keyword, or a function of the C library.
+constexpr Template cxx_library_files[] = {
+    {"tenon.toml",
+     "[package]\nname = \"{0}\"\nversion = \"0.1.0\"\n\n[defaults]\ncxxStd = \"c++20\"\n\n"
+     "[native]\nsources = [\"src/**/*.cpp\"]\ninclude = [\"include\"]\n\n"
+     "[test.add]\nsources = [\"tests/add.cpp\"]\n"},
+    {"include/{0}.hpp", "#pragma once\n\nint {1}_add(int a, int b);\n"},
+    {"src/{0}.cpp", "#include \"{0}.hpp\"\n\nint {1}_add(int a, int b) {{ return a + b; }}\n"},
+    {"tests/add.cpp", "#include \"{0}.hpp\"\n\nint main() {{ return {1}_add(2, 2) == 4 ? 0 : 1; }}\n"},
+};
+
+std::span<const Template> files_for(const Options& options) {
+  using Files = std::span<const Template>;
+  if (options.cxx) return options.library ? Files(cxx_library_files) : Files(cxx_program_files);
+  return options.library ? Files(library_files) : Files(program_files);
+}
+
 // The folder's name, as far as a package may have it. Without dots it is also a plain key of TOML.
 std::string name_for(std::string_view folder) {
   std::string name;
@@ -84,9 +109,7 @@ int init(const Options& options, Console& console) {
                              base::replace_all(name, "-", "_");
   // The manifest comes last, so that an `init` that failed can be run again.
   ignore_outputs(folder);
-  const auto files =
-      options.library ? std::span<const Template>(library_files) : std::span<const Template>(program_files);
-  for (const Template& file : files | std::views::reverse) {
+  for (const Template& file : files_for(options) | std::views::reverse) {
     const std::string path = base::join(folder, fmt::format(fmt::runtime(file.path), name));
     if (base::type_of(path) == base::FileType::Absent)
       base::write_file(path, fmt::format(fmt::runtime(file.text), name, symbol));

@@ -45,9 +45,14 @@ void refuse_second_values(const CLI::App& command, std::map<std::string, std::st
   }
 }
 
-bool takes_arguments(const std::vector<std::string>& words) {
-  const std::string& command = words.front() == "watch" ? words.at(1) : words.front();
-  return command == "test" || words.front() == "run" || words.front() == "bench";
+// Where the words after `--` go. Null if the command takes none.
+std::vector<std::string>* place_for_arguments(const std::vector<std::string>& words, Options& options) {
+  // Options may stand between `watch` and what it repeats.
+  constexpr std::string_view repeated[] = {"build", "run", "test", "--"};
+  const std::string& command =
+      words.front() == "watch" ? *std::ranges::find_first_of(words, repeated) : words.front();
+  if (command == "run" || command == "debug") return &options.program_arguments;
+  return command == "test" || command == "bench" ? &options.request.tests.arguments : nullptr;
 }
 
 }  // namespace
@@ -57,9 +62,9 @@ bool parse_options(int argc, char** argv, Options& options) {
   const std::shared_ptr<CLI::App> app = make_parser(options);
   options.request.profile.clear();
   // What follows `--` is the program's, whatever it looks like.
-  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && takes_arguments(words)) {
-    (words.front() == "run" ? options.program_arguments : options.request.tests.arguments)
-        .assign(dashes + 1, words.end());
+  const auto dashes = std::ranges::find(words, "--");
+  if (auto* arguments = dashes == words.end() ? nullptr : place_for_arguments(words, options)) {
+    arguments->assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
   options.json = std::ranges::find(words, "--json") != words.end();
@@ -86,6 +91,7 @@ bool parse_options(int argc, char** argv, Options& options) {
     refuse_second_values(*at, given);
     options.command += (options.command.empty() ? "" : " ") + at->get_name();
   }
+  options.request.debugs = options.command == "debug";
   options.names_folder = !options.targets.empty() || !options.request.profile.empty();
   if (options.targets.empty()) options.targets = {actions::host_platform};
   if (options.request.profile.empty())

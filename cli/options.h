@@ -74,6 +74,7 @@ struct Options {
   bool lists_tests = false;
 
   std::vector<std::string> program_arguments;
+  bool cxx = false;  // for `init`
   bool library = false;
   bool shared = false;
   bool only_static = false;

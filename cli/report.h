@@ -2,6 +2,7 @@
 // from the state file, so warnings stay until they are mended.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <map>
@@ -36,6 +37,10 @@ class Report {
   // The error of one that failed is to follow.
   void test(engine::ActionId step, const Tested& test, bool shows_output);
   void count_step(engine::Event::Kind how) { ++steps_[how]; }
+  // Whether any step has run or come from a cache.
+  bool has_done_steps() const {
+    return std::ranges::any_of(steps_, [](const auto& counted) { return counted.second > 0; });
+  }
   void count_traffic(const remote::RemoteTraffic& more) {
     traffic_ = {traffic_.down + more.down, traffic_.up + more.up};
   }

@@ -4,6 +4,7 @@ get_property(helpers GLOBAL PROPERTY TENON_HELPERS)
 install(TARGETS tenon RUNTIME DESTINATION bin)
 install(TARGETS ${helpers} RUNTIME DESTINATION libexec/tenon)
 install(DIRECTORY project/script/standard/ DESTINATION libexec/tenon/rules)
+install(DIRECTORY cli/gdb/ DESTINATION libexec/tenon/gdb)
 install(FILES cmake/debian/apparmor-profile DESTINATION share/tenon/apparmor RENAME tenon)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/tenon)
 install(DIRECTORY docs examples DESTINATION share/doc/tenon

@@ -89,6 +89,13 @@ struct PlannedProject {
   std::map<std::string, std::string> folders;  // by the names that the audit gives them
 };
 
+// How to start a test outside the sandbox, for a debugger. Its paths are absolute.
+struct TestLaunch {
+  std::vector<std::string> command;
+  std::string folder;
+  std::vector<std::string> environment;  // all of it
+};
+
 struct Plan {
   std::vector<engine::ActionId> goals;
   std::vector<engine::ActionId> benches;  // to run after the goals, each with the machine to itself
@@ -99,6 +106,7 @@ struct Plan {
   std::vector<Artifact> artifacts;
   std::vector<base::Diagnostic> notes;
   InstallPlan install;
+  std::optional<TestLaunch> launch;
   std::vector<Artifact> inner_artifacts;  // linked for the others though nobody asked, and open to the audit
 
   std::map<const Target*, PlannedTarget> targets;

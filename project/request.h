@@ -11,7 +11,7 @@
 
 namespace project {
 
-enum class Goal : uint8_t { Build, Run, Test, Bench, Install };
+enum class Goal : uint8_t { Build, Run, Test, Bench, Install, Check };
 
 // In which form a library is made for others.
 enum class Library : uint8_t { None, Static, Shared };
@@ -66,6 +66,7 @@ struct Request {
   std::optional<Draft> draft;
   FetchOptions fetch;
   Goal goal = Goal::Build;
+  bool debugs = false;  // with Goal::Run, whose name may then mean a test or a bench too
   std::vector<std::string> names;
   Library library = Library::None;
   std::string profile = "debug";

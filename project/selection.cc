@@ -30,6 +30,7 @@ class Selector {
         request_(request),
         kind_(request.goal == Goal::Test    ? ProgramKind::Test
               : request.goal == Goal::Bench ? ProgramKind::Bench
+              : request.debugs              ? kind_to_debug()
                                             : ProgramKind::Bin) {}
 
   Selection select() && {
@@ -61,6 +62,17 @@ class Selector {
     Targets some = all(kind);
     std::erase_if(some, [](const Target* program) { return !program->owner->is_chosen; });
     return some;
+  }
+
+  // A program comes before a test of its name. Without a name, a test is meant only where there is no
+  // program.
+  ProgramKind kind_to_debug() const {
+    if (request_.names.empty() && !projects_for("").empty()) return ProgramKind::Bin;
+    for (const ProgramKind kind : {ProgramKind::Bin, ProgramKind::Test, ProgramKind::Bench}) {
+      if (!(request_.names.empty() ? chosen(kind) : called(all(kind), request_.names.front())).empty())
+        return kind;
+    }
+    return ProgramKind::Bin;
   }
 
   void add(const Targets& programs) {
@@ -113,11 +125,15 @@ class Selector {
                                        : request_.library != Library::None)
       return;
     add(chosen(kind_));
+    if (request_.goal == Goal::Check) {
+      add(chosen(ProgramKind::Test));
+      add(chosen(ProgramKind::Bench));
+    }
     loads_all_plugins_ = request_.goal != Goal::Run && kind_ == ProgramKind::Bin;
   }
 
   void add_named() {
-    const bool is_any_kind = request_.goal == Goal::Build;
+    const bool is_any_kind = request_.goal == Goal::Build || request_.goal == Goal::Check;
     std::unordered_set<const Target*> named;
     for (const std::string& name : request_.names) {
       const Targets found = is_any_kind ? targets_named(graph_, name) : called(all(kind_), name);
@@ -170,8 +186,9 @@ class Selector {
     std::vector<std::string> elsewhere;
     for (const Targets* targets : {&graph_.programs(), &graph_.libraries()}) {
       for (const Target* target : *targets) {
-        if (!target->package().is_member || target->is_native() || (!is_any_kind && !target->is(kind_)))
-          continue;
+        const bool fits = is_any_kind || target->is(kind_) ||
+                          (request_.debugs && target->program != nullptr && target->program->is_run());
+        if (!target->package().is_member || target->is_native() || !fits) continue;
         base::append_new(known, std::vector{target->owner->is_chosen && !has_package ? target->name.value
                                                                                      : target->full_name()});
         if (target->name.value == name) elsewhere.push_back(target->full_name());
@@ -185,7 +202,10 @@ class Selector {
     throw base::Error("CLI0001",
                       fmt::format("{} has no {} '{}'",
                                   has_package && graph_.packages().is_workspace() ? "the workspace" : owner(),
-                                  is_any_kind ? "program" : traits_of(kind_).table, name),
+                                  is_any_kind       ? "program"
+                                  : request_.debugs ? "program or test"
+                                                    : traits_of(kind_).table,
+                                  name),
                       help);
   }
 

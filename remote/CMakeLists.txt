@@ -11,7 +11,7 @@ tenon_layer(remote
   USES sandbox PRIVATE Threads::Threads)
 
 tenon_helper(tenon-observe
-  SOURCES observer/main.cc ../sandbox/keeper/descendants.cc ../sandbox/keeper/filter_program.cc
+  SOURCES observer/main.cc ../sandbox/keeper/filter_program.cc
   LINKS tenon_remote)
 target_link_options(tenon-observe PRIVATE -static -s LINKER:--gc-sections)
 

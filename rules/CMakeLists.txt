@@ -18,6 +18,7 @@ tenon_layer(rules
     coverage.cc
     d/language.cc
     d/ldc.cc
+    debug/launch.cc
     foreign/analysis.cc
     foreign/built_files.cc
     foreign/configure.cc
@@ -61,4 +62,6 @@ tenon_layer(rules
     search_folders.cc
     sources.cc
     test_run.cc
+    tidy/plan.cc
+    tidy/settings.cc
   USES ninja project)

@@ -1,6 +1,6 @@
 #include "rules/coverage.h"
 
-#include "actions/coverage/coverage.h"
+#include "actions/coverage/html.h"
 #include "actions/paths.h"
 #include "base/filesystem.h"
 #include "rules/analysis.h"
@@ -99,9 +99,7 @@ actions::Coverage own_files(const actions::Coverage& all, const Context& context
     if (shown.starts_with('/') || (is_in_out && !is_in_own_tree(path))) continue;
     const std::string real = base::real_path(base::join(folder, shown)).value_or(shown);
     const std::string name(is_in_out ? std::string_view(shown) : base::below(folder, real).value_or(shown));
-    actions::FileCoverage& file = own[names.emplace(real, name).first->second];
-    for (const auto& [line, count] : counts.lines) file.lines[line] += count;
-    for (const auto& [function, count] : counts.functions) file.functions[function] += count;
+    own[names.emplace(real, name).first->second].add(counts);
   }
   return own;
 }
@@ -117,14 +115,15 @@ CoverageReport measure_coverage(const std::vector<TestRun>& tests, const Context
   actions::Coverage all;
   for (const engine::ActionId report : reports) actions::add_report(engine.read({report}), all);
 
-  CoverageReport measured{base::join(context.folder, "lcov.info")};
   const actions::Coverage own = own_files(all, context);
-  for (const auto& [path, file] : own) {
-    measured.lines += file.lines.size();
-    measured.covered += std::ranges::count_if(file.lines, [](const auto& line) { return line.second > 0; });
-  }
-  measured.lcov = actions::write_lcov(own);
-  return measured;
+  const auto read_source = [&](const std::string& path) {
+    return engine.reads().text(engine.folders().on_disk(path));
+  };
+  return {.path = base::join(context.folder, "lcov.info"),
+          .lcov = actions::write_lcov(own),
+          .html_path = base::join(context.folder, "coverage.html"),
+          .html = actions::write_html(own, context.targets.packages().top().name(), read_source),
+          .totals = actions::totals_of(own)};
 }
 
 }  // namespace rules

@@ -1,10 +1,10 @@
-// What the tests covered of the user's own code, as an lcov file.
+// What the tests covered of the user's own code, as an lcov file and as a page.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "actions/coverage/coverage.h"
 #include "rules/test_run.h"
 
 namespace rules {
@@ -12,8 +12,9 @@ namespace rules {
 struct CoverageReport {
   std::string path;
   std::string lcov;
-  uint64_t lines = 0;
-  uint64_t covered = 0;
+  std::string html_path;
+  std::string html;
+  actions::Totals totals;
 };
 
 // For a dynamic node, when the tests have run.

@@ -67,6 +67,7 @@ void Lowering::request_archives(const Target& project) {
 // A package's compiles start together, so that one line of progress counts them all.
 engine::NodeId Lowering::start_compiles_early() {
   return engine_.add_dynamic({analysis_.node()}, [this] {
+    if (project_.request().goal == project::Goal::Check) return;
     std::vector<Targets> packages;
     std::map<const Package*, size_t> numbers;
     for (const Target* target : with_members(analysis().wanted())) {

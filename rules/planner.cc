@@ -6,12 +6,14 @@
 #include <unordered_set>
 
 #include "rules/analysis.h"
+#include "rules/debug/launch.h"
 #include "rules/foreign/plan.h"
 #include "rules/link/library.h"
 #include "rules/link/link_info.h"
 #include "rules/link/program.h"
 #include "rules/link/shared_library.h"
 #include "rules/script/generators.h"
+#include "rules/tidy/plan.h"
 
 namespace rules {
 namespace {
@@ -33,6 +35,7 @@ class Planner {
   }
 
   Lowered plan() && {
+    if (context_.request.goal == project::Goal::Check) return std::move(*this).plan_check();
     wait_for_targets();
     std::vector<TestRun> runs = plan_foreign_projects(selection_, context_, plan_);
     refuse_second_copies(wanted_, context_);
@@ -43,18 +46,36 @@ class Planner {
     add_libraries();
     for (const Target* program : programs_)
       plan_program(analysis_.program(*program).get(), programs_, context_, plan_);
-    for (const Target* test : selection_.runs)
-      (test->is(ProgramKind::Test) ? plan_.goals : plan_.benches)
-          .push_back(runs.emplace_back(add_test_run(*test, context_)).action);
+    for (const Target* test : selection_.runs) add_run(runs.emplace_back(add_test_run(*test, context_)));
     std::vector<BindingCheck> checks = add_binding_checks();
     refuse_clashes(plan_, context_.folder);
     add_warnings();
-    for (const ConfiguredPackage& package : context_.targets.configured())
-      plan_.files.push_back(analysis_.known_files(package));
+    add_files();
     return {std::move(plan_), std::move(runs), std::move(checks)};
   }
 
  private:
+  Lowered plan_check() && {
+    plan_foreign_projects(selection_, context_, plan_);
+    plan_.goals = add_tidy_steps(selection_, context_);
+    add_files();
+    return {std::move(plan_)};
+  }
+
+  void add_run(const TestRun& run) {
+    keep_debug_folder(run, context_);
+    if (context_.request.debugs) {
+      plan_.launch = launch_of(run, context_);
+    } else {
+      (run.test->is(ProgramKind::Test) ? plan_.goals : plan_.benches).push_back(run.action);
+    }
+  }
+
+  void add_files() {
+    for (const ConfiguredPackage& package : context_.targets.configured())
+      plan_.files.push_back(analysis_.known_files(package));
+  }
+
   const LinkInfo& info_of(const Target& target) const { return *analysis_.link_info(target).get(); }
 
   // For all at once, since each wait starts the plan again.

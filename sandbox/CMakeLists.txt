@@ -1,5 +1,6 @@
 tenon_layer(sandbox
   SOURCES
+    descendants.cc
     file_broker.cc
     filter.cc
     interpreter.cc
@@ -27,7 +28,6 @@ tenon_layer(sandbox
 
 tenon_helper(tenon-keeper
   SOURCES
-    keeper/descendants.cc
     keeper/filter_program.cc
     keeper/landlock.cc
     keeper/launch.cc

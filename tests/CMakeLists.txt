@@ -64,6 +64,7 @@ add_subdirectory(link)
 include(unit.cmake)
 
 add_subdirectory(compile)
+add_subdirectory(developing)
 add_subdirectory(docs)
 add_subdirectory(driver)
 add_subdirectory(fetch)

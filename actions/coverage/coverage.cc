@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "actions/kinds.h"
 #include "actions/paths.h"
@@ -40,12 +41,51 @@ FileCoverage& file_of(Coverage& coverage, std::string_view path) {
   return coverage[base::normal_path(base::below("/proc/self/cwd", path).value_or(path))];
 }
 
+// gcov has two branches for each call that may throw, which no condition in the source stands for.
+void add_gcov_branches(const nlohmann::json& line, FileCoverage& counts) {
+  std::vector<uint64_t> taken;
+  bool falls_through = false;
+  for (const nlohmann::json& branch : line.at("branches")) {
+    if (!branch.at("throw").get<bool>()) {
+      taken.push_back(branch.at("count").get<uint64_t>());
+    } else if (falls_through) {
+      taken.pop_back();
+    }
+    falls_through = branch.at("fallthrough").get<bool>() && !branch.at("throw").get<bool>();
+  }
+  for (uint32_t number = 0; number < taken.size(); ++number)
+    counts.branches[{line.at("line_number").get<uint32_t>(), 0, number}] += taken[number];
+}
+
+// "LINE,BLOCK,NUMBER,COUNT", with a dash for the count if the block never ran.
+void add_lcov_branch(std::string_view record, FileCoverage& counts) {
+  const Words fields = base::split(record, ",");
+  const auto field = [&](size_t i) { return std::strtoull(fields.at(i).c_str(), nullptr, 10); };
+  counts.branches[{static_cast<uint32_t>(field(0)), static_cast<uint32_t>(field(1)),
+                   static_cast<uint32_t>(field(2))}] += field(3);
+}
+
+std::string lcov_branches(const FileCoverage& file) {
+  std::set<std::pair<uint32_t, uint32_t>> reached;
+  for (const auto& [branch, count] : file.branches) {
+    if (count > 0) reached.emplace(branch.line, branch.block);
+  }
+  std::string text;
+  for (const auto& [branch, count] : file.branches) {
+    text += fmt::format("BRDA:{},{},{},{}\n", branch.line, branch.block, branch.number,
+                        reached.contains({branch.line, branch.block}) ? std::to_string(count) : "-");
+  }
+  return text;
+}
+
 void add_gcov_line(std::string_view line, Coverage& coverage) {
   const nlohmann::json unit = nlohmann::json::parse(line);
   for (const nlohmann::json& file : unit.at("files")) {
     FileCoverage& counts = file_of(coverage, file.at("file").get<std::string>());
-    for (const nlohmann::json& entry : file.at("lines"))
+    for (const nlohmann::json& entry : file.at("lines")) {
       counts.lines[entry.at("line_number")] += entry.at("count").get<uint64_t>();
+      add_gcov_branches(entry, counts);
+    }
     for (const nlohmann::json& entry : file.at("functions")) {
       counts.functions[{entry.at("start_line").get<uint32_t>(), entry.at("name").get<std::string>()}] +=
           entry.at("execution_count").get<uint64_t>();
@@ -54,6 +94,24 @@ void add_gcov_line(std::string_view line, Coverage& coverage) {
 }
 
 }  // namespace
+
+void FileCoverage::add(const FileCoverage& more) {
+  for (const auto& [line, count] : more.lines) lines[line] += count;
+  for (const auto& [function, count] : more.functions) functions[function] += count;
+  for (const auto& [branch, count] : more.branches) branches[branch] += count;
+}
+
+void Totals::add(const FileCoverage& file) {
+  for (const auto& [line, count] : file.lines) lines.add(count);
+  for (const auto& [function, count] : file.functions) functions.add(count);
+  for (const auto& [branch, count] : file.branches) branches.add(count);
+}
+
+Totals totals_of(const Coverage& coverage) {
+  Totals totals;
+  for (const auto& [path, file] : coverage) totals.add(file);
+  return totals;
+}
 
 engine::Action merge_counts_action(Toolchain& toolchain, const std::vector<engine::Produced>& counts) {
   engine::Action action =
@@ -73,7 +131,8 @@ engine::Action llvm_report_action(Toolchain& toolchain, const engine::Produced& 
 }
 
 engine::Action gcov_report_action(Toolchain& toolchain, std::vector<engine::Input> files) {
-  engine::Action action = tool_action(toolchain, "gcov", {"--json-format", "--stdout"});
+  engine::Action action =
+      tool_action(toolchain, "gcov", {"--json-format", "--branch-probabilities", "--stdout"});
   action.inputs = std::move(files);
   Words counts;
   for (engine::Input& file : action.inputs) {
@@ -96,25 +155,26 @@ void add_report(std::string_view report, Coverage& coverage) {
     const uint64_t first = std::strtoull(&line[line.find(':') + 1], nullptr, 10);
     const std::string second(line.substr(comma + 1));
     if (line.starts_with("DA:")) file->lines[first] += std::stoull(second);
+    if (line.starts_with("BRDA:")) add_lcov_branch(line.substr(line.find(':') + 1), *file);
     if (line.starts_with("FN:")) function_lines[second] = first;
     if (line.starts_with("FNDA:")) file->functions[{function_lines[second], second}] += first;
   }
 }
 
 std::string write_lcov(const Coverage& coverage) {
-  const auto hit = [](const auto& counts) {
-    return std::ranges::count_if(counts, [](const auto& entry) { return entry.second > 0; });
-  };
   std::string text;
   for (const auto& [path, file] : coverage) {
+    Totals totals;
+    totals.add(file);
     text += "SF:" + path + "\n";
     for (const auto& [function, count] : file.functions)
       text += fmt::format("FN:{},{}\n", function.first, function.second);
     for (const auto& [function, count] : file.functions)
       text += fmt::format("FNDA:{},{}\n", count, function.second);
-    text += fmt::format("FNF:{}\nFNH:{}\n", file.functions.size(), hit(file.functions));
+    text += fmt::format("FNF:{}\nFNH:{}\n", totals.functions.all, totals.functions.hit);
+    text += lcov_branches(file) + fmt::format("BRF:{}\nBRH:{}\n", totals.branches.all, totals.branches.hit);
     for (const auto& [line, count] : file.lines) text += fmt::format("DA:{},{}\n", line, count);
-    text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", file.lines.size(), hit(file.lines));
+    text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", totals.lines.all, totals.lines.hit);
   }
   return text;
 }

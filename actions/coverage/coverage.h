@@ -1,4 +1,5 @@
-// Turns the counts that instrumented programs wrote into lines and functions, with LLVM's tools or gcov.
+// Turns the counts that instrumented programs wrote into lines, functions and branches, with LLVM's tools or
+// gcov.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,47 @@
 
 namespace actions {
 
+// One way out of a condition. The branches of a block exclude each other.
+struct Branch {
+  uint32_t line = 0;
+  uint32_t block = 0;
+  uint32_t number = 0;
+
+  auto operator<=>(const Branch&) const = default;
+};
+
 struct FileCoverage {
   std::map<uint32_t, uint64_t> lines;
   std::map<std::pair<uint32_t, std::string>, uint64_t> functions;  // by line and symbol
+  std::map<Branch, uint64_t> branches;
+
+  void add(const FileCoverage& more);
 };
 
 // By the path that commands name.
 using Coverage = std::map<std::string, FileCoverage>;
+
+struct Tally {
+  uint64_t hit = 0;
+  uint64_t all = 0;
+
+  void add(uint64_t count) {
+    hit += count > 0 ? 1 : 0;
+    ++all;
+  }
+  // Rounded down, so that only all is 100.
+  uint64_t percent() const { return all == 0 ? 0 : 100 * hit / all; }
+};
+
+struct Totals {
+  Tally lines;
+  Tally functions;
+  Tally branches;
+
+  void add(const FileCoverage& file);
+};
+
+Totals totals_of(const Coverage& coverage);
 
 // Each has one output. They throw ENV0002 if the tool is missing.
 engine::Action merge_counts_action(Toolchain& toolchain, const std::vector<engine::Produced>& counts);

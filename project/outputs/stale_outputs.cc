@@ -130,7 +130,7 @@ std::string StaleOutputs::maker_by_name(std::string_view inner) const {
   const std::string& package = top_.package().name();
   if (std::optional<std::string_view> rest = base::below("gen", inner))
     return generated_maker(base::pop_name(*rest));
-  if (inner == "lcov.info") return "coverage";
+  if (inner == "lcov.info" || inner == "coverage.html") return "coverage";
   if (base::below("include", inner)) return headers_maker(top_);
   if (const auto journal = base::below(actions::audit_folder, inner)) {
     if (!journal->starts_with("maps/")) return "journal";

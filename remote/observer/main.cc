@@ -16,7 +16,7 @@
 #include "base/helper_main.h"
 #include "base/path.h"
 #include "remote/observer_protocol.h"
-#include "sandbox/keeper/descendants.h"
+#include "sandbox/descendants.h"
 #include "sandbox/keeper/filter_program.h"
 #include "sandbox/signal_guard.h"
 

@@ -6,6 +6,7 @@
 #include "project/manifest/parse.h"
 #include "project/outputs/stale_outputs.h"
 #include "rules/analysis.h"
+#include "rules/debug/launch.h"
 #include "rules/foreign/analysis.h"
 #include "rules/foreign/built_files.h"
 #include "rules/foreign/infos.h"
@@ -28,6 +29,7 @@ class ForeignPlanner {
       : selection_(selection),
         context_(context),
         request_(context.request),
+        goal_(request_.goal),
         foreign_(context.analysis.foreign()),
         plan_(plan) {}
 
@@ -41,8 +43,10 @@ class ForeignPlanner {
     for (const auto& [project, goals] : goals_) {
       Steps& steps = steps_of(*project);
       built.emplace_back(&steps, &steps.lower(goals));
+      if (goal_ == Goal::Check) continue;
       for (const Step* step : *built.back().second) context_.engine().request(step->action);
     }
+    if (goal_ == Goal::Check) return {};
     for (const auto& [steps, made] : built) add_member(*steps, *made);
     if (request_.goal == Goal::Test && !selection_.projects.empty()) check_tests();
     for (const Target* project : foreign_.projects()) add_project(steps_of(*project));
@@ -77,8 +81,7 @@ class ForeignPlanner {
   ninja::Nodes default_goals(const Target& project) const {
     const ninja::Graph& graph = steps_of(project).graph();
     ninja::Nodes goals = graph.default_goals();
-    if (ninja::Node* for_tests = graph.find("meson-test-prereq");
-        for_tests != nullptr && request_.goal == Goal::Test)
+    if (ninja::Node* for_tests = graph.find("meson-test-prereq"); for_tests != nullptr && goal_ == Goal::Test)
       goals.push_back(for_tests);
     return goals;
   }
@@ -95,11 +98,11 @@ class ForeignPlanner {
       const std::string own = project->package().name() + ":";
       if (!project->owner->is_chosen && !name.starts_with(own)) continue;
       ninja::Node* node = node_named(name.substr(name.starts_with(own) ? own.size() : 0), steps_of(*project));
-      if (node == nullptr && (name != project->package().name() || request_.goal == Goal::Run)) continue;
+      if (node == nullptr && (name != project->package().name() || goal_ == Goal::Run)) continue;
       add_goal(*project, node != nullptr ? ninja::Nodes{node} : default_goals(*project));
       is_found = true;
     }
-    if (!is_found) refuse_unknown(name, request_.goal == Goal::Run ? "program" : "target", program_names());
+    if (!is_found) refuse_unknown(name, goal_ == Goal::Run ? "program" : "target", program_names());
   }
 
   // Of several, the one that has the project's name.
@@ -114,10 +117,50 @@ class ForeignPlanner {
         project::choices_for("", names, "its build files define none"));
   }
 
+  std::optional<actions::ListedTest> test_to_debug(const Steps& steps, const StepList& built) const {
+    for (actions::ListedTest& test : list_tests(steps, built)) {
+      if (project::is_called(steps.project().target, test.name, request_.names.front(), false))
+        return std::move(test);
+    }
+    return std::nullopt;
+  }
+
+  // A test is often called after its program, and then says how to start the program. CTest may learn of more
+  // tests once the programs are built.
+  const Target* project_with_test_to_debug() const {
+    const Target* possible = nullptr;
+    const std::string& name = request_.names.front();
+    bool has_program = false;
+    for (const Target* project : selection_.projects) {
+      const Steps& steps = steps_of(*project);
+      if (test_to_debug(steps, {})) return project;
+      const std::string own = project->package().name() + ":";
+      has_program |= node_named(name.substr(name.starts_with(own) ? own.size() : 0), steps) != nullptr;
+      if (possible == nullptr && steps.project().is_cmake()) possible = project;
+    }
+    return has_program ? nullptr : possible;
+  }
+
+  void add_launch(const Steps& steps, const StepList& built) {
+    if (const std::optional<actions::ListedTest> test = test_to_debug(steps, built)) {
+      plan_.launch = launch_of(*test, steps.project());
+      return;
+    }
+    std::vector<std::string> known = program_names();
+    for (const actions::ListedTest& test : list_tests(steps, built))
+      base::append_new(known, std::vector{label(steps.project().target, test.name)});
+    refuse_unknown(request_.names.front(), "program or test", known);
+  }
+
   void choose_goals() {
     if (selection_.projects.empty()) return;
-    if (request_.goal == Goal::Run && request_.names.empty()) return add_only_program();
-    if (request_.goal == Goal::Run || (request_.goal == Goal::Build && !request_.names.empty())) {
+    if (const Target* project =
+            request_.debugs && !request_.names.empty() ? project_with_test_to_debug() : nullptr) {
+      goal_ = Goal::Test;
+      return add_goal(*project, default_goals(*project));
+    }
+    if (goal_ == Goal::Run && request_.names.empty()) return add_only_program();
+    if (goal_ == Goal::Run || ((goal_ == Goal::Build || goal_ == Goal::Check) && !request_.names.empty())) {
       for (const std::string& name : selection_.open_names) add_named(name);
       return;
     }
@@ -129,8 +172,7 @@ class ForeignPlanner {
 
   void add_artifacts(const Steps& steps, const StepList& built) {
     const ForeignProject& project = steps.project();
-    const ninja::Node* to_run =
-        request_.goal == Goal::Run ? binary_behind(*goals_.front().second.front()) : nullptr;
+    const ninja::Node* to_run = goal_ == Goal::Run ? binary_behind(*goals_.front().second.front()) : nullptr;
     const std::string run_path = to_run != nullptr ? project.locate(to_run->path) : "";
     const actions::Words environment = actions::sanitizer_environment(
         context_.toolchain, context_.profile.compile.instrumentation, context_.engine().root());
@@ -144,8 +186,8 @@ class ForeignPlanner {
           std::get<engine::Produced>(copy->second.content).action != step->action)
         continue;
       const bool is_program = step->role == Step::Role::Program;
-      (request_.goal == Goal::Run && base::join(project.build, inner) != run_path ? plan_.inner_artifacts
-                                                                                  : plan_.artifacts)
+      (goal_ == Goal::Run && base::join(project.build, inner) != run_path ? plan_.inner_artifacts
+                                                                          : plan_.artifacts)
           .push_back({.kind = is_program                          ? "binary"
                               : step->role == Step::Role::Archive ? "library"
                                                                   : "shared-library",
@@ -155,7 +197,7 @@ class ForeignPlanner {
                       .action = step->action,
                       .package = project.package().name()});
     }
-    if (request_.goal != Goal::Run || !plan_.artifacts.empty()) return;
+    if (goal_ != Goal::Run || !plan_.artifacts.empty()) return;
     const std::string path = published_path(project, base::below(project.build, run_path).value_or(""));
     const auto copy = plan_.copies.find(path);
     if (copy == plan_.copies.end() || !copy->second.executable)
@@ -187,8 +229,9 @@ class ForeignPlanner {
     plan_built_files(steps, built, true, plan_);
     add_artifacts(steps, built);
     if (request_.goal == Goal::Run) plan_fixed_paths(steps, plan_);
+    if (goal_ == Goal::Test && request_.debugs) add_launch(steps, built);
     if (request_.goal == Goal::Test) add_tests(steps, built);
-    if (request_.goal != Goal::Install || !steps.configured().has_own_install_rules) return;
+    if (goal_ != Goal::Install || !steps.configured().has_own_install_rules) return;
     const engine::ActionId install = add_install(steps, built);
     context_.engine().tree({install});
     plan_.install.staged.push_back(context_.engine().path_of(engine::Produced{install, 0, "."}));
@@ -232,6 +275,7 @@ class ForeignPlanner {
   const project::Selection& selection_;
   const Context& context_;
   const project::Request& request_;
+  Goal goal_;  // the request's, or Goal::Test for a test to debug
   ForeignAnalysis& foreign_;
   Plan& plan_;
   std::vector<std::pair<const Target*, ninja::Nodes>> goals_;

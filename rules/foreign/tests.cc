@@ -18,29 +18,6 @@ using actions::ListedTest;
 using actions::Words;
 using Tests = std::vector<const ListedTest*>;
 
-std::vector<ListedTest> list_tests(const Steps& steps, const Layers& built) {
-  const ForeignProject& project = steps.project();
-  const engine::Layer lister = actions::meson_test_lister();
-  Words arguments =
-      project.is_cmake() ? Words{project.program("ctest"), "--show-only=json-v1"} : project.meson();
-  if (!project.is_cmake())
-    base::append(arguments, Words{"runpython", actions::input_in_sandbox(lister.path)});
-  // CTest asks some programs for their tests, and finds each program.
-  engine::Action action = project.command(
-      std::move(arguments),
-      project.view(ForeignProject::Use::Command, project.is_cmake() ? built : steps.layers({}), {lister}));
-  action.kind = actions::kind("list");
-  action.name = "list " + project.build;
-  action.label = project.package().name();
-  action.outputs = {{"tests.json"}};
-  action.output = base::relative_to(project.build, actions::output_path("tests.json"));
-  action.policy.ignores_sizes = true;
-  const std::string json =
-      project.context.engine().read({project.context.registry.add(std::move(action), {})});
-  return project.is_cmake() ? actions::read_ctest_list(json, project.settings.build)
-                            : actions::read_meson_tests(json, project.settings.build);
-}
-
 void add_stage(const ListedTest& test, const Words& more, Words& arguments) {
   base::append(arguments, test.options);
   base::append(arguments,
@@ -56,7 +33,7 @@ class TestLowering {
         context_(project_.context),
         options_(context_.request.tests),
         built_(steps.layers(built)),
-        tests_(list_tests(steps, built_)),
+        tests_(list_tests(steps, built)),
         view_(project_.view(ForeignProject::Use::Command, built_)) {}
 
   ForeignTests lower() && {
@@ -221,6 +198,29 @@ class TestLowering {
 };
 
 }  // namespace
+
+std::vector<ListedTest> list_tests(const Steps& steps, const StepList& built) {
+  const ForeignProject& project = steps.project();
+  const engine::Layer lister = actions::meson_test_lister();
+  Words arguments =
+      project.is_cmake() ? Words{project.program("ctest"), "--show-only=json-v1"} : project.meson();
+  if (!project.is_cmake())
+    base::append(arguments, Words{"runpython", actions::input_in_sandbox(lister.path)});
+  // CTest asks some programs for their tests, and finds each program.
+  engine::Action action = project.command(
+      std::move(arguments), project.view(ForeignProject::Use::Command,
+                                         steps.layers(project.is_cmake() ? built : StepList()), {lister}));
+  action.kind = actions::kind("list");
+  action.name = "list " + project.build + (project.is_cmake() && built.empty() ? " (unbuilt)" : "");
+  action.label = project.package().name();
+  action.outputs = {{"tests.json"}};
+  action.output = base::relative_to(project.build, actions::output_path("tests.json"));
+  action.policy.ignores_sizes = true;
+  const std::string json =
+      project.context.engine().read({project.context.registry.add(std::move(action), {})});
+  return project.is_cmake() ? actions::read_ctest_list(json, project.settings.build)
+                            : actions::read_meson_tests(json, project.settings.build);
+}
 
 ForeignTests add_foreign_tests(Steps& steps, const StepList& built) {
   return TestLowering(steps, built).lower();

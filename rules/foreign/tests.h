@@ -4,6 +4,7 @@
 // fixture may be a running server, so its set-up runs again in the sandbox of each test that requires it.
 #pragma once
 
+#include "actions/foreign/listed_tests.h"
 #include "rules/foreign/steps.h"
 #include "rules/test_run.h"
 
@@ -14,7 +15,9 @@ struct ForeignTests {
   std::vector<std::string> names;  // of all, whether they were chosen or not
 };
 
-// For a dynamic node. `built` are the steps of the project's default targets.
+// These are for dynamic nodes. `built` are the steps of the project's default targets. Without those, CTest
+// lists no test that it learns of from a program, and no command.
+std::vector<actions::ListedTest> list_tests(const Steps& steps, const StepList& built);
 ForeignTests add_foreign_tests(Steps& steps, const StepList& built);
 
 }  // namespace rules

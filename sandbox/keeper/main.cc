@@ -14,7 +14,7 @@
 #include "base/diagnostic.h"
 #include "base/helper_main.h"
 #include "base/path.h"
-#include "sandbox/keeper/descendants.h"
+#include "sandbox/descendants.h"
 #include "sandbox/keeper/landlock.h"
 #include "sandbox/keeper/launch.h"
 #include "sandbox/keeper/namespaces.h"

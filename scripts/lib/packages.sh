@@ -41,6 +41,7 @@ test_tool_packages=(
   catch2
   chromium
   clang-19
+  clang-tidy-19
   clang-tools-19
   clangd-19
   doctest-dev

@@ -32,6 +32,7 @@ TEST(Installation, IsWholeAndOpenToAllAndWorksWhereverItIsMoved) {
                            "zsh/site-functions/_tenon", "fish/vendor_completions.d/tenon.fish",
                            "tenon/tenon.schema.json", "tenon/apparmor/tenon", "doc/tenon/docs/manifest.md"})
     EXPECT_TRUE(contains(read_file(prefix / "share" / file), "tenon")) << file;
+  EXPECT_TRUE(contains(read_file(prefix / "libexec/tenon/gdb/tenon.py"), "gdb"));
 
   project.set_env("PATH", prefix / "bin");
   project.write("../hello/build.star", R"(load("@tenon//embed.star", "embed_file")

@@ -10,14 +10,13 @@
 
 #include "actions/foreign/paths.h"
 #include "actions/foreign/program/fronts.h"
+#include "actions/foreign/test_environment.h"
 #include "actions/test/test.h"
 #include "base/filesystem.h"
 #include "base/process.h"
 
 namespace actions {
 namespace {
-
-using Variables = std::map<std::string, std::string>;
 
 struct Stage {
   std::multimap<std::string, std::string> options;
@@ -68,47 +67,11 @@ std::optional<std::string> first_match(const Words& patterns, const std::string&
   return std::nullopt;
 }
 
-void set_variable(const std::string& assignment, Variables& variables) {
-  const size_t equals = assignment.find('=');
-  if (equals == std::string::npos) {
-    variables.erase(assignment);
-  } else {
-    variables[assignment.substr(0, equals)] = assignment.substr(equals + 1);
-  }
-}
-
-void modify(const std::string& change, const Variables& original, Variables& variables) {
-  const size_t equals = change.find('=');
-  const size_t colon = change.find(':', equals);
-  if (colon == std::string::npos) return;
-  const std::string name = change.substr(0, equals);
-  const std::string operation = change.substr(equals + 1, colon - equals - 1);
-  const std::string value = change.substr(colon + 1);
-  if (operation == "unset" || operation == "reset") {
-    variables.erase(name);
-    if (operation == "reset" && original.contains(name)) variables[name] = original.at(name);
-    return;
-  }
-  std::string& now = variables[name];
-  const std::string separator = now.empty()                           ? ""
-                                : operation.starts_with("path_list")  ? ":"
-                                : operation.starts_with("cmake_list") ? ";"
-                                                                      : "";
-  now = operation.ends_with("append")    ? now + separator + value
-        : operation.ends_with("prepend") ? value + separator + now
-                                         : value;
-}
-
 Words environment_of(const Stage& stage, const Words& of_runner) {
-  Variables variables;
-  for (const Words& some : {base::environment_variables(), of_runner, stage.all("--set")}) {
-    for (const std::string& variable : some) set_variable(variable, variables);
-  }
-  const Variables original = variables;
-  for (const std::string& change : stage.all("--modify")) modify(change, original, variables);
-  Words environment;
-  for (const auto& [name, value] : variables) environment.push_back(name + "=" + value);
-  return environment;
+  Words assignments = base::environment_variables();
+  base::append(assignments, of_runner);
+  base::append(assignments, stage.all("--set"));
+  return test_environment(assignments, stage.all("--modify"));
 }
 
 bool was_built(const std::string& program) {

@@ -1,4 +1,4 @@
-#include "sandbox/keeper/descendants.h"
+#include "sandbox/descendants.h"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
