@@ -173,6 +173,10 @@ constexpr Code table[] = {
      "or libc++ 18. The bundled compiler has all of this."},
     {"MOD0006", 1, "a header is imported",
      "Tenon builds named modules, and no header units such as `import <vector>;`. Use #include."},
+    {"MOD0007", 1, "units that use modules were not checked",
+     "clang-tidy can read only the interfaces that the very same version of clang compiled. So `tenon "
+     "check`\n"
+     "leaves out each unit that provides or imports a module."},
     {"PKG0001", 1, "the manifest or the lock is not valid TOML",
      "tenon.toml and tenon.lock are TOML 1.0 in UTF-8. An inline table { ... } stays on one line and has\n"
      "no trailing comma."},

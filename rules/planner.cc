@@ -57,7 +57,7 @@ class Planner {
  private:
   Lowered plan_check() && {
     plan_foreign_projects(selection_, context_, plan_);
-    plan_.goals = add_tidy_steps(selection_, context_);
+    plan_.goals = add_tidy_steps(selection_, context_, plan_.notes);
     add_files();
     return {std::move(plan_)};
   }

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "actions/modules/commands.h"
 #include "actions/path_flags.h"
 #include "actions/paths.h"
 #include "base/json.h"
@@ -47,6 +48,23 @@ std::string compile_commands_for(const Units& planned, const SourceInfo& info, c
     const std::string file = unit.source.disk();
     entries.append(",\n").append(base::JsonObject(start)
                                      .array("arguments", base::JsonArray(*command).text(file))
+                                     .text("file", file)
+                                     .str());
+  }
+  return entries;
+}
+
+std::string standard_module_commands(const actions::Words& flags, const Context& context) {
+  std::string entries;
+  for (const char* module : {"std", "std.compat"}) {
+    const std::string file = context.engine().folders().on_disk(actions::bundled_standard_module(module));
+    base::JsonArray command;
+    command.text(context.toolchain.compiler(true).ide_name);
+    for (const std::string& flag : flags)
+      command.text(project::with_real_out(context.engine().folders(), flag));
+    entries.append(",\n").append(base::JsonObject()
+                                     .text("directory", context.engine().root())
+                                     .array("arguments", command.text("-c").text(file))
                                      .text("file", file)
                                      .str());
   }

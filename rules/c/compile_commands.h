@@ -9,4 +9,7 @@ namespace rules {
 // Each entry starts with a comma, so that the entries of several targets can be joined.
 std::string compile_commands_for(const Units& planned, const SourceInfo& info, const Context& context);
 
+// For the bundled `std` and `std.compat`, which clangd compiles for itself.
+std::string standard_module_commands(const actions::Words& flags, const Context& context);
+
 }  // namespace rules

@@ -102,6 +102,9 @@ class CLanguage : public Language {
       if (context.measures_coverage()) object.counts_name = actions::counts_name(source, set.flags);
       compiled.has_cxx |= unit.dialect.is_cxx;
     }
+    if (!compiled.searched_archives.empty() && context.toolchain.is_bundled())
+      compiled.editor_entries +=
+          standard_module_commands(modules.units.begin()->second.flags.shared, context);
     return compiled;
   }
 

@@ -11,6 +11,7 @@
 #include "actions/tidy/clang_tools.h"
 #include "actions/tidy/tidy.h"
 #include "rules/analysis.h"
+#include "rules/c/modules/interfaces.h"
 #include "rules/foreign/analysis.h"
 #include "rules/planner.h"
 #include "rules/tidy/settings.h"
@@ -57,15 +58,28 @@ class TidyPlanner {
     context.registry.show_as(std::string(actions::precompiled_root), "");
   }
 
-  void add_target(const Target& target) {
+  void add_target(const Target& target, std::vector<base::Diagnostic>& notes) {
     const SourceInfo& info = context_.analysis.sources(target).get();
+    const ScannedTarget& modules = context_.analysis.cxx_modules().scanned(target).get();
     std::vector<const Object*> own;
+    bool has_left_out = false;
     std::set<std::string> folders;
     for (const Object& object : context_.analysis.compiled(target).get().objects) {
-      if (object.source.root->name.empty() && is_checked(object.source.inner)) {
+      if (!object.source.root->name.empty() || !is_checked(object.source.inner)) continue;
+      if (modules.units.contains(object.source.path())) {
+        has_left_out = true;
+      } else {
         own.push_back(&object);
         folders.emplace(base::parent(object.source.inner));
       }
+    }
+    if (has_left_out) {
+      notes.push_back(
+          {.code = "MOD0007",
+           .message = fmt::format("the units of [{}] that use modules were not checked", target.table()),
+           .help = "clangd can show clang-tidy's findings in them",
+           .span = target.name.span,
+           .severity = base::Severity::Warning});
     }
     const Root& root = info.files.own();
     for (const RootedPath& folder : info.include_path) {
@@ -169,13 +183,18 @@ class TidyPlanner {
 
 }  // namespace
 
-std::vector<engine::ActionId> add_tidy_steps(const project::Selection& selection, const Context& context) {
+std::vector<engine::ActionId> add_tidy_steps(const project::Selection& selection, const Context& context,
+                                             std::vector<base::Diagnostic>& notes) {
+  engine::NodeIds scans;
+  for (const Target* target : with_members(context.analysis.wanted()))
+    scans.push_back(context.analysis.cxx_modules().scanned(*target).node());
+  context.engine().require(scans);
   TidyPlanner planner(context);
   for (const Target* target : with_members(context.analysis.wanted())) {
     const bool is_asked = target->owner->is_chosen || std::ranges::count(selection.libraries, target) > 0 ||
                           std::ranges::count(selection.programs, target) > 0;
     if (is_asked && target->package().is_member && !target->package().manifest.foreign)
-      planner.add_target(*target);
+      planner.add_target(*target, notes);
   }
   for (const Target* project : selection.projects)
     planner.add_project(*context.analysis.foreign().steps(*project).get());

@@ -8,6 +8,7 @@
 namespace rules {
 
 // For a dynamic node, once the foreign projects' goals have been lowered. Throws ENV0002.
-std::vector<engine::ActionId> add_tidy_steps(const project::Selection& selection, const Context& context);
+std::vector<engine::ActionId> add_tidy_steps(const project::Selection& selection, const Context& context,
+                                             std::vector<base::Diagnostic>& notes);
 
 }  // namespace rules

@@ -163,6 +163,20 @@ TEST_F(Modules, VerifyAndAuditPass) {
   EXPECT_EQ(project_.start("verify").wait().status, 0);
 }
 
+TEST_F(Modules, CheckSaysThatItLeavesThemOut) {
+  const Result result = project_.start("check").wait();
+  EXPECT_EQ(result.status, 0);
+  EXPECT_TRUE(contains(result.err, "warning[MOD0007]"));
+}
+
+TEST_F(Modules, EditorGetsTheStandardModuleOnceItIsImported) {
+  ASSERT_EQ(project_.build().status, 0);
+  EXPECT_FALSE(contains(project_.read("compile_commands.json"), "std.cppm"));
+  interface("import std;\nexport int a() { return 1; }");
+  ASSERT_EQ(project_.build().status, 0);
+  EXPECT_TRUE(contains(project_.read("compile_commands.json"), "std.cppm"));
+}
+
 TEST_F(Modules, MissingModuleIsNamedWithItsLine) {
   project_.write("main.cc", "// first\nimport b;\n");
   const Result result = project_.build();
