@@ -63,6 +63,9 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
   SessionOptions session_options{audit::journals_in(folder)};
   timeline_.begin_build();
   if (trace_) session_options.listener = std::bind_front(&audit::Timeline::on, &timeline_);
+  // The session then lists what it finds in out/, and only a plan can tell which of that is stale.
+  const bool lacks_list =
+      base::type_of(folders().on_disk(engine::OutputList::path)) == base::FileType::Absent;
   Session session(options_, output_base_, state, console_, report_, session_options);
   const bool answers = request.goal != Goal::Bench && request.goal != Goal::Install && !request.debugs;
   return session.run(answers, [&] {
@@ -71,7 +74,7 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
       connect(engine, names_cache ? project::read_root_manifest(engine, request) : project::Manifest(),
               folder);
     };
-    if (uploads || needs_tests || trace_ || !session.build_saved_graph(connect_saved))
+    if (uploads || needs_tests || trace_ || lacks_list || !session.build_saved_graph(connect_saved))
       return carry_out(request, session, answers && !tests.passes_over_cache() && tests.captures);
     say_notes(request, engine);
     return true;
@@ -224,7 +227,8 @@ bool Builder::carry_out(const project::Request& request, Session& session, bool 
   if (request.goal == Goal::Bench && plan.benches.empty())
     console_.status("Nothing", "to run: the manifest has no [bench.NAME]", Style::Warning);
   if (request.goal == Goal::Check && plan.goals.empty()) {
-    console_.status("Nothing", "to check: there is no C or C++ source of your own", Style::Warning);
+    console_.status("Nothing", "to check: none of your own sources is one that clang-tidy can read",
+                    Style::Warning);
     report_.forbid_replay();
   }
   if (request.goal == Goal::Test && lowering.lowered().get().runs.empty()) {

@@ -33,6 +33,9 @@ void add_test_settings(const project::TestLaunch& test, Words& gdb) {
     const std::string name = name_of_variable(variable);
     if (!name.empty() && !kept.contains(name)) add_setting("unset environment " + name, gdb);
   }
+  for (const std::string name : {"LINES", "COLUMNS"}) {
+    if (!kept.contains(name)) add_setting("unset environment " + name, gdb);
+  }
 }
 
 void refuse_script(const std::string& program, const Options& options) {

@@ -83,9 +83,12 @@ int watch(const Options& options, Console& console) {
   const actions::Runner runner = runs ? runner_for(options) : actions::Runner();
   const engine::Folders folders = find_folders(options);
   std::optional<Supervised> running;
+  base::Stamp started;
   while (true) {
     const Outcome outcome = build_and_look(folders, once, console);
-    if (!outcome.program || outcome.has_done_steps) running.reset();
+    // Another build may have done the steps.
+    const base::Stamp built = outcome.program ? base::stamp_of(outcome.program->path.c_str()) : base::Stamp();
+    if (std::exchange(started, built) != built || !outcome.program || outcome.has_done_steps) running.reset();
     if (outcome.program && !running) {
       console.status("Running",
                      base::below(folders.root, outcome.program->path).value_or(outcome.program->path));

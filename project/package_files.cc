@@ -69,6 +69,8 @@ std::vector<std::string> patterns_in(const Manifest& manifest) {
       patterns.push_back(base::RelativePath::parse(text.value).value_or(base::RelativePath()).str());
   });
   for (const VendorTree& tree : manifest.trees) {
+    // A URL may hold a password.
+    if (tree.source.kind != Source::Kind::Path) continue;
     if (const auto path = base::RelativePath::parse(tree.source.location().value))
       patterns.push_back(base::join(path->str(), "**"));
   }

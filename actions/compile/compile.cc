@@ -7,6 +7,7 @@
 #include "actions/compile/profile_flags.h"
 #include "actions/kinds.h"
 #include "actions/paths.h"
+#include "actions/toolchain/openmp.h"
 #include "base/bytes.h"
 
 namespace actions {
@@ -54,7 +55,9 @@ Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileO
   for (const std::string& folder : options.includes) flags.push_back("-I" + as_argument(folder));
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
   base::append(flags, options.flags);
-  if (toolchain.is_bundled()) base::append(flags, implied_header_flags(options, toolchain.platform));
+  if (!toolchain.is_bundled()) return flags;
+  base::append(flags, implied_header_flags(options, toolchain.platform));
+  use_bundled_openmp(flags);
   return flags;
 }
 

@@ -157,6 +157,7 @@ Words driver_command(const Driver& driver, bool cxx, const Words& arguments) {
   if (!links) {
     add_own(first);
     base::append(command, arguments);
+    if (driver.brings_openmp) use_bundled_openmp(command);
     add_own(last);
     return command;
   }

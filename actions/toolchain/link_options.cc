@@ -60,7 +60,8 @@ constexpr Option known_options[] = {
     {"-Xlinker_ --for-linker_", Effect::LinkerWord},
     {"-T_ -u_ -e_ -z_ -L_ -mllvm_ -map_ -framework_ -force_load_ -filelist_ -flat_namespace -Bstatic "
      "-Bdynamic "
-     "-Bsymbolic*",
+     "-Bsymbolic* -Bno-symbolic -Bshareable -m_ -fini_ -multiply_defined_ -macos_version_min_ "
+     "-macosx_version_min_ -fatal_warnings",
      Effect::Linker},
     {"--coverage -coverage -fprofile-arcs -fprofile-generate* -fprofile-instr-generate* "
      "-fcs-profile-generate* -lgcov",

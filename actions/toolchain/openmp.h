@@ -23,4 +23,9 @@ inline bool asks_for_openmp(const std::vector<std::string>& flags) {
   return last != flags.rend() && *last != "-fno-openmp";
 }
 
+// For gcc's runtime, clang would pass over every directive without a word.
+inline void use_bundled_openmp(std::vector<std::string>& flags) {
+  std::ranges::replace(flags, std::string("-fopenmp=libgomp"), std::string("-fopenmp"));
+}
+
 }  // namespace actions

@@ -26,9 +26,12 @@ def folders_of(binary: Path) -> tuple[Path, Path] | None:
     return None
 
 
+def quoted(folder: Path) -> str:
+    return '"' + str(folder).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
 def substitute(name: str, folder: Path) -> None:
-    quoted = str(folder).replace("\\", "\\\\").replace('"', '\\"')
-    gdb.execute(f'set substitute-path {name} "{quoted}"')
+    gdb.execute(f"set substitute-path {name} {quoted(folder)}")
 
 
 def find_sources(objfile: gdb.Objfile) -> None:
@@ -39,7 +42,9 @@ def find_sources(objfile: gdb.Objfile) -> None:
     if folders is None:
         return
     root, out = folders
-    gdb.execute(f"set directories {root}{os.pathsep}{gdb.parameter('directories')}")
+    if "\n" in f"{root}{out}":
+        return
+    gdb.execute(f"directory {quoted(root)}", to_string=True)
     if out != root / "out":
         substitute("out", out)
         substitute("./out", out)

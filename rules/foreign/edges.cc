@@ -7,7 +7,6 @@
 #include "actions/kinds.h"
 #include "actions/link/link.h"
 #include "actions/paths.h"
-#include "actions/toolchain/openmp.h"
 #include "rules/analysis.h"
 #include "rules/foreign/help.h"
 #include "rules/foreign/link_options.h"
@@ -254,10 +253,8 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
   const bool loads_runtime = cxx_runtime_ != nullptr && call.is_cxx && !has(call.arguments, "-nostdlib") &&
                              !has(call.arguments, "-r");
   if (loads_runtime) call.arguments.insert(call.arguments.end(), {"-Wl,--as-needed", cxx_runtime_->name});
-  const bool loads_openmp =
-      loaded_libraries_.contains(std::string(actions::openmp_library)) && links_openmp(call, project());
-  if (loads_openmp) take_openmp_from_build(call);
-  const std::optional<engine::ViewMount> start = add_start_object(call, project());
+  const bool loads_openmp = links_openmp(call, project());
+  engine::ViewSpec implied = add_implied_files(call, project());
   if (context.platform.format == actions::Format::Elf) {
     const bool loads_others = loads_runtime || loads_openmp || !project().shared_libraries.empty();
     if (loads_others)
@@ -271,10 +268,9 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
   engine::Action action = actions::foreign_link_action(context.toolchain, project().tools.driver, call);
   action.folder = project().build;
   action.view = shared_view(Use::Link, seen);
-  if (start) {
-    engine::ViewSpec mounts = *action.view;
-    mounts.push_back(*start);
-    action.view = std::make_shared<const engine::ViewSpec>(std::move(mounts));
+  if (!implied.empty()) {
+    base::append(implied, *action.view);
+    action.view = std::make_shared<const engine::ViewSpec>(std::move(implied));
   }
   action.policy.priority = actions::before_compiles;
   for (engine::Output& map : action.outputs) {

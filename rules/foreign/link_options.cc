@@ -33,21 +33,24 @@ bool links_openmp(const actions::ToolCall& call, const ForeignProject& project) 
           std::ranges::count(call.arguments, bundled_openmp()) > 0);
 }
 
-void take_openmp_from_build(actions::ToolCall& link) {
-  std::erase(link.arguments, bundled_openmp());
-  link.arguments.emplace_back(actions::openmp_library);
-}
-
-std::optional<engine::ViewMount> add_start_object(actions::ToolCall& link, const ForeignProject& project) {
+engine::ViewSpec add_implied_files(actions::ToolCall& link, const ForeignProject& project) {
+  const Context& context = project.context;
+  engine::ViewSpec mounts;
+  if (links_openmp(link, project)) {
+    // The audit takes the toolchain's own file for one that the linker itself loads.
+    const std::string& folder = mounts.emplace_back(context.toolchain.openmp_runtime().value()).path;
+    std::erase(link.arguments, bundled_openmp());
+    link.arguments.push_back(actions::in_sandbox(base::join(folder, actions::openmp_library)));
+  }
   const std::string_view source = options_of(link.arguments, link.is_cxx, project).start_source;
-  if (source.empty()) return std::nullopt;
+  if (source.empty()) return mounts;
   const std::string name = "start.o";
-  const std::string folder = fmt::format("{}/{}/@@start/{}", project.context.objects_folder(), project.name,
+  const std::string folder = fmt::format("{}/{}/@@start/{}", context.objects_folder(), project.name,
                                          base::replace_all(link.output, "/", "%"));
-  const engine::Input object = add_own_object(base::join(folder, name), std::string(source), project.context);
+  const engine::Input object = add_own_object(base::join(folder, name), std::string(source), context);
   link.arguments.push_back(actions::in_sandbox(object.path));
-  return engine::ViewMount{folder,
-                           engine::AssembledTree{{{name, std::get<engine::Produced>(object.content)}}}};
+  mounts.push_back({folder, engine::AssembledTree{{{name, std::get<engine::Produced>(object.content)}}}});
+  return mounts;
 }
 
 void explain_link_options(const actions::Words& arguments, const ForeignProject& project,

@@ -9,11 +9,9 @@ namespace rules {
 
 bool links_openmp(const actions::ToolCall& call, const ForeignProject& project);
 
-// Has the link take the copy of OpenMP's library at the top of the build folder.
-void take_openmp_from_build(actions::ToolCall& link);
-
-// Adds the object that -municode or -pg needs to the link's arguments, and returns what shows it.
-std::optional<engine::ViewMount> add_start_object(actions::ToolCall& link, const ForeignProject& project);
+// Adds to the link's arguments OpenMP's library, and the object that -municode or -pg needs. Returns the
+// mounts that show them.
+engine::ViewSpec add_implied_files(actions::ToolCall& link, const ForeignProject& project);
 
 // For a failed link: says which of its options the toolchain lacks, if any.
 void explain_link_options(const actions::Words& arguments, const ForeignProject& project,

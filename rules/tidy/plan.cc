@@ -163,10 +163,12 @@ class TidyPlanner {
     return actions::tidy_action(tool_.path, compile, unit, view);
   }
 
-  // A source of several targets is checked once, as a part of the first.
+  // A source of several targets is checked once for each set of flags.
   void add(engine::Action action, const std::string& on_disk, const std::string& label) {
-    if (!sources_.insert(on_disk).second) return;
-    action.name = "tidy " + base::relative_to(engine_.root(), on_disk);
+    sources_.insert(on_disk);
+    std::set<actions::Words>& commands = commands_[on_disk];
+    if (!commands.insert(action.arguments).second) return;
+    action.name = fmt::format("tidy {} {}", base::relative_to(engine_.root(), on_disk), commands.size());
     action.label = label;
     steps_.push_back(
         context_.registry.add(std::move(action), {.explainer = explainer(label, help_for_unit)}));
@@ -178,6 +180,7 @@ class TidyPlanner {
   engine::ViewSpec machine_;
   std::map<const engine::ViewSpec*, std::shared_ptr<const engine::ViewSpec>> views_;  // by the compiles' own
   std::set<std::string> sources_;
+  std::map<std::string, std::set<actions::Words>> commands_;
   std::vector<engine::ActionId> steps_;
 };
 

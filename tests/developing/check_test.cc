@@ -48,6 +48,14 @@ TEST(Check, ShowsFindingsAgainFromTheCacheAndFailsOnErrors) {
   EXPECT_TRUE(contains(malformed.err, "'.clang-tidy'"));
 }
 
+TEST(Check, SourceOfTwoTablesIsCheckedWithTheFlagsOfEach) {
+  Project project;
+  project.write(".clang-tidy", braces);
+  project.manifest("[bin.app]\nsources = ['main.c']\n[test.t]\nsources = ['main.c']\ndefines = ['T']");
+  project.write("main.c", "#ifdef T\n" + without_braces("loose") + "#endif\nint main(void) { return 0; }\n");
+  EXPECT_TRUE(contains(check(project).err, finding));
+}
+
 TEST(Check, AMemberGetsTheNearestSettingsAndItsDependencyIsLeftAlone) {
   Project project;
   project.write("tenon.toml", "[workspace]\nmembers = [\"libs/*\"]\n");

@@ -41,7 +41,7 @@ sources = ["main.c"])");
     project_.remove("tenon.toml");
     EXPECT_EQ(project_.test_report().tests(), Words{"unit passed"});
     EXPECT_EQ(project_.execute({project_.output()}).out, "6\n");
-    EXPECT_TRUE(contains(printed(project_.tenon({"audit", "app"})), "openmp/libomp.so"));
+    EXPECT_TRUE(contains(printed(project_.tenon({"audit", "app"})), "libomp.so, linked against"));
     expect_installed_program_to_run();
   }
 
@@ -64,6 +64,13 @@ TEST_F(DriverOpenMp, SharedLibraryBringsTheLibraryWhichGoesWithTheFlag) {
   project_.manifest("[bin.app]\nsources = ['main.c']");
   must(project_.build());
   EXPECT_FALSE(project_.has(project_.output("libomp.so")));
+}
+
+TEST_F(DriverOpenMp, GccsNameForTheRuntimeStillRunsThreads) {
+  project_.manifest(
+      "[bin.app]\nsources = ['main.c', 'threads.c']\nflags = ['-fopenmp=libgomp']\n"
+      "linkFlags = ['-fopenmp=libgomp']");
+  EXPECT_EQ(project_.run().out, "6\n");
 }
 
 TEST_F(DriverOpenMp, CxxUnitIsRightWithPrecompiledHeaders) {

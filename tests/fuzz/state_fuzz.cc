@@ -77,7 +77,8 @@ bool read(std::string_view bytes) {
     require(snapshot.holds(*file_state), "a plan holds only if its paths do");
   const std::optional<engine::LastRecord> record = state.record("a");
   require(!record || record->result != nullptr, "a record has a result");
-  return state.answer() && record && state.is_current("a");
+  require(!state.is_current("a") || record, "only a record is current");
+  return state.answer() && record;
 }
 
 // The second lists a path twice.
