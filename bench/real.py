@@ -205,7 +205,8 @@ def measure(options: argparse.Namespace, folder: Path) -> str:
         for each in LIBRARIES
         if each.name in options.only or (not options.only and (options.held_back or not each.held_back))
     ]
-    fetch = [ROOT / "scripts/fetch-corpus", folder / "archives", *(each.name for each in libraries)]
+    names = [each.name for each in libraries]
+    fetch = [str(ROOT / "scripts/fetch-corpus"), str(folder / "archives"), *names]
     subprocess.run(fetch, stdout=subprocess.DEVNULL, check=True)
     make_runtimes(options, folder / "runtimes")
     forms: dict[str, Callable[[Library], bool]] = {

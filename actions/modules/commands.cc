@@ -15,7 +15,7 @@
 namespace actions {
 namespace {
 
-constexpr Helper module_helper{.name = "tenon-module", .has_loader = true};
+constexpr Helper module_helper{.name = "tenon-module", .version = 2, .has_loader = true};
 constexpr int oldest_clang = 17;
 constexpr int oldest_gcc = 14;
 constexpr int oldest_gcc_with_std = 15;

@@ -19,7 +19,8 @@ std::shared_ptr<const SourceText> SourceCache::text_of(const Node& file, sandbox
   if (!bytes || base::Digest::of(*bytes) != digest) return nullptr;
   auto text = std::make_shared<const SourceText>(std::move(*bytes));
   lock.lock();
-  if ((bytes_ += text->size()) > most_bytes) {
+  bytes_ += text->size();
+  if (bytes_ > most_bytes) {
     texts_.clear();
     bytes_ = text->size();
   }

@@ -72,7 +72,8 @@ void Meaning::add(const Meaning& other) {
 
 void Expander::spend(size_t steps) {
   constexpr size_t most_steps = 2'000'000;
-  if ((steps_ += steps) > most_steps) throw TooLarge();
+  steps_ += steps;
+  if (steps_ > most_steps) throw TooLarge();
 }
 
 std::string_view Expander::keep(std::string text) {

@@ -24,10 +24,10 @@ class UnitState {
   void rule_out_all() { ruled_out_.set(); }
 
   // See MacroSource.
-  const Meaning* meaning_of(std::string_view name, bool is_in_code);
+  const Meaning* meaning_of(std::string_view text, bool is_in_code);
   // The name and the definition must outlive this object. An empty definition is an #undef.
-  void define(std::string_view name, TokenSpan definition);
-  bool has_defined(std::string_view name) const;
+  void define(std::string_view text, TokenSpan definition);
+  bool has_defined(std::string_view text) const;
   void read_header(size_t header);
   bool has_read(size_t header) const { return read_[header]; }
   // Of code whose macros have been expanded.

@@ -55,8 +55,9 @@ TEST_F(Modules, PartitionsImplementationUnitsAndEveryEndingAreOrdered) {
 }
 
 TEST_F(Modules, EditToABodyCompilesNoImporter) {
+  project_.write("b.cppm", "export module b;\nexport int b() { return 0; }\n");
   const auto write = [&](const std::string& value) {
-    interface("namespace n {\nexport class C {\n public:\n  C() : x{" + std::string("2") +
+    interface("import b;\nnamespace n {\nexport class C {\n public:\n  C() : x{" + std::string("2") +
               "} { x += " + value + "; }\n  int get() const { return x + " + value +
               "; }\n  int x;\n};\n}\nexport int a() {\n  return n::C().get() + " + value + ";\n}");
   };

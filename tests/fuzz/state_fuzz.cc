@@ -77,7 +77,7 @@ bool read(std::string_view bytes) {
     require(snapshot.holds(*file_state), "a plan holds only if its paths do");
   const std::optional<engine::LastRecord> record = state.record("a");
   require(!record || record->result != nullptr, "a record has a result");
-  require(!state.is_current("a") || record, "only a record is current");
+  require(!state.is_current("a") || state.record_holds("a") == true, "a record is current only if it holds");
   return state.answer() && record;
 }
 

@@ -19,8 +19,10 @@ using precompile::Line;
 using precompile::SourceText;
 using precompile::Token;
 
-// Until its type has been deduced, a function's name has `auto` in it.
+// A body may have used __COUNTER__, so what is left must not compile if it does. Until its type has been
+// deduced, a function's name has `auto` in it.
 constexpr std::string_view stub_definition =
+    "#undef __COUNTER__\n#define __COUNTER__ @\n"
     "#define TENON_BODY_LEFT_OUT static_assert([](const char* tenon_s) { for (; *tenon_s; ++tenon_s) "
     "if (!__builtin_strncmp(tenon_s, \"auto\", 4) && __builtin_strchr(\" ()\", tenon_s[4])) return false; "
     "return true; }(__PRETTY_FUNCTION__)); int tenon_stub_\\u00e9; __builtin_trap();\n";
@@ -190,8 +192,7 @@ std::string outline_of(const std::string& path, std::string source) {
     }
   }
   outline.append(source, done);
-  // A body may have counted, so what is left may not.
-  return std::string(base::trimmed(outline)) + "\n\nstatic_assert(__COUNTER__ == 0);\n";
+  return std::string(base::trimmed(outline)) + '\n';
 }
 
 }  // namespace actions
