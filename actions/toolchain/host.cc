@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "actions/compile/profile_flags.h"
 #include "actions/kinds.h"
@@ -155,7 +156,9 @@ class HostToolchain : public Toolchain {
       throw base::Error("ENV0002", fmt::format("'{}' is neither gcc nor clang", base::shell_line(command)),
                         "set $CC and $CXX to one of them, or build with `--toolchain zig`");
     }
-    compiler.version = std::stoi(answer.substr(answer.find(' ', answer.find("family_"))));
+    const Words words = base::split(answer.substr(answer.find("family_")), " \n");
+    if (words.size() > 1)
+      std::from_chars(words[1].data(), words[1].data() + words[1].size(), compiler.version);
     // gcc otherwise calls readlink for every folder above every system header, and the observer sees each.
     if (!compiler.is_clang) compiler.command.emplace_back("-fno-canonical-system-headers");
     if (!compiler.is_clang && base::parent(command.front()) == "/usr/bin")
