@@ -19,8 +19,8 @@ void remove_something_built(Trial& trial) {
     paths.push_back(entry.path().lexically_relative(trial.project().root()));
   }
   std::ranges::sort(paths);
-  const Path path = trial.one_in(4) ? "out" / Path{trial.choices().at("profile")} / "x86_64-linux-gnu/.state"
-                                    : trial.one_of(paths);
+  const Path profile = trial.choices().contains("profile") ? trial.choices().at("profile") : "debug";
+  const Path path = trial.one_in(4) ? "out" / profile / "x86_64-linux-gnu/.state" : trial.one_of(paths);
   trial.note("remove " + path.string());
   fs::remove_all(trial.project().path(path));
 }
