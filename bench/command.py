@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tools import WrongResultError
@@ -43,6 +43,13 @@ def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
     if Path(options.compiler).resolve().name == "ccache":
         parser.error(f"{options.compiler} is ccache; take its folder off PATH")
     return options
+
+
+def refuse_unknown(
+    parser: argparse.ArgumentParser, noun: str, given: list[str], known: Iterable[str]
+) -> None:
+    if unknown := set(given) - set(known):
+        parser.error(f"there is no {noun} {', '.join(unknown)}")
 
 
 def describe_machine(compiler: str, jobs: int) -> str:

@@ -8,11 +8,12 @@ import tarfile
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from command import common_parser, parse, report
+from command import common_parser, parse, refuse_unknown, report
 from measurement import Measurement, alternate, table
-from scenarios import settle
+from scenarios import Timed, settle
 from tools import WrongResultError, timed
 from workspace import ROOT, remove_tree
 
@@ -97,27 +98,6 @@ class Checkout:
         return self.build(with_ccache=True)
 
 
-@dataclass(frozen=True)
-class Side:
-    checkout: Checkout
-    work: Callable[[Checkout], float]
-    warms_up: bool
-
-    def prepare(self) -> None:
-        for _ in range(2 if self.warms_up else 0):
-            self.run()
-            settle()
-
-    def run(self) -> float:
-        return self.work(self.checkout)
-
-    def peak_memory(self) -> None:
-        return None
-
-    def leave(self) -> None:
-        """The next scenario starts from this one's build."""
-
-
 # The title, what is timed, the highest ratio that is accepted, and the number of runs.
 SCENARIOS: list[tuple[str, Callable[[Checkout], float], float, int]] = [
     ("configure and build from nothing", Checkout.clean, 1.1, 3),
@@ -137,7 +117,9 @@ def measure(options: argparse.Namespace, work: Path) -> str:
             tool: Checkout(project, archive, work / name / tool, options) for tool in ("Tenon", "Ninja")
         }
         for title, run, target, runs in SCENARIOS:
-            sides = {tool: Side(each, run, run != Checkout.clean) for tool, each in checkouts.items()}
+            sides = {
+                tool: Timed(partial(run, each), run != Checkout.clean) for tool, each in checkouts.items()
+            }
             measurements.append(alternate(f"{name}: {title}", target, sides, options.runs or runs))
     return table(measurements)
 
@@ -146,8 +128,7 @@ def main() -> None:
     parser = common_parser(__doc__)
     parser.add_argument("projects", nargs="*", metavar="PROJECT", help=f"of {', '.join(PROJECTS)}")
     options = parse(parser)
-    if unknown := set(options.projects) - set(PROJECTS):
-        parser.error(f"there is no project {', '.join(unknown)}")
+    refuse_unknown(parser, "project", options.projects, PROJECTS)
     if shutil.which("cmake") is None:
         parser.error("cmake is not on PATH")
     report(options, measure)

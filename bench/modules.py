@@ -4,13 +4,12 @@
 import argparse
 import subprocess
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from command import common_parser, parse, report
 from measurement import alternate, table
-from scenarios import settle
+from scenarios import Timed, settle
 from tools import WrongResultError, timed
 from workspace import ROOT, remove_tree, write_files
 
@@ -131,24 +130,6 @@ class Checkout:
         return seconds
 
 
-@dataclass(frozen=True)
-class Side:
-    checkout: Checkout
-    work: Callable[[Checkout], float]
-
-    def prepare(self) -> None:
-        """The edits start from the last clean build."""
-
-    def run(self) -> float:
-        return self.work(self.checkout)
-
-    def peak_memory(self) -> None:
-        return None
-
-    def leave(self) -> None:
-        """There is nothing to end."""
-
-
 def measure(options: argparse.Namespace, work: Path) -> str:
     if options.cmake is None:
         options.cmake = subprocess.check_output([ROOT / "scripts/new-tools"], text=True).strip() + "/cmake"
@@ -159,7 +140,7 @@ def measure(options: argparse.Namespace, work: Path) -> str:
             alternate(
                 f"{MODULES} modules: {title}",
                 target,
-                {tool: Side(checkout, run) for tool, checkout in checkouts.items()},
+                {tool: Timed(partial(run, checkout)) for tool, checkout in checkouts.items()},
                 options.runs or 3,
             )
             for title, run, target in scenarios

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from command import common_parser, parse, report
+from command import common_parser, parse, refuse_unknown, report
 from measurement import Measurement, alternate, markdown, table, verdict
 from scenarios import settle
 from tools import WrongResultError, timed
@@ -238,8 +238,7 @@ def main() -> None:
     add("--form", action="append", choices=["manifest", "CMake"])
     add("--held-back", action="store_true", help="also the libraries that nothing was tuned on")
     options = parse(parser)
-    if unknown := set(options.works) - set(WORKS):
-        parser.error(f"there is no work {', '.join(unknown)}")
+    refuse_unknown(parser, "work", options.works, WORKS)
     report(options, measure)
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from command import common_parser, parse, report
+from command import common_parser, parse, refuse_unknown, report
 from measurement import Measurement, Side, alternate, table
 from scenarios import Clean, Edit, NoOp, Scenario
 from tools import Ninja, Tenon
@@ -160,8 +160,7 @@ def main() -> None:
     parser = common_parser(__doc__)
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"any of {', '.join(SCENARIOS)}")
     options = parse(parser)
-    if unknown := set(options.scenarios) - set(SCENARIOS):
-        parser.error(f"there is no scenario {', '.join(unknown)}")
+    refuse_unknown(parser, "scenario", options.scenarios, SCENARIOS)
     report(options, measure)
 
 

@@ -6,6 +6,8 @@ import os
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from tools import Bazel, Build, Tenon, Tool, WrongResultError, timed
@@ -169,3 +171,25 @@ class WarmCache(Scenario):
         self.expect("the number of cache hits", build.compiles_from_cache, self.workspace.compiles)
         remove_tree(self.checkout)
         return build.seconds
+
+
+@dataclass(frozen=True)
+class Timed:
+    """A side that is one function, which returns its seconds."""
+
+    work: Callable[[], float]
+    warms_up: bool = False
+
+    def prepare(self) -> None:
+        for _ in range(2 if self.warms_up else 0):
+            self.run()
+            settle()
+
+    def run(self) -> float:
+        return self.work()
+
+    def peak_memory(self) -> None:
+        return None
+
+    def leave(self) -> None:
+        """The next scenario starts from this one's build."""
