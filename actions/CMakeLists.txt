@@ -27,6 +27,8 @@ tenon_layer(actions
     helper.cc
     link/binary.cc
     link/faults.cc
+    link/formats/bitcode.cc
+    link/formats/dwarf.cc
     link/formats/elf.cc
     link/formats/mach_o.cc
     link/formats/pe.cc
@@ -39,9 +41,12 @@ tenon_layer(actions
     link/map/lld_coff.cc
     link/map/lld_elf.cc
     link/map/wasm_ld.cc
+    link/map/mold.cc
     link/side_files.cc
+    link/strip.cc
     modules/commands.cc
     modules/flags.cc
+    pack/pack.cc
     patch/patch.cc
     path_flags.cc
     pkg_config/pkg_config.cc
@@ -65,13 +70,15 @@ tenon_layer(actions
     test/test.cc
     tidy/clang_tools.cc
     tidy/tidy.cc
-    toolchain/host.cc
+    toolchain/bare_metal.cc
+    toolchain/declared.cc
+    toolchain/driver_link.cc
+    toolchain/external.cc
     toolchain/host_files.cc
     toolchain/link_line.cc
     toolchain/link_options.cc
     toolchain/lld.cc
     toolchain/platform.cc
-    toolchain/toolchain.cc
     toolchain/windows_headers.cc
     toolchain/zig.cc
     unpack/unpack.cc
@@ -79,12 +86,14 @@ tenon_layer(actions
   USES engine PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json ${PUGIXML_LIBRARY})
 
 tenon_helper(tenon-runtime SOURCES toolchain/runtime_main.cc LINKS tenon_actions)
+tenon_helper(tenon-strip SOURCES link/strip_main.cc LINKS tenon_base)
 tenon_helper(tenon-verify SOURCES verify/main.cc LINKS tenon_base)
 
 add_subdirectory(fetch/program)
 add_subdirectory(foreign/program)
 add_subdirectory(generate/program)
 add_subdirectory(modules/program)
+add_subdirectory(pack/program)
 add_subdirectory(patch/program)
 add_subdirectory(precompile/program)
 add_subdirectory(unpack/program)

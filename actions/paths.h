@@ -14,6 +14,8 @@ namespace actions {
 using engine::out_folder;
 inline constexpr std::string_view packages_folder = "out/pkg";  // a link for each dependency
 inline constexpr std::string_view trees_folder = "out/src";     // a link for each PACKAGE/TREE
+// A link for each tree of a declared toolchain. No package has such a name.
+inline constexpr std::string_view toolchain_trees_folder = "out/src/+toolchain";
 inline constexpr std::string_view toolchain_folder = "out/toolchain";
 inline constexpr std::string_view runtimes_folder = "out/runtime";  // zig's libc and libc++, by target
 inline constexpr std::string_view helpers_folder = "out/libexec";

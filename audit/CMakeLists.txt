@@ -1,20 +1,28 @@
 tenon_layer(audit
   SOURCES
     build_info.cc
+    commit.cc
     diff.cc
     graph.cc
+    image.cc
     inspect.cc
+    internal_names.cc
     json.cc
     lineage.cc
     model.cc
+    notices.cc
     objects.cc
     places.cc
     prebuilt.cc
     questions.cc
     reproduction.cc
+    runtimes.cc
     subject.cc
+    symbol_answer.cc
+    symbols.cc
     target_diagram.cc
     text.cc
     timeline.cc
+    version.cc
     why.cc
   USES rules PRIVATE nlohmann_json::nlohmann_json)

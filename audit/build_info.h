@@ -38,9 +38,15 @@ struct BuildInfo {
   std::string tenon;
   std::string profile;
   std::string target;
-  std::vector<SourceRoot> source_roots;                    // the top package's own first
-  std::map<std::string, Artifact, std::less<>> artifacts;  // by path
+  std::string commit;
+  std::string work_tree;  // of the repository that has it, from the project's root
+  std::map<std::string, std::string> manifests_and_scripts;  // their digests, by their paths in that
+  std::vector<SourceRoot> source_roots;                      // the top package's own first
+  std::map<std::string, Artifact, std::less<>> artifacts;    // by path
 };
+
+// Whether an output that is published there is a file of symbols for the user.
+bool is_split_symbols(std::string_view path);
 
 // Has the engine keep the build's info, and vouch for the plan's artifacts.
 void annotate(project::Project& project, const project::Plan& plan);

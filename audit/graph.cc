@@ -49,7 +49,8 @@ Diagram diagram_of(const project::Packages& packages) {
   for (const project::Package& package : packages.all) {
     if (!package.manifest.has_package) continue;
     std::vector<std::string> words;
-    if (package.manifest.version) words.push_back(package.manifest.version->value);
+    if (const std::string& version = package.manifest.component.version; !version.empty())
+      words.push_back(version);
     if (const project::Source* source = package.named) {
       const std::string place =
           package.is_fetched() ? base::without_credentials(source->location().value) : package.shown;

@@ -14,10 +14,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 // Each of these names its members once, for writing and for reading. `to` has a call for a plain member, and
-// one for an index into a list.
+// one for an index into a list. `to.added` is for a member that version 1 lacks.
 void members(auto& to, auto& patch, const Patch* /*type*/) {
   to("path", patch.path);
   to("sha256", patch.digest);
@@ -37,6 +37,10 @@ void members(auto& to, auto& origin, const Origin* /*type*/) {
   to("patches", origin.patches);
   to("uses", origin.uses, "origins");
   to("chain", origin.chain);
+  to.added("purl", origin.purl);
+  to.added("cpe", origin.cpe);
+  to.added("supplier", origin.supplier);
+  to.added("runtime", origin.is_runtime);
 }
 
 void members(auto& to, auto& file, const File* /*type*/) {
@@ -63,6 +67,7 @@ void members(auto& to, auto& section, const Section* /*type*/) {
   to("size", section.size);
   to("linker", section.linker);
   to("padding", section.padding);
+  to.added("kind", section.kind);
 }
 
 void members(auto& to, auto& share, const Share* /*type*/) {
@@ -89,6 +94,17 @@ void members(auto& to, auto& need, const Need* /*type*/) {
   to("file", need.file, "files");
 }
 
+void members(auto& to, auto& symbol, const Symbol* /*type*/) {
+  to("name", symbol.name);
+  to("state", symbol.state);
+  to("section", symbol.section);
+  to("object", symbol.object, "objects");
+  to("file", symbol.file, "files");
+  to("need", symbol.need, "needs");
+  to("inlinedInto", symbol.callers);
+  to("inlinedCount", symbol.caller_count);
+}
+
 void members(auto& to, auto& audit, const Audit* /*type*/) {
   to("tenon", audit.tenon);
   to("name", audit.name);
@@ -99,6 +115,8 @@ void members(auto& to, auto& audit, const Audit* /*type*/) {
   to("sha256", audit.digest);
   to("size", audit.size);
   to("built", audit.built);
+  to.added("commit", audit.commit);
+  to.added("dirty", audit.is_dirty);
   to("origins", audit.origins);
   to("files", audit.files);
   to("steps", audit.steps);
@@ -106,7 +124,14 @@ void members(auto& to, auto& audit, const Audit* /*type*/) {
   to("objects", audit.objects);
   to("needs", audit.needs);
   to("notes", audit.notes);
+  to.added("symbols", audit.symbols);
+  to.added("untraced", audit.untraced);
+  to.added("gaps", audit.gaps);
 }
+
+std::span<const std::string_view> names_of(Origin::Kind /*kind*/) { return origin_kinds; }
+std::span<const std::string_view> names_of(Section::Kind /*kind*/) { return section_kinds; }
+std::span<const std::string_view> names_of(Symbol::State /*state*/) { return symbol_states; }
 
 // A tree of the whole document would take longer to build than the audit does, so only texts go through the
 // library.
@@ -119,10 +144,16 @@ class Writer {
     add(value);
   }
 
+  void added(std::string_view key, const auto& value) { (*this)(key, value); }
+
  private:
   void add(bool value) { text += value ? "true" : "false"; }
   void add(std::integral auto value) { text += std::to_string(value); }
-  void add(Origin::Kind kind) { add(std::string(origin_kinds[static_cast<size_t>(kind)])); }
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  void add(Enum value) {
+    add(std::string(names_of(value)[static_cast<size_t>(value)]));
+  }
   void add(const base::Digest& digest) { text.append("\"").append(digest.hex()).append("\""); }
   void add(const std::string& value) {
     const auto [place, added] = quoted_.try_emplace(value);
@@ -169,16 +200,21 @@ struct Reader {
     }
   }
 
+  void added(const char* key, auto& value) const {
+    if (document.at("version") != 1) (*this)(key, value);
+  }
+
   template <class Value>
   void take(const Json& given, Value& value) const {
     if constexpr (std::is_same_v<Value, base::Digest>) {
       const std::optional<base::Digest> digest = base::Digest::from_hex(given.get<std::string>());
       if (!digest) throw std::out_of_range("a digest is malformed");
       value = *digest;
-    } else if constexpr (std::is_same_v<Value, Origin::Kind>) {
-      const auto* found = std::ranges::find(origin_kinds, given.get<std::string>());
-      if (found == std::end(origin_kinds)) throw std::out_of_range("an origin is of no known kind");
-      value = static_cast<Origin::Kind>(found - origin_kinds);
+    } else if constexpr (std::is_enum_v<Value>) {
+      const auto found = std::ranges::find(names_of(value), given.get<std::string>());
+      if (found == names_of(value).end())
+        throw std::out_of_range(fmt::format("{} is no known kind", given.dump()));
+      value = static_cast<Value>(found - names_of(value).begin());
     } else if constexpr (std::is_integral_v<Value> || std::is_same_v<Value, std::string>) {
       given.get_to(value);
     } else {
@@ -196,6 +232,30 @@ struct Reader {
   }
 };
 
+// What the answers take for granted.
+void check_shape(const Audit& audit) {
+  if (audit.origins.empty() || audit.steps.empty()) throw std::out_of_range("it has no origin or no step");
+  for (const Origin& origin : audit.origins) {
+    if (origin.kind != Origin::Kind::Package && !origin.uses.empty())
+      throw std::out_of_range("an origin that is no package uses others");
+  }
+  for (const Object& object : audit.objects) {
+    if (object.source && !object.maker) throw std::out_of_range("an object has a source and no maker");
+  }
+}
+
+void migrate_version_1(Audit& audit) {
+  audit.gaps = {"the audit is of version 1, which lists no symbols"};
+  for (Section& section : audit.sections) {
+    const auto has = [&](std::string_view part) { return base::contains(section.name, part); };
+    section.kind = has("debug_")                                         ? Section::Kind::Debug
+                   : has("text") || has("plt") || section.name == "CODE" ? Section::Kind::Code
+                   : has("bss")                                          ? Section::Kind::Zeros
+                   : has("symtab") || has("strtab") || has(".comment")   ? Section::Kind::Other
+                                                                         : Section::Kind::Data;
+  }
+}
+
 }  // namespace
 
 std::string write_json(const Audit& audit) {
@@ -208,20 +268,21 @@ Audit read_json(std::string_view text, const std::string& file) {
   Audit audit;
   try {
     const Json document = Json::parse(text);
-    if (document.at("type") != "audit") throw std::out_of_range("its type is not \"audit\"");
+    if (!document.contains("type") || document["type"] != "audit")
+      throw std::out_of_range("its type is not \"audit\"");
     if (document.at("version").get<int>() > format_version)
       throw base::Error("AUD0005", fmt::format("'{}' is from a newer Tenon", file), "upgrade Tenon");
     Reader{document, document}.take(document, audit);
-    for (const Object& object : audit.objects) {
-      if (object.source && !object.maker) throw std::out_of_range("an object has a source and no maker");
-    }
+    check_shape(audit);
+    if (document.at("version") == 1) migrate_version_1(audit);
   } catch (const base::Error&) {
     throw;
   } catch (const std::exception& error) {
-    throw base::Error({.code = "AUD0005",
-                       .message = fmt::format("'{}' is no audit", file),
-                       .help = "give a file that `tenon audit NAME --json` wrote, in UTF-8",
-                       .notes = {error.what()}});
+    throw base::Error(
+        {.code = "AUD0005",
+         .message = fmt::format("'{}' is damaged, or is no audit", file),
+         .help = "give a whole file that `tenon dist` or `tenon audit NAME --json` wrote, in UTF-8",
+         .notes = {error.what()}});
   }
   return audit;
 }

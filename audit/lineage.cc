@@ -11,7 +11,7 @@ namespace audit {
 
 using engine::Journal;
 
-Lineage::Lineage(const Subject& subject, Audit& audit)
+Lineage::Lineage(const Subject& subject, uint32_t link, Audit& audit)
     : journal_(subject.journal),
       root_(subject.folders.root),
       audit_(audit),
@@ -20,6 +20,7 @@ Lineage::Lineage(const Subject& subject, Audit& audit)
       files_(journal_.file_info_count()) {
   origin(0);
   step(subject.entry);
+  link_ = step(link);
   for (Index next = 0; next < entries_.size(); ++next) fill(next, entries_[next]);
 }
 
@@ -56,7 +57,7 @@ Index Lineage::origin(size_t source_root) {
 }
 
 Index Lineage::origin_of_path(std::string_view path) {
-  return origin(places_.of_read(path, journal_.links(entries_.front()).view).source_root);
+  return origin(places_.of_read(path, journal_.links(entries_[link_]).view).source_root);
 }
 
 Index Lineage::step(uint32_t entry) {
@@ -86,7 +87,7 @@ Index Lineage::file(const RootedFile& rooted, const engine::FileInfo& file_info)
   const auto [place, added] = by_path_and_digest_.try_emplace(
       base::Writer().digest(file_info.digest).bytes() + rooted.path, audit_.files.size());
   if (!added) return place->second;
-  File made{rooted.path, file_info.digest, origin(rooted.source_root),
+  File made{rooted.path, file_info.digest, origin(places_.owner_of(rooted.path, rooted.source_root)),
             places_.is_tool(rooted, file_info.executable)};
   if (file_info.sealed) made.digest = made.is_tool ? std::nullopt : sealed_digest(rooted);
   // How a package or a tree was fetched is told by its origin.
@@ -119,27 +120,32 @@ void Lineage::fill(Index step, uint32_t entry) {
     const engine::FileInfo& file_info = journal_.file_info(invocation.inputs[i]);
     const Journal::Source& source = links.inputs[i];
     const bool is_output = source.maker && source.path.empty();
-    inputs.push_back({file_info.path, file(places_.of_input(file_info.path, source), file_info),
+    const bool is_literal = !source.maker && source.path.empty();
+    inputs.push_back({file_info.path,
+                      file(is_literal ? places_.of_literal(file_info.path, entry)
+                                      : places_.of_input(file_info.path, source),
+                           file_info),
                       is_output ? journal_.links(*source.maker).outputs.at(source.output).size : 0});
     made.reads.push_back(inputs.back().file);
   }
-  if (step == 0) uses_ = inputs;
+  if (step == link_) uses_ = inputs;
   for (const std::string_view setting : invocation.settings) {
-    if (step == 0 && setting.starts_with("folder=")) folder_ = setting.substr(setting.find('=') + 1);
+    if (step == link_ && setting.starts_with("folder=")) folder_ = setting.substr(setting.find('=') + 1);
   }
   std::optional<Index> source;
   for (const uint32_t number : invocation.reads) {
     const engine::FileInfo& file_info = journal_.file_info(number);
-    if (step == 0 && file_info.type == base::FileType::Link)
+    if (step == link_ && file_info.type == base::FileType::Link)
       crossed_.emplace(file_info.path, file_info.target);
     if (file_info.type != base::FileType::File) continue;
     if (!files_[number]) files_[number] = file(places_.of_read(file_info.path, links.view), file_info);
     made.reads.push_back(*files_[number]);
-    if (step == 0) uses_.push_back({file_info.path, made.reads.back()});
+    if (step == link_) uses_.push_back({file_info.path, made.reads.back()});
     if (!invocation.sources.empty() && file_info.path == invocation.sources.front())
       source = made.reads.back();
   }
-  for (const Use& use : step == 0 ? std::span(uses_) : std::span<Use>()) used_.emplace(use.name, use.file);
+  for (const Use& use : step == link_ ? std::span(uses_) : std::span<Use>())
+    used_.emplace(use.name, use.file);
   if (!made.observed) {
     audit_.notes.push_back(fmt::format("The {} step for '{}' was not observed: {}.", made.kind, made.label,
                                        invocation.kept

@@ -21,7 +21,10 @@ class Lineage {
     uint64_t size = 0;  // if an action made it
   };
 
-  Lineage(const Subject& subject, Audit& audit);
+  // `link` is the subject's entry, or that of the link of the program that it was made from.
+  Lineage(const Subject& subject, uint32_t link, Audit& audit);
+
+  Index link() const { return link_; }
 
   const Places& places() const { return places_; }
   // The origin for a source root, which is added to the audit when it is first asked for.
@@ -29,7 +32,7 @@ class Lineage {
   Index origin_of_path(std::string_view path);
 
   const std::vector<Use>& inputs(Index step) const { return inputs_[step]; }
-  // Of the step that made the output: its inputs and what it read.
+  // Of that link: its inputs and what it read.
   const std::vector<Use>& uses() const { return uses_; }
 
   // Which of those a path of that step led to, by the links that it crossed then.
@@ -58,7 +61,8 @@ class Lineage {
   base::TextMap<Index> by_path_and_digest_;
   std::vector<std::vector<Use>> inputs_;
   std::vector<std::optional<Index>> sources_;
-  std::string_view folder_;  // that the step which made the output started in
+  Index link_ = 0;
+  std::string_view folder_;  // that the link started in
   std::vector<Use> uses_;
   base::TextMap<Index> used_;
   base::TextMap<std::string_view> crossed_;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "actions/link/map.h"
 #include "base/digest.h"
 
 namespace audit {
@@ -21,10 +22,10 @@ struct Patch {
 
 // Texts that do not apply, or that the manifest does not give, are empty.
 struct Origin {
-  enum class Kind : uint8_t { Package, Tree, Generator, Toolchain, Host };
+  enum class Kind : uint8_t { Package, Tree, Generator, Toolchain, Host, Link };
 
   Kind kind = Kind::Package;
-  std::string name;     // of the package or the tree; "gen", "zig" and "this machine" for the other kinds
+  std::string name;     // of the package or the tree, or one such as "gen", "musl" and "this machine"
   std::string package;  // that a tree or a generator belongs to
   std::string version;
   std::string license;  // as the manifest has it, which should be an SPDX expression
@@ -42,11 +43,26 @@ struct Origin {
   // The shortest chain of packages from the root to its own.
   std::vector<std::string> chain;
 
+  std::string purl;  // these two as the manifest has them, perhaps without the version
+  std::string cpe;
+  std::string supplier;
+  bool is_runtime = false;  // a library that comes with the bundled toolchain
+
+  // For finding its licence texts. A saved audit has none of these.
+  bool is_member = false;
+  std::string folder;       // from the project's root
+  std::string declared_in;  // the folder of the manifest that has `license_files`
+  size_t depth = 0;         // of the folder, in the workspace or in what was fetched
+  std::optional<std::vector<std::string>> license_files;
+
   // "png", "png @libpng", "png @gen", "zig", "this machine".
   std::string label() const;
+  // Its digest is then an identity, and no checksum of a file.
+  bool is_bundled_toolchain() const { return kind == Kind::Toolchain && url.empty() && path.empty(); }
 };
 
-inline constexpr std::string_view origin_kinds[] = {"package", "tree", "generator", "toolchain", "host"};
+inline constexpr std::string_view origin_kinds[] = {"package",   "tree", "generator",
+                                                    "toolchain", "host", "link"};
 
 struct File {
   std::string path;  // from the project's root, or absolute
@@ -70,11 +86,16 @@ struct Step {
 };
 
 struct Section {
+  using Kind = actions::SectionKind;
+
   std::string name;
   uint64_t size = 0;     // the objects' shares, `linker` and `padding` add up to it
   uint64_t linker = 0;   // what the linker made itself, or merged from many objects
   uint64_t padding = 0;  // between pieces
+  Kind kind = Kind::Other;
 };
+
+inline constexpr std::string_view section_kinds[] = {"code", "data", "zeros", "debug", "other"};
 
 struct Share {
   Index section = 0;
@@ -102,6 +123,26 @@ struct Need {
   std::optional<Index> file;  // that the link read for it
 };
 
+// A function or a variable. One that no object and no debug data has is not listed.
+struct Symbol {
+  // From the surest presence to the surest absence.
+  enum class State : uint8_t { Linked, Imported, Inlined, Unknown, Dropped };
+  static constexpr size_t most_callers = 5;
+
+  std::string name;
+  State state = State::Linked;
+  std::string section;
+  // With none of these, the linker made it, or the output does not say which library has it.
+  std::optional<Index> object;
+  std::optional<Index> file;  // that has it, in place of an object that the audit does not list
+  std::optional<Index> need;
+  std::vector<std::string> callers;  // the first of the functions that it is inlined into
+  uint64_t caller_count = 0;
+};
+
+inline constexpr std::string_view symbol_states[] = {"linked", "imported", "inlined", "cannot-tell",
+                                                     "dropped"};
+
 struct Audit {
   std::string tenon;  // the version that built it
   std::string name;
@@ -113,6 +154,9 @@ struct Audit {
   uint64_t size = 0;
   int64_t built = 0;  // seconds since 1970, when a build last made or confirmed it
 
+  std::string commit;     // that the project's repository had checked out
+  bool is_dirty = false;  // the sources may have differed from that commit
+
   std::vector<Origin> origins;  // the root package first
   std::vector<File> files;
   std::vector<Step> steps;  // the one that made the output first
@@ -121,6 +165,14 @@ struct Audit {
   std::vector<Need> needs;
   std::vector<std::string> notes;  // what could not be known, in sentences
 
+  std::vector<Symbol> symbols;
+  std::vector<std::string>
+      untraced;                   // the sources' internal functions and constants that are not among those
+  std::vector<std::string> gaps;  // why a function that is in neither list may still be in the output
+
+  uint64_t bytes_of(const Object& object, Section::Kind of_kind) const;
+  // The step that linked it, or the program that it was made from. Otherwise the step that made it.
+  Index link_step() const;
   // "src/a.c" for what was compiled here, and otherwise "libz.a(deflate.o)" or "crt1.o".
   std::string label(const Object& object) const;
 };

@@ -7,6 +7,7 @@
 #include "actions/paths.h"
 #include "audit/prebuilt.h"
 #include "base/path.h"
+#include "cache/store.h"
 
 namespace audit {
 namespace {
@@ -20,9 +21,40 @@ std::optional<std::string_view> Objects::bytes_of(Index file) {
   const auto [place, added] = bytes_.try_emplace(file);
   if (!added) return place->second;
   const File& read = audit_.files[file];
-  const std::string_view bytes = mapped_.emplace_back(folders_.on_disk(read.path)).bytes();
-  if (base::Digest::of(bytes) == read.digest) place->second = bytes;
-  return place->second;
+  return place->second = read.digest ? bytes_with(*read.digest, read.path) : std::nullopt;
+}
+
+std::optional<std::string_view> Objects::bytes_with(const base::Digest& digest, std::string_view path) {
+  for (const std::string& place : {folders_.on_disk(path), cache::blob_path_in(cache_folder_, digest)}) {
+    const std::string_view bytes = mapped_.emplace_back(place).bytes();
+    if (base::Digest::of(bytes) == digest) return bytes;
+    mapped_.pop_back();
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> Objects::content_of(Index object) {
+  const std::optional<base::Digest>& digest = audit_.objects[object].digest;
+  const auto file = files_.find(object);
+  if (file == files_.end()) return "";  // the link made it
+  if (digest == audit_.files[file->second].digest) return bytes_of(file->second);
+  // Members of one name are told apart by their digests, where those are known.
+  const auto [named, added] = by_name_.try_emplace(file->second);
+  for (const actions::Member& member :
+       added ? std::span(members_of(file->second)) : std::span<const actions::Member>())
+    named->second.emplace(base::basename(member.name), member.bytes);
+  const auto [first, last] = named->second.equal_range(base::basename(audit_.objects[object].member));
+  const auto found = std::find_if(first, last, [&](const auto& member) {
+    return std::next(first) == last || !digest || base::Digest::of(member.second) == digest;
+  });
+  return found == last ? std::nullopt : std::optional(found->second);
+}
+
+void Objects::remove_from(Index first) {
+  for (Symbol& symbol : audit_.symbols) {
+    if (symbol.object >= first) symbol.file = files_.at(*std::exchange(symbol.object, std::nullopt));
+  }
+  audit_.objects.resize(first);
 }
 
 const std::vector<actions::Member>& Objects::members_of(Index file) {
@@ -43,6 +75,7 @@ Index Objects::add(Index file, std::string_view member) {
                                   from.origin, true, is_prebuilt(audit_, from), from.maker);
   if (product_of(file) == actions::Product::Object) object.source = lineage_.source_of(*from.maker);
   known_.emplace(std::pair(file, member), audit_.objects.size() - 1);
+  files_[audit_.objects.size() - 1] = file;
   return audit_.objects.size() - 1;
 }
 
@@ -64,7 +97,7 @@ void Objects::add_made(const Lineage::Use& use) {
     if (!audit_.files[member.file].maker && !is_compiled(member.name)) continue;  // a response file
     // A foreign project's link finds its archives in its view, and searches them.
     if (base::contains(use.name, actions::needed_folder) ||
-        std::ranges::count(lineage_.inputs(0), use.file, &Lineage::Use::file) == 0) {
+        std::ranges::count(lineage_.inputs(lineage_.link()), use.file, &Lineage::Use::file) == 0) {
       offered_.emplace(std::pair(use.file, base::basename(member.name)), member);
     } else {
       add_member(use.file, member);
@@ -131,13 +164,20 @@ Index Objects::add_taken(Index file, const std::string& member, const Defines& d
 // The link read no such file, or was not seen to.
 Index Objects::add_unread(const actions::LinkMap::Input& input) {
   Object object{input.file, input.member};
-  const Index origin = audit_.steps[0].observed ? 0 : lineage_.origin_of_path(input.file);
+  const Index origin = audit_.steps[lineage_.link()].observed ? 0 : lineage_.origin_of_path(input.file);
   const Origin::Kind kind = audit_.origins[origin].kind;
   if (kind == Origin::Kind::Host || kind == Origin::Kind::Toolchain) {
     object.origin = origin;
     object.note = "the link was not observed";
   } else {
-    object.maker = 0;
+    const auto optimises = [](const Step& step) {
+      return std::ranges::any_of(step.command,
+                                 [](const std::string& word) { return word.starts_with("-flto"); });
+    };
+    if (base::contains(input.file, ".lto.") || base::contains(input.file, ".ltrans") ||
+        std::ranges::any_of(audit_.steps, optimises))
+      object.origin = lineage_.origin(lineage_.places().link());
+    object.maker = lineage_.link();
     object.note = "the link step made it itself, from what else it read";
   }
   audit_.objects.push_back(std::move(object));
@@ -158,7 +198,7 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
     const auto [file, added] = files.try_emplace(input.file);
     if (added) file->second = lineage_.resolve(input.file);
     objects[i] = file->second ? add_taken(*file->second, input.member, defines) : add_unread(input);
-    made_its_own |= audit_.objects[*objects[i]].maker == 0U;
+    made_its_own |= audit_.objects[*objects[i]].maker == lineage_.link();
   }
   if (made_its_own) {
     audit_.notes.emplace_back(
@@ -168,7 +208,7 @@ std::vector<std::optional<Index>> Objects::add_linked(const actions::LinkMap& ma
     add_changed(is_compiled);
   }
   for (const actions::LinkMap::Section& section : map.sections)
-    audit_.sections.push_back({section.name, section.size, section.linker, section.padding});
+    audit_.sections.push_back({section.name, section.size, section.linker, section.padding, section.kind});
   for (const actions::LinkMap::Piece& piece : map.pieces) {
     Object& object = audit_.objects[objects[piece.input].value()];
     if (object.shares.empty() || object.shares.back().section != piece.section)

@@ -20,8 +20,8 @@ class Objects {
   // Whether the output has a symbol.
   using Defines = std::function<bool(std::string_view)>;
 
-  Objects(const engine::Folders& folders, Lineage& lineage, Audit& audit)
-      : folders_(folders), lineage_(lineage), audit_(audit) {}
+  Objects(const engine::Folders& folders, std::string cache_folder, Lineage& lineage, Audit& audit)
+      : folders_(folders), cache_folder_(std::move(cache_folder)), lineage_(lineage), audit_(audit) {}
 
   // Of a static library: all that went into it.
   void add_archived(Index step = 0);
@@ -34,8 +34,13 @@ class Objects {
   // After one of those: the members that are in no object yet.
   void add_left();
 
-  // Nullopt if the file is no longer as it was read.
+  // Takes the last objects out again. Their symbols then name their files.
+  void remove_from(Index first);
+
+  // These look in the project and then in the store. Nullopt if neither has the bytes that were read.
   std::optional<std::string_view> bytes_of(Index file);
+  std::optional<std::string_view> content_of(Index object);
+  std::optional<std::string_view> bytes_with(const base::Digest& digest, std::string_view path);
 
  private:
   Index add(Index file, std::string_view member);
@@ -49,10 +54,13 @@ class Objects {
   actions::Product product_of(Index file) const;
 
   const engine::Folders& folders_;
+  std::string cache_folder_;
   Lineage& lineage_;
   Audit& audit_;
   std::map<std::pair<Index, std::string>, Index> known_;           // by file and member
   std::map<std::pair<Index, std::string>, Lineage::Use> offered_;  // the members of our searched archives
+  std::map<Index, Index> files_;                                   // of each object that has one
+  std::map<Index, std::multimap<std::string_view, std::string_view>> by_name_;  // the members of a file
   std::deque<base::MappedFile> mapped_;
   std::map<Index, std::optional<std::string_view>> bytes_;
   std::map<Index, std::vector<actions::Member>> members_;

@@ -3,6 +3,7 @@
 #include "actions/kinds.h"
 #include "actions/paths.h"
 #include "actions/toolchain/toolchain.h"
+#include "audit/runtimes.h"
 
 namespace audit {
 namespace {
@@ -40,6 +41,9 @@ Places::Places(const engine::Journal& journal, std::string_view output)
     return source_root.origin.kind == Origin::Kind::Generator && source_root.origin.package == root;
   });
   generated_ = gen == source_roots().end() ? 0 : gen - source_roots().begin();
+  link_ = add_home({{Origin::Kind::Link, "link-time optimisation"}});
+  first_runtime_ = source_roots().size();
+  for (const Origin& runtime : runtime_origins()) add_home({runtime});
   host_ = add_home({{Origin::Kind::Host, "this machine"}, "/", "/"});
   const std::string helpers(actions::helpers_folder);
   add_home({{Origin::Kind::Toolchain, "tenon", "", context_.tenon}, helpers, helpers});
@@ -55,6 +59,11 @@ Places::Places(const engine::Journal& journal, std::string_view output)
       by_prefix_.emplace(actions::runtimes_folder, add_home(std::move(zig)));
     }
   }
+}
+
+size_t Places::owner_of(std::string_view path, size_t source_root) const {
+  const std::optional<size_t> runtime = runtime_of(path, context_.target);
+  return runtime ? first_runtime_ + *runtime : source_root;
 }
 
 size_t Places::add_home(SourceRoot source_root) {
@@ -100,7 +109,9 @@ size_t Places::source_root_of_action(uint32_t entry) {
     source_root = in_source_root(actions::toolchain_folder).source_root;
   } else if (actions::product_of(action.kind) != actions::Product::Generated && !invocation.sources.empty()) {
     source_root = in_source_root(invocation.sources.front()).source_root;
-  } else if (actions::product_of(action.kind) == actions::Product::Archive && !invocation.inputs.empty()) {
+  } else if ((actions::product_of(action.kind) == actions::Product::Archive ||
+              actions::product_of(action.kind) == actions::Product::Binary) &&
+             !invocation.inputs.empty()) {
     source_root = of_input({}, journal_.links(entry).inputs.at(0)).source_root;
   }
   return action_roots_[entry] = source_root;
@@ -142,6 +153,13 @@ RootedFile Places::of_input(std::string_view path, const engine::Journal::Source
   return found;
 }
 
+RootedFile Places::of_literal(std::string_view path, uint32_t entry) const {
+  const std::string_view name = journal_.entries[entry].name;
+  const size_t source_root = in_source_root(name.substr(name.find(' ') + 1)).source_root;
+  return {std::string(path),
+          source_roots()[source_root].origin.kind == Origin::Kind::Generator ? source_root : 0};
+}
+
 std::string_view Places::label_of(std::string_view path) {
   if (labels_.empty()) {
     for (const engine::Journal::Entry& entry : journal_.entries) labels_.emplace(entry.name, entry.label);
@@ -152,7 +170,9 @@ std::string_view Places::label_of(std::string_view path) {
 
 bool Places::is_tool(const RootedFile& file, bool executable) const {
   const Origin& origin = source_roots()[file.source_root].origin;
-  if (file.source_root != host_ && (origin.kind != Origin::Kind::Toolchain || file.maker)) return false;
+  if (file.source_root != host_ &&
+      (origin.kind != Origin::Kind::Toolchain || file.maker != source_roots()[file.source_root].maker))
+    return false;
   const std::string_view name = base::basename(file.path);
   // clang reads os-release, to learn where a system keeps things.
   return name == "os-release" || name.ends_with(".so") || base::contains(name, ".so.") ||

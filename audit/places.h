@@ -29,8 +29,16 @@ class Places {
   // For what Tenon wrote itself, or a step made for its own use.
   size_t generated() const { return generated_; }
 
+  // For the code that a link has compiled from bitcode, which mixes that of many packages.
+  size_t link() const { return link_; }
+  // The library of the toolchain's runtime that has the file, or else the given source root.
+  size_t owner_of(std::string_view path, size_t source_root) const;
+
   RootedFile of_read(std::string_view path, uint32_t view);
   RootedFile of_input(std::string_view path, const engine::Journal::Source& source);
+  // Of a text that Tenon gave to that action: the generated files that the action writes among, or else the
+  // root package.
+  RootedFile of_literal(std::string_view path, uint32_t entry) const;
   // That of the step which made a file in this build or an earlier one, or else its path.
   std::string_view label_of(std::string_view path);
   // Whether the file is a program or a library that ran.
@@ -48,6 +56,8 @@ class Places {
   size_t top_ = 0;
   size_t generated_ = 0;
   size_t host_ = 0;
+  size_t link_ = 0;
+  size_t first_runtime_ = 0;
   base::TextMap<size_t> by_prefix_;
   base::TextMap<size_t> by_disk_;
   std::map<uint32_t, base::TextMap<uint32_t>> makers_;  // by view and path

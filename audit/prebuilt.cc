@@ -33,7 +33,15 @@ bool is_shared_library(std::string_view path) {
          name.ends_with(".dll");
 }
 
-bool is_prebuilt(const Audit& audit, const File& file) {
+bool is_compiler_support(std::string_view path) {
+  const std::string_view name = base::basename(path);
+  return (base::contains(name, "crt") && name.ends_with(".o")) || name.starts_with("libgcc") ||
+         name.starts_with("libc_nonshared") || name.starts_with("libclang_rt");
+}
+
+bool is_prebuilt(const Audit& audit, const File& file, size_t depth) {
+  // The steps of a saved audit that was damaged may read each other's files.
+  if (depth > audit.steps.size()) return true;
   const Origin& origin = audit.origins[file.origin];
   if (!file.maker) return origin.kind == Origin::Kind::Package || !origin.package.empty();
   if (actions::product_of(audit.steps[*file.maker].kind) != actions::Product::Generated) return false;
@@ -41,7 +49,7 @@ bool is_prebuilt(const Audit& audit, const File& file) {
   for (const Index index : audit.steps[*file.maker].reads) {
     const File& read = audit.files[index];
     const bool is_code = is_compiled(read.path) || is_shared_library(read.path);
-    if (is_code && is_prebuilt(audit, read)) return true;
+    if (is_code && is_prebuilt(audit, read, depth + 1)) return true;
     was_compiled |= is_compiler(read) || (is_code && read.maker);
   }
   return !was_compiled;

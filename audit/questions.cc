@@ -18,21 +18,6 @@ namespace {
 
 constexpr size_t most_listed = 10;
 
-std::string whence(const Origin& origin) {
-  const bool is_named = origin.kind < Origin::Kind::Toolchain || !origin.package.empty();
-  return line("  from " + describe(origin)) + (is_named ? line("  through " + chain_of(origin)) : "");
-}
-
-void add_origin(base::JsonObject& object, const Origin& origin) {
-  object.text("origin", origin.label())
-      .text("originKind", origin_kinds[static_cast<size_t>(origin.kind)])
-      .texts("chain", origin.chain);
-}
-
-std::string document(std::string_view type, const std::vector<base::JsonObject>& answers) {
-  return base::JsonObject().text("type", type).number("version", 1).objects("answers", answers).str() + "\n";
-}
-
 std::vector<Index> files_called(const Audit& audit, const std::vector<std::string>& paths) {
   const auto where = [&](const auto& matches) {
     std::vector<Index> found;
@@ -55,41 +40,19 @@ std::vector<Index> files_called(const Audit& audit, const std::vector<std::strin
 
 }  // namespace
 
-std::string answer_symbol(const Findings& findings, const std::string& name, bool json) {
-  const Audit& audit = findings.audit;
-  if (findings.symbols.empty()) {
-    throw base::Error(
-        "AUD0004", fmt::format("'{}' has no symbol '{}'", audit.path, name),
-        "check its spelling; one that was inlined, dropped as unused or stripped is in no table");
-  }
-  std::vector<base::JsonObject> answers;
-  std::string all;
-  for (const Symbol& symbol : findings.symbols) {
-    base::JsonObject& answer = answers.emplace_back();
-    answer.text("name", symbol.name).flag("imported", symbol.is_imported).text("section", symbol.section);
-    std::string text =
-        line(symbol.name + (symbol.is_imported ? " is looked up at run time" : " was made by the linker"));
-    std::optional<Index> origin;
-    if (symbol.object) {
-      const Object& object = audit.objects[*symbol.object];
-      origin = object.origin;
-      answer.text("object", audit.label(object))
-          .text("sha256", object.digest ? object.digest->hex() : "")
-          .flag("prebuilt", object.prebuilt);
-      text = line(fmt::format("{} is defined in {}{}{}", symbol.name, audit.label(object),
-                              object.prebuilt ? " (prebuilt)" : "",
-                              symbol.section.empty() ? "" : ", in the section " + symbol.section));
-      if (!object.note.empty()) text += line("  " + object.note);
-    } else if (symbol.need) {
-      const Need& need = audit.needs[*symbol.need];
-      if (need.file) origin = audit.files[*need.file].origin;
-      answer.text("library", need.name);
-      text = line(fmt::format("{} is taken from {} at run time", symbol.name, need.name));
-    }
-    if (origin) add_origin(answer, audit.origins[*origin]);
-    all += text + (origin ? whence(audit.origins[*origin]) : "");
-  }
-  return json ? document("audit-symbol", answers) : all;
+std::string whence(const Origin& origin) {
+  const bool is_named = origin.kind < Origin::Kind::Toolchain || !origin.package.empty();
+  return line("  from " + describe(origin)) + (is_named ? line("  through " + chain_of(origin)) : "");
+}
+
+void add_origin(base::JsonObject& object, const Origin& origin) {
+  object.text("origin", origin.label())
+      .text("originKind", origin_kinds[static_cast<size_t>(origin.kind)])
+      .texts("chain", origin.chain);
+}
+
+std::string document(std::string_view type, const std::vector<base::JsonObject>& answers) {
+  return base::JsonObject().text("type", type).number("version", 1).objects("answers", answers).str() + "\n";
 }
 
 std::string answer_file(Audit audit, const std::vector<std::string>& paths, bool json) {

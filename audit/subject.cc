@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "actions/link/binary.h"
 #include "actions/paths.h"
 #include "audit/build_info.h"
 #include "project/outputs/output_base.h"
@@ -65,7 +66,9 @@ struct Outputs {
   }
 
   Subject take(const engine::Folders& folders, const Candidate& chosen, std::string file) {
-    return {folders, chosen.path, std::move(file), std::move(journals[chosen.journal]), chosen.entry};
+    return {folders,         chosen.path,
+            std::move(file), std::move(journals[chosen.journal]),
+            chosen.entry,    cache::Settings::from_environment().folder};
   }
 };
 
@@ -118,6 +121,44 @@ std::optional<Subject> by_file(const engine::Folders& folders, const std::string
 
 }  // namespace
 
+struct Subjects::State {
+  engine::Folders folders;
+  Outputs outputs;
+  std::optional<Subject> lent;
+  size_t lent_journal = 0;
+};
+
+Subjects::Subjects(const engine::Folders& folders, const std::string& folder)
+    : state_(std::make_unique<State>(folders, Outputs(folders, folder))) {}
+
+Subjects::~Subjects() = default;
+
+const Subject* Subjects::of_copy(std::string_view name, std::string_view bytes) {
+  auto& [folders, outputs, lent, lent_journal] = *state_;
+  if (lent) outputs.journals[lent_journal] = std::move(lent->journal);
+  lent.reset();
+  auto found = std::ranges::find(outputs.all, base::Digest::of(bytes), &Candidate::digest);
+  if (found == outputs.all.end()) {
+    found = std::ranges::find_if(outputs.all, [&](const Candidate& output) {
+      if (base::basename(output.path) != name) return false;
+      const base::MappedFile linked(state_->folders.on_disk(output.path));
+      return base::Digest::of(linked.bytes()) == output.digest &&
+             actions::has_same_code(bytes, linked.bytes());
+    });
+  }
+  if (found == outputs.all.end()) return nullptr;
+  lent_journal = found->journal;
+  return &lent.emplace(outputs.take(folders, *found, folders.on_disk(found->path)));
+}
+
+std::string split_symbols_of(const Subject& subject) {
+  for (const Journal::Made& made : subject.journal.links(subject.entry).outputs) {
+    if (made.published != subject.path && is_split_symbols(made.published))
+      return std::string(made.published);
+  }
+  return {};
+}
+
 std::string journals_in(const std::string& folder) { return base::join(folder, actions::audit_folder); }
 
 Subject find_subject(const engine::Folders& folders, const std::string& folder, const std::string& start,
@@ -129,7 +170,8 @@ Subject find_subject(const engine::Folders& folders, const std::string& folder, 
     if (base::basename(candidate.path) == word) named.push_back(&candidate);
   }
   for (const Candidate& candidate : named.empty() ? std::span(outputs.all) : std::span<Candidate>()) {
-    const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench";
+    const bool is_shipped = candidate.artifact.kind != "test" && candidate.artifact.kind != "bench" &&
+                            candidate.artifact.kind != "symbols";
     if (word.empty() ? is_shipped : candidate.is_called(word)) named.push_back(&candidate);
   }
   // In a member's folder, that member's outputs come first.

@@ -1,6 +1,7 @@
 // Finds an output that was built, and the journal that vouches for it.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,27 @@ struct Subject {
   std::string file;  // absolute, where the user has it
   engine::Journal journal;
   uint32_t entry = 0;
+  std::string cache_folder;  // whose store may still have the objects
 };
+
+// The outputs of one folder of out/, for finding those that installed files are copies of.
+class Subjects {
+ public:
+  Subjects(const engine::Folders& folders, const std::string& folder);
+  Subjects(const Subjects&) = delete;
+  Subjects& operator=(const Subjects&) = delete;
+  ~Subjects();
+
+  // An install step may have changed the copy's run path. The subject lasts until the next call.
+  const Subject* of_copy(std::string_view name, std::string_view bytes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// From the project's root: the file of symbols that lies beside it. Empty if there is none.
+std::string split_symbols_of(const Subject& subject);
 
 // The journals of out/PROFILE/TRIPLE, from the project's root.
 std::string journals_in(const std::string& folder);

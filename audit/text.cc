@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "actions/kinds.h"
 #include "base/printable.h"
@@ -30,7 +31,8 @@ class Tree {
     for (const Object& object : audit.objects) {
       Part& part = parts_[object.origin];
       (object.taken ? part.taken : part.left).push_back(&object);
-      part.bytes += object.bytes;
+      part.bytes += loaded(object);
+      part.debug += audit.bytes_of(object, Section::Kind::Debug);
     }
     std::vector<bool> is_source(audit.files.size());
     for (const Step& step : audit.steps) {
@@ -44,7 +46,10 @@ class Tree {
   }
 
   std::string write() && {
+    has_debug_ = std::ranges::count(audit_.sections, Section::Kind::Debug, &Section::kind) > 0;
+    if (has_debug_) text_ += "code, data  debug data\n";
     add(0, "", "");
+    if (!audit_.sections.empty()) add_rest();
     return std::move(text_);
   }
 
@@ -53,11 +58,40 @@ class Tree {
     std::vector<const Object*> taken;
     std::vector<const Object*> left;
     uint64_t bytes = 0;
+    uint64_t debug = 0;
     size_t files = 0;
   };
 
-  void row(const std::string& size, const std::string& words) {
-    text_ += line(fmt::format("{:>10}  {}", size, words));
+  // All but its debug data.
+  uint64_t loaded(const Object& object) const {
+    return object.bytes - audit_.bytes_of(object, Section::Kind::Debug);
+  }
+
+  void row(const std::string& size, const std::string& words, uint64_t debug = 0) {
+    text_ += line(
+        has_debug_ ? fmt::format("{:>10}  {:>10}  {}", size, debug > 0 ? base::size_text(debug) : "", words)
+                   : fmt::format("{:>10}  {}", size, words));
+  }
+
+  void add_rest() {
+    std::array<uint64_t, 2> linker{};
+    std::array<uint64_t, 2> padding{};
+    std::array<uint64_t, std::size(section_kinds)> totals{};
+    for (const Section& section : audit_.sections) {
+      const size_t column = section.kind == Section::Kind::Debug ? 1 : 0;
+      linker[column] += section.linker;
+      padding[column] += section.padding;
+      totals[static_cast<size_t>(section.kind)] += section.size;
+    }
+    row(base::size_text(linker[0]), "made or merged by the linker", linker[1]);
+    row(base::size_text(padding[0]), "padding", padding[1]);
+    constexpr std::string_view words[] = {"code", "data", "zeros that only take memory", "debug data",
+                                          "symbols and the like"};
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < totals.size(); ++i) {
+      if (totals[i] > 0) parts.push_back(fmt::format("{} of {}", base::size_text(totals[i]), words[i]));
+    }
+    text_ += "\n" + line("In all: " + base::join_words(parts, ", "));
   }
 
   // Each package stands once, below the one that leads to it by the shortest way.
@@ -66,9 +100,10 @@ class Tree {
     for (const Index used : origin.uses) {
       const Origin& other = audit_.origins[used];
       const Part& part = parts_[used];
-      if (other.kind == Origin::Kind::Package ? other.chain.size() == origin.chain.size() + 1 &&
-                                                    other.chain[other.chain.size() - 2] == origin.name
-                                              : part.files + part.taken.size() + part.left.size() > 0)
+      if (other.kind == Origin::Kind::Package
+              ? !origin.chain.empty() && other.chain.size() == origin.chain.size() + 1 &&
+                    other.chain[other.chain.size() - 2] == origin.name
+              : part.files + part.taken.size() + part.left.size() > 0)
         shown.push_back(used);
     }
     const auto rank = [&](Index index) {
@@ -92,14 +127,17 @@ class Tree {
     if (part.files > 0) counts.push_back(base::counted(part.files, "file") + " read");
     row(part.taken.empty() ? "" : base::size_text(part.bytes),
         branch + origin.label() + (origin.version.empty() ? "" : " " + origin.version) +
-            (counts.empty() ? "" : ": ") + base::join_words(counts, ", "));
+            (counts.empty() ? "" : ": ") + base::join_words(counts, ", "),
+        part.debug);
     const std::vector<Index> children = below(origin);
     const std::string inner = indent + (children.empty() ? "    " : "│   ");
     if (const std::string source = source_of(origin); !source.empty()) row("", inner + "(" + source + ")");
-    std::ranges::stable_sort(part.taken, std::greater(), &Object::bytes);
+    std::ranges::stable_sort(part.taken, std::greater(),
+                             [&](const Object* object) { return loaded(*object); });
     const size_t shown = every_object_ || part.taken.size() <= largest + 1 ? part.taken.size() : largest;
     for (size_t i = 0; i < shown; ++i)
-      row(base::size_text(part.taken[i]->bytes), inner + words_for(*part.taken[i]));
+      row(base::size_text(loaded(*part.taken[i])), inner + words_for(*part.taken[i]),
+          audit_.bytes_of(*part.taken[i], Section::Kind::Debug));
     if (shown < part.taken.size()) row("", fmt::format("{}and {} more", inner, part.taken.size() - shown));
     for (const Object* object : part.left) row("not taken", inner + words_for(*object));
     for (const Index child : children) {
@@ -110,6 +148,7 @@ class Tree {
 
   const Audit& audit_;
   bool every_object_;
+  bool has_debug_ = false;
   std::vector<Part> parts_;
   std::string text_;
 };
@@ -128,17 +167,10 @@ std::string chain_of(const Origin& origin) { return base::join_words(origin.chai
 
 std::string write_text(const Audit& audit, bool every_object) {
   std::string text = line(fmt::format("{}: {}, {}", audit.path, audit.kind, base::size_text(audit.size)));
-  text += "sha256:" + audit.digest.hex() + "\n\n" + Tree(audit, every_object).write();
-  uint64_t linker = 0;
-  uint64_t padding = 0;
-  for (const Section& section : audit.sections) {
-    linker += section.linker;
-    padding += section.padding;
-  }
-  if (!audit.sections.empty()) {
-    text += fmt::format("{:>10}  made or merged by the linker\n{:>10}  padding\n", base::size_text(linker),
-                        base::size_text(padding));
-  }
+  text += "sha256:" + audit.digest.hex() + "\n";
+  if (!audit.commit.empty())
+    text += line("commit " + audit.commit + (audit.is_dirty ? ", perhaps with changes" : ""));
+  text += "\n" + Tree(audit, every_object).write();
   if (!audit.needs.empty()) text += "\nNeeds at run time:\n";
   for (const Need& need : audit.needs) {
     const File* file = need.file ? &audit.files[*need.file] : nullptr;

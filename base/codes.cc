@@ -19,16 +19,24 @@ constexpr Code table[] = {
      "`--deny host` fails for an object, an archive member, a header or a shared library of this\n"
      "machine. `--deny prebuilt` fails for an object, a member or a shared library that came compiled.\n"
      "`tenon audit NAME --file PATH` says how one got in."},
-    {"AUD0004", 1, "the output has no such symbol or file",
-     "A symbol is found by its C name, or by its C++ name with or without parameters. A file is found by\n"
-     "its path, by the end of its path, or as @TREE/PATH."},
-    {"AUD0005", 2, "a file is no audit",
-     "`--diff` takes what `tenon audit NAME --json` printed, from this Tenon or an earlier one."},
+    {"AUD0004", 1, "no step of the output has read or made that file",
+     "A file is found by its path, by the end of its path, or as @TREE/PATH."},
+    {"AUD0005", 2, "a saved audit cannot be read",
+     "`--from` and `--diff` take what `tenon dist` wrote or `tenon audit NAME --json` printed, from this\n"
+     "Tenon or an earlier one. The file must be whole, and in UTF-8."},
     {"AUD0006", 1, "a step gave other bytes when it ran again",
      "Either the step is not reproducible, because it uses the clock, a random number or something else\n"
      "that no key holds, or a cache gave a result that the step never made. `verify` leaves the second\n"
      "result in the local cache, so a second `verify` passes only in the latter case.\n"
      "If a unit differs with and without precompiled headers, set `precompile = false` in the profile."},
+    {"AUD0007", 1, "a file is not the one that a saved audit describes",
+     "The audit holds the SHA-256 of one file. Another release or target has other bytes, and so has a\n"
+     "binary that was stripped or signed after the build. Without the binary, `--from` still answers."},
+    {"AUD0008", 1, "a component has no licence text",
+     "`dist` ships the licence texts of all that went into its binaries. It finds files such as LICENSE and\n"
+     "COPYING at the top of each dependency and tree. Name other files with `licenseFiles`, in the "
+     "component's\n"
+     "own [package] or where a manifest names it. An empty list says that the component needs no notice."},
     {"BLD0001", 1, "a step failed",
      "A compiler, archiver, linker or other tool ended with an error, and its output is shown as it came.\n"
      "A step sees only its package, its source trees and the include folders of the packages that it\n"
@@ -40,8 +48,8 @@ constexpr Code table[] = {
     {"BLD0003", 0, "a build script gave a warning",
      "The script called `ctx.warn`. The warning appears at every build for as long as it does."},
     {"BLD0004", 1, "this machine cannot build that for this target",
-     "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks are\n"
-     "part of Apple's SDK. musl and WASI builds are static, so they have no shared libraries. The host\n"
+     "pkg-config answers for this machine only, and may be missing or not know the name. Frameworks need\n"
+     "Apple's SDK. Bare-metal, musl and WASI builds are static, so they have no shared libraries. The host\n"
      "toolchain, the sanitizers, Pascal and D's runtime serve this machine's target alone. Move the key\n"
      "to a layer of the targets that can have it. The same holds for OpenMP, NASM and Windows resources.\n"
      "The zig toolchain also refuses a few options of a link line, such as -m32, or -static with glibc."},
@@ -104,6 +112,7 @@ constexpr Code table[] = {
      "The zig toolchain lies in libexec/tenon/toolchain beside Tenon, or in $TENON_TOOLCHAIN_DIR. The host\n"
      "toolchain is $CC and $CXX, else cc and c++, and must be gcc or clang. Tenon never changes from one\n"
      "to the other unasked: pass `--toolchain`, or set `use` under [toolchain].\n"
+     "A toolchain under [toolchain.NAME] must have its programs and its sysroot, and build for its target.\n"
      "`tenon debug` needs gdb or $GDB, and `tenon check` needs clang-tidy or $CLANG_TIDY."},
     {"ENV0003", 2, "the system refused an operation",
      "A file could not be read or written, or a process could not start. The message has the system's\n"
@@ -133,6 +142,9 @@ constexpr Code table[] = {
     {"ENV0009", 0, "a shared library of unknown origin lies beside the programs",
      "A program can load it, although the manifest does not make it. No record shows that Tenon made the\n"
      "file, so neither a build nor `clean` removes it. Remove it yourself, unless you put it there."},
+    {"ENV0010", 1, "the remote cache did not take every result",
+     "With `--remote-require-upload`, a build fails if the cache refuses an upload or cannot be reached.\n"
+     "The outputs are built all the same, and the warning before the error has the server's answer."},
     {"ICE0001", 101, "a fault in Tenon", "Tenon met a state that it should never reach. Please report it."},
     {"LNK0001", 1, "a symbol is undefined",
      "Code uses a function or a variable that nothing in the link defines. Add its source to `sources`,\n"

@@ -75,9 +75,11 @@ const std::string& Store::scratch() const {
   return scratch_;
 }
 
-std::string Store::blob_path(const Digest& digest) const {
-  return entry_path(settings_.folder, "blobs", digest);
+std::string blob_path_in(const std::string& folder, const Digest& digest) {
+  return entry_path(folder, "blobs", digest);
 }
+
+std::string Store::blob_path(const Digest& digest) const { return blob_path_in(settings_.folder, digest); }
 
 std::string Store::tree_path(const Digest& digest) const {
   return base::join(settings_.folder, "trees/" + digest.hex());

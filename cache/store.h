@@ -42,6 +42,9 @@ struct Settings {
 // "500M", "10G". `origin` names the option or variable, for the error.
 uint64_t parse_size(std::string_view text, std::string_view origin);
 
+// Where the store in that folder would have a blob. Whoever reads it there must check its content.
+std::string blob_path_in(const std::string& folder, const base::Digest& digest);
+
 class Store {
  public:
   explicit Store(Settings settings);

@@ -8,11 +8,13 @@ tenon_layer(cli
     completions.cc
     console.cc
     debug.cc
+    dist.cc
     doctor.cc
     explain.cc
     grammar.cc
     graph.cc
     init.cc
+    install.cc
     junit.cc
     launch.cc
     man_page.cc

@@ -8,8 +8,10 @@
 #include "audit/build_info.h"
 #include "audit/diff.h"
 #include "audit/formats/formats.h"
+#include "audit/inspect.h"
 #include "audit/json.h"
 #include "audit/questions.h"
+#include "audit/symbol_answer.h"
 #include "audit/text.h"
 #include "audit/why.h"
 #include "base/filesystem.h"
@@ -46,25 +48,91 @@ std::string write_whole(const audit::Audit& found, const std::string& format, bo
   return format == "text" ? audit::write_text(found, verbose) : writers.at(format)(found);
 }
 
-std::string answer(const Options& options, const engine::Folders& project, const audit::Findings& findings) {
+std::string format_of(const Options& options) {
+  return options.json && options.audit.format == "text" ? "json" : options.audit.format;
+}
+
+audit::Audit read_saved(const Options& options, const std::string& file) {
+  const std::string path = path_given(options, file);
+  std::string text;
+  base::read_chunks(base::open_file(path, O_RDONLY).get(), path,
+                    [&](std::string_view chunk) { text += chunk; });
+  return audit::read_json(text, file);
+}
+
+// Returns the exit status. `file_readings` are for --file.
+int answer(const Options& options, const audit::Audit& found, const std::vector<std::string>& file_readings) {
   const AuditOptions& asked = options.audit;
-  const std::string format = options.json && asked.format == "text" ? "json" : asked.format;
+  const std::string format = format_of(options);
   const bool json = format == "json";
-  if (asked.symbol.empty() && asked.file.empty() && asked.diff.empty())
-    return write_whole(findings.audit, format, options.verbose || asked.all);
+  if (asked.symbol.empty() && asked.file.empty() && asked.diff.empty()) {
+    Console::answer(write_whole(found, format, options.verbose || asked.all));
+    return 0;
+  }
   if (!json && format != "text")
     throw base::Error("CLI0001", "--format " + format + " is for the whole audit",
                       "ask the question without it, or with --json");
-  if (!asked.symbol.empty()) return audit::answer_symbol(findings, asked.symbol, json);
-  if (!asked.file.empty())
-    return audit::answer_file(findings.audit, readings_of(options, project, asked.file), json);
-  const std::string old = path_given(options, asked.diff);
-  std::string text;
-  base::read_chunks(base::open_file(old, O_RDONLY).get(), old,
-                    [&](std::string_view chunk) { text += chunk; });
-  // Both go through JSON, which has no place for names that are not UTF-8.
-  return audit::write_diff(audit::read_json(text, asked.diff),
-                           audit::read_json(audit::write_json(findings.audit), ""), json);
+  if (!asked.symbol.empty()) {
+    constexpr int statuses[] = {0, 1, 3};
+    const audit::SymbolAnswer said = audit::answer_symbol(found, asked.symbol, json);
+    Console::answer(said.text);
+    return statuses[static_cast<size_t>(said.presence)];
+  }
+  // For --diff, both go through JSON, which has no place for names that are not UTF-8.
+  Console::answer(!asked.file.empty()
+                      ? audit::answer_file(found, file_readings, json)
+                      : audit::write_diff(read_saved(options, asked.diff),
+                                          audit::read_json(audit::write_json(found), ""), json));
+  return 0;
+}
+
+// Standard output holds one document, and nothing else.
+Options in_words(Options options) {
+  options.json = false;
+  return options;
+}
+
+int answer_and_deny(const Options& options, const audit::Audit& found,
+                    const std::vector<std::string>& file_readings) {
+  int status = answer(options, found, file_readings);
+  for (const std::string& kind : options.audit.deny) {
+    const std::optional<base::Diagnostic> denied = audit::denial(found, kind);
+    if (!denied) continue;
+    Console(in_words(options)).diagnostic(*denied);
+    status = exit_status_of(*denied);
+  }
+  return status;
+}
+
+int audit_saved(const Options& options) {
+  const audit::Audit saved = read_saved(options, options.audit.from);
+  if (!options.word.empty()) {
+    const std::string path = path_given(options, options.word);
+    const base::Digest found = base::Digest::of_file(base::open_file(path, O_RDONLY).get(), path);
+    if (found != saved.digest) {
+      throw base::Error({.code = "AUD0007",
+                         .message = fmt::format("'{}' is not the file that '{}' describes", options.word,
+                                                options.audit.from),
+                         .help = "take the audit of the same release and target; a file that was stripped or "
+                                 "signed later has other bytes",
+                         .notes = {fmt::format("the audit is of '{}' for {}, sha256:{}", saved.name,
+                                               saved.target, saved.digest.hex()),
+                                   "the file is sha256:" + found.hex()}});
+    }
+    Console(in_words(options))
+        .status("Matches", fmt::format("'{}' is the file that the audit describes", options.word));
+  }
+  return answer_and_deny(options, saved, {options.audit.file});
+}
+
+// If the profile has been built for only one target, the user need not name it.
+std::string folder_to_audit(const Options& options, const engine::Folders& folders) {
+  const std::string usual = project::output_folder(options.request.profile, options.targets.front());
+  std::vector<std::string> built = project::output_folders(folders);
+  std::erase_if(built,
+                [&](const std::string& folder) { return base::parent(folder) != base::parent(usual); });
+  return built.size() == 1 && options.target_names.empty() && options.toolchain.empty() ? built.front()
+                                                                                        : usual;
 }
 
 // Without --profile or --target, in whichever folder that was.
@@ -115,25 +183,18 @@ std::optional<project::OutputBase> lock_if_built(const Options& options, const e
 }  // namespace
 
 int audit_output(const Options& options, Console& console) {
+  if (!options.audit.from.empty()) return audit_saved(options);
   require_one_target(options);
   const engine::Folders folders = find_folders(options);
   const std::optional<project::OutputBase> lock = lock_if_built(options, folders, console);
   const audit::Subject subject =
-      audit::find_subject(folders, project::output_folder(options.request.profile, options.targets.front()),
-                          path_given(options, "."), options.word);
-  const audit::Findings findings = audit::inspect(subject, options.audit.all, options.audit.symbol);
-  Console::answer(answer(options, folders, findings));
-  // Standard output holds one document, and nothing else.
-  Options in_words = options;
-  in_words.json = false;
-  int status = 0;
-  for (const std::string& kind : options.audit.deny) {
-    const std::optional<base::Diagnostic> denied = audit::denial(findings.audit, kind);
-    if (!denied) continue;
-    Console(in_words).diagnostic(*denied);
-    status = exit_status_of(*denied);
-  }
-  return status;
+      audit::find_subject(folders, folder_to_audit(options, folders), path_given(options, "."), options.word);
+  const AuditOptions& asked = options.audit;
+  const bool is_for_saving = format_of(options) == "json" && asked.file.empty() && asked.diff.empty();
+  return answer_and_deny(
+      options,
+      audit::inspect(subject, {.left_members = asked.all, .symbols = is_for_saving || !asked.symbol.empty()}),
+      readings_of(options, folders, asked.file));
 }
 
 int why(const Options& options, Console& console) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/kinds.h"
 #include "audit/build_info.h"
 #include "audit/subject.h"
 #include "base/bytes.h"
@@ -15,6 +16,28 @@
 #include "rules/lowering.h"
 
 namespace cli {
+namespace {
+
+// A remote cache leaves out what no step here needs, and an audit reads the objects and generated sources.
+void require_audited_files(engine::Engine& engine) {
+  std::vector<engine::ActionId> lost;
+  for (size_t index = 0; index < engine.graph().size(); ++index) {
+    const auto id = static_cast<engine::ActionId>(index);
+    const std::shared_ptr<const engine::Result> result = engine.graph().result(id);
+    const engine::Action& action = engine.graph().action(id);
+    const actions::Product product = actions::product_of(action.kind);
+    if (!result || product == actions::Product::Other || product == actions::Product::CompilerState) continue;
+    try {
+      for (uint32_t output = 0; output < result->outputs.size(); ++output)
+        engine.locate(engine::Produced{id, output, action.outputs[output].is_folder ? "." : ""});
+    } catch (const engine::Lost&) {
+      lost.push_back(id);
+    }
+  }
+  if (!lost.empty()) throw engine::Lost(std::move(lost));
+}
+
+}  // namespace
 
 using project::Goal;
 
@@ -68,7 +91,7 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
       base::type_of(folders().on_disk(engine::OutputList::path)) == base::FileType::Absent;
   Session session(options_, output_base_, state, console_, report_, session_options);
   const bool answers = request.goal != Goal::Bench && request.goal != Goal::Install && !request.debugs;
-  return session.run(answers, [&] {
+  const int status = session.run(answers, [&] {
     engine::Engine& engine = session.engine();
     const auto connect_saved = [&](bool names_cache) {
       connect(engine, names_cache ? project::read_root_manifest(engine, request) : project::Manifest(),
@@ -79,6 +102,8 @@ int Builder::build(const actions::Platform& platform, project::Library library) 
     say_notes(request, engine);
     return true;
   });
+  status_ = std::max(status_, status);
+  return status;
 }
 
 // A warning may name a line that a comment has moved, and `watch` needs the stamps of a new state file.
@@ -135,7 +160,7 @@ std::string Builder::describe(const project::Request& request) const {
   writer.text(request.runner).flag(request.debugs);
   const project::ForeignOptions& foreign = request.foreign;
   writer.texts(foreign.options).texts(foreign.system).text(foreign.from ? build_file(*foreign.from) : "");
-  writer.flag(request.toolchain.has_value()).choice(request.toolchain.value_or(actions::ToolchainKind::Zig));
+  writer.text(request.platform.toolchain).texts(request.platform.runner).text(request.platform.sysroot);
   writer.flag(request.fetch.offline).flag(request.fetch.locked).text(request.fetch.distdir);
   writer.text(folders().out).text(request.profile).text(cache::Settings::from_environment().folder);
   return writer.text(options_.backend ? name_of(*options_.backend) : "auto").bytes();
@@ -153,6 +178,13 @@ void Builder::mention_unused_cache(const project::Manifest& manifest, const std:
 void Builder::announce(project::Project& project, const project::Plan& plan) {
   audit::annotate(project, plan);
   install_ = plan.install;
+  const project::Packages& packages = project.packages().get();
+  const project::Package& named = packages.chosen.size() == 1 ? *packages.chosen.front() : packages.top();
+  install_.name = named.manifest.has_package ? named.name() : "workspace";
+  install_.version = named.manifest.component.version;
+  for (const project::PlannedProject& foreign : plan.projects) {
+    if (foreign.package == &named && install_.version.empty()) install_.version = foreign.version;
+  }
   launch_ = plan.launch;
   for (const base::Diagnostic& note : plan.notes) report_.lasting_notice(note);
 }
@@ -207,6 +239,8 @@ bool Builder::carry_out(const project::Request& request, Session& session, bool 
   if (request.goal != Goal::Check &&
       (good || (request.goal == Goal::Test && std::ranges::all_of(plan.artifacts, is_built))))
     good = engine.build({engine.add_dynamic({}, [&] { project::publish(project, plan); })}) && good;
+  if (good && options_.command == "dist")
+    good = engine.build({engine.add_dynamic({}, [&] { require_audited_files(engine); })});
   for (const project::Artifact& artifact : plan.artifacts) {
     if (is_built(artifact)) report_.artifact(artifact, folders());
   }

@@ -28,6 +28,8 @@ class Builder {
   project::Request request_for(const actions::Platform& platform, project::Library library) const;
   // Returns the exit status.
   int build(const actions::Platform& platform, project::Library library);
+  // The worst of its builds so far.
+  int status() const { return status_; }
   // For each target of the options; then it finishes.
   int build_all();
   // Writes the trace, if one was asked for, and the summary.
@@ -52,6 +54,7 @@ class Builder {
   project::InstallPlan install_;
   std::optional<project::TestLaunch> launch_;
   audit::Timeline timeline_;
+  int status_ = 0;
 };
 
 // What --lib and --shared ask for.

@@ -14,6 +14,8 @@ int debug(const Options& options, Console& console);
 int list_tests(const Options& options, Console& console);
 int watch(const Options& options, Console& console);
 int install(const Options& options, Console& console);
+int dist(const Options& options, Console& console);
+int vendor(const Options& options, Console& console);
 int add(const Options& options, Console& console);
 int remove(const Options& options, Console& console);
 // fetch and update.
@@ -37,6 +39,8 @@ int reference(const Options& options, Console& console);
 // Makes the folder of -C the working folder, so that each relative path in an option or a variable starts
 // there.
 void enter_folder(Options& options);
+// Fills `targets`, by the options and the top manifest.
+void choose_targets(Options& options);
 // A path of the command line, which starts at the folder of -C, as an absolute one.
 std::string path_given(const Options& options, const std::string& path);
 // The project's root, and Tenon's folder for it.

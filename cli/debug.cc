@@ -71,10 +71,11 @@ std::string gdb_set_up_line() {
 int debug(const Options& options, Console& console) {
   const actions::Platform& platform = options.targets.front();
   if (const actions::Runner runner = runner_for(options); !runner.command.empty()) {
-    throw base::Error("CLI0001",
-                      fmt::format("programs for {} run under '{}' here, where gdb cannot start them",
-                                  platform.name(), base::basename(runner.command.front())),
-                      "leave out --target, or build with `tenon build` and debug on the target");
+    throw base::Error(
+        "CLI0001",
+        fmt::format("programs for {} run under '{}' here, where gdb cannot start them", platform.name(),
+                    base::basename(runner.command.front())),
+        "leave out --target and --toolchain, or build with `tenon build` and debug on the target");
   }
   Words gdb{find_gdb(), "-q"};
   Builder builder(options, console);

@@ -52,6 +52,11 @@ class Grammar {
         ->type_name("DIR")
         ->required();
     install->add_flag("--static", options_.only_static, "Leave out the shared library");
+    add_build("dist", project::Goal::Install,
+              "Build, by default for release, and write archives to out/dist/",
+              "Programs to ship; by default, every [bin]",
+              "tenon dist\ntenon dist --target x86_64-linux-musl --target x86_64-windows-gnu")
+        ->add_flag("--static", options_.only_static, "Leave out the shared library");
     add_source_commands();
     add_bindgen();
     add_audit_commands();
@@ -171,6 +176,10 @@ class Grammar {
         ->add_flag("--remote-replace", remote.replaces,
                    "Run every step again, and upload over what the cache holds")
         ->group("Remote");
+    command
+        ->add_flag("--remote-require-upload", remote.requires_uploads,
+                   "Upload, and fail if the cache does not take every result")
+        ->group("Remote");
     command->add_option("--remote-jobs", remote.jobs, "Steps on the executor at once (16)")
         ->check(CLI::Range(1U, 1024U).description(""))
         ->type_name("N")
@@ -178,15 +187,15 @@ class Grammar {
   }
 
   void add_targets(CLI::App* command) {
-    const auto choose = [&targets = options_.targets](const std::vector<std::string>& names) {
-      for (const std::string& name : names) targets.push_back(actions::parse_target(name));
-    };
     command
-        ->add_option_function<std::vector<std::string>>("--target", choose,
-                                                        "The system to build for; may be given several times")
+        ->add_option("--target", options_.target_names, "The system to build for; may be given several times")
         ->type_name("TRIPLE")
         ->allow_extra_args(false)
         ->take_all();
+    command
+        ->add_option("--toolchain", options_.toolchain,
+                     "The bundled zig (the default), host for $CC and $CXX, or a declared one")
+        ->type_name("TOOLCHAIN");
   }
 
   void add_source_commands() {
@@ -244,6 +253,11 @@ class Grammar {
         ->type_name("");
     add_targets(add_running("fetch", "Bring every source into the cache, and write tenon.lock",
                             "tenon fetch --locked\ntenon fetch --target x86_64-windows-gnu"));
+    add_running("vendor", "Write every source as an archive, for builds without a network",
+                "tenon vendor sources\ntenon build --offline --distdir sources")
+        ->add_option("DIR", options_.word, "The folder for the archives")
+        ->required()
+        ->type_name("");
   }
 
   // The options that choose a folder of out/.
@@ -301,7 +315,6 @@ class Grammar {
 
   CLI::App* add_build(const std::string& name, project::Goal goal, const std::string& description,
                       const std::string& names, const std::string& examples, CLI::App* parent = nullptr) {
-    using actions::ToolchainKind;
     project::Request& request = options_.request;
     CLI::App* command = add_running(name, description, examples, parent);
     command->parse_complete_callback([&request, goal] { request.goal = goal; });
@@ -309,8 +322,6 @@ class Grammar {
     add_folder_choice(command);
     add_package_choice(command);
     add_foreign_choices(command, request.foreign);
-    add_choice(command, "--toolchain", request.toolchain, "The bundled zig (the default), or $CC and $CXX",
-               {{"zig", ToolchainKind::Zig}, {"host", ToolchainKind::Host}});
     command->add_flag("-k,--keep-going", options_.keep_going,
                       "After a failure, go on with what does not need it");
     command->add_option("--trace", options_.trace, "Write the steps' times there, for Perfetto")
@@ -357,7 +368,8 @@ class Grammar {
     CLI::App* command = add_folder_choice(add_out(
         add(&app_, "audit", "Say which bytes are in an output, and where they came from",
             "tenon audit app --release\ntenon audit app --symbol inflate\ntenon audit app --deny host\n"
-            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx")));
+            "tenon audit out/debug/x86_64-linux-gnu/app --format spdx\ntenon audit --from app.audit.json "
+            "bin/app")));
     command->add_option("NAME", options_.word, "A program or a library that was built, or its path")
         ->type_name("");
     add_format(command, {"text", "json", "cyclonedx", "spdx", "provenance", "html"});
@@ -370,6 +382,8 @@ class Grammar {
     command->add_option("--diff", audit.diff, "Say what has changed since this `audit --json`")
         ->type_name("OLD.json")
         ->excludes(symbol, file);
+    command->add_option("--from", audit.from, "Answer from this saved audit; NAME is then a binary to check")
+        ->type_name("FILE");
     command->add_option("--deny", audit.deny, "Fail if such bytes got in; may be given twice")
         ->check(CLI::IsMember({"host", "prebuilt"}).description(""))
         ->type_name("host|prebuilt")

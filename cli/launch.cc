@@ -69,7 +69,9 @@ void become(const BuiltProgram& program, const actions::Runner& runner, const Op
   command.push_back(program.path);
   base::append(command, options.program_arguments);
   set_unless_set(program.variables);
-  set_unless_set(runner.environment);
+  for (const std::string& variable : runner.environment)
+    set_unless_set({base::replace_all(variable, base::join(sandbox::work_folder_mark, actions::out_folder),
+                                      folders.out)});
   enter_programs_folder(options, folders);
   become(command);
 }

@@ -13,6 +13,7 @@ namespace {
 
 int run(cli::Options& options, cli::Console& console) {
   cli::enter_folder(options);
+  cli::choose_targets(options);
   const std::map<std::string_view, int (*)(const cli::Options&, cli::Console&)> commands{
       {"init", cli::init},
       {"build", cli::build},
@@ -26,6 +27,8 @@ int run(cli::Options& options, cli::Console& console) {
       {"watch run", cli::watch},
       {"watch test", cli::watch},
       {"install", cli::install},
+      {"dist", cli::dist},
+      {"vendor", cli::vendor},
       {"add", cli::add},
       {"remove", cli::remove},
       {"update", cli::fetch},

@@ -92,10 +92,12 @@ bool parse_options(int argc, char** argv, Options& options) {
     options.command += (options.command.empty() ? "" : " ") + at->get_name();
   }
   options.request.debugs = options.command == "debug";
-  options.names_folder = !options.targets.empty() || !options.request.profile.empty();
-  if (options.targets.empty()) options.targets = {actions::host_platform};
+  options.names_folder =
+      !options.target_names.empty() || !options.toolchain.empty() || !options.request.profile.empty();
+  options.targets = {actions::host_platform()};
   if (options.request.profile.empty())
-    options.request.profile = options.command == "install" ? "release" : "debug";
+    options.request.profile = options.request.goal == project::Goal::Install ? "release" : "debug";
+  options.remote.uploads |= options.remote.requires_uploads;
   return true;
 }
 

@@ -46,6 +46,7 @@ struct AuditOptions {
   std::string symbol;
   std::string file;
   std::string diff;
+  std::string from;
   std::vector<std::string> deny;
   // For `graph`.
   bool actions = false;
@@ -63,8 +64,10 @@ struct Options {
   Colour colour = Colour::Auto;
 
   project::Request request;
-  std::vector<actions::Platform> targets;  // at least one
-  bool names_folder = false;               // a profile or a target was given
+  std::vector<std::string> target_names;
+  std::string toolchain;
+  std::vector<actions::Platform> targets;  // at least one; see `choose_targets`
+  bool names_folder = false;               // a profile, a target or a toolchain was given
   std::optional<sandbox::Backend> backend;
   unsigned jobs = 0;  // zero for one on each processor
   bool keep_going = false;

@@ -5,6 +5,7 @@
 #include "base/filesystem.h"
 #include "base/path.h"
 #include "cli/commands.h"
+#include "project/toolchains.h"
 
 namespace cli {
 
@@ -17,6 +18,16 @@ void enter_folder(Options& options) {
   if (chdir(folder.c_str()) != 0) return;
   options.folder = folder;
   options.left_folder = std::make_shared<base::Fd>(std::move(left));
+}
+
+void choose_targets(Options& options) {
+  std::string root;
+  try {
+    root = project::find_root(options.folder);
+  } catch (const base::Error&) {
+    // A command that needs a project says that there is none.
+  }
+  options.targets = project::choose_platforms(root, options.toolchain, options.target_names);
 }
 
 std::string path_given(const Options& options, const std::string& path) {

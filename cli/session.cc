@@ -44,6 +44,7 @@ Session::Session(const Options& options, const project::OutputBase& output_base,
                  Console& console, Report& report, const SessionOptions& session_options)
     : state_(state),
       report_(report),
+      requires_uploads_(options.remote.requires_uploads),
       progress_(console, report),
       engine_(state, settings_for(options, output_base, state, session_options),
               [this, listener = session_options.listener](const engine::Event& event) {
@@ -93,7 +94,13 @@ int Session::run(bool answers, const std::function<bool()>& work) {
     status = exit_status_of(error.diagnostic());
   }
   if (signals.received() != 0) progress_.interrupted(registry_);
-  report_.count_traffic(engine_.disconnect());
+  const remote::RemoteTraffic traffic = engine_.disconnect();
+  report_.count_traffic(traffic);
+  if (requires_uploads_ && traffic.has_lost_uploads && signals.received() == 0) {
+    report_.error({"ENV0010", "the remote cache did not take every result",
+                   "check the server, and that the credentials may write; `tenon doctor` tries it"});
+    status = std::max(status, 1);
+  }
   progress_.stop();
   try {
     engine_.finish(answers && status == 0 ? report_.encode() : std::nullopt);

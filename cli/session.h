@@ -46,6 +46,7 @@ class Session {
  private:
   const engine::State& state_;
   Report& report_;
+  bool requires_uploads_;
   Progress progress_;
   engine::Engine engine_;
   actions::Registry registry_;

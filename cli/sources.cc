@@ -1,4 +1,4 @@
-// add, remove, update and fetch. The manifest and the lock change only when all has gone well.
+// add, remove, update, fetch and vendor. The manifest and the lock change only when all has gone well.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -237,6 +237,26 @@ int remove(const Options& options, Console& console) {
     save_lock(*packages, project.sources().lock());
     base::replace_file(editing.path(), edited);
     console.status("Removed", fmt::format("{} from [{}]", name, base::join_words(tables.front(), ".")));
+    return true;
+  });
+}
+
+int vendor(const Options& options, Console& console) {
+  if (options.word.empty()) throw base::Error("CLI0001", "the folder's name is empty", "name a folder");
+  return in_project(options, console, [&](const Editing& editing) {
+    project::Project project(editing.session.registry(),
+                             project::read_root_manifest(editing.session.engine(), editing.request),
+                             editing.request);
+    const std::vector<project::SourceArchive>* archives = editing.session.evaluate(project.fetch_archives());
+    if (archives == nullptr) return false;
+    const std::vector<std::string> names =
+        project::fill_distdir(path_given(options, options.word), *archives);
+    if (console.is_json())
+      Console::emit(
+          Console::event("vendor").text("folder", path_given(options, options.word)).texts("files", names));
+    console.status("Vendored", fmt::format("{} in {}; build with `--offline --distdir {}`",
+                                           base::counted(names.size(), "archive"), options.word,
+                                           base::shell_line({options.word})));
     return true;
   });
 }

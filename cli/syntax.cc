@@ -11,10 +11,12 @@ using Takes = Parameter::Takes;
 
 std::vector<std::string> choices_for(const std::string& value) {
   if (base::contains(value, "|")) return base::split(value, "|");
+  if (value == "TOOLCHAIN") return {"zig", "host"};
   if (value == "PROFILE") return {"debug", "release", "asan", "tsan", "coverage"};
   std::vector<std::string> choices;
   if (value == "TRIPLE") {
-    for (const actions::Platform& platform : actions::platforms) choices.emplace_back(platform.triple);
+    for (const actions::Platform& platform : actions::bundled_platforms())
+      choices.emplace_back(platform.triple);
   }
   if (value == "CODE") {
     for (const base::Code& code : base::codes()) choices.emplace_back(code.name);

@@ -12,15 +12,22 @@ namespace {
 struct Outcome {
   SeenPaths paths;
   std::optional<BuiltProgram> program;  // for `watch run`, after a good build
+  actions::Runner runner;
   bool has_done_steps = false;
 };
 
 // Holds the project's lock for as long as it takes, and no longer.
-void build_once(const std::string& root, const Options& options, Console& console, Outcome& outcome) {
+void build_once(const std::string& root, Options& options, Console& console, Outcome& outcome) {
   // Otherwise a package above would be built.
   if (project::find_root(options.folder) != root) {
     throw base::Error("CLI0001", "'" + root + "' is no longer the package of this folder",
                       "put its manifest back, or start `tenon watch` anew");
+  }
+  try {
+    choose_targets(options);
+    if (options.request.goal == project::Goal::Run) outcome.runner = runner_for(options);
+  } catch (const base::Error& error) {
+    return console.diagnostic(error.diagnostic());  // the next edit may mend the toolchain
   }
   Builder builder(options, console);
   const int64_t began = base::file_clock_ns();
@@ -53,7 +60,7 @@ bool is_project(const SeenPaths& files) {
                              [](const auto& file) { return file.second.type != base::FileType::Absent; });
 }
 
-Outcome build_and_look(const engine::Folders& folders, const Options& options, Console& console) {
+Outcome build_and_look(const engine::Folders& folders, Options& options, Console& console) {
   Outcome outcome{project_files(folders.root)};
   const bool was_project = is_project(outcome.paths);
   try {
@@ -80,7 +87,7 @@ int watch(const Options& options, Console& console) {
                       : options.command == "watch test" ? project::Goal::Test
                                                         : project::Goal::Build;
   once.watches = true;
-  const actions::Runner runner = runs ? runner_for(options) : actions::Runner();
+  if (runs) runner_for(options);
   const engine::Folders folders = find_folders(options);
   std::optional<Supervised> running;
   base::Stamp started;
@@ -92,7 +99,7 @@ int watch(const Options& options, Console& console) {
     if (outcome.program && !running) {
       console.status("Running",
                      base::below(folders.root, outcome.program->path).value_or(outcome.program->path));
-      running.emplace([&] { become(*outcome.program, runner, options, folders); }, console);
+      running.emplace([&] { become(*outcome.program, outcome.runner, once, folders); }, console);
     }
     const std::string changed = wait_for_change(outcome.paths, [&] {
       if (console.is_json()) Console::emit(Console::event("watching"));

@@ -96,6 +96,12 @@ void RemoteRunner::add_sealed(const Action& action, sandbox::View& view, remote:
   for (const ViewMount& declared : *action.view) {
     const auto* sealed = std::get_if<SealedTree>(&declared.source);
     if (sealed == nullptr || declared.path.starts_with('/')) continue;
+    if (action.arguments.front().ends_with(declared.path)) {
+      const std::vector<remote::RemoteFile> program{
+          file_of(declared.path, base::read_file(sealed->source).value_or(""), true)};
+      command.inputs.push_back(std::make_shared<const std::vector<remote::RemoteFile>>(program));
+      continue;
+    }
     std::set<std::string> parts = named_below(declared.path, action);
     for (const std::string& library : sealed->libraries) parts.insert(library);
     const Mount& mount = *view.find(declared.path)->mount;

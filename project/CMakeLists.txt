@@ -15,6 +15,7 @@ tenon_layer(project
     manifest/schema.cc
     manifest/source.cc
     manifest/toml_library.cc
+    manifest/toolchains.cc
     manifests.cc
     outputs/install.cc
     outputs/output_base.cc
@@ -27,6 +28,7 @@ tenon_layer(project
     plan.cc
     profile.cc
     project.cc
+    repository.cc
     request.cc
     script/context.cc
     script/generate_commands.cc
@@ -43,6 +45,7 @@ tenon_layer(project
     started_programs.cc
     target.cc
     target_graph.cc
+    toolchains.cc
     trees.cc
     user_config.cc
     uses.cc

@@ -7,7 +7,7 @@ namespace project {
 ConfiguredPackage configure_package(const PackageFiles& files, bool is_for_build, bool is_chosen,
                                     const Request& request) {
   const Package& package = files.package();
-  const actions::Platform& platform = is_for_build ? actions::host_platform : request.platform;
+  const actions::Platform& platform = is_for_build ? actions::host_platform() : request.platform;
   ConfiguredPackage configured{.files = files,
                                .platform = platform,
                                .is_for_build = is_for_build,

@@ -335,7 +335,7 @@ engine::Future<Packages> resolve_packages(Manifest top, const Request& request, 
 std::vector<LockChange> save_lock(const Packages& packages, LockState& lock) {
   for (const Package& package : packages.all) {
     if (package.named != nullptr) {
-      lock.keep({package.name()}, *package.named, package.manifest.version.value_or(Text()).value);
+      lock.keep({package.name()}, *package.named, package.manifest.component.version);
       // A temporary override should not lose the commit that was locked before it.
       if (package.named->kind != Source::Kind::Git) lock.keep({package.name()}, *package.declared);
     }

@@ -69,6 +69,8 @@ struct InstalledLibrary {
 };
 
 struct InstallPlan {
+  std::string name;  // these two of the one package that is installed, or else of the top
+  std::string version;
   std::map<std::string, std::string> files;  // where each is now, by its path from the prefix
   std::vector<InstalledLibrary> libraries;
   std::vector<std::string> staged;  // folders of the store that hold what foreign projects install, from `/`

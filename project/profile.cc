@@ -68,6 +68,7 @@ Profile resolve(const Manifest& root, const std::string& name, size_t depth) {
   compile.fast_math = table->fast_math.value_or(compile.fast_math);
   compile.lto = table->lto.value_or(compile.lto);
   profile.strip = table->strip.value_or(profile.strip);
+  profile.splits_debug = table->split_debug.value_or(profile.splits_debug);
   profile.precompiles = table->precompile.value_or(profile.precompiles);
   base::append(compile.flags, values_of(table->flags));
   base::append(compile.defines, values_of(table->defines));

@@ -17,8 +17,14 @@ struct Profile {
   Texts cxx_flags;
   Texts link_flags;
   bool strip = false;
+  bool splits_debug = false;
   bool precompiles = true;
 
+  actions::Stripping stripping() const {
+    return splits_debug ? actions::Stripping::Split
+           : strip      ? actions::Stripping::Strip
+                        : actions::Stripping::None;
+  }
   std::array<const Texts*, 3> compile_flag_lists() const { return {&flags, &c_flags, &cxx_flags}; }
 };
 

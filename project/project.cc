@@ -11,6 +11,7 @@
 #include "project/script/manifest_checks.h"
 #include "project/script/script.h"
 #include "project/selection.h"
+#include "project/toolchains.h"
 
 namespace project {
 namespace {
@@ -71,6 +72,15 @@ void keep_git_trees(const Package& package, const std::vector<std::string>& aske
   }
 }
 
+// A declared compiler puts its own `flags` on its links.
+Profile with_toolchain_flags(Profile profile, const ToolchainTable* toolchain) {
+  if (toolchain == nullptr) return profile;
+  Texts flags = toolchain->cc ? Texts() : toolchain->flags;
+  base::append(flags, toolchain->link_flags);
+  profile.link_flags.insert(profile.link_flags.begin(), flags.begin(), flags.end());
+  return profile;
+}
+
 std::vector<std::string> git_source_names(const Packages& packages, const LockState& lock) {
   std::vector<std::string> names;
   for (const Package& package : packages.all) {
@@ -88,7 +98,8 @@ Project::Project(actions::Registry& registry, Manifest top, Request request)
     : registry_(registry),
       engine_(registry.engine()),
       request_(std::move(request)),
-      profile_(resolve_profile(top, request_.profile)),
+      profile_(
+          with_toolchain_flags(resolve_profile(top, request_.profile), declared_for(request_.platform, top))),
       build_profile_{.compile = {.optimisation = 1}, .precompiles = profile_.precompiles},
       folder_(project::output_folder(request_.profile, request_.platform)),
       sources_(registry, request_.fetch),
@@ -178,6 +189,9 @@ std::map<const Package*, TreeNames> Project::trees_to_fetch(const TreeNames& mor
   for (const Package& package : packages_.get().all) {
     trees[&package] = package.shown == request_.start ? more_of_start : TreeNames();
   }
+  const Package& top = packages_.get().top();
+  if (const ToolchainTable* toolchain = declared_for(request_.platform, top.manifest))
+    trees[&top].merge(trees_named_by(*toolchain, top.manifest));
   Targets all = graph.libraries();
   std::ranges::copy_if(graph.programs(), std::back_inserter(all),
                        [](const Target* program) { return program->package().is_member; });
@@ -205,6 +219,36 @@ engine::Future<std::vector<LockChange>> Project::fetch_all(const TreeNames& tree
     for (const ConfiguredPackage& owner : targets_.get().configured())
       with_trees(owner.files, wanted.at(&owner.package()), sources_, registry_);
     return save_lock(packages_.get(), sources_.lock());
+  });
+}
+
+const actions::DeclaredToolchain& Project::fetch_toolchain() {
+  const Package& top = packages_.get().top();
+  if (const ToolchainTable* toolchain = declared_for(request_.platform, top.manifest))
+    toolchain_ = project::fetch_toolchain(*toolchain, top, sources_, registry_);
+  return toolchain_;
+}
+
+engine::Future<std::vector<SourceArchive>> Project::fetch_archives() {
+  return engine_.defer({packages_.node()}, [this] {
+    std::vector<SourceRequest> requests;
+    for (const Package& package : packages_.get().all) {
+      if (package.named != nullptr) requests.push_back({{package.name()}, package.named, package.named_by});
+      TreeNames names;
+      for (const VendorTree& tree : package.manifest.trees) names.insert(tree.name.value);
+      base::append(requests, tree_requests(package, names));
+    }
+    std::erase_if(requests,
+                  [](const SourceRequest& request) { return request.source->kind == Source::Kind::Path; });
+    engine::NodeIds fetches;
+    fetches.reserve(requests.size());
+    for (const SourceRequest& request : requests) fetches.push_back(sources_.fetch(request).node());
+    engine_.require(fetches);
+    std::vector<SourceArchive> archives;
+    archives.reserve(requests.size());
+    for (const SourceRequest& request : requests) archives.push_back(sources_.archive_of(request));
+    save_lock(packages_.get(), sources_.lock());
+    return archives;
   });
 }
 

@@ -26,6 +26,14 @@ class Project {
   const engine::Future<Packages>& packages() const { return packages_; }
   const engine::Future<TargetGraph>& targets() const { return targets_; }
 
+  // For a dynamic node. It is empty for zig and $CC.
+  const actions::DeclaredToolchain& fetch_toolchain();
+  // The same, once that has returned.
+  const actions::DeclaredToolchain& toolchain() const { return toolchain_; }
+
+  // Fetches every source from a URL or from git that any manifest of the build names, and saves the lock.
+  engine::Future<std::vector<SourceArchive>> fetch_archives();
+
   // For a dynamic node: saves the lock, once each git tree that these targets read has its commit.
   void lock_trees_of(const Targets& targets);
 
@@ -45,6 +53,7 @@ class Project {
   Profile build_profile_;
   std::string folder_;
   Sources sources_;
+  actions::DeclaredToolchain toolchain_;
   engine::Future<Packages> packages_;
   engine::Future<TargetGraph> targets_;
 };

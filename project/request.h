@@ -70,12 +70,12 @@ struct Request {
   std::vector<std::string> names;
   Library library = Library::None;
   std::string profile = "debug";
-  actions::Platform platform = actions::host_platform;
+  actions::Platform platform = actions::host_platform();
   bool checks_links = true;
   std::string runner;
   TestOptions tests;
   std::function<void(std::string_view line)> print;  // for build scripts
-  std::optional<actions::ToolchainKind> toolchain;
+
   // For `bindgen`, in place of the package's own. A header outside the package has an absolute path.
   std::optional<Binding> only_binding;
 };

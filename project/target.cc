@@ -107,6 +107,10 @@ bool may_be_installed(const Target& library) {
 TreeNames trees_read_by(const Target& target) {
   TreeNames names = trees_named_by(target.keys);
   names.merge(trees_named_by(target.package().manifest.generated, target.owner->layers));
+  for (const InstalledFiles& entry : target.package().is_member
+                                         ? std::span(target.package().manifest.installed)
+                                         : std::span<const InstalledFiles>())
+    names.emplace(tree_named_by(entry.from.value));
   // Any of them may stand in for a download.
   for (const VendorTree& tree : target.package().manifest.trees) {
     if (target.is_foreign()) names.insert(tree.name.value);

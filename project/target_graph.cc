@@ -99,7 +99,7 @@ void TargetGraph::add_targets(const ConfiguredPackage& owner, const Request& req
     native.members.push_back(&member);
   }
   for (const std::shared_ptr<const Program>& tool : owner.script.tools) {
-    const LayerNames layers = layers_for(actions::host_platform, owner.package().features);
+    const LayerNames layers = layers_for(actions::host_platform(), owner.package().features);
     by_program_[{tool.get(), true}] =
         &add({.kind = Target::Kind::Tool,
               .owner = &owner,

@@ -72,6 +72,7 @@ struct RemoteOutcome {
 
 struct RemoteTraffic {
   uint64_t down = 0, up = 0;
+  bool has_lost_uploads = false;  // some result was not taken, for whatever reason
 };
 
 struct RemoteCheck {

@@ -81,7 +81,7 @@ void HelperLink::read_replies() {
   while (const std::optional<std::string_view> frame = frames.next()) {
     base::Reader in(*frame);
     const uint64_t id = in.number();
-    const RemoteTraffic traffic{in.number(), in.number()};
+    const RemoteTraffic traffic{in.number(), in.number(), in.flag()};
     std::string body(in.text());
     if (id == 0) warn_(body);
     const std::lock_guard lock(mutex_);
@@ -112,7 +112,7 @@ bool HelperLink::has_started() const {
 
 RemoteTraffic HelperLink::traffic() const {
   const std::lock_guard lock(mutex_);
-  return traffic_;
+  return {traffic_.down, traffic_.up, traffic_.has_lost_uploads || is_closed_};
 }
 
 }  // namespace remote

@@ -16,6 +16,7 @@ struct Options {
   std::string instance;
   std::vector<std::string> headers;
   bool uploads = false;
+  bool requires_uploads = false;
   bool replaces = false;
   unsigned jobs = 0;
 };

@@ -35,6 +35,7 @@ tenon_layer(rules
     foreign/tests.cc
     foreign/usage.cc
     how_to_use.cc
+    installed_files.cc
     language.cc
     link/binding_check.cc
     link/identifier.cc

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "actions/compile/discoveries.h"
+#include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "project/flags.h"
 #include "rules/bindings.h"
@@ -31,16 +32,15 @@ typename Nodes::mapped_type memoised(Nodes& nodes, const Key& key, const Make& m
   return nodes.emplace(&key, made).first->second;
 }
 
-void require_supported(actions::ToolchainKind kind, const project::Profile& profile,
-                       const project::Request& request) {
+void require_supported(const project::Profile& profile, const project::Request& request) {
   const actions::Platform& platform = request.platform;
-  const bool is_own = kind == actions::ToolchainKind::Host;
+  const bool is_own = platform.toolchain == "host" && !platform.has_own_compiler;
   const bool only_for_host = is_own || profile.compile.instrumentation != actions::Instrumentation::None;
   if ((!only_for_host || platform.is_host()) && (!is_own || platform.glibc == 0)) return;
   throw base::Error("BLD0004",
                     fmt::format("{} serves only {}, and the build is for {}",
                                 is_own ? "the host toolchain" : "the profile '" + request.profile + "'",
-                                actions::host_platform.triple, platform.name()),
+                                actions::host_platform().triple, platform.name()),
                     is_own ? "build with `--toolchain zig`" : "build it without --target");
 }
 
@@ -53,6 +53,7 @@ project::Profile profile_for(project::Profile profile, const project::Request& r
   // In a workspace, the targets themselves say so.
   options.position_independent =
       request.library != project::Library::None && !graph.packages().is_workspace();
+  options.codeview = actions::makes_pdb(request.platform, profile.stripping());
   // Another compiler could not link an archive of bitcode.
   const bool makes_archive = request.goal == project::Goal::Install
                                  ? std::ranges::any_of(graph.libraries(), is_archived)
@@ -81,15 +82,15 @@ Analysis::Analysis(project::Project& project, Targets wanted, const Targets& rea
 
   foreign_ = std::make_unique<ForeignAnalysis>(*this, engine_, reachable);
   cxx_modules_ = std::make_unique<CxxModules>(*this);
-  const project::Manifest& root = targets_.top().package().manifest;
-  const auto kind = request.toolchain.value_or(root.toolchain.value_or(actions::ToolchainKind::Zig));
-  require_supported(kind, project.profile(), request);
+  require_supported(project.profile(), request);
   // Every binary links these libraries, so only their needs decide whether the toolchain uses this machine.
   const bool uses_host = std::ranges::any_of(targets_.common_libraries(),
                                              [&](const Target* library) { return sees_host(*library); });
-  toolchain_ = kind == actions::ToolchainKind::Zig
-                   ? actions::zig_toolchain(project.registry(), host_, request.platform, uses_host)
-                   : actions::host_toolchain(project.registry(), host_);
+  toolchain_ =
+      request.platform.toolchain == "host" || request.platform.has_own_compiler
+          ? actions::external_toolchain(project.registry(), host_, request.platform, project.toolchain())
+          : actions::zig_toolchain(project.registry(), host_, request.platform, uses_host,
+                                   project.toolchain());
   context_.emplace(make_context({request.platform, profile_for(project.profile(), request, targets_),
                                  *toolchain_, project.output_folder()}));
   const std::string bindings = context_->bindings_folder();
@@ -105,9 +106,10 @@ Context Analysis::make_context(Configuration configuration) {
 
 // Tools are built in the same way for every profile and platform, so all builds share them.
 Context Analysis::make_tool_context(std::string folder) {
-  if (!context_->platform.is_host() && !tool_toolchain_)
-    tool_toolchain_ = actions::zig_toolchain(project_.registry(), host_, actions::host_platform, false);
-  return make_context({actions::host_platform, project_.build_profile(),
+  if ((!context_->platform.is_host() || !project::is_built_in_toolchain(context_->platform.toolchain)) &&
+      !tool_toolchain_)
+    tool_toolchain_ = actions::zig_toolchain(project_.registry(), host_, actions::host_platform(), false);
+  return make_context({actions::host_platform(), project_.build_profile(),
                        tool_toolchain_ ? *tool_toolchain_ : *toolchain_, std::move(folder)});
 }
 
@@ -124,6 +126,12 @@ const Context& Analysis::context_of(const Target& target) {
 
 actions::Toolchain& Analysis::zig() {
   if (toolchain_->is_bundled()) return *toolchain_;
+  if (!actions::bundled_platform_for(context_->platform)) {
+    throw base::Error("BLD0004",
+                      fmt::format("bindings need the headers of the bundled toolchain, which has none for {}",
+                                  context_->platform.name()),
+                      "move `bindings` to the layers of other targets");
+  }
   if (!reading_toolchain_)
     reading_toolchain_ = actions::zig_toolchain(project_.registry(), host_, context_->platform, true);
   return *reading_toolchain_;

@@ -19,7 +19,8 @@ struct Configuration {
   std::string objects_folder() const { return folder + "/obj"; }
   // Unasked. The link that the compiles need would hide the folder of a profile that is called "out".
   bool precompiles() const {
-    return profile.precompiles && toolchain.is_bundled() && !folder.starts_with("out/out/");
+    return profile.precompiles && toolchain.is_bundled() && !platform.is_bare_metal() &&
+           !folder.starts_with("out/out/");
   }
   bool measures_coverage() const {
     return profile.compile.instrumentation == actions::Instrumentation::Coverage;

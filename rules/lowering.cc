@@ -35,6 +35,7 @@ std::unique_ptr<Analysis> Lowering::analyse() {
   Targets reachable = with_script_programs(start);
   // The top has the files that a profile names.
   reachable.push_back(&project_.targets().get().top());
+  project_.fetch_toolchain();
   project_.lock_trees_of(reachable);
   if (!project_.request().only_binding) refuse_modules_of_one_name(wanted);
   return std::make_unique<Analysis>(project_, std::move(wanted), reachable);

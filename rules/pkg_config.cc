@@ -12,12 +12,13 @@ namespace {
 
 void check_names(const Target& target, const Context& context) {
   const Native& native = target.keys;
-  if (!native.frameworks.empty()) {
-    throw base::Error("BLD0004",
-                      fmt::format("the framework '{}' is part of Apple's SDK, which only a Mac has",
-                                  native.frameworks.front().value),
-                      "do without it; Tenon links for macOS with libSystem alone",
-                      native.frameworks.front().span);
+  if (!native.frameworks.empty() && context.toolchain.apple_sdk().empty()) {
+    throw base::Error(
+        "BLD0004",
+        fmt::format("the framework '{}' is part of Apple's SDK, which does not come with Tenon",
+                    native.frameworks.front().value),
+        "set $SDKROOT to a copy of MacOSX.sdk, or name one with `sysroot` under [toolchain.NAME]",
+        native.frameworks.front().span);
   }
   for (const Text& name : native.pkg_config) {
     if (!context.platform.is_host()) {
@@ -26,7 +27,7 @@ void check_names(const Target& target, const Context& context) {
           fmt::format("pkg-config knows only this machine, and the build is for {}", context.platform.name()),
           fmt::format("move `pkgConfig` to [{}.{}], and build '{}' from source or name it in `archives` for "
                       "other targets",
-                      target.table(), actions::host_platform.triple, name.value),
+                      target.table(), actions::host_platform().triple, name.value),
           name.span);
     }
     // A .pc file of the package's own could show its steps any folder of this machine.

@@ -8,6 +8,7 @@
 #include "rules/analysis.h"
 #include "rules/debug/launch.h"
 #include "rules/foreign/plan.h"
+#include "rules/installed_files.h"
 #include "rules/link/library.h"
 #include "rules/link/link_info.h"
 #include "rules/link/program.h"
@@ -47,6 +48,7 @@ class Planner {
     for (const Target* program : programs_)
       plan_program(analysis_.program(*program).get(), programs_, context_, plan_);
     for (const Target* test : selection_.runs) add_run(runs.emplace_back(add_test_run(*test, context_)));
+    if (context_.request.goal == project::Goal::Install) plan_installed_files(context_, plan_);
     std::vector<BindingCheck> checks = add_binding_checks();
     refuse_clashes(plan_, context_.folder);
     add_warnings();

@@ -46,7 +46,8 @@ Words compile_flags(Toolchain& toolchain, const Dialect& dialect, const CompileO
                                                                       .debug_info = options.debug_info,
                                                                       .fast_math = options.fast_math})
                                             : profile_flags(options, toolchain, compiler));
-  if (options.position_independent && !has_flag(flags, "-fPIC")) flags.emplace_back("-fPIC");
+  if (options.position_independent && !toolchain.platform.is_bare_metal() && !has_flag(flags, "-fPIC"))
+    flags.emplace_back("-fPIC");
   if (options.deny_warnings) flags.emplace_back("-Werror");
   if (!dialect.is_assembly()) flags.push_back("-std=" + options.standard);
   if (dialect.is_assembly() && compiler.is_clang) flags.emplace_back("-Qunused-arguments");

@@ -24,6 +24,7 @@ struct CompileOptions {
   Words includes;
   Words defines;
   Words flags;
+  bool codeview = false;  // in place of DWARF, for a PDB
 };
 
 // The flags that say what the code means, which an editor needs as much as the compiler.

@@ -35,6 +35,8 @@ Words portable_profile_flags(const CompileOptions& profile) {
 
 Words profile_flags(const CompileOptions& profile, const Toolchain& toolchain, const Compiler& compiler) {
   Words flags = portable_profile_flags(profile);
+  if (profile.codeview && profile.debug_info)
+    flags.insert(flags.end(), {"-gcodeview", "-gno-codeview-command-line"});
   if (profile.lto) flags.emplace_back(compiler.is_clang ? "-flto=thin" : "-flto");
   if (profile.instrumentation == Instrumentation::Coverage) base::append(flags, coverage_flags(compiler));
   if (profile.instrumentation != Instrumentation::None && toolchain.is_bundled()) {

@@ -187,11 +187,17 @@ void add_toolchain(const ConfigureSettings& settings, Options& options) {
 
   const Platform& platform = settings.platform;
   if (platform.is_host()) return;
-  options["CMAKE_SYSTEM_NAME"] = platform.os == "linux"     ? "Linux"
-                                 : platform.os == "windows" ? "Windows"
-                                 : platform.os == "macos"   ? "Darwin"
-                                                            : "Generic";
+  options["CMAKE_SYSTEM_NAME"] =
+      platform.os == "linux"     ? "Linux"
+      : platform.os == "windows" ? "Windows"
+      : platform.os == "macos"   ? "Darwin"
+      : platform.os.ends_with("bsd")
+          ? base::upper_case(platform.os.substr(0, 1)) + platform.os.substr(1, platform.os.size() - 4) + "BSD"
+          : "Generic";
   options["CMAKE_SYSTEM_PROCESSOR"] = platform.arch;
+  options["CMAKE_FRAMEWORK_PATH"] = settings.frameworks;
+  // Nothing links there without the project's own start code and linker script.
+  if (platform.is_bare_metal()) options["CMAKE_TRY_COMPILE_TARGET_TYPE"] = "STATIC_LIBRARY";
   options["CMAKE_IGNORE_PATH"] = listed(with_ending(settings.prefixes, "/bin"));
   if (settings.can_run) options["CMAKE_CROSSCOMPILING_EMULATOR"] = front_of("run");
   if (platform.format == Format::Pe) options["CMAKE_RC_COMPILER"] = front_of("windres");

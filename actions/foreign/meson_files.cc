@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "actions/foreign/paths.h"
+#include "actions/toolchain/architecture.h"
 
 namespace actions {
 namespace {
@@ -87,10 +88,14 @@ engine::Layer meson_machine_file(const ConfigureSettings& settings) {
     text += fmt::format("{} = '{}'\n", tool, front_of(tool));
   if (platform.format == Format::Pe) text += fmt::format("windres = '{}'\n", front_of("windres"));
   if (!platform.is_host()) {
-    if (settings.can_run) text += fmt::format("exe_wrapper = '{}'\n", front_of("run"));
-    text +=
-        fmt::format("[host_machine]\nsystem = '{0}'\ncpu_family = '{1}'\ncpu = '{1}'\nendian = 'little'\n",
-                    platform.format == Format::MachO ? "darwin" : platform.os, platform.arch);
+    // Meson would start a program of its own that has no start code.
+    if (settings.can_run && !platform.is_bare_metal())
+      text += fmt::format("exe_wrapper = '{}'\n", front_of("run"));
+    const Architecture* known = architecture_named(platform.arch);
+    text += fmt::format("[host_machine]\nsystem = '{}'\ncpu_family = '{}'\ncpu = '{}'\nendian = '{}'\n",
+                        platform.format == Format::MachO ? "darwin" : platform.os,
+                        known != nullptr ? known->meson_family : platform.arch, platform.arch,
+                        known != nullptr && known->is_big_endian ? "big" : "little");
   }
   // For the dependencies that Meson asks CMake about.
   if (!settings.finds_all) {

@@ -23,8 +23,9 @@ struct ConfigureSettings {
   Words prefixes;
   Words include_folders;
   Words tool_prefixes;
-  Options fetched;  // the folders of sources that stand in for downloads, by name
-  Options options;  // the user's, which win
+  Options fetched;         // the folders of sources that stand in for downloads, by name
+  Options options;         // the user's, which win
+  std::string frameworks;  // the folder of those in Apple's SDK
 };
 
 }  // namespace actions

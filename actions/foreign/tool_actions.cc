@@ -5,6 +5,7 @@
 #include "actions/foreign/paths.h"
 #include "actions/kinds.h"
 #include "actions/link/link.h"
+#include "actions/link/strip.h"
 #include "actions/response_file.h"
 
 namespace actions {
@@ -18,10 +19,12 @@ std::string as_program(const std::string& path) {
   return inner ? base::join(sandbox::work_folder_mark, *inner) : path;
 }
 
-Words map_flags(Format format, const LinkLine& line) {
+Words map_flags(const Platform& platform, const LinkLine& line) {
+  const Format format = platform.format;
   const std::string map = output_in_sandbox(line.map());
   if (format == Format::MachO) return {"-Xlinker", "-map", "-Xlinker", map};
-  if (format != Format::Pe) return {"-Xlinker", "-Map=" + map, "-Xlinker", "--no-demangle"};
+  if (format != Format::Pe || platform.has_own_compiler)
+    return {"-Xlinker", "-Map=" + map, "-Xlinker", "--no-demangle"};
   return {"-Xlinker", "-Xlink=-map:" + map,
           "-Xlinker", "-Xlink=-lldmap:" + output_in_sandbox(line.sections_map()),
           "-Xlinker", "--no-demangle"};
@@ -61,15 +64,23 @@ engine::Action foreign_compile_action(Toolchain& toolchain, const Driver& driver
   return action;
 }
 
-engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, const ToolCall& call) {
+engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, const ToolCall& call,
+                                   Stripping stripping) {
   const Format format = toolchain.platform.format;
   LinkLine line{.output = std::string(base::basename(call.output))};
   Words arguments = call.arguments;
-  base::append(arguments, map_flags(format, line));
+  base::append(arguments, map_flags(toolchain.platform, line));
+  if (makes_pdb(toolchain.platform, stripping)) {
+    for (const std::string& option :
+         pdb_options(output_in_sandbox(symbols_name(toolchain.platform, stripping, line.output))))
+      arguments.insert(arguments.end(), {"-Xlinker", option});
+  }
   engine::Action action{.kind = kind("link"),
                         .environment = toolchain.environment(),
                         .outputs = {{.name = line.output, .executable = true}, {line.map()}}};
-  if (format == Format::Pe) action.outputs.push_back({line.sections_map()});
+  if (format == Format::Pe)
+    action.outputs.push_back(
+        {.name = line.sections_map(), .is_optional = toolchain.platform.has_own_compiler});
   if (!call.import_library.empty()) {
     action.outputs.push_back({std::string(base::basename(call.import_library))});
     arguments.push_back("-Wl,--out-implib," + output_in_sandbox(action.outputs.back().name));
@@ -88,6 +99,8 @@ engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, c
                    .has_fixed_paths = true,
                    .memory = link_memory_guess(line)};
   if (line.optimises() && driver.is_bundled) action.policy.threads_option = "-Wl,--thinlto-jobs=";
+  // Another link takes what -r makes.
+  if (!has_flag(call.arguments, "-r")) add_symbols_output(action, toolchain, stripping);
   return action;
 }
 

@@ -15,6 +15,7 @@ engine::Action foreign_compile_action(Toolchain& toolchain, const Driver& driver
                                       const std::string& source, engine::Reads& reads);
 
 // The outputs are as for `link_action`. An import library is made if `call` names one.
-engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, const ToolCall& call);
+engine::Action foreign_link_action(Toolchain& toolchain, const Driver& driver, const ToolCall& call,
+                                   Stripping stripping);
 
 }  // namespace actions

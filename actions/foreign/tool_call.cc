@@ -112,8 +112,13 @@ std::optional<ToolCall> read_compiler(const Words& arguments, bool is_cxx) {
   if (call.output.empty()) return std::nullopt;
   if (call.kind == ToolCall::Kind::Compile)
     return std::ranges::count(arguments, "-c") > 0 ? std::optional(call) : std::nullopt;
-  const std::vector<FlagPath> paths = paths_in_flags(call.arguments, FlagsOf::Link);
-  return std::ranges::count(paths, PathUse::Output, &FlagPath::use) == 0 ? std::optional(call) : std::nullopt;
+  for (const FlagPath& path : paths_in_flags(call.arguments, FlagsOf::Link)) {
+    if (path.use != PathUse::Output) continue;
+    const std::string before = call.arguments[path.word].substr(0, path.start);
+    if (!before.ends_with("-Map=") && !before.ends_with("-Map,")) return std::nullopt;
+    call.map = path.in(call.arguments);
+  }
+  return call;
 }
 
 std::optional<ToolCall> read_archiver(const Words& arguments) {

@@ -21,6 +21,7 @@ struct ToolCall {
   Words arguments;             // without those two, and without a depfile; of an archive, its members
   std::string before;          // shell commands around an archive or a link
   std::string after;
+  std::string map;  // that a link asks for; Tenon's own option comes later, and so wins
 
   bool is_shared() const { return makes_shared_library(arguments); }
 };

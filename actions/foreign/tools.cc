@@ -6,6 +6,7 @@
 #include "actions/compile/resources.h"
 #include "actions/foreign/paths.h"
 #include "actions/helper.h"
+#include "actions/link/strip.h"
 #include "actions/run/c_env.h"
 #include "actions/test/interpreter.h"
 #include "actions/toolchain/llvm.h"
@@ -22,6 +23,8 @@ constexpr std::string_view stubbed_libraries[] = {"c",  "m",    "dl",     "pthre
 // Tenon's own paths start at the root, and these steps do not.
 Words absolute(Words words) {
   for (std::string& word : words) {
+    if (const size_t at = word.find(toolchain_trees_folder); at != std::string::npos)
+      word = word.substr(0, at) + in_sandbox(word.substr(at));
     if (base::below(out_folder, word)) word = in_sandbox(word);
     // Its lib/ has the stubs, where the toolchain's has the libraries that the compiler itself loads.
     if (word == fmt::format("--sysroot={}", toolchain_folder))
@@ -54,6 +57,7 @@ class ToolsMaker {
       if (platform_.format == Format::Elf || name == "m")
         tools_.files.push_back({fmt::format("{}/lib{}.a", stubs_folder, name), engine::Literal{"!<arch>\n"}});
     }
+    if (platform_.has_own_compiler) base::append(host_folders_, library_folders_of(platform_));
     base::append(tools_.for_commands, host_.system(host_folders_));
     for (const engine::ViewMount& mount : tools_.for_links) {
       if (!mount.path.starts_with('/')) tools_.for_commands.push_back(mount);
@@ -64,7 +68,9 @@ class ToolsMaker {
 
  private:
   void add_language(bool cxx) {
-    const Compiler& compiler = toolchain_.compiler(cxx);
+    // A toolchain for C alone builds a project that is in C.
+    const Compiler& compiler =
+        toolchain_.compiler(cxx && (toolchain_.has_cxx() || !platform_.has_own_compiler));
     Driver::Language& language = tools_.driver.languages[cxx ? 1 : 0];
     tools_.driver.is_clang = compiler.is_clang;
     language.command = absolute(compiler.command);
@@ -72,7 +78,7 @@ class ToolsMaker {
     CompileOptions profile = choices_.profile;
     // gcc's bitcode would name the step's folder, and the machine's `ar` may be unable to index clang's.
     profile.lto &= toolchain_.is_bundled();
-    Words flags = compiler.flags;
+    Words flags = absolute(compiler.flags);
     base::append(flags, profile_flags(profile, toolchain_, compiler));
     // Meson looks for the header without -fopenmp.
     if (tools_.driver.brings_openmp) base::append(flags, Words{"-isystem", openmp_include_folder()});
@@ -80,9 +86,11 @@ class ToolsMaker {
     for (size_t i = 0; i < flags.size(); ++i) {
       const bool is_folder = flags[i] == "-isystem" || flags[i] == "-idirafter";
       (is_folder ? language.last : language.first).push_back(flags[i]);
-      if (is_folder) language.last.push_back(absolute({flags[++i]}).front());
+      if (is_folder)
+        language.last.push_back(base::below(out_folder, flags[++i]) ? in_sandbox(flags[i]) : flags[i]);
     }
-    if (profile.position_independent && !toolchain_.is_bundled()) language.first.emplace_back("-fPIC");
+    if (profile.position_independent && !toolchain_.is_bundled() && !platform_.is_static())
+      language.first.emplace_back("-fPIC");
     for (const std::string& define : profile.defines) language.first.push_back("-D" + define);
     base::append(language.first, choices_.debug_flags);
     base::append(language.first, from_any_folder(profile.flags));
@@ -101,6 +109,8 @@ class ToolsMaker {
         toolchain_.driver_link(true, choices_.profile.instrumentation, choices_.sees_host);
     const std::optional<engine::ViewMount> imports = toolchain_.windows_kit();
     driver.link_last = choices_.link_flags;
+    if (linker_strips(platform_, choices_.stripping)) driver.link_last.emplace_back("-s");
+    if (choices_.stripping != Stripping::None) tools_.for_links.push_back(strip_helper_mount());
     if (link.runtime.empty()) return;
     base::append(tools_.for_links, link.mounts);
     if (imports) tools_.for_links.push_back(*imports);
@@ -125,7 +135,7 @@ class ToolsMaker {
     if (platform_.is_host() && choices_.profile.instrumentation == Instrumentation::None)
       base::append(driver.link_flags, absolute({"-resource-dir", clang_resource_folder(),
                                                 fmt::format("--target={}", platform_.triple)}));
-    if (platform_.format == Format::Elf) {
+    if (platform_.format == Format::Elf && !platform_.is_bare_metal()) {
       // The first is GNU ld's default. A prebuilt library may need a newer glibc than the stubs show.
       base::append(driver.link_flags,
                    Words{"-Wl,--undefined-version", "-Wl,--allow-shlib-undefined", "-Wl,--build-id=sha1"});
@@ -167,6 +177,11 @@ class ToolsMaker {
     tools_.files.push_back({base::join(front_settings_folder, name), engine::Literal{std::move(settings)}});
   }
 
+  std::string binutil(const std::string& name) {
+    const std::string own = platform_.has_own_compiler ? toolchain_.companion(name, false) : "";
+    return own.empty() ? name : absolute({own}).front();
+  }
+
   void add_fronts() {
     for (const char* name : {"cc", "c++"}) add_front(name, tools_.driver.encode());
     if (toolchain_.is_bundled()) {
@@ -176,26 +191,30 @@ class ToolsMaker {
     }
     const Words archiver = absolute(toolchain_.archiver());
     add_front("ar", Front{archiver}.encode());
-    add_front(
-        "ranlib",
-        Front{toolchain_.is_bundled() ? Words{archiver.front(), "ranlib"} : Words{"ranlib", "-D"}}.encode());
+    add_front("ranlib", Front{toolchain_.is_bundled() ? Words{archiver.front(), "ranlib"}
+                                                      : Words{binutil("ranlib"), "-D"}}
+                            .encode());
     for (const std::string name : {"nm", "objcopy", "objdump", "strip"}) {
       // LLVM's objcopy is `strip` when it is called so.
       const std::string bundled = fmt::format("{}/bin/{}", toolchain_folder,
                                               llvm_program("llvm-" + (name == "strip" ? "objcopy" : name)));
-      add_front(name, Front{{toolchain_.is_bundled() ? in_sandbox(bundled) : name}}.encode());
+      add_front(name, Front{{toolchain_.is_bundled() ? in_sandbox(bundled) : binutil(name)}}.encode());
     }
     if (const std::optional<engine::ViewMount> kit = toolchain_.windows_kit()) {
       add_front("windres", Front{absolute(resource_compiler(kit->path, platform_))}.encode());
     }
+    if (platform_.format == Format::Pe && platform_.has_own_compiler)
+      add_front("windres", Front{{binutil("windres")}}.encode());
     if (const auto found = tools_.programs.find("pkg-config"); found != tools_.programs.end()) {
       Words command{found->second};
       base::append(command, choices_.finds_all ? Words{"*"} : choices_.system);
       add_front("pkg-config", Front{command}.encode());
     }
     const Runner& runner = choices_.runner;
-    Front run{runner.command, runner.environment};
-    for (const std::string& variable : runner.sandbox_environment) {
+    Front run{runner.command};
+    Words variables = runner.environment;
+    base::append(variables, runner.sandbox_environment);
+    for (const std::string& variable : variables) {
       if (!variable.starts_with("PATH="))
         run.environment.push_back(
             base::replace_all(variable, sandbox::work_folder_mark, sandbox::work_folder));

@@ -16,6 +16,7 @@ struct ToolChoices {
   Words cxx_flags;
   Words link_flags;
   Words debug_flags;
+  Stripping stripping = Stripping::None;
 
   bool sees_host = false;  // the compiler finds this machine's headers and libraries
   bool finds_all = false;  // so does pkg-config, and otherwise only `system`

@@ -36,6 +36,13 @@ std::optional<Format> format_of(std::string_view bytes) {
   return std::nullopt;
 }
 
+std::vector<BinarySection> sections_of(const Bytes& binary, Format format) {
+  return format == Format::Elf     ? elf_sections(binary)
+         : format == Format::Pe    ? pe_sections(binary)
+         : format == Format::MachO ? mach_o_sections(binary)
+                                   : wasm_sections(binary);
+}
+
 std::string Binary::platform() const {
   constexpr const char* systems[] = {" Linux", " Windows", " macOS", " WASI"};
   return std::string(arch) + systems[static_cast<size_t>(format)];
@@ -51,6 +58,37 @@ std::optional<Binary> read_binary(std::string_view bytes) {
   } catch (const base::Malformed&) {
     return std::nullopt;
   }
+}
+
+std::optional<Binary> read_object(std::string_view bytes) try {
+  constexpr std::string_view import_header{"\0\0\xff\xff\0\0", 6};
+  if (bytes.starts_with(import_header)) return std::nullopt;
+  if (!is_bitcode(bytes)) return read_binary(bytes);
+  return bytes.starts_with(ELFMAG) ? read_gcc_bitcode({bytes}) : read_llvm_bitcode({bytes});
+} catch (const base::Malformed&) {
+  return std::nullopt;
+}
+
+bool is_linked_file(std::string_view bytes) { return format_of(bytes) && read_binary(bytes); }
+
+bool has_same_code(std::string_view one, std::string_view other) try {
+  const auto code_of = [](std::string_view binary) {
+    std::vector<std::string_view> code;
+    for (const BinarySection& section : elf_sections({binary})) {
+      if (section.is_code || section.name == ".rodata" || section.name == ".data")
+        code.push_back(section.content);
+    }
+    return code;
+  };
+  return one.starts_with(ELFMAG) && other.starts_with(ELFMAG) && code_of(one) == code_of(other);
+} catch (const base::Malformed&) {
+  return false;
+}
+
+std::vector<std::string_view> libraries_needed_here(std::string_view bytes) try {
+  return bytes.starts_with(ELFMAG) ? elf_needs_here({bytes}) : std::vector<std::string_view>();
+} catch (const base::Malformed&) {
+  return {};
 }
 
 std::vector<Member> read_members(std::string_view archive) {

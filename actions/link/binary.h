@@ -25,6 +25,8 @@ struct Binary {
   // Global symbols, as C spells them.
   std::vector<std::string_view> defined;
   std::vector<std::string_view> undefined;
+  // The static functions and variables of an object.
+  std::vector<std::string_view> local;
   // What a linked file asks for at run time: shared libraries or WebAssembly modules, and their symbols.
   std::vector<std::string_view> needed;
   std::vector<Import> imports;
@@ -33,12 +35,22 @@ struct Binary {
   std::string platform() const;
 };
 
+inline constexpr std::string_view other_architecture = "another processor's";
+
 struct Member {
   std::string_view name;
   std::string_view bytes;
 };
 
 std::optional<Binary> read_binary(std::string_view bytes);
+// The same for an object, which may be for link-time optimisation. A member of an import library is none.
+std::optional<Binary> read_object(std::string_view bytes);
+// Whether it starts as a program or a shared library does.
+bool is_linked_file(std::string_view bytes);
+// Whether two linked files differ in nothing that runs.
+bool has_same_code(std::string_view one, std::string_view other);
+// The shared libraries that it asks for, if it is a binary for this machine's processor.
+std::vector<std::string_view> libraries_needed_here(std::string_view bytes);
 // In order, without the index and the table of names. What is no archive has none.
 std::vector<Member> read_members(std::string_view archive);
 // Those of an archive's members that can be read; of anything else, itself.

@@ -96,7 +96,7 @@ std::string demangled(std::string_view symbol) {
 std::string identifier_of(std::string_view symbol) {
   std::string name;
   int depth = 0;
-  for (const char c : demangled(symbol)) {
+  for (const char c : base::replace_all(demangled(symbol), "(anonymous namespace)", "")) {
     if (c == '(' && depth == 0) break;
     if (c == '<' || c == '[') ++depth;
     if (depth == 0) name = c == ':' || c == ' ' ? "" : name + c;

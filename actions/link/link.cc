@@ -1,6 +1,7 @@
 #include "actions/link/link.h"
 
 #include "actions/kinds.h"
+#include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "actions/response_file.h"
 
@@ -22,6 +23,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   LinkCommand command = toolchain.link(line);
   base::append(mounts, toolchain.mounts(line.sees_host, line.host_folders));
   base::append(mounts, command.mounts);
+  if (line.stripping != Stripping::None) mounts.push_back(strip_helper_mount());
   base::append(mounts, HostFiles::huge_page_settings());
   engine::Action action{.kind = kind("link"),
                         .arguments = std::move(command.program),
@@ -44,6 +46,7 @@ engine::Action link_action(Toolchain& toolchain, const LinkLine& line, std::vect
   action.environment.insert(action.environment.end(),
                             {"PWD=/proc/self/cwd", "SOURCE_DATE_EPOCH=0", std::string(huge_page_heap)});
   add_arguments(action, command.arguments, base::join(line.scratch, "link.rsp"));
+  if (!action.outputs.empty()) add_symbols_output(action, toolchain, line.stripping);
   return action;
 }
 

@@ -9,7 +9,7 @@
 namespace actions {
 
 // The action's outputs are the binary, the linker's map and, for Windows, a second map and the import library
-// if the line names one.
+// if the line names one. A file of symbols comes last.
 inline constexpr uint32_t import_library_output = 3;
 
 engine::MemoryGuess link_memory_guess(const LinkLine& line);

@@ -1,6 +1,8 @@
 #include "actions/link/map.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "actions/link/faults.h"
 #include "actions/link/map/readers.h"
@@ -8,13 +10,6 @@
 
 namespace actions {
 namespace {
-
-std::vector<BinarySection> sections_of(const Bytes& binary, Format format) {
-  return format == Format::Elf     ? elf_sections(binary)
-         : format == Format::Pe    ? pe_sections(binary)
-         : format == Format::MachO ? mach_o_sections(binary)
-                                   : wasm_sections(binary);
-}
 
 Layout read_layout(std::span<const std::string_view> maps, std::string_view binary,
                    const std::vector<std::string>& offered, const ReadArchive& read_archive,
@@ -33,6 +28,8 @@ Layout read_layout(std::span<const std::string_view> maps, std::string_view bina
     const std::string_view map = maps[0].substr(0, maps[0].rfind("\nCross Reference Table\n"));
     if (is_lld_elf_map(map)) {
       read_lld_elf_map(map, layout);
+    } else if (is_mold_map(map)) {
+      read_mold_map(map, layout);
     } else {
       read_gnu_ld_map(map, {binary}, layout);
     }
@@ -83,7 +80,7 @@ bool is_called(std::string_view symbol, std::string_view name) {
   if (!symbol.starts_with("_Z"))
     return symbol.starts_with(name) && (symbol[name.size()] == '@' || symbol[name.size()] == '.');
   symbol = symbol.substr(0, symbol.find('@'));
-  return symbol == name || is_spelled(demangled(symbol), name);
+  return symbol == name || symbol.substr(0, symbol.find('.')) == name || is_spelled(demangled(symbol), name);
 }
 
 LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view binary,
@@ -100,47 +97,50 @@ std::vector<std::string_view> symbols_in(std::span<const std::string_view> maps,
   return names;
 }
 
-std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std::string_view binary,
-                                     const LinkMap& map, std::string_view name) {
-  std::vector<FoundSymbol> found;
-  if (name.empty()) return found;
+std::vector<FoundSymbol> linked_symbols(std::span<const std::string_view> maps, std::string_view binary,
+                                        std::string_view unstripped, const LinkMap& map) {
   std::vector<std::string> files;
-  files.reserve(map.inputs.size());
-  for (const LinkMap::Input& input : map.inputs) files.push_back(input.file);
+  std::map<std::pair<std::string_view, std::string_view>, Owner> owners;
+  for (const LinkMap::Input& input : map.inputs) {
+    owners.emplace(std::pair<std::string_view, std::string_view>(input.file, input.member), files.size());
+    files.push_back(input.file);
+  }
   Layout layout = read_layout(maps, binary, files, {}, true);
   const std::vector<LinkMap::Input> inputs = layout.finish().inputs;
 
+  std::vector<FoundSymbol> found;
+  std::set<std::pair<std::string_view, Owner>> seen;
   const auto add = [&](std::string_view symbol, uint32_t section, Owner owner) {
-    FoundSymbol entry{.name = std::string(symbol.substr(0, symbol.find('@'))),
-                      .section = std::string(layout.sections()[section].name)};
-    entry.demangled = demangled(entry.name);
-    if (owner < map.inputs.size()) entry.input = owner;
-    if (std::ranges::none_of(found, [&](const FoundSymbol& other) {
-          return other.name == entry.name && other.input == entry.input;
-        }))
-      found.push_back(std::move(entry));
+    symbol = symbol.substr(0, symbol.find('@'));
+    if (seen.emplace(symbol, owner).second)
+      found.push_back({std::string(symbol), owner < map.inputs.size() ? std::optional(owner) : std::nullopt,
+                       std::string(layout.sections()[section].name)});
   };
   for (const Layout::Symbol& symbol : layout.symbols()) {
-    if (!is_called(symbol.name, name)) continue;
+    const auto known = symbol.owner && *symbol.owner != the_linker
+                           ? owners.find({inputs[*symbol.owner].file, inputs[*symbol.owner].member})
+                           : owners.end();
     add(symbol.name, symbol.section,
-        !symbol.owner ? owner_at(map, symbol.section, symbol.address)
-        : *symbol.owner == the_linker
-            ? the_linker
-            : static_cast<Owner>(std::ranges::find(map.inputs, inputs[*symbol.owner]) - map.inputs.begin()));
+        !symbol.owner           ? owner_at(map, symbol.section, symbol.address)
+        : known != owners.end() ? known->second
+                                : the_linker);
   }
   if (format_of(binary) != Format::Elf) return found;
 
   // GNU ld's map has no static symbols, and no map has all that the linker defines.
-  const size_t in_map = found.size();
-  const bool has_static = is_lld_elf_map(maps[0]);
-  for (const ElfSymbol& symbol : elf_symbols({binary})) {
-    if (!is_called(symbol.name, name)) continue;
+  const std::set<std::pair<std::string_view, Owner>> in_map = seen;
+  const bool has_static = is_lld_elf_map(maps[0]) || is_mold_map(maps[0]);
+  const std::vector<BinarySection> its_sections = elf_sections({unstripped});
+  for (const ElfSymbol& symbol : elf_symbols({unstripped})) {
     const std::string_view plain = symbol.name.substr(0, symbol.name.find('@'));
-    if ((has_static || !symbol.is_static) &&
-        std::ranges::count(std::span(found).first(in_map), plain, &FoundSymbol::name) > 0)
-      continue;
-    add(symbol.name, symbol.section,
-        symbol.is_static || symbol.has_type ? owner_at(map, symbol.section, symbol.address) : the_linker);
+    const auto mapped = in_map.lower_bound({plain, 0});
+    if ((has_static || !symbol.is_static) && mapped != in_map.end() && mapped->first == plain) continue;
+    const auto section = static_cast<uint32_t>(
+        std::ranges::find(layout.sections(), its_sections[symbol.section].name, &BinarySection::name) -
+        layout.sections().begin());
+    if (section == layout.sections().size()) continue;
+    add(symbol.name, section,
+        symbol.is_static || symbol.has_type ? owner_at(map, section, symbol.address) : the_linker);
   }
   return found;
 }

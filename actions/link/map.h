@@ -15,6 +15,10 @@
 
 namespace actions {
 
+// `Zeros` take memory and no room in the file. `Other` is neither loaded nor debug data, as a symbol table
+// is.
+enum class SectionKind : uint8_t { Code, Data, Zeros, Debug, Other };
+
 struct LinkMap {
   struct Input {
     // As the link's command, or the linker's search, named it. What link-time optimisation made has
@@ -29,6 +33,9 @@ struct LinkMap {
     uint64_t size = 0;
     uint64_t linker = 0;  // tables, merged strings, and all else that the map gives to no input
     uint64_t padding = 0;
+    SectionKind kind = SectionKind::Other;
+    uint64_t load_address = 0;  // only of ELF
+    std::string_view content;   // in the binary; none for Mach-O
   };
   struct Piece {
     uint32_t input = 0;
@@ -62,19 +69,19 @@ LinkMap read_link_map(std::span<const std::string_view> maps, std::string_view b
 std::vector<std::string_view> symbols_in(std::span<const std::string_view> maps, std::string_view binary,
                                          const std::vector<std::string>& offered);
 
-// Whether a user means this symbol by `name`. See find_symbol.
+// Whether a user means this symbol by `name`, which is as C spells it, or a C++ name: mangled, or demangled
+// with or without its parameters.
 bool is_called(std::string_view symbol, std::string_view name);
 
 struct FoundSymbol {
   std::string name;
-  std::string demangled;
   std::optional<uint32_t> input;  // none if the linker made it
   std::string section;
 };
 
-// The symbols of that name, local ones too where the map or the binary's symbol table has them. `name` is as
-// C spells it, or a C++ name: mangled, or demangled with or without its parameters.
-std::vector<FoundSymbol> find_symbol(std::span<const std::string_view> maps, std::string_view binary,
-                                     const LinkMap& map, std::string_view name);
+// All that the binary defines, local ones too where the map or a symbol table has them. `unstripped` is the
+// binary, or its file of symbols.
+std::vector<FoundSymbol> linked_symbols(std::span<const std::string_view> maps, std::string_view binary,
+                                        std::string_view unstripped, const LinkMap& map);
 
 }  // namespace actions

@@ -93,7 +93,7 @@ Words side_file_names(Words flags, const std::string& binary) {
   return names;
 }
 
-SideFiles redirect_side_files(LinkLine& line, Format format,
+SideFiles redirect_side_files(LinkLine& line, const Platform& platform,
                               const std::function<std::string(const std::string&)>& rename) {
   SideFiles files;
   const std::vector<Request> requests = requests_in(line.flags, line.output);
@@ -101,7 +101,8 @@ SideFiles redirect_side_files(LinkLine& line, Format format,
   for (const Request& request : requests | std::views::reverse) {
     const std::string name = request.name.empty() ? "" : rename(request.name);
     std::string output = request.option == "out-implib" ? line.import_library : "";
-    if (request.is_map()) output = format == Format::Pe ? line.sections_map() : line.map();
+    if (request.is_map())
+      output = platform.format == Format::Pe && !platform.has_own_compiler ? line.sections_map() : line.map();
     if (output.empty()) {
       // With an ending of its own, the audit cannot take it for a map.
       output = files.written[name] = name + ".side";

@@ -22,7 +22,7 @@ struct SideFiles {
 Words side_file_names(Words flags, const std::string& binary);
 
 // Rewrites the line's flags. `rename` turns each of the `side_file_names` into the name that the file gets.
-SideFiles redirect_side_files(LinkLine& line, Format format,
+SideFiles redirect_side_files(LinkLine& line, const Platform& platform,
                               const std::function<std::string(const std::string&)>& rename);
 
 }  // namespace actions

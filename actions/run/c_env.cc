@@ -7,6 +7,7 @@
 #include "actions/compile/profile_flags.h"
 #include "actions/path_flags.h"
 #include "actions/paths.h"
+#include "actions/toolchain/windows_headers.h"
 
 namespace actions {
 namespace {
@@ -15,9 +16,14 @@ namespace {
 std::string script_words(const Words& words) {
   Words spelt;
   for (const std::string& word : words) {
-    const size_t start = word.starts_with("--sysroot=") ? word.find('=') + 1 : 0;
+    const size_t tree = word.find(toolchain_trees_folder);
+    const size_t start = tree != std::string::npos        ? tree
+                         : word.starts_with("--sysroot=") ? word.find('=') + 1
+                                                          : 0;
     spelt.push_back(word.substr(start).starts_with("out/")
-                        ? fmt::format("{}\"$root\"/{}", word.substr(0, start), word.substr(start))
+                        ? fmt::format("{}\"$root\"/{}",
+                                      start == 0 ? "" : base::shell_line({word.substr(0, start)}),
+                                      base::shell_line({word.substr(start)}))
                         : base::shell_line({word}));
   }
   return base::join_words(spelt, " ");
@@ -27,16 +33,17 @@ std::string script_words(const Words& words) {
 // links.
 constexpr const char* import_case = R"(
     -l*)
-      zig=$root/out/toolchain/bin/zig lists=$root/out/toolchain/lib/zig/libc/mingw
-      name=$(printf %s "${word#-l}" | tr A-Z a-z)
+      zig=$root/out/toolchain/bin/zig headers=$root/out/toolchain/lib/zig/libc/mingw/def-include
+      name=$(printf %s "${{word#-l}}" | tr A-Z a-z)
       made=$root/out/tmp/import-$$-$name
-      for list in "$lists/lib64/$name.def" "$lists/lib-common/$name.def" "$lists/lib64/$name.def.in" "$lists/lib-common/$name.def.in"; do
+      for list in {lists}; do
+        list=$root/out/toolchain/$list
         [ -f "$list" ] || continue
         case $list in
-          *.in) "$zig" clang -target x86_64-windows-gnu -E -P -x c -nostdinc -I "$lists/def-include" "$list" ;;
+          *.in) "$zig" clang -target {triple} -E -P -x c -nostdinc -I "$headers" "$list" ;;
           *) cat "$list" ;;
         esac | sed -E 's/([A-Za-z0-9_])@[0-9]+/\1/' >"$made.def"
-        "$zig" dlltool -m i386:x86-64 -d "$made.def" -l "$made.a" || exit
+        "$zig" dlltool -m {machine} -d "$made.def" -l "$made.a" || exit
         word=$made.a
         break
       done ;;)";
@@ -91,7 +98,8 @@ std::string compiler_command(const Toolchain& toolchain, const Compiler& compile
 std::string compiler_script(const std::string& command, bool cxx, const DriverLink& link,
                             const Platform& platform) {
   if (link.runtime.empty()) return command + " \"$@\"\n";
-  return fmt::format(R"(start=first links= stops=
+  return fmt::format(
+      R"(start=first links= stops=
 for word; do
   shift
   case $word in
@@ -112,12 +120,17 @@ if [ -n "$links" ] && [ -z "$stops" ]; then
 fi
 {command} "$@"
 )",
-                     fmt::arg("dropped", base::join_words(link.dropped, "|")),
-                     fmt::arg("flags", script_words(link.flags)), fmt::arg("runtime", link.runtime),
-                     fmt::arg("last", script_words(link.last)),
-                     fmt::arg("command", cxx ? command + " --driver-mode=g++" : command),
-                     fmt::arg("imports", platform.format == Format::Pe ? import_case : ""),
-                     fmt::arg("as_needed", link.links_as_needed ? "-Wl,--as-needed " : ""));
+      fmt::arg("dropped", base::join_words(link.dropped, "|")), fmt::arg("flags", script_words(link.flags)),
+      fmt::arg("runtime", link.runtime), fmt::arg("last", script_words(link.last)),
+      fmt::arg("command", cxx ? command + " --driver-mode=g++" : command),
+      fmt::arg("imports", platform.format != Format::Pe
+                              ? ""
+                              : fmt::format(import_case,
+                                            fmt::arg("lists", base::join_words(
+                                                                  symbol_lists_for(platform, "$name"), " ")),
+                                            fmt::arg("triple", platform.triple),
+                                            fmt::arg("machine", dlltool_machine(platform)))),
+      fmt::arg("as_needed", link.links_as_needed ? "-Wl,--as-needed " : ""));
 }
 
 }  // namespace
@@ -149,10 +162,10 @@ std::string c_env_folder(bool cxx) { return base::join(inputs_folder, cxx ? "too
 
 std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile,
                                                                  const Words& c_flags, const Words& cxx_flags,
-                                                                 bool cxx) {
+                                                                 bool cxx, const Platform& platform) {
   const std::string folder = fmt::format("{}/{}/", sandbox::work_folder, c_env_folder(cxx));
   Words flags = portable_profile_flags(profile);
-  flags.emplace_back("-fPIC");
+  if (!platform.is_bare_metal()) flags.emplace_back("-fPIC");
   for (const std::string& define : profile.defines) flags.push_back("-D" + define);
   base::append(flags, from_any_folder(profile.flags));
   const auto line_with = [&](const Words& more) {
@@ -160,13 +173,10 @@ std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOp
     base::append(all, from_any_folder(more));
     return base::shell_line(all);
   };
-  return {{"CC", folder + "cc"},
-          {"CXX", folder + "c++"},
-          {"AR", folder + "ar"},
-          {"RANLIB", folder + "ranlib"},
-          {"NM", folder + "nm"},
-          {"CFLAGS", line_with(c_flags)},
-          {"CXXFLAGS", line_with(cxx_flags)}};
+  return {{"CC", folder + "cc"},          {"CXX", folder + "c++"},
+          {"AR", folder + "ar"},          {"RANLIB", folder + "ranlib"},
+          {"NM", folder + "nm"},          {"OBJCOPY", folder + "objcopy"},
+          {"CFLAGS", line_with(c_flags)}, {"CXXFLAGS", line_with(cxx_flags)}};
 }
 
 void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, engine::Action& action,
@@ -179,6 +189,7 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
   };
   const DriverLink link = toolchain.driver_link(cxx, profile.instrumentation, false);
   for (const bool is_cxx : {false, true}) {
+    if (is_cxx && !cxx && !toolchain.has_cxx()) continue;
     const std::string command = compiler_command(toolchain, toolchain.compiler(is_cxx), profile);
     add(is_cxx ? "c++" : "cc", compiler_script(command, is_cxx, link, toolchain.platform));
   }
@@ -186,9 +197,13 @@ void add_c_env(Toolchain& toolchain, const CompileOptions& profile, bool cxx, en
   add("ar", "exec " + archiver + " \"$@\"\n");
   add("ranlib",
       "for word; do\n  case $word in -*) ;; *) " + archiver + " sD \"$word\" || exit ;; esac\ndone\n");
-  add("nm", "exec " + script_words({toolchain.companion("nm", false)}) + " \"$@\"\n");
+  for (const std::string name : {"nm", "objcopy"}) {
+    const std::string program = toolchain.companion(name, false);
+    add(name, program.empty() ? "echo 'the toolchain has no " + name + "' >&2\nexit 127\n"
+                              : "exec " + script_words({program}) + " \"$@\"\n");
+  }
   Words variables = instrumented_environment(profile.instrumentation);
-  variables.emplace_back(toolchain.is_bundled() ? "TENON_TOOLCHAIN=zig" : "TENON_TOOLCHAIN=host");
+  variables.emplace_back("TENON_TOOLCHAIN=" + toolchain.platform.toolchain);
   for (const std::string& variable : variables) {
     const std::string name = variable.substr(0, variable.find('=') + 1);
     if (std::ranges::none_of(action.environment,

@@ -16,7 +16,7 @@ std::string c_env_folder(bool cxx);
 // CC, CXX, AR, RANLIB and NM as absolute paths in the sandbox, and CFLAGS and CXXFLAGS.
 std::vector<std::pair<std::string, std::string>> c_env_variables(const CompileOptions& profile,
                                                                  const Words& c_flags, const Words& cxx_flags,
-                                                                 bool cxx);
+                                                                 bool cxx, const Platform& platform);
 
 // Adds the programs, and what they need to see beyond this machine's own files. They have the profile's flags
 // built in, since a library's build may well ignore CFLAGS.

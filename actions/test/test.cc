@@ -155,8 +155,9 @@ engine::Action test_action(Toolchain& toolchain, HostFiles host, TestRun run) {
   add_input_folders(action.inputs, view);
   const Words for_sanitizer =
       sanitizer_environment(toolchain, run.instrumentation, sandbox::work_folder_mark);
-  for (const engine::ViewMount& mount :
-       for_sanitizer.empty() ? engine::ViewSpec() : toolchain.mounts(false, {})) {
+  for (const engine::ViewMount& mount : for_sanitizer.empty() && !toolchain.platform.has_own_compiler
+                                            ? engine::ViewSpec()
+                                            : toolchain.mounts(false, {})) {
     if (!mount.path.starts_with('/')) view.push_back(mount);
   }
   action.view = std::make_shared<const engine::ViewSpec>(std::move(view));

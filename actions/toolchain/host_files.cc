@@ -37,7 +37,7 @@ std::vector<std::string> run_time_paths() {
 
 bool is_compiler_folder(std::string_view name) {
   return name == "bin" || name == "include" || name == "libexec" || name == "lib" || name == "lib64" ||
-         base::contains(name, "-linux");
+         base::contains(name, "-linux") || name == "avr" || parse_triple(name).has_value();
 }
 
 }  // namespace
@@ -73,7 +73,13 @@ void HostFiles::add_program(const std::string& path) {
   base::append(added_, chain);
   const std::string_view folder = base::parent(chain.back());
   const std::string prefix(base::parent(folder));
-  if (base::basename(folder) != "bin" || prefix == "/" || prefix == "/usr" || prefix == "/usr/local") return;
+  if (base::basename(folder) != "bin" || prefix == "/") return;
+  if (prefix == "/usr" || prefix == "/usr/local") {
+    // A cross compiler keeps its assembler and its C library in a folder that is named after its target.
+    const std::optional<Platform> platform = platform_of_program(chain.back());
+    if (platform && !platform->is_host()) added_.push_back(base::join(prefix, platform->triple));
+    return;
+  }
   // Only these, since the prefix may be a home folder.
   for (const base::FolderEntry& entry : engine_.reads().list(prefix)) {
     if (is_compiler_folder(entry.name)) added_.push_back(base::join(prefix, entry.name));
@@ -141,6 +147,18 @@ engine::ViewSpec HostFiles::unkeyed_libraries() {
   engine::ViewSpec mounts;
   for (const char* folder : library_folders) mounts.push_back({folder, engine::SealedTree{folder}});
   return mounts;
+}
+
+std::vector<std::string> library_folders_of(const Platform& platform) {
+  std::vector<std::string> folders;
+  if (platform.sysroot.starts_with('/')) folders.push_back(platform.sysroot);
+  if (!platform.runs_here()) folders.push_back("/usr/" + platform.gnu_triple());
+  return folders;
+}
+
+std::vector<std::string> system_header_flags() {
+  return {"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
+          "-idirafter", "/usr/include"};
 }
 
 bool is_system_folder(std::string_view path) {

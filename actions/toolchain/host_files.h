@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "actions/toolchain/platform.h"
 #include "engine/engine.h"
 
 namespace actions {
@@ -43,6 +44,12 @@ class HostFiles {
   engine::Engine& engine_;
   std::vector<std::string> added_;
 };
+
+// The folders of this machine that may hold a platform's C library: its sysroot, or the one of Debian's.
+std::vector<std::string> library_folders_of(const Platform& platform);
+
+// They have a compiler search this machine's headers after its own.
+std::vector<std::string> system_header_flags();
 
 // Whether every action that sees this machine sees the folder.
 bool is_system_folder(std::string_view path);

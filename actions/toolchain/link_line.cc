@@ -19,7 +19,7 @@ Words library_candidates(std::string_view name, Words folders) {
 Words elf_options(const LinkLine& line, LinkCommand& command) {
   // Tenon reads the symbols in messages, and demangles them itself.
   Words words{"-Map=" + output_path(line.map()), "--no-demangle"};
-  if (line.strip) words.emplace_back("-s");
+
   if (line.finds_neighbours) words.emplace_back("-rpath=$ORIGIN:$ORIGIN/../lib");
   if (line.hosts_plugins) words.emplace_back("--export-dynamic");
   // A sanitizer's runtime is in the program. gcc's calls dlopen itself, and sees only the older kind of run

@@ -14,6 +14,12 @@ using Words = std::vector<std::string>;
 
 enum class Instrumentation : uint8_t { None, Address, Thread, Coverage };
 
+enum class Stripping : uint8_t {
+  None,
+  Strip,
+  Split,  // the user gets the symbols as a file, which the binary names
+};
+
 // Where a link that sees this machine looks for a library, in order.
 inline constexpr const char* system_library_folders[] = {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu",
                                                          "/usr/lib64", "/usr/lib"};
@@ -68,7 +74,7 @@ struct LinkLine {
   Instrumentation instrumentation = Instrumentation::None;
   int optimisation = 0;
   bool lto = false;
-  bool strip = false;
+  Stripping stripping = Stripping::None;
 
   bool is_sanitized() const {
     return instrumentation == Instrumentation::Address || instrumentation == Instrumentation::Thread;

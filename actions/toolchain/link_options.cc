@@ -219,7 +219,7 @@ class Reader {
   }
 
   bool require_host(const std::string& word) {
-    return require(platform_.is_host(), word, "this machine's target", host_platform.triple);
+    return require(platform_.is_host(), word, "this machine's target", host_platform().triple);
   }
 
   void add_library(const std::string& name) {
@@ -338,7 +338,7 @@ class Reader {
         options_.counts |= require_host(word);
         break;
       case Effect::Gprof:
-        if (require(!platform_.loader.empty(), word, "glibc", host_platform.triple) && !line_.shared)
+        if (require(!platform_.loader.empty(), word, "glibc", host_platform().triple) && !line_.shared)
           options_.start_source = gprof_start;
         break;
       case Effect::Subsystem:
@@ -426,7 +426,7 @@ base::Diagnostic no_openmp(const Platform& platform) {
                       platform.name()),
           fmt::format("give -fopenmp only to builds for {0}; in a manifest, move it to the layer `{0}`. "
                       "-fopenmp-simd needs no library, and works for every target",
-                      host_platform.triple)};
+                      host_platform().triple)};
 }
 
 }  // namespace actions

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "actions/toolchain/llvm.h"
 #include "base/text.h"
@@ -112,9 +113,18 @@ class Line {
 
   void elf() {
     use("ld.lld");
+    add({"-m", std::string(platform_.machine), "--gc-sections"});
     // A prebuilt shared library may need a newer glibc than the stubs show, and will find it at run time.
-    add({"-m", std::string(platform_.machine), "--eh-frame-hdr", "--gc-sections", "-znow", "--build-id=sha1",
-         "--allow-shlib-undefined"});
+    // On bare metal, a linker script that does not place a build id might get it before the table of vectors.
+    if (!platform_.is_bare_metal())
+      add({"--eh-frame-hdr", "-znow", "--build-id=sha1", "--allow-shlib-undefined"});
+    // With neither a script nor an entry, lld only warns, and drops all the code.
+    const auto names_script = [](const std::string& flag) {
+      return flag.starts_with("-T") || base::contains(flag, ",-T") || base::contains(flag, "-script") ||
+             flag.ends_with(".ld");
+    };
+    if (platform_.is_bare_metal() && std::ranges::none_of(line_.flags, names_script))
+      add({"--fatal-warnings"});
     add(elf_options(line_, command_));
     if (line_.lto) add({fmt::format("--lto-O{}", line_.optimisation)});
     if (line_.shared) {
@@ -147,7 +157,9 @@ class Line {
          "-Xlink=-map:" + output_path(line_.map())});
     command_.second_map = line_.sections_map();
     add({"-Xlink=-lldmap:" + output_path(command_.second_map)});
-    if (line_.strip) add({"-s"});
+    if (linker_strips(platform_, line_.stripping)) add({"-s"});
+    if (makes_pdb(platform_, line_.stripping))
+      add(pdb_options(output_path(symbols_name(platform_, line_.stripping, line_.output))));
     if (!line_.import_library.empty()) add({"--out-implib", output_path(line_.import_library)});
     if (line_.hosts_plugins) add({"--export-all-symbols"});
     if (line_.allows_undefined && line_.shared) add({"-Xlink=-force:unresolved"});
@@ -162,7 +174,7 @@ class Line {
     use("ld64.lld");
     add({"-arch", std::string(platform_.machine), "-platform_version", "macos", "13.0.0", "15.5",
          "-dead_strip", "-oso_prefix", ".", "-map", output_path(line_.map())});
-    if (line_.strip) add({"-S", "-x"});
+    if (linker_strips(platform_, line_.stripping)) add({"-S", "-x"});
     if (line_.finds_neighbours) add({"-rpath", "@loader_path", "-rpath", "@loader_path/../lib"});
     if (line_.hosts_plugins) add({"-export_dynamic"});
     if (line_.shared) add({"-dylib", "-install_name", "@rpath/" + line_.own_name});
@@ -183,7 +195,8 @@ class Line {
     use("wasm-ld");
     add({"--stack-first", "-z", "stack-size=16777216", "--no-demangle", "-Map=" + output_path(line_.map())});
     add_start_files("first");
-    if (line_.strip) add({"-s"});
+    if (linker_strips(platform_, line_.stripping)) add({"-s"});
+    if (line_.stripping == Stripping::Split) add({"--build-id=sha1"});
     add_inputs();
   }
 

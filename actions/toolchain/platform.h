@@ -1,7 +1,9 @@
-// The systems that Tenon builds for. A new one is a row.
+// The systems that Tenon builds for: those of the bundled toolchain, which are rows, and any that a triple
+// names.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,19 +13,33 @@ namespace actions {
 enum class Format : uint8_t { Elf, Pe, MachO, Wasm };
 
 struct Platform {
-  std::string_view triple;
-  std::string_view arch;
-  std::string_view os;
+  std::string triple;  // as the user spells it
+  std::string arch;
+  std::string os;  // "none" for bare metal
   Format format = Format::Elf;
+  // These three are only of the bundled toolchain's.
   std::string_view machine;  // as its linker calls it
   std::string_view loader;   // of a program that is linked with glibc
+  std::string_view cpu;      // of bare metal: the least that its runtime needs, as zig calls it
+
+  std::string usual_triple;  // without a vendor, as the rows spell theirs
   int glibc = 0;             // the minor version, if the user named one
+
+  // What builds for it and runs its programs, by the command line and the top manifest.
+  std::string toolchain = "zig";
+  bool has_own_compiler = false;  // a declared one, or a cross compiler in $CC
+  std::vector<std::string> runner;
+  std::string sysroot;  // absolute, or in out/
 
   // The triple, with that version.
   std::string name() const;
-  bool is_host() const { return triple == "x86_64-linux-gnu"; }
+  bool is_host() const { return usual_triple == "x86_64-linux-gnu"; }
+  bool is_bare_metal() const { return os == "none"; }
   bool runs_here() const { return arch == "x86_64" && os == "linux"; }
-  bool is_static() const { return format == Format::Wasm || (format == Format::Elf && loader.empty()); }
+  bool is_static() const {
+    return format == Format::Wasm || is_bare_metal() ||
+           (format == Format::Elf && loader.empty() && !has_own_compiler);
+  }
   // The manifest's layers that hold for it, in the order that they add up.
   std::vector<std::string> layers() const;
 
@@ -33,25 +49,22 @@ struct Platform {
   std::string_view shared_ending() const;
 };
 
-inline constexpr Platform platforms[] = {
-    {"x86_64-linux-gnu", "x86_64", "linux", Format::Elf, "elf_x86_64", "/lib64/ld-linux-x86-64.so.2"},
-    {"aarch64-linux-gnu", "aarch64", "linux", Format::Elf, "aarch64linux", "/lib/ld-linux-aarch64.so.1"},
-    {"x86_64-linux-musl", "x86_64", "linux", Format::Elf, "elf_x86_64"},
-    {"aarch64-linux-musl", "aarch64", "linux", Format::Elf, "aarch64linux"},
-    {"x86_64-windows-gnu", "x86_64", "windows", Format::Pe, "i386pep"},
-    {"x86_64-macos", "x86_64", "macos", Format::MachO, "x86_64"},
-    {"aarch64-macos", "aarch64", "macos", Format::MachO, "arm64"},
-    {"wasm32-wasi", "wasm32", "wasi", Format::Wasm},
-};
-
-inline constexpr const Platform& host_platform = platforms[0];
+const std::vector<Platform>& bundled_platforms();
+const Platform& host_platform();
 
 // The versions of glibc that zig 0.15 has stubs for, and the one that a build takes unasked.
 inline constexpr int oldest_glibc = 17;
 inline constexpr int newest_glibc = 42;
 inline constexpr int fixed_glibc = 31;
 
-// Throws CLI0001, which lists the known ones.
+// In any spelling of gcc's, clang's or Rust's.
+std::optional<Platform> parse_triple(std::string_view triple);
+// The triple that the name of a cross compiler starts with, as in /usr/bin/arm-none-eabi-gcc.
+std::optional<Platform> platform_of_program(std::string_view program);
+// The row for the same system, with its version of glibc.
+std::optional<Platform> bundled_platform_for(const Platform& platform);
+
+// One of the bundled toolchain's. Throws CLI0001, which lists them.
 Platform parse_target(std::string_view name);
 
 }  // namespace actions

@@ -19,6 +19,7 @@
 #include <regex>
 
 #include "actions/paths.h"
+#include "actions/toolchain/bare_metal.h"
 #include "actions/toolchain/llvm.h"
 #include "actions/toolchain/openmp.h"
 #include "actions/toolchain/windows_headers.h"
@@ -62,7 +63,9 @@ std::string write_probe(bool cxx) {
 }
 
 // Only what says which target it is. The rest is for profiles to decide, or names this CPU's features.
-void print_flags(const std::string& target, bool cxx) {
+Words flags_of(const actions::Platform& platform, bool cxx) {
+  const std::string target =
+      platform.is_bare_metal() ? actions::zig_target_of_headers(platform) : platform.name();
   const Words line =
       zig({cxx ? "c++" : "cc", "-target", target, "-O2", "-c", write_probe(cxx), "-o", temp("probe.o")},
           "ZIG_VERBOSE_CC=1")
@@ -82,7 +85,7 @@ void print_flags(const std::string& target, bool cxx) {
       flags.push_back(*word);
     }
   }
-  std::puts(base::join_words(flags, " ").c_str());
+  return flags;
 }
 
 // zig's archives name their members by paths that differ from run to run.
@@ -152,6 +155,76 @@ void write_runtime(const std::string& target, const std::string& kind, const std
   for (const auto& [name, text] : lists) base::write_file(base::join(folder, name + ".rsp"), text);
 }
 
+// For the least processor of the target, so that it suits whatever flags the user adds.
+void write_bare_metal_runtime(actions::Platform platform, const std::string& place) {
+  const std::string folder = actions::output_path("runtime");
+  const std::string library = base::join(actions::toolchain_folder, "lib/zig");
+  const std::string hosted = actions::zig_target_of_headers(platform);
+  base::make_folders(folder);
+  const auto add_zig_library = [&](const std::string& source, const std::string& name,
+                                   const std::string& target) {
+    Words command{"build-obj",
+                  base::join(library, source),
+                  "-target",
+                  target,
+                  "-mcpu",
+                  std::string(platform.cpu),
+                  "-OReleaseSmall",
+                  "-fstrip",
+                  "-fno-unwind-tables",
+                  "-ffunction-sections",
+                  "-fdata-sections",
+                  "-fno-builtin",
+                  "-fsingle-threaded",
+                  "-femit-bin=" + temp(name + ".o")};
+    if (platform.arch != "arm") command.emplace_back("-mcmodel=medany");
+    zig(command);
+    zig({"ar", "qcsD", folder + "/lib" + name + ".a", temp(name + ".o")});
+  };
+  add_zig_library("compiler_rt.zig", "compiler_rt",
+                  platform.arch == "arm" ? base::replace_all(hosted, "linux-musl", "freestanding-")
+                                         : platform.arch + "-freestanding");
+  add_zig_library("c.zig", "zigc", hosted);
+
+  if (platform.arch != "arm") platform.triple = platform.arch + "i-none-elf";
+  const std::string musl = base::join(library, "libc/musl");
+  Words compile{"clang",
+                "--no-default-config",
+                "-std=c99",
+                "-ffreestanding",
+                "-D_XOPEN_SOURCE=700",
+                "-Os",
+                "-w",
+                "-fno-unwind-tables",
+                "-fno-asynchronous-unwind-tables"};
+  for (const std::string& headers :
+       Words{"arch/" + platform.arch, "arch/generic", "src/include", "src/internal"})
+    compile.push_back("-I" + base::join(musl, headers));
+  base::append(compile, actions::bare_metal_flags(platform, flags_of(platform, false), false));
+  Words archive{"ar", "qcsD", folder + "/libc.a"};
+  Words sources = actions::bare_metal_sources(musl);
+  base::write_file(sources.emplace_back(temp("defaults.c")), actions::bare_metal_defaults());
+  for (const std::string& source : sources) {
+    const std::string_view name = base::basename(source);
+    Words command = compile;
+    command.insert(command.end(),
+                   {"-c", source, "-o", archive.emplace_back(temp(name.substr(0, name.size() - 1)) + "o")});
+    zig(command);
+  }
+  zig(archive);
+
+  // libc++'s headers leave std::sort for numbers to the library.
+  Words compile_cxx{"clang", "--no-default-config", "-std=c++23", "-Os", "-w", "-D_LIBCPP_BUILDING_LIBRARY"};
+  base::append(compile_cxx, actions::bare_metal_flags(platform, flags_of(platform, true), true));
+  base::append(compile_cxx, Words{"-fno-unwind-tables", "-c", base::join(library, "libcxx/src/algorithm.cpp"),
+                                  "-o", temp("algorithm.o")});
+  zig(compile_cxx);
+  zig({"ar", "qcsD", folder + "/libc++.a", temp("algorithm.o")});
+  base::write_file(base::join(folder, "first.rsp"), "");
+  base::write_file(base::join(folder, "last.rsp"), place + "/libc++.a\n" + place + "/libc.a\n" + place +
+                                                       "/libzigc.a\n" + place + "/libcompiler_rt.a\n");
+}
+
 void write_import_library(const std::string& target, const std::string& inner, const std::string& library) {
   std::string list = base::join(actions::toolchain_folder, inner);
   if (list.ends_with(".in")) {
@@ -163,7 +236,8 @@ void write_import_library(const std::string& target, const std::string& inner, c
   // Only 32-bit symbols end with the size of their arguments.
   base::write_file(temp("plain.def"),
                    std::regex_replace(base::read_file(list).value(), std::regex(R"((\w)@\d+)"), "$1"));
-  zig({"dlltool", "-m", "i386:x86-64", "-d", temp("plain.def"), "-l", library});
+  zig({"dlltool", "-m", std::string(actions::dlltool_machine(actions::parse_target(target))), "-d",
+       temp("plain.def"), "-l", library});
 }
 
 void write_windows_kit(const std::string& target) {
@@ -173,7 +247,7 @@ void write_windows_kit(const std::string& target) {
   const std::string sources = base::join(actions::toolchain_folder, "lib/zig/compiler");
   zig({"build-exe", "-target", "x86_64-linux-none", "-fstrip", "-femit-bin=" + kit + "/rc", "--dep", "aro",
        "-Mroot=" + sources + "/resinator/main.zig", "-Maro=" + sources + "/aro/aro.zig"});
-  for (const std::string folder : {"lib/zig/libc/mingw/lib64", "lib/zig/libc/mingw/lib-common"}) {
+  for (const std::string& folder : actions::symbol_list_folders(actions::parse_target(target))) {
     for (const base::FolderEntry& list : base::entries_in(base::join(actions::toolchain_folder, folder))) {
       const size_t ending = list.name.rfind(".def");
       const std::string library = kit + "/lib" + base::lower_case(list.name.substr(0, ending)) + ".a";
@@ -191,7 +265,8 @@ void write_windows_kit(const std::string& target) {
 int main(int argc, char** argv) {
   return base::helper_main(argc, argv, [](const Words& arguments) {
     if (arguments.at(0) == "flags") {
-      for (const bool cxx : {false, true}) print_flags(arguments.at(1), cxx);
+      for (const bool cxx : {false, true})
+        std::puts(base::join_words(flags_of(actions::parse_target(arguments.at(1)), cxx), " ").c_str());
     } else if (arguments[0] == "import") {
       write_import_library(arguments.at(1), arguments.at(2), actions::output_path("library"));
     } else if (arguments[0] == "windows") {
@@ -203,6 +278,8 @@ int main(int argc, char** argv) {
       base::make_folders(folder);
       copy_piece(base::join(actions::openmp_folder(), actions::openmp_library),
                  base::join(folder, actions::openmp_library), {});
+    } else if (arguments[0] == "bare") {
+      write_bare_metal_runtime(actions::parse_target(arguments.at(1)), arguments.at(2));
     } else {
       write_runtime(arguments.at(1), arguments[0], arguments.at(2));
     }

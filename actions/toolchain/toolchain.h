@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actions/registry.h"
+#include "actions/toolchain/declared.h"
 #include "actions/toolchain/host_files.h"
 #include "actions/toolchain/link_line.h"
 #include "actions/toolchain/platform.h"
@@ -15,10 +16,6 @@
 namespace actions {
 
 inline constexpr std::string_view zig_version = "0.15.2";
-
-enum class ToolchainKind : uint8_t { Zig, Host };
-
-std::optional<ToolchainKind> toolchain_named(std::string_view name);
 
 struct Compiler {
   bool is_clang = false;
@@ -46,7 +43,7 @@ struct DriverLink {
 
 class Toolchain {
  public:
-  explicit Toolchain(const Platform& platform) : platform(platform) {}
+  explicit Toolchain(Platform platform) : platform(std::move(platform)) {}
   Toolchain(const Toolchain&) = delete;
   Toolchain& operator=(const Toolchain&) = delete;
   virtual ~Toolchain() = default;
@@ -54,6 +51,7 @@ class Toolchain {
   // Its first call for a language adds a probe. Until that is done, it and all that need it throw
   // engine::NotReady.
   virtual const Compiler& compiler(bool cxx) = 0;
+  virtual bool has_cxx() const { return true; }
   virtual Words archiver() = 0;
   virtual LinkCommand link(const LinkLine& line) = 0;
   virtual CarriedRuntime carried_runtime(bool has_cxx) = 0;
@@ -64,7 +62,8 @@ class Toolchain {
   // A folder with the OpenMP library that must lie beside binaries, if the toolchain brings one for the
   // target.
   virtual std::optional<engine::ViewMount> openmp_runtime() = 0;
-  // gcov, nm, or one of LLVM's tools, to suit the compiler of C or of C++. Empty if there is none.
+  // gcov, one of binutils, or one of LLVM's tools, to suit the compiler of C or of C++. Empty if there is
+  // none.
   virtual std::string companion(const std::string& name, bool cxx) = 0;
 
   // What its programs need to see. With `sees_host`, also this machine's libraries and these `folders`.
@@ -73,8 +72,11 @@ class Toolchain {
   virtual Words host_header_flags() const = 0;
   virtual Words environment() const = 0;
 
-  // Whether it is the same on every machine.
   virtual bool is_bundled() const = 0;
+  // Whether every compile and link finds this machine's headers and libraries, unasked.
+  virtual bool finds_host_libraries() const = 0;
+  // Apple's SDK as commands name it, if the user has named one.
+  virtual std::string apple_sdk() const { return {}; }
 
   const Platform platform;
 };
@@ -88,7 +90,9 @@ std::string zig_folder(const std::optional<std::string>& variable);
 // Both throw ENV0002 when the tools are missing. A compile or link that takes libraries of this machine
 // follows its glibc. With `uses_host`, all do.
 std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& platform,
-                                         bool uses_host);
-std::unique_ptr<Toolchain> host_toolchain(Registry& registry, HostFiles& host);
+                                         bool uses_host, DeclaredToolchain declared = {});
+// $CC, unless it is declared.
+std::unique_ptr<Toolchain> external_toolchain(Registry& registry, HostFiles& host, const Platform& platform,
+                                              DeclaredToolchain declared = {});
 
 }  // namespace actions

@@ -85,4 +85,22 @@ std::string resource_spellings_folder(const Platform& platform) {
   return spellings_path(platform, resource_headers);
 }
 
+Words symbol_list_folders(const Platform& platform) {
+  const std::string common = "lib/zig/libc/mingw/lib-common";
+  return platform.arch == "x86_64" ? Words{"lib/zig/libc/mingw/lib64", common} : Words{common};
+}
+
+Words symbol_lists_for(const Platform& platform, const std::string& dll) {
+  Words lists;
+  for (const char* ending : {".def", ".def.in"}) {
+    for (const std::string& folder : symbol_list_folders(platform))
+      lists.push_back(base::join(folder, dll + ending));
+  }
+  return lists;
+}
+
+std::string_view dlltool_machine(const Platform& platform) {
+  return platform.arch == "x86_64" ? "i386:x86-64" : "arm64";
+}
+
 }  // namespace actions

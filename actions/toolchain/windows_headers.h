@@ -22,4 +22,11 @@ Words any_spelling_flags(const Platform& platform);
 // The resource compiler reads no header map. This include folder has the usual spellings of its headers.
 std::string resource_spellings_folder(const Platform& platform);
 
+// zig lists the symbols of each of Windows' own DLLs. These paths start at the toolchain's folder.
+Words symbol_list_folders(const Platform& platform);
+// Where the list for a DLL may be.
+Words symbol_lists_for(const Platform& platform, const std::string& dll);
+// As dlltool calls it.
+std::string_view dlltool_machine(const Platform& platform);
+
 }  // namespace actions

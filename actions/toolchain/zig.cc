@@ -11,6 +11,7 @@
 #include "actions/helper.h"
 #include "actions/kinds.h"
 #include "actions/paths.h"
+#include "actions/toolchain/bare_metal.h"
 #include "actions/toolchain/lld.h"
 #include "actions/toolchain/llvm.h"
 #include "actions/toolchain/toolchain.h"
@@ -64,8 +65,14 @@ std::string tool(std::string_view name) { return fmt::format("{}/bin/{}", toolch
 
 class ZigToolchain : public Toolchain {
  public:
-  ZigToolchain(Registry& registry, HostFiles& host, const Platform& platform, bool uses_host)
-      : Toolchain(platform), registry_(registry), engine_(registry.engine()), host_(host) {
+  ZigToolchain(Registry& registry, HostFiles& host, const Platform& asked, bool uses_host,
+               DeclaredToolchain declared)
+      : Toolchain(bundled_platform_for(asked).value()),
+        asked_(asked),
+        declared_(std::move(declared)),
+        registry_(registry),
+        engine_(registry.engine()),
+        host_(host) {
     engine::Reads& reads = engine_.reads();
     const std::string folder = zig_folder(reads.variable("TENON_TOOLCHAIN_DIR"));
     const std::optional<std::string> identity = reads.text(base::join(folder, "identity"));
@@ -84,6 +91,7 @@ class ZigToolchain : public Toolchain {
                                  "lib/libxml2.so.16", "lib/libiconv.so.2"}}};
     engine_.publisher().link(tree_.path, *real);
     zig_target_ = exact_target(uses_host).name();
+    if (platform.format == Format::MachO) find_sdk();
   }
 
   const Compiler& compiler(bool cxx) override {
@@ -110,6 +118,7 @@ class ZigToolchain : public Toolchain {
                                                                                : "c",
                                                   line.sees_host ? exact_target(true).name() : zig_target_);
     LinkCommand command = lld_command(platform, line, options, runtime.path);
+    if (!sdk_.empty()) command.arguments.insert(command.arguments.end(), {"-syslibroot", sdk_});
     command.mounts.push_back(runtime);
     if (platform.format == Format::Pe) add_import_libraries(line.scratch, command);
     return command;
@@ -118,7 +127,7 @@ class ZigToolchain : public Toolchain {
   // A C compiler brings its own libc and its own helpers for arithmetic.
   CarriedRuntime carried_runtime(bool has_cxx) override {
     CarriedRuntime carried;
-    if (!has_cxx) return carried;
+    if (!has_cxx || platform.is_bare_metal()) return carried;
     const engine::ActionId runtime =
         std::get<engine::ProducedTree>(runtime_of("c++", zig_target_).source).from.action;
     carried.archives = {{runtime, 0, "libc++.a"}, {runtime, 0, "libc++abi.a"}};
@@ -147,6 +156,7 @@ class ZigToolchain : public Toolchain {
     if (platform.format == Format::Elf && platform.is_static()) link.flags.emplace_back("-static");
     if (platform.format == Format::MachO)
       link.last = {base::join(toolchain_folder, "lib/zig/libc/darwin/libSystem.tbd")};
+    if (!sdk_.empty()) link.flags.insert(link.flags.end(), {"-Xlinker", "-syslibroot", "-Xlinker", sdk_});
     if (platform.format == Format::Elf && platform.arch == "x86_64") link.last = {clang_builtins()};
     for (const std::string_view name : own_libraries) link.dropped.push_back(fmt::format("-l{}", name));
     for (const std::string_view name : windows_runtime_libraries) {
@@ -174,12 +184,13 @@ class ZigToolchain : public Toolchain {
   }
 
   std::string companion(const std::string& name, bool /*cxx*/) override {
-    return tool(llvm_program(name == "nm" ? "llvm-nm" : name));
+    return tool(llvm_program(name == "nm" || name.starts_with("obj") ? "llvm-" + name : name));
   }
 
   engine::ViewSpec mounts(bool sees_host, const Words& folders) override {
     engine::ViewSpec mounts = sees_host ? host_.system(folders) : loader_;
     mounts.push_back(tree_);
+    base::append(mounts, declared_.trees);
     if (platform.format == Format::Pe) {
       if (!spellings_) spellings_ = add_part(spellings_part, "the names of Windows' headers");
       mounts.push_back(*spellings_);
@@ -189,8 +200,7 @@ class ZigToolchain : public Toolchain {
 
   // After zig's own, or the machine's libc headers would shadow them.
   Words host_header_flags() const override {
-    Words flags{"-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
-                "-idirafter", "/usr/include"};
+    Words flags = system_header_flags();
     // zig's headers serve every version of glibc, and choose by this macro.
     if (const Platform exact = exact_target(true); exact.name() != zig_target_)
       flags.insert(flags.end(), {"-U__GLIBC_MINOR__", fmt::format("-D__GLIBC_MINOR__={}", exact.glibc)});
@@ -198,10 +208,50 @@ class ZigToolchain : public Toolchain {
   }
 
   bool is_bundled() const override { return true; }
+  bool finds_host_libraries() const override { return false; }
+  std::string apple_sdk() const override { return sdk_; }
 
   Words environment() const override { return {}; }
 
  private:
+  // An SDK of this machine gets a place in out/, so that no command or output names its folder.
+  void find_sdk() {
+    require_sysroot(declared_, engine_);
+    sdk_ = declared_.sysroot.value;
+    if (sdk_.empty()) sdk_ = engine_.reads().variable("SDKROOT").value_or("");
+    if (sdk_.empty() || (!sdk_.starts_with('/') && !declared_.sysroot.value.empty())) return;
+    const std::optional<std::string> real =
+        sdk_.starts_with('/') ? engine_.reads().real_path(sdk_) : std::nullopt;
+    if (!real) {
+      throw base::Error("ENV0002",
+                        fmt::format("$SDKROOT is '{}', which is no absolute path of a folder", sdk_),
+                        "set it to a copy of MacOSX.sdk, or unset it");
+    }
+    sdk_ = base::join(toolchain_trees_folder, "+sdk");
+    declared_.trees.push_back({sdk_, engine::LocalTree{*real}});
+    engine_.publisher().link(sdk_, *real);
+  }
+
+  Words flags_for(const Words& probed, bool cxx) const {
+    Words flags = usable_flags(probed, cxx);
+    if (platform.is_bare_metal()) {
+      flags = bare_metal_flags(asked_, flags, cxx);
+    } else {
+      base::append(flags, platform.format == Format::Wasm ? Words{"-mcpu=lime1", "-fno-exceptions"}
+                                                          : Words{"-fPIC", "-fno-omit-frame-pointer"});
+    }
+    if (platform.format == Format::Pe) base::append(flags, any_spelling_flags(platform));
+    if (!sdk_.empty()) {
+      // The headers of its frameworks expect its own libc's.
+      const auto libc = std::ranges::find_if(
+          flags, [](const std::string& word) { return base::contains(word, "/libc/include/"); });
+      flags.insert(libc, {sdk_ + "/usr/include", "-isystem"});
+      flags.insert(flags.end(), {"-iframework", sdk_ + "/System/Library/Frameworks"});
+    }
+    base::append(flags, declared_.flags);
+    return flags;
+  }
+
   // With a version of glibc, if it has one: the user's choice, this machine's, or the fixed one.
   Platform exact_target(bool uses_host) const {
     Platform exact = platform;
@@ -242,11 +292,7 @@ class ZigToolchain : public Toolchain {
           true,
           {tool("zig"), "clang", "--no-default-config", fmt::format("--sysroot={}", toolchain_folder)},
           cxx == 1 ? "clang++" : "clang",
-          usable_flags(base::split(lines.at(cxx), " "), cxx == 1)};
-      base::append(compilers_[cxx].flags, platform.format == Format::Wasm
-                                              ? Words{"-mcpu=lime1", "-fno-exceptions"}
-                                              : Words{"-fPIC", "-fno-omit-frame-pointer"});
-      if (platform.format == Format::Pe) base::append(compilers_[cxx].flags, any_spelling_flags(platform));
+          flags_for(base::split(lines.at(cxx), " "), cxx == 1)};
     }
   }
 
@@ -265,9 +311,7 @@ class ZigToolchain : public Toolchain {
 
   std::optional<engine::ActionId> import_library(const std::string& name) {
     if (const auto known = imports_.find(name); known != imports_.end()) return known->second;
-    for (const char* form :
-         {"lib64/{}.def", "lib-common/{}.def", "lib64/{}.def.in", "lib-common/{}.def.in"}) {
-      const std::string list = "lib/zig/libc/mingw/" + fmt::format(fmt::runtime(form), name);
+    for (const std::string& list : symbol_lists_for(platform, name)) {
       if (base::type_of(base::join(std::get<engine::SealedTree>(tree_.source).source, list)) !=
           base::FileType::File)
         continue;
@@ -281,7 +325,8 @@ class ZigToolchain : public Toolchain {
     return std::nullopt;
   }
 
-  const engine::ViewMount& runtime_of(const std::string& language, const std::string& zig_target) {
+  const engine::ViewMount& runtime_of(const std::string& wanted, const std::string& zig_target) {
+    const std::string language = platform.is_bare_metal() ? "c" : wanted;
     const std::string path = fmt::format("{}/{}/{}", runtimes_folder, zig_target, language);
     engine::ViewMount& runtime = runtimes_[path];
     if (!runtime.path.empty()) return runtime;
@@ -293,8 +338,9 @@ class ZigToolchain : public Toolchain {
         base::split(std::get<engine::SealedTree>(tree_.source).identity, "\n").at(0), zig_target, language);
     if (base::type_of(ready) == base::FileType::Folder)
       mounts.push_back({ready_runtime_folder(), engine::SealedTree{ready}});
-    engine::Action action =
-        helper_action(runtime_helper, {language, zig_target, runtime.path}, std::move(mounts));
+    engine::Action action = helper_action(
+        runtime_helper, {platform.is_bare_metal() ? "bare" : language, zig_target, runtime.path},
+        std::move(mounts));
     action.name = "runtime " + runtime.path;
     action.kind = kind("runtime");
     action.label = fmt::format("the {} runtime for {}",
@@ -308,6 +354,9 @@ class ZigToolchain : public Toolchain {
     return runtime;
   }
 
+  Platform asked_;  // as the user spells it
+  DeclaredToolchain declared_;
+  std::string sdk_;
   Registry& registry_;
   engine::Engine& engine_;
   HostFiles& host_;
@@ -334,8 +383,8 @@ std::string zig_folder(const std::optional<std::string>& variable) {
 }
 
 std::unique_ptr<Toolchain> zig_toolchain(Registry& registry, HostFiles& host, const Platform& platform,
-                                         bool uses_host) {
-  return std::make_unique<ZigToolchain>(registry, host, platform, uses_host);
+                                         bool uses_host, DeclaredToolchain declared) {
+  return std::make_unique<ZigToolchain>(registry, host, platform, uses_host, std::move(declared));
 }
 
 }  // namespace actions

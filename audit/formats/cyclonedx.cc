@@ -48,6 +48,8 @@ Json component_json(const Audit& audit, const Component& component) {
   if (component.role != Component::Role::Output) json["scope"] = component.is_tool ? "excluded" : "required";
   if (component.digest) json["hashes"].push_back({{"alg", "SHA-256"}, {"content", component.digest->hex()}});
   if (!component.license.empty()) json["licenses"].push_back(license_choice(component.license));
+  if (!component.supplier.empty()) json["supplier"]["name"] = component.supplier;
+  if (!component.cpe.empty()) json["cpe"] = component.cpe;
   if (!component.purl.empty()) json["purl"] = component.purl;
   for (const auto& [name, value] : component.facts) json["properties"].push_back(property(name, value));
   if (component.origin) add_origin(json, *component.origin);

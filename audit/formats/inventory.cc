@@ -26,9 +26,18 @@ class Tracer {
 
   std::vector<Use> trace() && {
     if (!uses_.empty()) raise(0, Use::Read);
-    if (!seen_.empty()) read_by_last_step();
+    if (!seen_.empty()) read_by_link();
+    if (!seen_.empty()) visit(0);
     for (const Object& object : audit_.objects) {
       if (!object.taken) continue;
+      // A link may take a member of a runtime, and then drop all of its code.
+      const bool is_empty =
+          !audit_.sections.empty() &&
+          audit_.bytes_of(object, Section::Kind::Code) + audit_.bytes_of(object, Section::Kind::Data) == 0;
+      if (audit_.origins[object.origin].is_runtime && is_empty) {
+        visit(object.maker);
+        continue;
+      }
       raise(object.origin, Use::Linked);
       visit(object.maker);
     }
@@ -56,11 +65,11 @@ class Tracer {
   }
 
   // A link reads all that it is offered, so only the objects say what it took of that.
-  void read_by_last_step() {
+  void read_by_link() {
     std::unordered_set<std::string_view> offered;
     for (const Object& object : audit_.objects) offered.insert(object.path);
-    seen_[0] = true;
-    for (const Index index : audit_.steps[0].reads) {
+    seen_[audit_.link_step()] = true;
+    for (const Index index : audit_.steps[audit_.link_step()].reads) {
       const File& file = audit_.files[index];
       const std::string_view ending = base::extension(file.path);
       if (!offered.contains(file.path) && ending != ".a" && ending != ".lib") read(file);
@@ -114,10 +123,25 @@ class Lister {
   }
 
  private:
+  // For what has no version of its own: whatever tells it from its other versions.
+  std::string stand_in_version(const Component& component) const {
+    constexpr size_t short_id = 12;
+    const Origin* origin =
+        component.role == Role::Output && !audit_.origins.empty() ? audit_.origins.data() : component.origin;
+    if (origin != nullptr && !origin->commit.empty()) return origin->commit.substr(0, short_id);
+    if (origin != nullptr && origin->digest) return origin->digest->hex().substr(0, short_id);
+    if (origin != nullptr && origin->path == "." && !audit_.commit.empty())
+      return audit_.commit.substr(0, short_id);
+    const size_t number = component.name.find(".so.");
+    return component.role == Role::Shared && number != std::string::npos ? component.name.substr(number + 4)
+                                                                         : "unknown";
+  }
+
   size_t add(std::string_view kind, Component component) {
     std::string stem = fmt::format("{}-{}", kind, component.name);
     std::ranges::replace_if(stem, [](unsigned char c) { return !std::isalnum(c) && c != '.'; }, '-');
     component.id = stem;
+    if (component.version.empty()) component.version = stand_in_version(component);
     while (!ids_.insert(component.id).second) component.id = fmt::format("{}-{}", stem, ++clashes_[stem] + 1);
     components_.push_back(std::move(component));
     return components_.size() - 1;
@@ -132,22 +156,28 @@ class Lister {
                              {"target", audit_.target},
                              {"profile", audit_.profile},
                              {"size", std::to_string(audit_.size)}}});
+    if (!audit_.origins.empty()) components_[0].supplier = audit_.origins[0].supplier;
+    if (!audit_.commit.empty())
+      components_[0].facts.emplace_back("commit", audit_.commit + (audit_.is_dirty ? "-dirty" : ""));
   }
 
   void add_source(Index index, Use use) {
     const Origin& origin = audit_.origins[index];
     const std::string_view kind = origin_kinds[static_cast<size_t>(origin.kind)];
-    Component source{.name = origin.package.empty() ? origin.name : origin.package + "/" + origin.name,
+    Component source{.name = origin.name,
                      .version = origin.version,
                      .license = origin.license,
                      .purl = origin.kind == Origin::Kind::Host ? "" : package_url(origin),
+                     .cpe = cpe_of(origin),
+                     .supplier = origin.supplier,
                      .origin = &origin,
                      .is_linked = use == Use::Linked,
                      .is_tool = use == Use::Ran,
                      .facts = {{"origin", std::string(kind)}}};
+    if (!origin.package.empty()) source.facts.emplace_back("package", origin.package);
     if (!origin.path.empty()) source.facts.emplace_back("path", origin.path);
     // A toolchain's identity is no file's checksum.
-    if (origin.kind != Origin::Kind::Toolchain)
+    if (!origin.is_bundled_toolchain())
       source.digest = origin.digest;
     else if (origin.digest)
       source.facts.emplace_back("identity", origin.digest->hex());
@@ -157,7 +187,9 @@ class Lister {
   void add_sources() {
     const std::vector<Use> uses = Tracer(audit_).trace();
     for (Index i = 0; i < uses.size(); ++i) {
-      if (uses[i] != Use::None && audit_.origins[i].kind != Origin::Kind::Generator) add_source(i, uses[i]);
+      if (uses[i] != Use::None && audit_.origins[i].kind != Origin::Kind::Generator &&
+          audit_.origins[i].kind != Origin::Kind::Link)
+        add_source(i, uses[i]);
     }
     std::vector<bool> is_named(uses.size());
     for (Index i = 0; i < uses.size(); ++i) {
@@ -180,8 +212,10 @@ class Lister {
       if (archives.contains(object.path)) continue;
       const size_t archive = add("prebuilt", {.role = Role::Archive,
                                               .name = std::string(base::basename(object.path)),
+                                              .version = origin.version,
                                               .digest = object.member.empty() ? object.digest : std::nullopt,
                                               .is_linked = true,
+                                              .is_of_host = origin.kind == Origin::Kind::Host,
                                               .holder = sources_[object.origin],
                                               .facts = {{"origin", "prebuilt"}, {"path", object.path}}});
       archives.emplace(object.path, archive);
@@ -228,7 +262,8 @@ std::string_view purpose(const Audit& audit, const Component& component) {
   if (component.role == Role::Output)
     return base::contains(audit.kind, "library") || audit.kind == "plugin" ? "library" : "application";
   if (component.origin && component.origin->kind == Origin::Kind::Host) return "operating-system";
-  if (component.origin && component.origin->kind == Origin::Kind::Toolchain) return "application";
+  if (component.origin && component.origin->kind == Origin::Kind::Toolchain && !component.origin->is_runtime)
+    return "application";
   return "library";
 }
 

@@ -25,11 +25,14 @@ struct Component {
   std::string version;
   std::string license;
   std::string purl;
+  std::string cpe;
+  std::string supplier;
   std::optional<base::Digest> digest;
   const Origin* origin = nullptr;  // of a source
 
   bool is_linked = false;  // the output holds objects of it
   bool is_tool = false;    // it ran, and the output holds nothing of it
+  bool is_of_host = false;
   std::vector<size_t> uses;
   std::optional<size_t> holder;  // the source that an archive came in
 

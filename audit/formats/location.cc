@@ -79,16 +79,49 @@ std::string download_location(const Origin& origin) {
 }
 
 std::string package_url(const Origin& origin) {
+  if (!origin.purl.empty()) {
+    const size_t end = std::min(origin.purl.find_first_of("?#"), origin.purl.size());
+    const bool has_version = origin.purl.find('@', origin.purl.rfind('/', end)) < end;
+    return has_version || origin.version.empty()
+               ? origin.purl
+               : std::string(origin.purl).insert(end, "@" + purl_part(origin.version));
+  }
   if (std::string hosted = hosted_package_url(origin); !hosted.empty()) return hosted;
   std::string purl = "pkg:generic/" + purl_part(origin.name);
   if (!origin.version.empty()) purl += "@" + purl_part(origin.version);
   // In the order of their keys, as the canonical form has them.
   std::vector<std::string> qualifiers;
-  if (origin.digest && origin.kind != Origin::Kind::Toolchain)
+  if (origin.digest && !origin.is_bundled_toolchain())
     qualifiers.push_back("checksum=sha256:" + origin.digest->hex());
   if (const std::string location = download_location(origin); !location.empty())
     qualifiers.push_back((origin.git.empty() ? "download_url=" : "vcs_url=") + purl_part(location));
   return qualifiers.empty() ? purl : purl + "?" + base::join_words(qualifiers, "&");
+}
+
+std::string cpe_of(const Origin& origin) {
+  constexpr size_t version_part = 5;
+  constexpr size_t all_parts = 13;
+  if (origin.cpe.empty()) return {};
+  const std::string text = origin.cpe.starts_with("cpe:/") ? "cpe:2.3:" + origin.cpe.substr(5) : origin.cpe;
+  std::vector<std::string> parts(1);
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == ':' && (i == 0 || text[i - 1] != '\\')) {
+      parts.emplace_back();
+    } else {
+      parts.back() += text[i];
+    }
+  }
+  parts.resize(all_parts);
+  std::ranges::replace(parts, std::string(), std::string("*"));
+  if (parts[version_part] == "*" && !origin.version.empty()) {
+    parts[version_part].clear();
+    for (const unsigned char c : origin.version) {
+      if (c > ' ' && c <= '~' && std::ispunct(c) != 0 && c != '.' && c != '-' && c != '_')
+        parts[version_part] += '\\';
+      parts[version_part] += c > ' ' && c <= '~' ? static_cast<char>(c) : '_';
+    }
+  }
+  return base::join_words(parts, ":");
 }
 
 std::string package_url(std::string_view name, const std::optional<base::Digest>& digest) {

@@ -19,6 +19,8 @@ std::string download_location(const Origin& origin);
 
 // For a package, a tree or a toolchain.
 std::string package_url(const Origin& origin);
+// In the form of CPE 2.3, with the version. Empty unless a manifest gives one.
+std::string cpe_of(const Origin& origin);
 // For a file that is known only by its name and content.
 std::string package_url(std::string_view name, const std::optional<base::Digest>& digest);
 

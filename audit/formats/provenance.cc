@@ -22,8 +22,7 @@ Json pinned_resource(const Origin& origin) {
   if (const std::string location = download_location(origin); !location.empty()) json["uri"] = location;
   if (!origin.commit.empty()) json["digest"]["gitCommit"] = origin.commit;
   if (origin.digest)
-    json["digest"][origin.kind == Origin::Kind::Toolchain ? "tenonToolchain" : "sha256"] =
-        origin.digest->hex();
+    json["digest"][origin.is_bundled_toolchain() ? "tenonToolchain" : "sha256"] = origin.digest->hex();
   if (!origin.path.empty()) json["annotations"]["path"] = origin.path;
   if (!origin.version.empty()) json["annotations"]["version"] = origin.version;
   return json;
@@ -32,6 +31,10 @@ Json pinned_resource(const Origin& origin) {
 // All that the build took from outside itself, whether or not the link kept any of it.
 Json dependencies(const Audit& audit) {
   Json list = Json::array();
+  if (!audit.commit.empty())
+    list.push_back({{"name", "repository"},
+                    {"digest", {{"gitCommit", audit.commit}}},
+                    {"annotations", {{"dirty", audit.is_dirty}}}});
   for (const Origin& origin : audit.origins) {
     if (is_pinned(origin)) list.push_back(pinned_resource(origin));
     for (const Patch& patch : origin.patches) {
@@ -43,7 +46,9 @@ Json dependencies(const Audit& audit) {
     const Origin& origin = audit.origins[file.origin];
     // A tree's files have a maker that only put them in place.
     const bool is_made = file.maker && origin.kind != Origin::Kind::Tree;
-    if (!file.digest || is_made || is_pinned(origin) || origin.kind == Origin::Kind::Generator) continue;
+    if (!file.digest || is_made || is_pinned(origin) || origin.is_runtime ||
+        origin.kind == Origin::Kind::Generator)
+      continue;
     list.push_back(resource(file.path, *file.digest));
     list.back()["annotations"]["origin"] = origin.label();
   }

@@ -11,6 +11,7 @@
 #include "audit/formats/location.h"
 #include "audit/formats/stamp.h"
 #include "base/path.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 namespace audit {
@@ -115,6 +116,12 @@ class Writer {
     if (const std::string location = component.origin ? download_location(*component.origin) : "";
         !location.empty())
       package[has_domain(location) ? "downloadLocation" : "sourceInfo"] = location;
+    if (!component.supplier.empty())
+      package["supplier"] = "Organization: " + base::printable(component.supplier);
+    if (!component.cpe.empty())
+      package["externalRefs"].push_back({{"referenceCategory", "SECURITY"},
+                                         {"referenceType", "cpe23Type"},
+                                         {"referenceLocator", component.cpe}});
     if (!component.purl.empty()) {
       package["externalRefs"].push_back({{"referenceCategory", "PACKAGE-MANAGER"},
                                          {"referenceType", "purl"},
@@ -133,7 +140,8 @@ class Writer {
     else if (component.is_linked)
       relate(output, "STATIC_LINK", component.id);
     if (component.role == Role::Shared) relate(output, "DYNAMIC_LINK", component.id);
-    if (component.is_tool || (component.origin && component.origin->kind == Origin::Kind::Toolchain))
+    if (component.is_tool || (component.origin && component.origin->kind == Origin::Kind::Toolchain &&
+                              !component.origin->is_runtime))
       relate(component.id, "BUILD_TOOL_OF", output);
     for (const size_t index : component.uses) {
       const Component& used = components_[index];

@@ -14,9 +14,11 @@ namespace {
 // The formats allow four digits for a year.
 constexpr int64_t end_of_9999 = 253'402'300'799;
 
-int64_t seconds_of(const Audit& audit) {
+}  // namespace
+
+std::optional<int64_t> source_date() {
   const std::string text = base::environment_variable("SOURCE_DATE_EPOCH").value_or("");
-  if (text.empty()) return std::clamp<int64_t>(audit.built, 0, end_of_9999);
+  if (text.empty()) return std::nullopt;
   int64_t seconds = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
   if (error != std::errc() || end != text.data() + text.size() || seconds < 0 || seconds > end_of_9999) {
@@ -26,10 +28,8 @@ int64_t seconds_of(const Audit& audit) {
   return seconds;
 }
 
-}  // namespace
-
 std::string timestamp(const Audit& audit) {
-  const time_t seconds = seconds_of(audit);
+  const time_t seconds = source_date().value_or(std::clamp<int64_t>(audit.built, 0, end_of_9999));
   tm utc{};
   gmtime_r(&seconds, &utc);
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,

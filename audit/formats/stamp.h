@@ -8,6 +8,9 @@
 
 namespace audit {
 
+// $SOURCE_DATE_EPOCH. Throws CLI0001.
+std::optional<int64_t> source_date();
+
 // "2024-02-29T12:00:00Z": $SOURCE_DATE_EPOCH, or else when the output was built.
 std::string timestamp(const Audit& audit);
 

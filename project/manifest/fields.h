@@ -23,7 +23,8 @@ struct Field {
     Defines,
     Optimisation,
     Hash,
-    Toolchain,
+    PackageUrl,
+    Cpe,
     BindingLanguage,
     TemplateStyle,
     Values,
@@ -46,6 +47,8 @@ struct Field {
     RunPrograms,
     Profiles,
     ToolchainChoice,
+    Install,
+    InstalledFiles,
     Remote,
     Trust,
   };
@@ -86,6 +89,7 @@ inline constexpr Field manifest[] = {
     {"test", RunPrograms, "Tests, by name"},
     {"bench", RunPrograms, "Benches, by name"},
     {"plugin", Programs, "Modules that are loaded at run time, by name"},
+    {"install", Install, "What `install` and `dist` give beside the programs and libraries"},
     {"profile", Profiles, "Compiler settings for the whole build, by name"},
     {"toolchain", ToolchainChoice, "The compiler and the linker"},
     {"remote", Remote, "A cache to read from"},
@@ -94,10 +98,25 @@ inline constexpr Field manifest[] = {
 
 inline constexpr Field package[] = {
     {"name", Name, "A build holds one package of each name", true},
-    {"version", Text, "Goes into tenon.lock and installed package files, and selects nothing"},
-    {"license", Text, "An SPDX expression, for the audit"},
+
     {"exclude", Words, "Patterns of files and folders to leave out of the package"},
     {"include", Words, "Patterns to take in although they would be left out"},
+};
+
+// Of a package, a dependency or a tree.
+inline constexpr Field component[] = {
+    {"version", Text, "Goes into bills of materials and installed package files, and selects nothing"},
+    {"license", Text, "An SPDX expression, for the audit"},
+    {"purl", PackageUrl, "Its package URL, for scanners"},
+    {"cpe", Cpe, "Its name in the National Vulnerability Database, for scanners"},
+    {"supplier", Text, "Who makes it"},
+    {"licenseFiles", Words, "Patterns of the licence texts that `dist` ships"},
+};
+
+inline constexpr Field install[] = {{"files", InstalledFiles, "Further files to install, with their places"}};
+inline constexpr Field installed_files[] = {
+    {"from", Word, "A file, a folder or a pattern", true},
+    {"to", Word, "Its place, from the prefix; with a slash at the end, the folder to put it in", true},
 };
 
 inline constexpr Field workspace[] = {
@@ -146,7 +165,7 @@ inline constexpr Field foreign_keys[] = {
     {"system", Words, "The packages of this machine that it may find"},
     {"targets", Words, "The libraries that its users link; by default, its main one"},
 };
-inline constexpr Field tree[] = {{"license", Text, "An SPDX expression, for the audit"}};
+
 inline constexpr Field library[] = {{"vendor", Trees, "Source trees, reached as @NAME/"}};
 
 inline constexpr Field generation[] = {
@@ -180,6 +199,7 @@ inline constexpr Field profile[] = {
     {"fastMath", Flag, "Compile with -ffast-math"},
     {"lto", Flag, "Optimise at link time"},
     {"strip", Flag, "Leave symbols and debug data out of binaries"},
+    {"splitDebug", Flag, "Move symbols and debug data into a file beside each binary"},
     {"precompile", Flag, "Precompile the headers that C++ units parse again and again; on by default"},
     {"flags", Words, "Compiler arguments for every package"},
     {"cFlags", Words, "More of them for C"},
@@ -188,7 +208,18 @@ inline constexpr Field profile[] = {
     {"linkFlags", Words, "Arguments for every link"},
 };
 
-inline constexpr Field toolchain[] = {{"use", Toolchain, "The bundled zig, or this machine's compiler"}};
+inline constexpr Field toolchain[] = {{"use", Name, "zig, host, or a toolchain that is declared here"}};
+
+inline constexpr Field declared_toolchain[] = {
+    {"target", Word, "The triple that it builds for; by default, the one in the compiler's name"},
+    {"cc", Word, "A gcc or clang, on PATH or in a tree; by default, the bundled compiler"},
+    {"cxx", Word, "Its C++ compiler; by default, the one beside cc"},
+    {"ar", Word, "Its archiver; by default, the one beside cc"},
+    {"sysroot", Word, "The folder of the target's headers and libraries, or Apple's SDK"},
+    {"flags", Words, "Arguments for every compile and link"},
+    {"linkFlags", Words, "Arguments for every link"},
+    {"runner", Words, "The command that runs a program for the target"},
+};
 
 inline constexpr Field remote[] = {
     {"cache", Word, "Its URL: http, https, grpc or grpcs"},

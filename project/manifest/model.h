@@ -137,6 +137,17 @@ struct Program {
   bool is_run() const { return kind == ProgramKind::Test || kind == ProgramKind::Bench; }
 };
 
+// What a manifest says of a package, a dependency or a tree, for bills of materials. A text is empty if the
+// key is absent.
+struct ComponentKeys {
+  std::string version;
+  std::string license;
+  std::string purl;
+  std::string cpe;
+  std::string supplier;
+  std::optional<Texts> license_files;
+};
+
 // Where a package or a tree comes from.
 struct Source {
   enum class Kind : uint8_t { Path, Git, Url };
@@ -149,6 +160,7 @@ struct Source {
   std::optional<std::vector<std::string>> submodules;  // the paths of those to fetch, sorted; absent for all
   Texts patches;
   std::optional<Text> subdir;  // within what the rest gives
+  ComponentKeys component;
 
   const Text& location() const { return locations.front(); }
 };
@@ -222,7 +234,6 @@ struct WorkspaceTable {
 struct VendorTree {
   Text name;
   Source source;
-  std::optional<Text> license;
 };
 
 // "sha256:" and 64 hex digits.
@@ -264,6 +275,7 @@ struct ProfileTable {
   std::optional<bool> fast_math;
   std::optional<bool> lto;
   std::optional<bool> strip;
+  std::optional<bool> split_debug;
   std::optional<bool> precompile;
   Texts flags;
   Texts c_flags;
@@ -272,13 +284,35 @@ struct ProfileTable {
   Texts link_flags;
 };
 
+inline bool is_built_in_toolchain(std::string_view name) { return name == "zig" || name == "host"; }
+
+// A [toolchain.NAME]. Without `cc` it is the bundled compiler, with these settings.
+struct ToolchainTable {
+  Text name;
+  actions::Platform platform;
+  std::optional<Text> target;
+  std::optional<Text> cc;
+  std::optional<Text> cxx;
+  std::optional<Text> ar;
+  std::optional<Text> sysroot;
+  Texts flags;
+  Texts link_flags;
+};
+
+// An entry of `files` under [install].
+struct InstalledFiles {
+  Text from;
+  std::string to;  // from the prefix
+  bool is_folder = false;
+};
+
 // Lists are in the order of the file.
 struct Manifest {
   std::string folder_in_workspace;  // from its top, if it is a member of one
   bool has_package = true;          // only the top of a workspace may lack one
   Text name;
-  std::optional<Text> version;
-  std::optional<Text> license;
+  ComponentKeys component;
+  std::vector<InstalledFiles> installed;
   Texts exclude;
   Texts include;
   std::vector<Dependency> dependencies;
@@ -302,7 +336,11 @@ struct Manifest {
   std::string remote_cache;
   std::string remote_instance;
   Texts trusted;  // the packages whose build scripts may run
-  std::optional<actions::ToolchainKind> toolchain;
+  std::string toolchain = "zig";
+  std::vector<ToolchainTable> toolchains;
+
+  // A .pc file must have one.
+  std::string installed_version() const { return component.version.empty() ? "0" : component.version; }
 };
 
 }  // namespace project

@@ -8,6 +8,7 @@
 
 #include "actions/bind/program/languages.h"
 #include "actions/generate/style.h"
+#include "actions/toolchain/architecture.h"
 #include "project/manifest/features.h"
 #include "project/manifest/fields.h"
 
@@ -38,6 +39,15 @@ Layered<Keys> read_layers(Table& table, const std::vector<std::string>& names,
   };
   for (const std::string& name : names) {
     if (const Value* value = table.find(name); value != nullptr && !is_shared_key(*value)) add(name, *value);
+  }
+  // A declared toolchain may have any triple.
+  for (const Value& value : table.values()) {
+    const std::string& name = value.key().value;
+    const std::optional<actions::Platform> platform =
+        value.is_table() ? actions::parse_triple(name) : std::nullopt;
+    if (platform && actions::architecture_named(platform->arch) != nullptr && !base::contains(name, ".2.") &&
+        !layers.contains(name))
+      add(name, *table.find(name));
   }
   if (const Value* value = table.find(feature_layers)) {
     const Table by_feature = value->table();
@@ -240,11 +250,14 @@ std::string read_style(const Value& value) {
 const std::vector<std::string>& platform_layer_names() {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> all;
-    for (const actions::Platform& platform : actions::platforms) {
+    for (const actions::Platform& platform : actions::bundled_platforms()) {
       for (const std::string& name : platform.layers()) {
         if (std::ranges::find(all, name) == all.end()) all.push_back(name);
       }
     }
+    for (const actions::Architecture& architecture : actions::architectures)
+      base::append_new(all, std::vector{std::string(architecture.name)});
+    all.insert(all.end(), {"freebsd", "netbsd", "openbsd"});
     return all;
   }();
   return names;

@@ -13,6 +13,7 @@
 #include "project/manifest/foreign.h"
 #include "project/manifest/native_table.h"
 #include "project/manifest/source.h"
+#include "project/manifest/toolchains.h"
 #include "remote/trust.h"
 
 namespace project {
@@ -46,9 +47,8 @@ Texts read_patterns(const Value& value, std::string_view whole) {
 
 void read_package(const Value& value, Manifest& manifest) {
   Table table = value.table();
-  const auto [name, version, license, exclude, include] = find_fields(table, fields::package);
-  if (version != nullptr) manifest.version = version->text();
-  if (license != nullptr) manifest.license = license->text();
+  const auto [name, exclude, include] = find_fields(table, fields::package);
+  manifest.component = read_component(table);
   if (exclude != nullptr) manifest.exclude = read_patterns(*exclude, "package");
   if (include != nullptr) manifest.include = read_patterns(*include, "package");
   table.finish();
@@ -76,8 +76,7 @@ VendorTree read_tree(const Value& entry) {
   if (tree.name.value == "gen")
     refuse(tree.name, "is the tree of generated files", "give this one another name");
   Table table = entry.table();
-  const auto [license] = find_fields(table, fields::tree);
-  if (license != nullptr) tree.license = license->text();
+
   tree.source = read_source(entry, table);
   return tree;
 }
@@ -175,8 +174,8 @@ ProfileTable read_profile(const Value& entry) {
     refuse(profile.name, "is the name of a folder of Tenon's in out/", "give the profile another name");
   }
   Table table = entry.table();
-  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, precompile, flags, c_flags,
-              cxx_flags, defines, link_flags] = find_fields(table, fields::profile);
+  const auto [inherits, opt, debug_info, deny_warnings, fast_math, lto, strip, split_debug, precompile, flags,
+              c_flags, cxx_flags, defines, link_flags] = find_fields(table, fields::profile);
   if (inherits != nullptr) profile.inherits = inherits->text();
   if (opt != nullptr) {
     if (opt->integer() < 0 || opt->integer() > 3)
@@ -188,6 +187,7 @@ ProfileTable read_profile(const Value& entry) {
   if (fast_math != nullptr) profile.fast_math = fast_math->flag();
   if (lto != nullptr) profile.lto = lto->flag();
   if (strip != nullptr) profile.strip = strip->flag();
+  if (split_debug != nullptr) profile.split_debug = split_debug->flag();
   if (precompile != nullptr) profile.precompile = precompile->flag();
   if (flags != nullptr) profile.flags = read_texts(*flags, Form::Word);
   if (c_flags != nullptr) profile.c_flags = read_texts(*c_flags, Form::Word);
@@ -198,14 +198,27 @@ ProfileTable read_profile(const Value& entry) {
   return profile;
 }
 
-void read_toolchain(const Value& value, Manifest& manifest) {
+void read_install(const Value& value, Manifest& manifest) {
+  constexpr std::string_view example = R"(write files = [{ from = "README.md", to = "share/doc/app/" }])";
   Table table = value.table();
-  const auto [use] = find_fields(table, fields::toolchain);
-  if (use != nullptr) {
-    manifest.toolchain = actions::toolchain_named(use->text().value);
-    if (!manifest.toolchain) use->refuse("names no toolchain", "write \"zig\" or \"host\"");
-  }
+  const auto [files] = find_fields(table, fields::install);
   table.finish();
+  if (files == nullptr) return;
+  if (!files->is_list()) files->refuse("must be a list", example);
+  for (const Value& item : files->list()) {
+    if (!item.is_table()) item.refuse("holds tables", example);
+    Table entry = item.table();
+    const auto [from, to] = find_fields(entry, fields::installed_files);
+    entry.finish();
+    if (from == nullptr || to == nullptr) item.refuse("has an entry that lacks `from` or `to`", example);
+    check_form(from->text(), Form::Path);
+    check_form(to->text(), Form::Path);
+    const std::optional<base::RelativePath> place = base::RelativePath::parse(to->text().value);
+    if (!place)
+      refuse(to->text(), "leaves the prefix", "write it from the prefix, without a leading `/` or `..`");
+    manifest.installed.push_back(
+        {from->text(), place->str(), place->str().empty() || to->text().value.ends_with('/')});
+  }
 }
 
 void read_remote(const Value& value, Manifest& manifest) {
@@ -246,7 +259,10 @@ void check_without_package(const Table& top, const std::string& file, Manifest& 
   }
   for (const Value& table : top.values()) {
     const Text& key = table.key();
-    if (key.value == "defaults" || std::ranges::count(manifest.top_keys, key.value, &Text::value) > 0)
+    // Its trees may hold a toolchain.
+    if (key.value == "defaults" ||
+        (key.value == "native" && !manifest.has_native && !manifest.trees.empty()) ||
+        std::ranges::count(manifest.top_keys, key.value, &Text::value) > 0)
       continue;
     throw base::Error(
         "PKG0002", fmt::format("[{}] belongs to a package, and the manifest has no [package]", key.value),
@@ -296,8 +312,8 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
   Table top = parse_document(text, file);
   Manifest manifest;
   const auto [package, workspace, dependencies, dev_dependencies, build_dependencies, overrides, features,
-              defaults, native, libraries, cmake, meson, generate, bins, tests, benches, plugins, profiles,
-              toolchain, remote, trust] = find_fields(top, fields::manifest);
+              defaults, native, libraries, cmake, meson, generate, bins, tests, benches, plugins, install,
+              profiles, toolchain, remote, trust] = find_fields(top, fields::manifest);
   for (const Value* table : {workspace, overrides, profiles, toolchain, remote, trust}) {
     if (table != nullptr) manifest.top_keys.push_back(table->key());
   }
@@ -329,7 +345,9 @@ Manifest parse_manifest(std::string_view text, const std::string& file) {
     const Table all = profiles->table();
     for (const Value& entry : all.values()) manifest.profiles.push_back(read_profile(entry));
   }
-  if (toolchain != nullptr) read_toolchain(*toolchain, manifest);
+  if (install != nullptr) read_install(*install, manifest);
+  if (toolchain != nullptr) read_toolchains(*toolchain, manifest);
+  check_toolchain_trees(manifest);
   if (remote != nullptr) read_remote(*remote, manifest);
   if (trust != nullptr) read_trust(*trust, manifest);
   top.finish();

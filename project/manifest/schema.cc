@@ -42,6 +42,7 @@ Json table_of(std::span<const Field> fields) { return with_fields(map_of(false),
 
 Json with_layers(Json table, const std::vector<std::string>& names, const std::string& layer) {
   for (const std::string& name : names) table["properties"][name] = reference(layer);
+  table["patternProperties"]["^[a-z][a-z0-9_.]*(-[a-z][a-z0-9_.]*){1,3}$"] = reference(layer);
   table["properties"][std::string(feature_layers)] = by_name(reference(layer));
   return table;
 }
@@ -52,7 +53,7 @@ Json source_with(std::span<const Field> own) {
     table["oneOf"].push_back({{"required", Json::array({location.name})}});
   for (const Field& pin : fields::pins) table["dependencies"][std::string(pin.name)] = Json::array({"git"});
   table["dependencies"]["submodules"] = Json::array({"git"});
-  return with_fields(table, own);
+  return with_fields(with_fields(table, fields::component), own);
 }
 
 Json text_of(Form form) {
@@ -144,8 +145,14 @@ Json shape_of(Type type) {
       return {{"type", "integer"}, {"minimum", 0}, {"maximum", 3}};
     case Type::Hash:
       return matching("^sha256:[0-9a-fA-F]{64}$");
-    case Type::Toolchain:
-      return {{"enum", Json::array({"zig", "host"})}};
+    case Type::PackageUrl:
+      return matching("^pkg:[A-Za-z][^/ ]*/[^ ]+$");
+    case Type::Cpe:
+      return matching("^cpe:(2\\.3:|/)[aho]:[^: ]+:[^ ]+$");
+    case Type::Install:
+      return table_of(fields::install);
+    case Type::InstalledFiles:
+      return list_of(table_of(fields::installed_files));
     case Type::BindingLanguage: {
       Json names;
       for (const actions::BindingLanguage& language : actions::binding_languages)
@@ -166,7 +173,7 @@ Json shape_of(Type type) {
     case Type::ForeignProject:
       return with_fields(table_of(fields::foreign), fields::foreign_keys);
     case Type::Package:
-      return table_of(fields::package);
+      return with_fields(table_of(fields::package), fields::component);
     case Type::Dependencies:
       return by_name(reference("dependency"));
     case Type::Workspace:
@@ -182,7 +189,7 @@ Json shape_of(Type type) {
     case Type::Libraries:
       return by_name(reference("library"));
     case Type::Trees:
-      return by_name(source_with(fields::tree));
+      return by_name(source_with({}));
     case Type::Generated:
       return map_of(with_layers(table_of(fields::generation), platform_layer_names(), "generation"));
     case Type::Programs:
@@ -192,7 +199,7 @@ Json shape_of(Type type) {
     case Type::Profiles:
       return by_name(table_of(fields::profile));
     case Type::ToolchainChoice:
-      return table_of(fields::toolchain);
+      return with_fields(by_name(table_of(fields::declared_toolchain)), fields::toolchain);
     case Type::Remote:
       return table_of(fields::remote);
     case Type::Trust:

@@ -92,17 +92,36 @@ std::string spell_submodules(const std::vector<std::string>& paths) {
   return paths.empty() ? "false" : "[" + base::join_words(quoted, ", ") + "]";
 }
 
+ComponentKeys read_component(Table& table) {
+  const auto [version, license, purl, cpe, supplier, license_files] = find_fields(table, fields::component);
+  const auto text_of = [](const Value* value) { return value != nullptr ? value->text().value : ""; };
+  ComponentKeys keys{text_of(version), text_of(license), text_of(purl), text_of(cpe), text_of(supplier)};
+  if (license_files != nullptr) keys.license_files = read_texts(*license_files, Form::Path);
+  const auto is_word = [](const std::string& text) {
+    return std::ranges::all_of(text, [](char c) { return c > ' '; });
+  };
+  if (purl != nullptr && (!keys.purl.starts_with("pkg:") ||
+                          base::split(keys.purl.substr(4), "/").size() < 2 || !is_word(keys.purl)))
+    purl->refuse("is no package URL", R"(write it as in "pkg:github/madler/zlib"; Tenon adds the version)");
+  const bool is_uri = keys.cpe.starts_with("cpe:/");
+  if (cpe != nullptr && ((!is_uri && !keys.cpe.starts_with("cpe:2.3:")) ||
+                         base::split(keys.cpe, ":").size() < (is_uri ? 4 : 5) || !is_word(keys.cpe)))
+    cpe->refuse("is no CPE", R"(write it as in "cpe:2.3:a:zlib:zlib"; Tenon adds the version)");
+  return keys;
+}
+
 Source read_source(const Value& entry, Table& table) {
   const auto [kind, location] = one_of(table, fields::locations);
   const auto [pin, revision] = one_of(table, fields::pins);
   const auto [hash, submodules, patches, subdir] = find_fields(table, fields::source);
+  ComponentKeys component = read_component(table);
   table.finish();
   if (location == nullptr) {
     throw base::Error("PKG0002", fmt::format("`{}` has no `path`, `git` or `url`", entry.path()),
                       fmt::format("say where it is, as in path = \"../{}\"", entry.key().value),
                       entry.key().span);
   }
-  Source source{.kind = static_cast<Kind>(kind)};
+  Source source{.kind = static_cast<Kind>(kind), .component = std::move(component)};
   source.locations =
       source.kind == Kind::Url && !location->is_text() ? location->texts() : Texts{location->text()};
   if (source.locations.empty()) location->refuse("is an empty list", "name at least one URL");

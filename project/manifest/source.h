@@ -23,4 +23,6 @@ std::string spell_submodules(const std::vector<std::string>& paths);
 // Whether it names files of this machine.
 bool is_local_url(std::string_view url);
 
+ComponentKeys read_component(Table& table);
+
 }  // namespace project

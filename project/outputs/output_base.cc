@@ -31,9 +31,9 @@ constexpr std::string_view ignore_all = "*\n";
 constexpr std::string_view moved_database = "/./compile_commands.json";
 
 bool starts_with_target(std::string_view name) {
-  return std::ranges::any_of(actions::platforms, [&](const actions::Platform& platform) {
-    return name.starts_with(platform.triple);
-  });
+  return actions::parse_triple(
+             name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-")))
+      .has_value();
 }
 
 // Whether the text starts with a path into one of the folders of out/.

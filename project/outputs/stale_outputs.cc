@@ -225,6 +225,7 @@ bool StaleOutputs::is_dropped_source(const std::string& link) const {
       return owner.is_for_build && owner.package().name() == package;
     });
   }
+  if (base::below(actions::toolchain_trees_folder, link)) return false;
   if (!base::below(actions::packages_folder, link) && !base::below(actions::trees_folder, link)) return false;
   return std::ranges::none_of(plan_.files, [&](const PackageFiles& files) {
     return files.package().shown == link ||

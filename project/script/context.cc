@@ -224,8 +224,8 @@ starlark::Value ScriptContext::c_env(const Call& call) {
   const Profile& profile = inputs_.profile;
   actions::CompileOptions options = profile.compile;
   options.flags = resolved(profile.flags);
-  return call.interpreter().string_dict(
-      actions::c_env_variables(options, resolved(profile.c_flags), resolved(profile.cxx_flags), cxx));
+  return call.interpreter().string_dict(actions::c_env_variables(
+      options, resolved(profile.c_flags), resolved(profile.cxx_flags), cxx, package_.platform));
 }
 
 starlark::Value ScriptContext::native(const Call& call) {

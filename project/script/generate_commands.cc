@@ -57,7 +57,7 @@ BuiltProgram name_program(ConfiguredPackage& user, const Package& owner, const T
     if (program.name.value != name.value) continue;
     const Native keys =
         add_up(owner.manifest, program.layers,
-               layers_for(is_for_build ? actions::host_platform : user.platform, owner.features));
+               layers_for(is_for_build ? actions::host_platform() : user.platform, owner.features));
     if (const Text* feature = missing_feature(keys, owner))
       refuse(fmt::format("'{}' needs the feature '{}' of '{}', which is off", name.value, feature->value,
                          owner.name()),

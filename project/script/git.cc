@@ -2,7 +2,7 @@
 // later build asks again, since an edit to any tracked file may change the answer.
 #include <fmt/core.h>
 
-#include "base/filesystem.h"
+#include "project/repository.h"
 #include "project/script/context.h"
 
 namespace project {
@@ -14,38 +14,16 @@ struct Revision {
   bool is_dirty = false;
 };
 
-std::optional<std::string> find_work_tree(std::string folder, engine::Reads& reads) {
-  while (reads.stamp(base::join(folder, ".git")).type == base::FileType::Absent) {
-    if (folder == "/") return std::nullopt;
-    folder = std::string(base::parent(folder));
-  }
-  return folder;
-}
-
 // So that `tenon watch` wakes at a commit or a tag.
-void look_at_head(const std::string& work_tree, engine::Reads& reads) {
-  constexpr std::string_view prefix = "gitdir: ";
-  std::string folder = base::join(work_tree, ".git");
-  if (const std::string text = reads.text(folder).value_or(""); text.starts_with(prefix)) {
-    std::string_view rest = std::string_view(text).substr(prefix.size());
-    const std::string_view named = base::pop_line(rest);
-    folder = named.starts_with('/') ? std::string(named) : base::join(work_tree, named);
-  }
-  for (const char* name : {"HEAD", "logs/HEAD"}) reads.stamp(base::join(folder, name));
-  // A linked worktree has its tags in the main one.
-  const std::string common(
-      base::trimmed(base::replace_all(reads.text(base::join(folder, "commondir")).value_or("."), "\n", "")));
-  folder = base::normal_path(common.starts_with('/') ? common : base::join(folder, common));
-  reads.stamp(base::join(folder, "packed-refs"));
-  reads.list(base::join(folder, "refs/tags"));
+void look_at_head(const Repository& repository, engine::Reads& reads) {
+  for (const char* name : {"HEAD", "logs/HEAD"}) reads.stamp(base::join(repository.folder, name));
+  reads.stamp(base::join(repository.common, "packed-refs"));
+  reads.list(base::join(repository.common, "refs/tags"));
 }
 
 std::string ask_git(const std::string& work_tree, const std::vector<std::string>& arguments,
                     engine::Reads& reads, const starlark::Call& call) {
-  // A hook's variables would lead git to another repository. Without optional locks it writes no index.
-  std::vector<std::string> command{
-      "env", "-u",     "GIT_DIR", "-u", "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE", "git", "--no-optional-locks",
-      "-C",  work_tree};
+  std::vector<std::string> command = git_in(work_tree);
   base::append(command, arguments);
   engine::CommandOutput output = reads.output_of(command);
   constexpr int not_found = 127;
@@ -62,12 +40,12 @@ std::string ask_git(const std::string& work_tree, const std::vector<std::string>
 std::optional<Revision> revision_of_folder(const std::string& folder, engine::Reads& reads,
                                            const starlark::Call& call) {
   constexpr std::string_view commit_line = "# branch.oid ";
-  const std::optional<std::string> work_tree = find_work_tree(folder, reads);
-  if (!work_tree) return std::nullopt;
-  look_at_head(*work_tree, reads);
+  const std::optional<Repository> repository = find_repository(folder, reads);
+  if (!repository) return std::nullopt;
+  look_at_head(*repository, reads);
   Revision revision;
   for (const std::string& line : base::split(
-           ask_git(*work_tree,
+           ask_git(repository->work_tree,
                    {"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"},
                    reads, call),
            "\n")) {
@@ -75,7 +53,8 @@ std::optional<Revision> revision_of_folder(const std::string& folder, engine::Re
     revision.is_dirty |= !line.starts_with('#');
   }
   if (revision.commit == "(initial)") return std::nullopt;
-  const std::string described = ask_git(*work_tree, {"describe", "--tags", "--always"}, reads, call);
+  const std::string described =
+      ask_git(repository->work_tree, {"describe", "--tags", "--always"}, reads, call);
   revision.description = described.substr(0, described.find('\n')) + (revision.is_dirty ? "-dirty" : "");
   return revision;
 }

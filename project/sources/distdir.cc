@@ -1,9 +1,11 @@
 #include "project/sources/distdir.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "actions/pack/pack.h"
 #include "base/diagnostic.h"
 #include "base/path.h"
 
@@ -17,6 +19,32 @@ bool is_named_as_archive(const std::string& path) {
 }
 
 }  // namespace
+
+std::vector<std::string> fill_distdir(const std::string& folder, const std::vector<SourceArchive>& archives) {
+  constexpr size_t short_hash = 12;
+  base::make_folders(folder);
+  std::vector<std::string> names;
+  for (const SourceArchive& archive : archives) {
+    std::string name = archive.hash ? archive.name : archive.name + ".tar.gz";
+    const auto holds_another = [&] {
+      const std::string path = base::join(folder, name);
+      return base::type_of(path) != base::FileType::Absent &&
+             base::Digest::of(base::MappedFile(path).bytes()) != archive.hash;
+    };
+    // Many archives are called v1.0.tar.gz.
+    if (archive.hash && holds_another()) name = archive.hash->hex().substr(0, short_hash) + "-" + name;
+    if (std::ranges::count(names, name) > 0) continue;
+    const std::string path = base::join(folder, names.emplace_back(name));
+    if (!archive.hash) {
+      actions::pack(archive.path, archive.name, path, actions::earliest_archive_time);
+    } else if (base::type_of(path) == base::FileType::Absent || holds_another()) {
+      base::PendingFile copy(folder, 0666);
+      base::copy_data(base::open_file(archive.path, O_RDONLY).get(), copy.fd(), path);
+      copy.commit(path);
+    }
+  }
+  return names;
+}
 
 std::string Distdir::folder() const {
   const std::string named = option_.empty() ? reads_.variable("TENON_DISTDIR").value_or("") : option_;

@@ -8,6 +8,16 @@
 
 namespace project {
 
+// What a distdir must hold in place of a URL or a git repository.
+struct SourceArchive {
+  std::string name;                  // for a file; that of a git commit has no ending
+  std::string path;                  // on this machine: the archive, or the folder of a commit's files
+  std::optional<base::Digest> hash;  // of an archive
+};
+
+// Writes them into the folder, and changes no other file that is there. Returns their names.
+std::vector<std::string> fill_distdir(const std::string& folder, const std::vector<SourceArchive>& archives);
+
 class Distdir {
  public:
   // From the option, or else TENON_DISTDIR. With neither it holds nothing. Throws CLI0001 if it is no folder.

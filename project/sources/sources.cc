@@ -129,6 +129,7 @@ engine::Input::Content Sources::verified(engine::Input::Content archive, const S
 }
 
 engine::TreeSource Sources::unpacked(engine::Input::Content archive, const SourceRequest& wanted) {
+  originals_.insert_or_assign(wanted.key, archive);
   return engine::ProducedTree{
       {add(actions::unpack_action(std::move(archive)), wanted, wanted.source->location().span)}};
 }
@@ -263,7 +264,28 @@ engine::TreeSource Sources::unpatched(const SourceRequest& wanted) {
   const std::string commit = commit_of(wanted);
   engine::TreeSource tree = from_git(wanted, commit);
   pin(wanted, commit, tree);
+  engine::Produced files = std::get<engine::ProducedTree>(tree).from;
+  files.inner = ".";
+  originals_.insert_or_assign(wanted.key, files);
   return tree;
+}
+
+SourceArchive Sources::archive_of(const SourceRequest& wanted) {
+  const Source& source = *wanted.source;
+  const engine::Input::Content& original = originals_.at(wanted.key);
+  if (source.kind == Kind::Git) {
+    const auto& files = std::get<engine::Produced>(original);
+    engine_.tree({files.action, files.output});
+    const std::string repository =
+        base::without_git_suffix(base::without_credentials(source.location().value));
+    const std::string name = repository.substr(repository.find_last_of("/:") + 1);
+    return {fmt::format("{}-{}", is_valid_name(name) ? name : wanted.key.name, lock_.commit_of(wanted.key)),
+            engine_.path_of(files)};
+  }
+  const std::string& url = source.location().value;
+  const std::string name(base::basename(url.substr(0, url.find_first_of("?#"))));
+  return {is_valid_name(name) ? name : wanted.key.name, engine_.locate(original),
+          parse_hash(source.hash->value)};
 }
 
 engine::Future<engine::TreeSource> Sources::fetch(const SourceRequest& wanted) {

@@ -40,6 +40,9 @@ class Sources {
   // A LocalTree or a ProducedTree. There is one node for each key.
   engine::Future<engine::TreeSource> fetch(const SourceRequest& wanted);
 
+  // For a dynamic node, once the source is fetched.
+  SourceArchive archive_of(const SourceRequest& wanted);
+
   // For a dynamic node. Downloads a URL that has no hash yet. A build that names the two then needs no second
   // download.
   base::Digest hash_of(const SourceRequest& wanted);
@@ -77,7 +80,8 @@ class Sources {
   LockState lock_;
   Distdir distdir_;
   std::map<LockKey, engine::Future<engine::TreeSource>> fetched_;
-  base::TextMap<engine::ActionId> package_resolves_;  // by repository and revision
+  std::map<LockKey, engine::Input::Content> originals_;  // the archive, or the tree before any patch
+  base::TextMap<engine::ActionId> package_resolves_;     // by repository and revision
 };
 
 }  // namespace project

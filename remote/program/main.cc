@@ -90,7 +90,7 @@ class Dispatcher {
     const std::lock_guard lock(mutex_);
     const RemoteTraffic traffic = service_.traffic();
     base::Writer out;
-    out.number(id).number(traffic.down).number(traffic.up).text(body);
+    out.number(id).number(traffic.down).number(traffic.up).flag(traffic.has_lost_uploads).text(body);
     wire::send_frame(wire::helper_socket_fd, out.bytes(), {});
   }
 

@@ -64,7 +64,12 @@ std::optional<RemoteEntry> Service::get(const base::Digest& key) {
 }
 
 void Service::put(const base::Digest& key, const RemoteEntry& entry) {
-  attempt(cache_.get(), Use::Write, [&] { put_entry(*cache_, key, entry); });
+  bool is_taken = false;
+  attempt(cache_.get(), Use::Write, [&] {
+    put_entry(*cache_, key, entry);
+    is_taken = true;
+  });
+  if (!is_taken) has_lost_uploads_ = true;
 }
 
 bool Service::has_files(const std::vector<RemoteFile>& files) {
@@ -132,7 +137,7 @@ std::vector<RemoteCheck> Service::check() {
 }
 
 RemoteTraffic Service::traffic() const {
-  RemoteTraffic sum;
+  RemoteTraffic sum{.has_lost_uploads = has_lost_uploads_};
   for (Server* server :
        {cache_.get(), executor_server_ == cache_ ? nullptr : static_cast<Server*>(executor_server_.get())}) {
     if (server == nullptr) continue;

@@ -33,6 +33,7 @@ class Service {
   std::shared_ptr<Server> cache_;
   std::shared_ptr<GrpcServer> executor_server_;
   std::optional<ExecutionService> executor_;
+  std::atomic<bool> has_lost_uploads_ = false;
   std::mutex mutex_;
   std::set<base::Digest> made_by_executor_;
 };

@@ -42,12 +42,18 @@ Ldc::Ldc(engine::Reads& reads, actions::HostFiles host) : host_(std::move(host))
 actions::Words Ldc::flags(const actions::CompileOptions& options, const actions::Platform& platform,
                           bool better_c) {
   actions::Words flags{fmt::format("-O{}", options.optimisation)};
-  if (platform.format != actions::Format::Wasm) flags.emplace_back("-relocation-model=pic");
-  if (!platform.is_host())
-    flags.push_back("-mtriple=" + (platform.format == actions::Format::MachO
-                                       ? fmt::format("{}-apple-macos13", platform.machine)
-                                       : fmt::format("{}-unknown{}", platform.arch,
-                                                     platform.triple.substr(platform.arch.size()))));
+  if (platform.format != actions::Format::Wasm && !platform.is_bare_metal())
+    flags.emplace_back("-relocation-model=pic");
+  if (!platform.is_host()) {
+    const std::string& triple = platform.usual_triple;
+    const size_t dash = triple.find('-');
+    flags.push_back("-mtriple=" +
+                    (platform.format == actions::Format::MachO
+                         ? fmt::format("{}-apple-macos13", platform.machine)
+                         : fmt::format("{}-unknown{}", triple.substr(0, dash), triple.substr(dash))));
+    if (triple.starts_with("riscv64-linux"))
+      flags.insert(flags.end(), {"-mattr=+m,+a,+f,+d,+c", "-mabi=lp64d"});
+  }
   if (options.debug_info) flags.emplace_back("-g");
   if (options.fast_math) flags.emplace_back("-ffast-math");
   if (options.deny_warnings) flags.emplace_back("-w");

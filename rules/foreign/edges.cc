@@ -6,8 +6,10 @@
 #include "actions/foreign/tool_actions.h"
 #include "actions/kinds.h"
 #include "actions/link/link.h"
+#include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "rules/analysis.h"
+#include "rules/foreign/built_files.h"
 #include "rules/foreign/help.h"
 #include "rules/foreign/link_options.h"
 #include "rules/foreign/steps.h"
@@ -250,6 +252,11 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
   if (const auto library = call.import_library.empty() ? std::nullopt : in_build(call.import_library))
     step.files.emplace_back(*library, actions::import_library_output);
 
+  if (const auto map = call.map.empty() ? std::nullopt : in_build(call.map)) {
+    const bool has_two = context.platform.format == actions::Format::Pe && !context.platform.has_own_compiler;
+    step.files.emplace_back(*map, has_two ? 2 : 1);
+  }
+
   const bool loads_runtime = cxx_runtime_ != nullptr && call.is_cxx && !has(call.arguments, "-nostdlib") &&
                              !has(call.arguments, "-r");
   if (loads_runtime) call.arguments.insert(call.arguments.end(), {"-Wl,--as-needed", cxx_runtime_->name});
@@ -265,7 +272,8 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
       call.arguments.emplace_back("-Wl,-rpath,$ORIGIN:$ORIGIN/../lib");
   }
 
-  engine::Action action = actions::foreign_link_action(context.toolchain, project().tools.driver, call);
+  engine::Action action = actions::foreign_link_action(context.toolchain, project().tools.driver, call,
+                                                       context.profile.stripping());
   action.folder = project().build;
   action.view = shared_view(Use::Link, seen);
   if (!implied.empty()) {
@@ -273,11 +281,16 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
     action.view = std::make_shared<const engine::ViewSpec>(std::move(implied));
   }
   action.policy.priority = actions::before_compiles;
-  for (engine::Output& map : action.outputs) {
-    if (&map != &action.outputs.front() && map.name.ends_with(".map") && project().is_member())
-      map.publish = fmt::format("{}/{}/maps/{}/{}", context.folder, actions::audit_folder,
-                                *base::below(context.folder, project().build),
-                                base::join(base::parent(output), map.name));
+  for (engine::Output& file : action.outputs) {
+    if (&file == &action.outputs.front() || !project().is_member()) continue;
+    const std::string inner = base::join(base::parent(output), file.name);
+    const bool is_symbols = actions::is_symbols_name(file.name);
+    if (is_symbols && context.profile.splits_debug) {
+      file.publish = published_path(project(), inner);
+    } else if (is_symbols || file.name.ends_with(".map")) {
+      file.publish = fmt::format("{}/{}/maps/{}/{}", context.folder, actions::audit_folder,
+                                 *base::below(context.folder, project().build), inner);
+    }
   }
   return add(std::move(step), std::move(action), edge, seen, 1);
 }

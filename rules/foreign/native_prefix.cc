@@ -27,8 +27,8 @@ class NativePrefix {
     // For FetchContent, which adds a folder to the project.
     std::string script = fmt::format("include(lib/cmake/{0}/{0}Config.cmake)\n", package());
     for (const Target* library : native_.siblings->main_libraries()) {
-      libraries.push_back({library->name.value, package(),
-                           native_.package().manifest.version.value_or(Text{"0"}).value, form_of(*library)});
+      libraries.push_back({library->name.value, package(), native_.package().manifest.installed_version(),
+                           form_of(*library)});
       script += fmt::format(
           "set_target_properties({0}::{1} {2} PROPERTIES IMPORTED_GLOBAL ON)\nadd_library({1} ALIAS "
           "{0}::{1})\n",

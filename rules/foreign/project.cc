@@ -223,10 +223,12 @@ Words ForeignProject::debug_flags_in_build() const {
 void ForeignProject::choose_settings(actions::ToolChoices& choices) {
   const bool is_host = context.platform.is_host();
   if (!is_host) settings.system.clear();
-  const bool is_own_compiler = !context.toolchain.is_bundled();
-  settings.finds_all =
-      (is_own_compiler && (is_member() || scripted)) || std::ranges::count(settings.system, "*") > 0;
+
+  settings.finds_all = (context.toolchain.finds_host_libraries() && (is_member() || scripted)) ||
+                       std::ranges::count(settings.system, "*") > 0;
   settings.platform = context.platform;
+  if (const std::string sdk = context.toolchain.apple_sdk(); !sdk.empty())
+    settings.frameworks = in_sandbox(sdk + "/System/Library/Frameworks");
   settings.profile = context.profile.compile;
   settings.profile.position_independent = is_used;
   settings.build = in_sandbox(build);
@@ -244,7 +246,7 @@ void ForeignProject::choose_settings(actions::ToolChoices& choices) {
   choices.c_flags = values_of(context.profile.c_flags);
   choices.cxx_flags = values_of(context.profile.cxx_flags);
   choices.link_flags = profile_link_flags(context);
-  if (context.profile.strip) choices.link_flags.emplace_back("-s");
+  choices.stripping = context.profile.stripping();
   if (settings.profile.debug_info) choices.debug_flags = debug_flags();
   if (context.measures_coverage() && context.toolchain.compiler(false).is_clang)
     choices.debug_flags.push_back("-fcoverage-compilation-dir=" + settings.build);

@@ -290,7 +290,7 @@ bool add_library(const Target& library, const Context& context, Plan& plan) {
                                !context.targets.packages().is_workspace() &&
                                library.siblings->libraries.size() == 1;
   project::InstalledLibrary installed{library.name.value, library.package().name(),
-                                      library.package().manifest.version.value_or(Text{"0"}).value};
+                                      library.package().manifest.installed_version()};
   if (context.request.goal == project::Goal::Install)
     installed.modules = install_modules(library, library_maker(library), context, plan);
   if (library.is_shared() || library.form == project::Library::Shared) {

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "actions/link/link.h"
+#include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "actions/toolchain/link_options.h"
 #include "rules/analysis.h"
@@ -190,6 +191,8 @@ NamedPaths add_link_needs(const LinkParts& parts, actions::LinkLine& line, const
       line.has_cxx |= is_cxx;
       if (!is_cxx) base::append_new(line.library_flags, actions::Words{"-l" + name.value});
     }
+    for (const Text& name : part->target.keys.frameworks)
+      line.library_flags.insert(line.library_flags.end(), {"-framework", name.value});
     base::append(line.library_flags, part->sources.system.link_flags);
   }
   for (const Runtime* runtime : runtimes_of(parts)) runtime->add_to(line, context);
@@ -209,11 +212,15 @@ void publish_link(engine::Action& link, const LinkRequest& request, const Contex
   if (line.purpose != actions::LinkLine::Purpose::Product) return;
   link.outputs.front().publish = base::join(request.folder, line.output);
   if (line.shared && !line.import_library.empty())
-    link.outputs.back().publish = base::join(request.folder, line.import_library);
+    link.outputs[actions::import_library_output].publish = base::join(request.folder, line.import_library);
   const std::string maps = fmt::format("{}/{}/maps", context.folder, actions::audit_folder);
   const std::string_view place = base::below(context.folder, request.folder).value_or("");
   for (engine::Output& output : link.outputs | std::views::drop(1)) {
     if (output.name.ends_with(".map")) output.publish = base::join(base::join(maps, place), output.name);
+    if (actions::is_symbols_name(output.name))
+      output.publish =
+          base::join(line.stripping == actions::Stripping::Split ? request.folder : base::join(maps, place),
+                     output.name);
   }
 }
 
@@ -255,7 +262,7 @@ Binary add_toolchain_link(const LinkParts& parts, LinkRequest request, const Con
   line.instrumentation = options.instrumentation;
   line.optimisation = options.optimisation;
   line.lto = options.lto;
-  line.strip = context.profile.strip;
+  line.stripping = is_product ? context.profile.stripping() : actions::Stripping::None;
   add_link_needs(parts, line, context);
   if (line.shared) add_export_table(main, line);
   const SideFiles side_files(main.target, line, folder, context);

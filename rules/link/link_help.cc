@@ -172,7 +172,7 @@ class LinkDiagnosis {
                           : fmt::format(
                                 "move it from `libs` to the layer of the targets that have it, such as "
                                 "[{}.{}]; for this one, build it from source or name it in `archives`",
-                                table, actions::host_platform.triple);
+                                table, actions::host_platform().triple);
     return diagnostic;
   }
 

@@ -98,6 +98,12 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
         fmt::format("add \"-fopenmp\" to `linkFlags` under [{}] in {}", user.target.table(), manifest);
     return;
   }
+  if (context.platform.is_bare_metal() && context.toolchain.is_bundled()) {
+    diagnostic.notes.emplace_back(
+        "without a system, the bundled C library has only the functions for strings, characters, "
+        "numbers and mathematics");
+    return;
+  }
   const bool windows = context.platform.format == actions::Format::Pe;
   const std::optional<std::string> library = windows ? library_of_windows(symbol, context.engine().folders())
                                              : context.platform.is_host() ? library_of_this_machine(symbol)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "actions/link/binary.h"
+#include "actions/toolchain/architecture.h"
 
 namespace rules {
 namespace {
@@ -48,7 +49,8 @@ std::optional<base::Diagnostic> wrong_platform(const RootedPath& file, const bas
   const actions::Platform& platform = context.platform;
   const base::MappedFile bytes(context.engine().path_of(PackageFiles::content(file)));
   for (const actions::Binary& binary : actions::read_binaries(bytes.bytes(), most_members)) {
-    if (binary.format != platform.format || binary.arch != platform.arch) {
+    if (binary.format != platform.format ||
+        (binary.arch != platform.arch && actions::architecture_named(platform.arch) != nullptr)) {
       return base::Diagnostic{
           "LNK0004",
           fmt::format("'{}' was built for {}, and this build is for {}", file.label(), binary.platform(),

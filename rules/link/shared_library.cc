@@ -75,7 +75,7 @@ BuiltDylib link_cxx_runtime(const Context& context) {
                              .own_name = name,
                              .is_cxx_runtime = true,
                              .has_cxx = true,
-                             .strip = context.profile.strip},
+                             .stripping = context.profile.stripping()},
                             context.folder,
                             std::string(project::cxx_runtime_maker)};
   engine::Action action = actions::link_action(context.toolchain, request.line, {},

@@ -43,7 +43,7 @@ bool is_contested(const std::string& name, const Target& main, const std::string
 
 SideFiles::SideFiles(const Target& main, actions::LinkLine& line, std::string folder, const Context& context)
     : folder_(std::move(folder)),
-      files_(actions::redirect_side_files(line, context.platform.format, [&](const std::string& name) {
+      files_(actions::redirect_side_files(line, context.platform, [&](const std::string& name) {
         return is_contested(name, main, line.output, context) ? line.output + "." + name : name;
       })) {}
 

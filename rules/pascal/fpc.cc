@@ -138,8 +138,9 @@ engine::Action pascal_action(engine::Reads& reads, actions::HostFiles host, cons
       .outputs = {{.name = build.line.output, .executable = true}, {build.line.map()}}};
   actions::Words& words = action.arguments;
   words.push_back(options.optimisation == 0 ? "-O-" : fmt::format("-O{}", options.optimisation));
-  words.emplace_back(build.line.strip ? "-Xs" : "-Xs-");
-  if (options.debug_info && !build.line.strip) words.emplace_back("-gw3");
+  const bool strips = build.line.stripping == actions::Stripping::Strip;
+  words.emplace_back(strips ? "-Xs" : "-Xs-");
+  if (options.debug_info && !strips) words.emplace_back("-gw3");
   if (options.fast_math) words.emplace_back("-OoFASTMATH");
   if (options.deny_warnings) words.emplace_back("-Sew");
   for (const std::string& folder : options.includes)

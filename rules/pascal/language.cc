@@ -28,7 +28,7 @@ std::optional<RootedPath> main_source(const SourceInfo& info, bool shared, const
                         fmt::format("Free Pascal builds only for this machine, and the build is for {}",
                                     context.platform.name()),
                         fmt::format("move the Pascal sources to [{}.{}]", info.target.table(),
-                                    actions::host_platform.triple),
+                                    actions::host_platform().triple),
                         span);
     }
     const PascalKind kind = pascal_kind(read_text(context.engine(), source));
@@ -100,7 +100,9 @@ std::optional<Binary> add_pascal_link(const LinkParts& parts, const LinkRequest&
           .words;
   for (const Runtime* started : runtimes_of(parts))
     build.runtime_initialisers.emplace_back(started->initialiser);
-  build.line.strip = context.profile.strip;
+  // Its compiler starts the linker, and keeps no file of symbols.
+  if (context.profile.stripping() == actions::Stripping::Strip)
+    build.line.stripping = actions::Stripping::Strip;
   build.line.flags = linker_flags_among(profile_link_flags(context));
   add_link_needs(parts, build.line, context);
   const SideFiles side_files(own.target, build.line, folder, context);

@@ -16,6 +16,13 @@ class ResourceLanguage : public Language {
   Compiled compile(const SourceInfo& info, std::span<const RootedPath> sources,
                    const Context& context) const override {
     const std::optional<engine::ViewMount> kit = context.toolchain.windows_kit();
+    if (!kit && context.platform.format == actions::Format::Pe) {
+      throw base::Error("BLD0004",
+                        fmt::format("'{}' holds resources, which only the bundled toolchain compiles",
+                                    sources.front().label()),
+                        "build with `--toolchain zig`, or make an object of it with ctx.run and windres",
+                        span_of_source(sources.front(), info));
+    }
     if (!kit) {
       throw base::Error("BLD0004",
                         fmt::format("'{}' holds resources for Windows, and the build is for {}",

@@ -35,3 +35,20 @@ conda_install_once() (
   "$finish" "$staging/prefix"
   mv --no-target-directory "$staging/prefix" "$dir"
 )
+
+# conda_environment NAME SPEC...
+# Installs the SPECs with their dependencies in $dev_dir/NAME, unless they are there, and prints their bin/.
+conda_environment() (
+  local home=$dev_dir/$1 installer
+  hold_lock "$1"
+  shift
+  if [[ ! -f $home/installed ]]; then
+    installer=$(find_conda_installer) || die "micromamba, mamba or conda must install these, and there is none: $*"
+    say "Installing $*"
+    rm -rf "$home"
+    CONDA_REGISTER_ENVS=false MAMBA_REGISTER_ENVS=false "$installer" create --yes --quiet --prefix "$home/env" \
+      --override-channels --channel conda-forge "$@" >&2
+    touch "$home/installed"
+  fi
+  echo "$home/env/bin"
+)

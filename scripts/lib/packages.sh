@@ -48,12 +48,18 @@ test_tool_packages=(
   faketime
   fish
   fp-compiler
+  g++-aarch64-linux-gnu
+  g++-mingw-w64-x86-64-win32
+  gcc-arm-none-eabi
   gdb
   graphviz
   git
   libc6-arm64-cross
+  libc6-armhf-cross
+  libc6-riscv64-cross
   libgl-dev
   libgl1-mesa-dri
+  libnewlib-arm-none-eabi
   libx11-dev
   libxcursor-dev
   libxi-dev
@@ -64,6 +70,7 @@ test_tool_packages=(
   make
   man-db
   meson
+  mold
   nasm
   nodejs
   nginx
@@ -79,9 +86,12 @@ test_tool_packages=(
   python3-grpcio
   python3-jsonschema
   python3-protobuf
+  qemu-system-arm
+  qemu-system-misc
   qemu-user
   strace
   tcl
+  unzip
   wine
   wine64
   xvfb

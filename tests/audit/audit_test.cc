@@ -176,7 +176,10 @@ TEST(Audit, ResultsFromEitherCacheAreDescribedAsFully) {
   const auto facts = [](Project& project) {
     Record audit = document_of(project, {"audit"});
     std::erase_if(audit.fields, [](const auto& field) {
-      return field.first == "built" || field.first.ends_with("/outcome");
+      return field.first == "built" || field.first.ends_with("/outcome") ||
+             // These need the objects, which a build does not download.
+             field.first.starts_with("symbols") || field.first.starts_with("gaps") ||
+             field.first.starts_with("untraced");
     });
     return audit.fields;
   };
@@ -273,7 +276,8 @@ TEST(Audit, DamagedOrMissingRecordIsRefusedUntilTheNextBuildMendsIt) {
   for (const char* name : {".audit/last", ".audit/maps/app.map"}) {
     const std::string whole = read_file(project.output(name));
     write_file(project.output(name), whole.substr(0, whole.size() / 2));
-    EXPECT_EQ(project.tenon({"audit"}).status, 1) << name;
+    // The cache has a copy of the map.
+    EXPECT_EQ(project.tenon({"audit"}).status, std::string_view(name).ends_with(".map") ? 0 : 1) << name;
     EXPECT_EQ(project.build_report().ran(), Words{});
     EXPECT_TRUE(has_read(document_of(project, {"audit"}), "main.c", "value.h")) << name;
   }

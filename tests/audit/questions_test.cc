@@ -25,14 +25,14 @@ TEST(Symbol, IsFoundByItsCxxNameWithTheDependenciesThatLedToIt) {
   Project project;
   write_chain(project);
   must(project.build());
-  for (const char* name : {"deep::twice", "deep::twice(int)", "_ZN4deep5twiceEi"}) {
+  for (const char* name : {"twice", "deep::twice", "deep::twice(int)", "_ZN4deep5twiceEi"}) {
     const std::string answer = printed(project.tenon({"audit", "--symbol", name}));
-    EXPECT_TRUE(contains(answer, "deep::twice(int) is defined in ../base/base.cc"));
+    EXPECT_TRUE(contains(answer, "deep::twice(int) is linked: it is defined in ../base/base.cc"));
     EXPECT_TRUE(contains(answer, "through app -> middle -> base"));
   }
   EXPECT_TRUE(
       contains(printed(project.tenon({"audit", "--symbol", "printf"})), "from libc.so.6 at run time"));
-  EXPECT_TRUE(refused(project.tenon({"audit", "--symbol", "twice"}), "AUD0004"));
+  EXPECT_EQ(project.tenon({"audit", "--symbol", "thrice"}).status, 1);
 }
 
 TEST(Symbol, IsFoundInAStrippedProgram) {
@@ -99,7 +99,7 @@ TEST(Diff, RefusesWhatIsNoAuditOrIsFromANewerTenon) {
        {std::string(), audit.substr(0, audit.size() / 2),
         printed(project.tenon({"audit", "--format", "spdx"})),
         base::replace_all(audit, R"("origin":0)", R"("origin":99)"), std::string(1'000'000, '['),
-        base::replace_all(audit, R"("version":1,)", R"("version":2,)")}) {
+        base::replace_all(audit, R"("version":2,)", R"("version":3,)")}) {
     project.write("../old.json", text);
     EXPECT_TRUE(refused(project.tenon({"audit", "--diff", "../old.json"}), "AUD0005", 2));
   }
@@ -117,7 +117,7 @@ TEST(Deny, HostFailsForTheMachinesHeadersThoughZigCompiledThem) {
   const Result result = project.tenon({"audit", "--deny", "host", "--json"});
   EXPECT_TRUE(refused(result, "AUD0003"));
   EXPECT_TRUE(contains(result.err, "/usr/include/zlib.h, read for 'main.c'"));
-  EXPECT_EQ(Report(result).only("audit")["name"], "app");
+  EXPECT_EQ(parse_records("[" + result.out + "]").at(0)["name"], "app");
 }
 
 TEST(Deny, PrebuiltFailsOnlyOnceTheLinkTakesSome) {

@@ -13,13 +13,7 @@ namespace {
 class ModulesWithNewTools : public testing::Test {
  protected:
   ModulesWithNewTools() {
-    Command install{.words = {checkout() / "scripts/new-tools"}, .patience = std::chrono::minutes{10}};
-    for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "TENON_DEV_DIR", "MAMBA_ROOT_PREFIX"}) {
-      if (const auto value = variable(name)) install.env[name] = *value;
-    }
-    const Result installed = run(install);
-    need(installed.status == 0, "the tools of scripts/new-tools: " + installed.err);
-    tools_ = installed.out.substr(0, installed.out.find('\n'));
+    tools_ = need_tools_of("new-tools");
     project_.write("a.cppm", "export module a;\nexport import :part;\n");
     write_partition("1");
     project_.write("main.cc",

@@ -164,7 +164,7 @@ TEST(Schema, RejectsUnknownKeysAndWrongTypesAsTheParserDoes) {
                                    "[generate.'a.h']\ndefines = { A = [] }",
                                    "[profile.debug]\nopt = 4",
                                    "[profile.debug]\nlto = 'yes'",
-                                   "[toolchain]\nuse = 'gcc'",
+                                   "[toolchain]\nuse = 1",
                                    "[remote]\nupload = true",
                                    "[trust]\nscripts = []"}) {
     project.manifest(tables);

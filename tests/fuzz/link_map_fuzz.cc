@@ -3,6 +3,7 @@
 // An input is a binary, two maps, an archive, and the names of the offered files, each after a line "-=-=".
 // Every name is offered with that archive's bytes. link_map_corpus.sh makes inputs with each real linker.
 #include "actions/link/binary.h"
+#include "actions/link/inlining.h"
 #include "actions/link/map.h"
 #include "base/bytes.h"
 #include "fuzz/target.h"
@@ -55,15 +56,18 @@ bool read(std::string_view rest) {
 
   actions::read_binary(part(0));
   actions::read_binaries(part(3));
-  for (const actions::Member& member : actions::read_members(part(3))) actions::is_bitcode(member.bytes);
+  for (const actions::Member& member : actions::read_members(part(3))) actions::read_object(member.bytes);
+  const actions::Inlining inlining = actions::read_inlining(part(0)).value_or(actions::Inlining());
+  for (const actions::Inlining::Call& call : inlining.calls)
+    require(std::max(call.callee, call.caller) < inlining.functions.size(), "a call's functions exist");
   try {
     check(actions::read_link_map(maps, part(0), offered));
     const actions::LinkMap map =
         actions::read_link_map(maps, part(0), offered, [&](const std::string&) { return part(3); });
     check(map);
-    for (const char* name : {"main", "space::twice"}) {
-      for (const actions::FoundSymbol& symbol : actions::find_symbol(maps, part(0), map, name))
-        require(!symbol.input || *symbol.input < map.inputs.size(), "a symbol's input exists");
+    for (const actions::FoundSymbol& symbol : actions::linked_symbols(maps, part(0), part(0), map)) {
+      require(!symbol.input || *symbol.input < map.inputs.size(), "a symbol's input exists");
+      actions::is_called(symbol.name, "space::twice");
     }
     return true;
   } catch (const base::Malformed&) {

@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 
 TEST(Target, UnknownTripleListsTheKnownOnes) {
   Project project;
-  const Result result = project.build({"--target", "riscv64-linux-gnu"});
+  const Result result = project.build({"--target", "sparc-solaris"});
   EXPECT_TRUE(failed_with(result, "CLI0001", 2));
-  for (const char* triple : {"riscv64-linux-gnu", x86_linux, arm_linux, musl, "aarch64-linux-musl", windows,
+  for (const char* triple : {"sparc-solaris", x86_linux, arm_linux, musl, "aarch64-linux-musl", windows,
                              x86_macos, arm_macos, wasi}) {
     EXPECT_TRUE(contains(result.err, triple));
   }

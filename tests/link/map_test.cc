@@ -155,7 +155,8 @@ class Maps : public testing::TestWithParam<std::string> {
   // "FILE|MEMBER" for each symbol of that name.
   [[nodiscard]] Words definers(std::string_view name) const {
     Words found;
-    for (const actions::FoundSymbol& symbol : actions::find_symbol(maps(), binary_, map_, name)) {
+    for (const actions::FoundSymbol& symbol : actions::linked_symbols(maps(), binary_, binary_, map_)) {
+      if (!actions::is_called(symbol.name, name)) continue;
       found.push_back(symbol.input ? map_.inputs[*symbol.input].file + "|" + map_.inputs[*symbol.input].member
                                    : "the linker");
     }

@@ -103,6 +103,16 @@ Path need_zig() {
   return fs::canonical(folder);
 }
 
+Path need_tools_of(const std::string& script) {
+  Command install{.words = {checkout() / "scripts" / script}, .patience = std::chrono::minutes{10}};
+  for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "TENON_DEV_DIR", "MAMBA_ROOT_PREFIX"}) {
+    if (const auto value = variable(name)) install.env[name] = *value;
+  }
+  const Result installed = run(install);
+  need(installed.status == 0, "the tools of scripts/" + script + ": " + installed.err);
+  return installed.out.substr(0, installed.out.find('\n'));
+}
+
 Path need_corpus() {
   const Path folder = variable("TENON_TEST_CORPUS").value_or("");
   need(fs::is_directory(folder) && !fs::is_empty(folder),

@@ -26,6 +26,8 @@ void need_sandbox(const std::string& sandbox, std::optional<uid_t> user = std::n
 Path need_program(const std::string& name);
 Path need_zig();
 Path need_corpus();
+// The folder of programs that one of scripts/ installs and prints.
+Path need_tools_of(const std::string& script);
 
 // A TCP listener on loopback, at a port that the kernel picks.
 class Listener {

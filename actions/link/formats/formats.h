@@ -6,7 +6,7 @@
 
 namespace actions {
 
-// Throws base::Malformed past the end. Every format here is little-endian, as this machine is.
+// Throws base::Malformed past the end. Numbers come in this machine's byte order.
 struct Bytes {
   std::string_view all;
 
@@ -37,7 +37,13 @@ struct BinarySection {
   uint64_t alignment = 1;    // only of Mach-O
   bool is_merged = false;
   bool is_loaded = true;
+  bool is_code = false;
+  bool is_zeros = false;  // it takes memory, and no room in the file
+  bool is_compressed = false;
+  uint64_t load_address = 0;  // only of ELF
 };
+
+std::vector<BinarySection> sections_of(const Bytes& binary, Format format);
 
 struct ElfSymbol {
   std::string_view name;
@@ -48,6 +54,7 @@ struct ElfSymbol {
 };
 
 Binary read_elf(const Bytes& bytes);
+std::vector<std::string_view> elf_needs_here(const Bytes& bytes);
 std::vector<BinarySection> elf_sections(const Bytes& bytes);
 // Those of the full symbol table that lie in a section.
 std::vector<ElfSymbol> elf_symbols(const Bytes& bytes);
@@ -59,6 +66,10 @@ std::optional<Binary> read_coff(const Bytes& bytes);
 std::vector<BinarySection> pe_sections(const Bytes& bytes);
 // Of an object: only names and sizes.
 std::vector<BinarySection> coff_sections(const Bytes& bytes);
+
+// These two give only the symbols that the object defines.
+Binary read_llvm_bitcode(Bytes bytes);
+Binary read_gcc_bitcode(const Bytes& bytes);
 
 Binary read_mach_o(const Bytes& bytes);
 std::vector<BinarySection> mach_o_sections(const Bytes& bytes);

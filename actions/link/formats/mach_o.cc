@@ -21,8 +21,12 @@ void read_symbols(const Bytes& bytes, const Bytes& command, Binary& binary) {
   for (uint64_t i = 0; i < command.at<uint32_t>(12); ++i) {
     const Bytes symbol{bytes.slice(command.at<uint32_t>(8) + i * 16, 16)};
     const auto type = symbol.at<uint8_t>(4);
-    if ((type & 0xe1) != 1) continue;
+    if ((type & 0xe0) != 0) continue;
     std::string_view name = bytes.text(uint64_t{command.at<uint32_t>(16)} + symbol.at<uint32_t>(0));
+    if ((type & 1) == 0) {
+      if (name.starts_with('_')) binary.local.push_back(name.substr(1));
+      continue;
+    }
     const bool is_defined = (type & 0xe) != 0;
     if (name.starts_with('_')) {
       name.remove_prefix(1);
@@ -58,6 +62,7 @@ Binary read_mach_o(const Bytes& bytes) {
 
 std::vector<BinarySection> mach_o_sections(const Bytes& bytes) {
   constexpr uint32_t segment = 0x19;
+  constexpr uint32_t has_instructions = 0x80000400;
   std::vector<BinarySection> sections;
   for (const Bytes& command : load_commands(bytes)) {
     for (uint64_t i = 0; command.at<uint32_t>(0) == segment && i < command.at<uint32_t>(64); ++i) {
@@ -65,7 +70,9 @@ std::vector<BinarySection> mach_o_sections(const Bytes& bytes) {
       sections.push_back({.name = entry.text(0).substr(0, 16),
                           .address = entry.at<uint64_t>(32),
                           .size = entry.at<uint64_t>(40),
-                          .alignment = uint64_t{1} << std::min(entry.at<uint32_t>(52), 63U)});
+                          .alignment = uint64_t{1} << std::min(entry.at<uint32_t>(52), 63U),
+                          .is_code = (entry.at<uint32_t>(64) & has_instructions) != 0,
+                          .is_zeros = entry.at<uint32_t>(48) == 0});
     }
   }
   return sections;

@@ -7,10 +7,11 @@ namespace actions {
 namespace {
 
 std::string_view coff_arch(uint16_t machine) {
-  return machine == 0x8664 ? "x86_64" : machine == 0xaa64 ? "aarch64" : machine == 0x14c ? "32-bit" : "";
+  return machine == 0x8664 ? "x86_64" : machine == 0xaa64 ? "aarch64" : machine == 0x14c ? "x86" : "";
 }
 
 constexpr uint64_t symbol_size = 18;
+constexpr uint32_t holds_code = 0x20;
 
 // Where an image has the header that an object starts with.
 uint64_t image_header(const Bytes& bytes) { return bytes.at<uint32_t>(0x3c) + uint64_t{4}; }
@@ -30,6 +31,8 @@ std::vector<BinarySection> read_sections(const Bytes& bytes, uint64_t header) {
       section.content = bytes.slice(entry.at<uint32_t>(20), section.size);
       section.size = entry.at<uint32_t>(8);
       section.address = entry.at<uint32_t>(12);
+      section.is_code = (entry.at<uint32_t>(36) & holds_code) != 0;
+      section.is_zeros = section.content.empty();
     }
     sections.push_back(section);
   }
@@ -99,13 +102,18 @@ std::optional<Binary> read_coff(const Bytes& bytes) {
   Binary binary{Format::Pe, coff_arch(bytes.at<uint16_t>(0))};
   if (binary.arch.empty()) return std::nullopt;
   constexpr uint8_t external = 2;
+  constexpr uint16_t function = 0x20;
   const uint64_t first = bytes.at<uint32_t>(8);
   const uint64_t names = first + symbol_size * bytes.at<uint32_t>(12);
   for (uint64_t at = first; at < names; at += symbol_size * (1 + bytes.at<uint8_t>(at + 17))) {
-    if (bytes.at<uint8_t>(at + 16) != external) continue;
+    const bool is_external = bytes.at<uint8_t>(at + 16) == external;
+    if (!is_external && bytes.at<uint16_t>(at + 14) != function) continue;
     const std::string_view name = bytes.at<uint32_t>(at) == 0 ? bytes.text(names + bytes.at<uint32_t>(at + 4))
                                                               : bytes.text(at).substr(0, 8);
-    (bytes.at<uint16_t>(at + 12) == 0 ? binary.undefined : binary.defined).push_back(name);
+    (!is_external                       ? binary.local
+     : bytes.at<uint16_t>(at + 12) == 0 ? binary.undefined
+                                        : binary.defined)
+        .push_back(name);
     binary.is_msvc |= name.starts_with('?') || name == "__security_cookie" || name == "__chkstk";
   }
   binary.is_msvc |= base::contains(bytes.all, "/DEFAULTLIB:");

@@ -20,8 +20,8 @@ void read_wasm_symbols(base::Reader table, Binary& binary) {
     if (kind == section || (kind != data && (flags & (undefined | named)) == undefined)) continue;
     const std::string_view name = table.text();
     if ((flags & undefined) != 0) continue;
-    if ((flags & local) == 0)
-      binary.defined.push_back(name == "__main_void" || name == "__main_argc_argv" ? "main" : name);
+    ((flags & local) == 0 ? binary.defined : binary.local)
+        .push_back(name == "__main_void" || name == "__main_argc_argv" ? "main" : name);
     for (int place = 0; kind == data && place < 3; ++place) table.number();
   }
 }
@@ -57,6 +57,7 @@ std::vector<BinarySection> wasm_sections(const Bytes& bytes) {
     }
     section.address = section.content.data() - bytes.all.data();
     section.size = section.content.size();
+    section.is_code = section.is_loaded && section.name == "CODE";
     sections.push_back(section);
   }
   return sections;

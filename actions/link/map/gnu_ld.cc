@@ -50,8 +50,8 @@ bool is_synthetic(std::string_view name) {
                                         ".relr.dyn",
                                         ".eh_frame_hdr",
                                         ".note.package"};
-  return name.starts_with(".rela.") || name.starts_with(".gnu.version") || is_plt(name) ||
-         std::ranges::find(names, name) != std::end(names);
+  return name.starts_with(".rela.") || name.starts_with(".rel.") || name.starts_with(".gnu.version") ||
+         is_plt(name) || std::ranges::find(names, name) != std::end(names);
 }
 
 // By the names that gcc and clang give: .rodata.cst16, .rodata.str1.1, .rodata.main.str1.8.

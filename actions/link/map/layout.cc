@@ -4,6 +4,18 @@
 
 namespace actions {
 
+namespace {
+
+SectionKind kind_of(const BinarySection& section) {
+  if (section.name.starts_with(".debug_") || section.name.starts_with(".zdebug_") ||
+      section.name.starts_with("__debug_"))
+    return SectionKind::Debug;
+  if (!section.is_loaded) return SectionKind::Other;
+  return section.is_zeros ? SectionKind::Zeros : section.is_code ? SectionKind::Code : SectionKind::Data;
+}
+
+}  // namespace
+
 Layout::Layout(std::vector<BinarySection> sections, const std::vector<std::string>& offered,
                bool keeps_symbols)
     : sections_(std::move(sections)),
@@ -86,7 +98,12 @@ LinkMap Layout::finish() {
     if (spans.empty()) spans.push_back({0, from.size, the_linker});
     // Of two at one offset, the later in the map has the bytes.
     if (!std::ranges::is_sorted(spans, {}, &Span::offset)) std::ranges::stable_sort(spans, {}, &Span::offset);
-    LinkMap::Section section{.name = std::string(from.name), .size = from.size, .padding = from.size};
+    LinkMap::Section section{.name = std::string(from.name),
+                             .size = from.size,
+                             .padding = from.size,
+                             .kind = kind_of(from),
+                             .load_address = from.load_address,
+                             .content = from.content};
     for (size_t i = 0; i < spans.size(); ++i) {
       const Span& span = spans[i];
       const uint64_t size =

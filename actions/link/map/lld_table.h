@@ -13,7 +13,7 @@
 
 namespace actions {
 
-template <size_t Columns>
+template <size_t Columns, bool (*ReadNumber)(std::string_view&, uint64_t&) = scan::hex>
 class LldTable {
  public:
   enum class Kind : uint8_t { Section, Input, Symbol };
@@ -51,7 +51,7 @@ class LldTable {
  private:
   static bool parse(std::string_view line, Row& row) {
     for (uint64_t& number : row.numbers) {
-      if ((!scan::hex(line, number) && !scan::skip(line, "-")) || !scan::skip(line, " ")) return false;
+      if ((!ReadNumber(line, number) && !scan::skip(line, "-")) || !scan::skip(line, " ")) return false;
     }
     constexpr std::string_view indent = "        ";
     row.kind = !scan::skip(line, indent)   ? Kind::Section

@@ -12,6 +12,8 @@ inline bool is_plt(std::string_view section) { return section.starts_with(".plt"
 void read_gnu_ld_map(std::string_view map, const Bytes& binary, Layout& layout);
 bool is_lld_elf_map(std::string_view map);
 void read_lld_elf_map(std::string_view map, Layout& layout);
+bool is_mold_map(std::string_view map);
+void read_mold_map(std::string_view map, Layout& layout);
 // `symbols` is that of -map, and `sections` that of -lldmap.
 void read_lld_coff_maps(std::string_view symbols, std::string_view sections, const ReadArchive& read_archive,
                         Layout& layout);

@@ -2,6 +2,7 @@
 // millions of lines.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <string_view>
 
@@ -52,6 +53,14 @@ inline bool hex(std::string_view& text, uint64_t& value) {
 inline bool prefixed_hex(std::string_view& text, uint64_t& value) {
   spaces(text);
   return skip(text, "0x") && hex(text, value);
+}
+
+inline bool hex_or_decimal(std::string_view& text, uint64_t& value) {
+  spaces(text);
+  if (skip(text, "0x")) return hex(text, value);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  text.remove_prefix(end - text.begin());
+  return error == std::errc();
 }
 
 }  // namespace actions::scan

@@ -100,15 +100,15 @@ TEST(CycloneDx, ListsEachPartWithItsHashLicenceAndSource) {
   EXPECT_EQ(purls["util"]["qualifiers"]["vcs_url"],
             "git+file://" + project.path("../util").string() + "@" + project.commit);
 
-  Json fast = named(parts, "app/fast");
+  Json fast = named(parts, "fast");
   const Path archive = project.path("../fast-1.tar.gz");
   EXPECT_EQ(fast["licenses"][0]["license"]["id"], "Zlib");
   EXPECT_EQ(fast["hashes"][0]["content"], sha256_of(archive));
   EXPECT_EQ(fast["pedigree"]["patches"][0]["diff"]["url"], "two%20words.patch");
   EXPECT_EQ(named(fast["properties"], "tenon:patch")["value"],
             "sha256:" + sha256_of(project.path("two words.patch")) + " two words.patch");
-  EXPECT_EQ(purls["app/fast"]["qualifiers"], (Json{{"checksum", "sha256:" + sha256_of(archive)},
-                                                   {"download_url", "file://" + archive.string()}}));
+  EXPECT_EQ(purls["fast"]["qualifiers"], (Json{{"checksum", "sha256:" + sha256_of(archive)},
+                                               {"download_url", "file://" + archive.string()}}));
 
   EXPECT_EQ(named(parts, "libold.a")["hashes"][0]["content"], sha256_of(project.path("libold.a")));
   EXPECT_EQ(named(parts, "inline")["scope"], "required");
@@ -118,7 +118,7 @@ TEST(CycloneDx, ListsEachPartWithItsHashLicenceAndSource) {
   EXPECT_FALSE(named(parts, "libc.so.6").contains("hashes"));
   EXPECT_EQ(with(bom["dependencies"], "ref", "package-app")["dependsOn"].get<std::set<std::string>>(),
             (std::set<std::string>{"host-this-machine", "package-inline", "package-util", "prebuilt-libold.a",
-                                   "tree-app-fast"}));
+                                   "tree-fast"}));
 }
 
 TEST(Spdx, ListsEachPartAndHowItIsRelated) {
@@ -132,8 +132,8 @@ TEST(Spdx, ListsEachPartAndHowItIsRelated) {
   };
 
   EXPECT_EQ(checksum("output-app"), sha256_of(project.output()));
-  EXPECT_EQ(checksum("tree-app-fast"), sha256_of(project.path("../fast-1.tar.gz")));
-  EXPECT_EQ(checksum("patch-1-tree-app-fast"), sha256_of(project.path("two words.patch")));
+  EXPECT_EQ(checksum("tree-fast"), sha256_of(project.path("../fast-1.tar.gz")));
+  EXPECT_EQ(checksum("patch-1-tree-fast"), sha256_of(project.path("two words.patch")));
   EXPECT_EQ(checksum("prebuilt-libold.a"), sha256_of(project.path("libold.a")));
   EXPECT_EQ(with(parts, "SPDXID", "SPDXRef-package-app")["licenseDeclared"], "MIT OR Apache-2.0");
   EXPECT_EQ(named(parts, "inline")["licenseDeclared"], "NOASSERTION");
@@ -144,7 +144,7 @@ TEST(Spdx, ListsEachPartAndHowItIsRelated) {
        {"DOCUMENT DESCRIBES output-app", "output-app GENERATED_FROM package-app",
         "output-app STATIC_LINK package-util", "output-app STATIC_LINK prebuilt-libold.a",
         "output-app DYNAMIC_LINK shared-libc.so.6", "package-app CONTAINS prebuilt-libold.a",
-        "package-app DEPENDS_ON package-inline", "patch-1-tree-app-fast PATCH_APPLIED tree-app-fast"}) {
+        "package-app DEPENDS_ON package-inline", "patch-1-tree-fast PATCH_APPLIED tree-fast"}) {
     EXPECT_TRUE(contains(relationships(document), "\n" + line + "\n"));
   }
   EXPECT_TRUE(lacks(relationships(document), "STATIC_LINK package-inline"));
