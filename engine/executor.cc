@@ -92,8 +92,8 @@ void Executor::require_inputs_here(const KeyedAction& keyed) {
 // What is absent stayed so for the command, since the observer answered for it.
 const base::FileState* Executor::first_changed(const KeyedExecution& execution) {
   const base::FileState* changed = nullptr;
-  for (const base::FileStates* files :
-       {&execution.key_inputs.project, &execution.key_inputs.machine, &execution.observation.checkouts}) {
+  for (const base::FileStates* files : {&execution.key_inputs.project, &execution.key_inputs.machine,
+                                        &execution.observation.checkouts, &execution.observation.listings}) {
     for (const base::FileState* file : *files) {
       const bool answered =
           file->stamp.type == base::FileType::Absent && !execution.observation.contradicts_view;

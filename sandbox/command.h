@@ -49,6 +49,7 @@ struct Observation {
   std::vector<const Node*> listed;
   std::vector<const Node*> probed;     // files that it looked at and ignored; see Command::ignores_sizes
   std::vector<const Node*> consulted;  // files that only decided how it ran; see engine/discovery.h
+  base::FileStates listings;           // what `listed` rested on as it ran; the key may be made of later ones
   base::FileStates checkouts;          // the files of tree objects that were read
 
   bool complete = false;             // otherwise it may have read more

@@ -377,8 +377,7 @@ void Observer::confirm_listing(const Node& folder, const std::string& link) {
   if (!confirmed_.insert(&folder).second) return;
   observation_.listed.push_back(&folder);
   if (folder.in(Mount::Kind::Sealed)) return;
-  base::FileStates unused;
-  const Listing expected = view_.list(folder, unused);
+  const Listing expected = view_.list(folder, observation_.listings);
   const auto shown = base::list_folder(link);
   observation_.contradicts_view |=
       !shown ||

@@ -48,9 +48,13 @@ void Observer::stage(const Node& node, Need need, Reach reach) {
   const bool is_new = confirmed_.insert(&node).second;
   if (is_new) observation_.listed.push_back(&node);
   if (!is_new && reach == Reach::Entries) return;
-  base::FileStates unused;
-  for (const base::FolderEntry& entry : view_.list(node, unused).entries) {
+  for (const base::FolderEntry& entry : view_.list(node, observation_.listings).entries) {
     const Node& child = view_.child(node, entry.name);
+    // The two were looked at at different times. The key would have the entry, and the stage would not.
+    if (child.type != entry.type) {
+      record(child, Need::Content);
+      observation_.contradicts_view = true;
+    }
     if (reach == Reach::Subtree) {
       stage(child, need, reach);
     } else {

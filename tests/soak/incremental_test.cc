@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <thread>
 #include <vector>
 
 #include "soak/trial.h"
@@ -70,6 +71,24 @@ TEST_P(Incremental, EqualsCleanAfterEveryRandomChange) {
     }
     ASSERT_TRUE(trial.builds_right());
   }
+}
+
+TEST(IncrementalGlob, FindsAFileThatReturnsWhileCMakeRuns) {
+  Project project;
+  project.manifest("[cmake]\n");
+  project.write(
+      "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.20)\nset(CMAKE_C_COMPILER_FORCED ON)\nproject(app C)\n"
+      "execute_process(COMMAND sleep 1)\nfile(GLOB parts parts/*.c)\nadd_executable(app main.c ${parts})\n");
+  project.write("main.c", "extern int part;\nint main(void) { return part; }\n");
+  project.write("parts/part.c", "int part;\n");
+  ASSERT_EQ(project.build().status, 0);
+  project.remove("parts/part.c");
+  Process build{project.command_for("build", {})};
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  project.write("parts/part.c", "int part;\n");
+  build.wait();
+  ASSERT_EQ(project.build().status, 0);
 }
 
 TEST(IncrementalRefusal, ComesWhenAnExcludedIncludeFolderAppears) {
