@@ -126,6 +126,7 @@ std::vector<Platform> choose_platforms(const std::string& root, const std::strin
   const auto choose = [&](const Manifest& top) {
     const Chooser chooser(top, root, toolchain);
     std::vector<Platform> platforms;
+    platforms.reserve(targets.size());
     for (const std::string& target : targets)
       platforms.push_back(target.empty() ? actions::parse_target(target) : chooser.choose(target));
     if (targets.empty()) platforms.push_back(chooser.choose(""));

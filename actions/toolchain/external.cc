@@ -128,7 +128,7 @@ class ExternalToolchain : public Toolchain {
   std::optional<std::string> locate(const std::string& word) {
     if (base::below(out_folder, word) && is_declared())
       return type_at(word, declared_, engine_) == base::FileType::File ? std::optional(word) : std::nullopt;
-    const std::optional<std::string> path = find_program(word, engine_.reads());
+    std::optional<std::string> path = find_program(word, engine_.reads());
     if (!path) return std::nullopt;
     host_.add_program(*path);
     const std::string folder(base::parent(*path));

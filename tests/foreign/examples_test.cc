@@ -25,5 +25,21 @@ TEST(Service, SavesOrdersWithEightLibraries) {
                        R"({"items":3,"price":"21.00"})"));
 }
 
+TEST(Service, ItsSavedAuditSaysWhichOfZlibsFunctionsWereShipped) {
+  Project project{Example{"service"}};
+  project.use_toolchain("zig");
+  project.command().patience = std::chrono::minutes{25};
+  must(project.tenon(Words{"dist"} + from_corpus()));
+  project.write("../away/audit.json", project.read("out/dist/service.audit.json"));
+  project.clean();
+  for (const auto& [name, answer] : {std::pair("deflate", "deflate is linked"),
+                                     {"read_buf", "read_buf is inlined into"},
+                                     {"gzprintf", "gzprintf was compiled and dropped"}}) {
+    const Result result =
+        project.tenon({"audit", "-C", project.path("../away"), "--from", "audit.json", "--symbol", name});
+    EXPECT_TRUE(contains(result.out, answer));
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test
