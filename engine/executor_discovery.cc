@@ -34,6 +34,9 @@ std::optional<Discovered> Executor::discover(ActionId id) {
   const Action& action = graph_.action(id);
   if (!action.discovery) return std::nullopt;
   const std::shared_ptr<PreparedView> prepared = views_.of(action);
+  // It reads files, and must find the same on a machine that has not yet needed them on disk.
+  if (remote_ != nullptr) require_inputs_here(key(action, runner_.identity(action)));
+  prepared->layout();
   Discovered found{action.discovery->discover(action, prepared->view()), prepared};
   const auto add_reads_of = [&](ActionId maker, Nodes& nodes) {
     const std::optional<PathSet> paths = load_path_set(store_, graph_.result(maker)->path_set);

@@ -101,6 +101,15 @@ namespace own { struct Early { int size; }; }
   EXPECT_TRUE(precompiled(project_.build_report(), "<vector>"));
 }
 
+TEST_F(Automatic, FirstUnitToReadAGeneratedHeaderGetsThemToo) {
+  project_.manifest("[generate.'made.h']\ndefines = { PLACE = '" + project_.root().string() +
+                    "' }\n[bin.app]\nsources = ['main.cc']\ninclude = ['@gen']" + plain_profile);
+  write_main("#include <made.h>\n" + greeting);
+  EXPECT_TRUE(precompiled(project_.build_report(), "<ostream>"));
+  project_.clean();
+  EXPECT_EQ(project_.build_report().ran("compile"), Words{});
+}
+
 TEST_F(Automatic, ProfileTurnsItOff) {
   write_main(greeting);
   const Report report = project_.build_report({"--profile", "plain"});
