@@ -20,6 +20,18 @@ TEST(Farm, AProgramIsCompiledAndLinkedOnBazelsWorker) {
   EXPECT_EQ(project.execute({project.output()}).out, "1\n");
 }
 
+TEST(Farm, ModulesAreCompiledOnBazelsWorker) {
+  const RemoteServer server{"bazel"};
+  Project project;
+  project.use_toolchain("zig");
+  project.manifest("[bin.app]\nsources = ['a.cppm', 'main.cc']");
+  project.write("a.cppm",
+                "export module a;\nexport int a() { return 7; }\nexport int a_" + unique_word() + ";\n");
+  project.write("main.cc", "#include <cstdio>\nimport a;\nint main() { std::printf(\"%d\\n\", a()); }\n");
+  EXPECT_EQ(steps(project.build_report(executing(server)), "remote-ran", "compile"), 2);
+  EXPECT_EQ(project.execute({project.output()}).out, "7\n");
+}
+
 // A test that fails there would run again here.
 TEST(Farm, TestsThatHandleSignalsOrUseTmpPassOnBazelsWorker) {
   const RemoteServer server{"bazel"};
