@@ -117,7 +117,11 @@ class Release {
     }
     // These say when and where it was built, and would differ from run to run.
     found.built = time_;
-    for (audit::Step& step : found.steps) step.outcome.clear();
+    for (audit::Step& step : found.steps) {
+      step.outcome.clear();
+      // Of another step, the lack of a key says that it ran outside the sandbox.
+      if (step.observed) step.key.reset();
+    }
 
     const std::string stem = stem_for(file);
     base::write_file(beside(stem + ".audit.json"), audit::write_json(found));
