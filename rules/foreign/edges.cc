@@ -242,6 +242,10 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
             .files = {{output, 0}},
             .has_cxx = call.is_cxx,
             .own_name = own_name_of(call)};
+  if (const auto map = call.map.empty() ? std::nullopt : in_build(call.map)) {
+    const bool has_two = context.platform.format == actions::Format::Pe && !context.platform.has_own_compiler;
+    step.files.emplace_back(*map, has_two ? 2 : 1);
+  }
   // CMake names one for every program, and a linker writes it only for one that exports something.
   const auto is_import_library = [&](const ninja::Node* node) {
     return project().locate(node->path) == project().locate(call.import_library);
@@ -251,11 +255,6 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
     call.import_library.clear();
   if (const auto library = call.import_library.empty() ? std::nullopt : in_build(call.import_library))
     step.files.emplace_back(*library, actions::import_library_output);
-
-  if (const auto map = call.map.empty() ? std::nullopt : in_build(call.map)) {
-    const bool has_two = context.platform.format == actions::Format::Pe && !context.platform.has_own_compiler;
-    step.files.emplace_back(*map, has_two ? 2 : 1);
-  }
 
   const bool loads_runtime = cxx_runtime_ != nullptr && call.is_cxx && !has(call.arguments, "-nostdlib") &&
                              !has(call.arguments, "-r");

@@ -1,5 +1,7 @@
 #include "rules/foreign/infos.h"
 
+#include "actions/link/link.h"
+
 #include <fmt/core.h>
 
 #include "actions/paths.h"
@@ -24,12 +26,12 @@ void add_shared(const Step& link, const engine::Produced& linked, Steps& steps, 
       known->is_linked |= step == &link;
       continue;
     }
-    const std::string& last = step->files.back().first;
-    const std::string for_links = step->files.size() > 1 ? std::string(base::basename(last)) : step->own_name;
-    files.files.emplace_back(
-        step->own_name, step == &link && step->files.size() == 1 ? linked : engine::Produced{step->action});
-    if (step->files.size() > 1)
-      files.files.emplace_back(for_links, engine::Produced{step->action, step->files.back().second});
+    const auto& [last, output] = step->files.back();
+    const bool has_import_library = output == actions::import_library_output;
+    const std::string for_links = has_import_library ? std::string(base::basename(last)) : step->own_name;
+    files.files.emplace_back(step->own_name,
+                             step == &link && !has_import_library ? linked : engine::Produced{step->action});
+    if (has_import_library) files.files.emplace_back(for_links, engine::Produced{step->action, output});
     dylibs.push_back({{nullptr, step->own_name},
                       {nullptr, for_links},
                       step->own_name,

@@ -113,7 +113,7 @@ TEST(CMakeDependency, ASharedLibraryLiesBesideTheProgramHoweverItIsLinked) {
   Project project;
   write_library(project, "cmake", "../low", "42");
   extend(project, "../low/CMakeLists.txt", "set_target_properties(low PROPERTIES SOVERSION 1)");
-  for (const std::string flags : {"", "-Wl,-Map=low.map"}) {
+  for (const std::string flags : {"", "-Wl,-Map=low.map", "-Wl,-Map=low.map,--dependency-file=low.d"}) {
     use(project, "low",
         "low = { path = '../low', options = { BUILD_SHARED_LIBS = true, CMAKE_SHARED_LINKER_FLAGS = '" +
             flags + "' } }");
