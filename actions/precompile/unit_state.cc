@@ -1,6 +1,9 @@
 #include "actions/precompile/unit_state.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
 
 #include "base/text.h"
 

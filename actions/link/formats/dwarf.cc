@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "actions/link/formats/formats.h"
 #include "actions/link/inlining.h"
