@@ -52,7 +52,8 @@ class Needs {
     if (const auto found = made_.find(path); found != made_.end()) return add_node(path, *found->second);
     for (auto inner = made_.lower_bound(path + "/"); inner != made_.end() && base::below(path, inner->first);
          ++inner) {
-      if (!makes_binary(*inner->second->producer) && !steps_.call_of(*inner->second->producer))
+      const ninja::Edge& edge = *inner->second->producer;
+      if (is_built_by_default(edge) && !makes_binary(edge) && !steps_.call_of(edge))
         goals.push_back(inner->second);
       is_known = true;
     }
@@ -65,6 +66,19 @@ class Needs {
     } else if (!std::exchange(needs_all_, true)) {
       base::append(goals, steps_.graph().default_goals());
     }
+  }
+
+  // Beside those edges, a folder of the build holds the stamps of targets such as `install` and `format`.
+  bool is_built_by_default(const ninja::Edge& edge) {
+    if (!default_edges_) {
+      default_edges_.emplace();
+      for (ninja::Nodes left = steps_.graph().default_goals(); !left.empty();) {
+        const ninja::Edge* next = left.back()->producer;
+        left.pop_back();
+        if (next != nullptr && default_edges_->insert(next).second) base::append(left, next->all_inputs());
+      }
+    }
+    return default_edges_->contains(&edge);
   }
 
   void add_node(const std::string& path, ninja::Node& node) {
@@ -89,6 +103,7 @@ class Needs {
   Steps& steps_;
   const ForeignProject& project_;
   std::map<std::string, ninja::Node*> made_;
+  std::optional<std::set<const ninja::Edge*>> default_edges_;
   bool needs_all_ = false;
 };
 
