@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actions/link/binary.h"
+#include "actions/link/strip.h"
 #include "actions/pack/pack.h"
 #include "audit/formats/formats.h"
 #include "audit/formats/stamp.h"
@@ -135,10 +136,9 @@ class Release {
   // A debugger looks for them by their own name, so a cross build has them in a folder.
   void add_symbols(const audit::Subject& subject, const std::string& file) {
     const std::string folder = is_cross() ? "symbols-" + platform_.name() : "";
-    const std::string_view binary = base::basename(subject.path);
-    for (const std::string& name :
-         {fmt::format("{}.debug", binary), fmt::format("{}.pdb", binary.substr(0, binary.rfind('.')))})
-      earlier_symbols_.push_back(base::join(folder, name));
+    const std::string binary(base::basename(subject.path));
+    earlier_symbols_.push_back(
+        base::join(folder, actions::symbols_name(platform_, actions::Stripping::Split, binary)));
     const std::string symbols = audit::split_symbols_of(subject);
     if (symbols.empty()) return;
     std::string name = base::join(folder, base::basename(symbols));

@@ -92,6 +92,37 @@ TEST(Dist, AComponentWithoutATextStopsItAndTheLastArchiveStays) {
   must(project.tenon({"dist"}));
 }
 
+TEST(Dist, AMemberHasTheLicenceAtTheTopOfItsWorkspace) {
+  Project project;
+  project.use_toolchain("zig");
+  project.write("tenon.toml", "[workspace]\nmembers = ['apps/*']\n");
+  project.write("LICENSE", "Terms.\n");
+  project.write("apps/app/tenon.toml",
+                "[package]\nname = 'app'\nversion = '1.0'\n[bin.app]\nsources = ['*.c']\n");
+  project.write("apps/app/main.c", program_printing("1"));
+  must(project.tenon({"dist", "-p", "app"}));
+  EXPECT_EQ(printed(project.execute({"tar", "-xOf", archive, "--wildcards", "*/app-1.0/LICENSE"})),
+            "Terms.\n");
+}
+
+TEST(Dist, NoSymbolsOfAnEarlierReleaseStay) {
+  Project project;
+  project.use_toolchain("zig");
+  project.write("part.c", "int part(void) { return 2; }\n");
+  const std::string tables =
+      "[native]\nsources = ['part.c']\nshared = true\n[bin.app]\nsources = ['main.c']\n";
+  const auto symbols = [&] {
+    must(project.tenon({"dist", "--target", x86_linux, "--target", windows}));
+    return std::ranges::count_if(names_in_dist(project), [](const std::string& name) {
+      return name.ends_with(".pdb") || name.ends_with(".debug");
+    });
+  };
+  project.manifest(tables + "[profile.release]\nsplitDebug = true\n");
+  EXPECT_EQ(symbols(), 4);
+  project.manifest(tables);
+  EXPECT_EQ(symbols(), 0);
+}
+
 TEST(Dist, ACMakeProjectsInstalledBinariesHaveAudits) {
   Project project;
   project.use_toolchain("zig");
@@ -141,8 +172,9 @@ TEST(Dist, ResultsOfARemoteCacheGiveTheSameFiles) {
 
 TEST(InstalledFiles, StayInThePrefixAndHaveOnePlaceEach) {
   Project project;
-  for (const std::string files : {"{ from = 'main.c', to = '../main.c' }", "{ from = 'absent', to = 'a' }",
-                                  "{ from = 'main.c', to = 'bin/app' }", "'main.c'"}) {
+  for (const std::string files :
+       {"{ from = 'main.c', to = '../main.c' }", "{ from = 'absent', to = 'a' }",
+        "{ from = 'main.c', to = 'bin/app' }", "{ from = 'main.c', to = 'bin' }", "'main.c'"}) {
     project.manifest("[bin.app]\nsources = ['*.c']\n[install]\nfiles = [" + files + "]\n");
     EXPECT_TRUE(refused(project.start("install", {"--prefix", "../prefix"}).wait(), "PKG0002")) << files;
   }
