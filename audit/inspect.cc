@@ -7,6 +7,7 @@
 
 #include "actions/kinds.h"
 #include "actions/paths.h"
+#include "actions/run/c_env.h"
 #include "audit/commit.h"
 #include "audit/image.h"
 #include "audit/prebuilt.h"
@@ -136,7 +137,10 @@ class Inspector {
     }
     for (const Index read : audit_.steps.front().reads) {
       const File& file = audit_.files[read];
-      if (file.is_tool || file.maker == lineage_.link() ||
+      const std::string_view folder = base::parent(file.path);
+      const bool is_of_c_env =
+          folder == actions::c_env_folder(false) || folder == actions::c_env_folder(true);
+      if (file.is_tool || is_of_c_env || file.maker == lineage_.link() ||
           audit_.origins[file.origin].kind >= Origin::Kind::Toolchain)
         continue;
       audit_.gaps.push_back("the run that made it from the program also read " + file.path);

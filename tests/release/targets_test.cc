@@ -89,6 +89,22 @@ TEST_P(Firmware, BootsAndItsAuditAddsUpToTheImage) {
 
 INSTANTIATE_TEST_SUITE_P(, Firmware, testing::Values("bundled", "gcc"), parameter_name);
 
+TEST(FirmwareImage, AnotherFileInItLeavesAbsenceOpen) {
+  Project project{Example{"firmware"}};
+  project.use_toolchain("zig");
+  const auto status_of_question = [&] {
+    must(project.build({"--toolchain", "bundled"}));
+    return project.tenon({"audit", "firmware.bin", "--toolchain", "bundled", "--symbol", "decrypt"}).status;
+  };
+  EXPECT_EQ(status_of_question(), 1);
+  project.write("loader.bin", "code");
+  project.write("build.star", R"(def build(ctx):
+    command = [ctx.host_tool("cat"), "loader.bin", ctx.program("firmware")]
+    ctx.run(command, stdout = "firmware.bin", publish = True)
+)");
+  EXPECT_EQ(status_of_question(), 3);
+}
+
 TEST(BareMetal, RiscVBootsWithCxxAndMathematics) {
   need_program("qemu-system-riscv32");
   Project project;
