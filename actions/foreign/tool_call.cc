@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "actions/foreign/paths.h"
-#include "actions/path_flags.h"
+#include "actions/link/side_files.h"
 #include "base/text.h"
 
 namespace actions {
@@ -114,8 +114,7 @@ std::optional<ToolCall> read_compiler(const Words& arguments, bool is_cxx) {
     return std::ranges::count(arguments, "-c") > 0 ? std::optional(call) : std::nullopt;
   for (const FlagPath& path : paths_in_flags(call.arguments, FlagsOf::Link)) {
     if (path.use != PathUse::Output) continue;
-    const std::string before = call.arguments[path.word].substr(0, path.start);
-    if (!before.ends_with("-Map=") && !before.ends_with("-Map,")) return std::nullopt;
+    if (!is_map_path(path, call.arguments)) return std::nullopt;
     call.map = path.in(call.arguments);
   }
   return call;

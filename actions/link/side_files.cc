@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "actions/path_flags.h"
 #include "actions/paths.h"
 
 namespace actions {
@@ -56,12 +55,14 @@ std::string option_of(const FlagPath& path, const Words& flags) {
   return before.back().substr(before.back().find_first_not_of('-'));
 }
 
+bool is_map_option(std::string_view option) { return option == "Map" || option == "map"; }
+
 struct Request {
   FlagPath path;
   std::string option;
   std::string name;  // empty if the file is not wanted
 
-  bool is_map() const { return option == "Map" || option == "map"; }
+  bool is_map() const { return is_map_option(option); }
 };
 
 std::vector<Request> requests_in(Words& flags, const std::string& binary) {
@@ -87,6 +88,12 @@ std::vector<Request> requests_in(Words& flags, const std::string& binary) {
 
 }  // namespace
 
+bool is_map_path(const FlagPath& path, const Words& flags) { return is_map_option(option_of(path, flags)); }
+
+std::string requested_map(const LinkLine& line, const Platform& platform) {
+  return platform.format == Format::Pe && !platform.has_own_compiler ? line.sections_map() : line.map();
+}
+
 Words side_file_names(Words flags, const std::string& binary) {
   Words names;
   for (const Request& request : requests_in(flags, binary)) names.push_back(request.name);
@@ -101,8 +108,7 @@ SideFiles redirect_side_files(LinkLine& line, const Platform& platform,
   for (const Request& request : requests | std::views::reverse) {
     const std::string name = request.name.empty() ? "" : rename(request.name);
     std::string output = request.option == "out-implib" ? line.import_library : "";
-    if (request.is_map())
-      output = platform.format == Format::Pe && !platform.has_own_compiler ? line.sections_map() : line.map();
+    if (request.is_map()) output = requested_map(line, platform);
     if (output.empty()) {
       // With an ending of its own, the audit cannot take it for a map.
       output = files.written[name] = name + ".side";

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "actions/path_flags.h"
 #include "actions/toolchain/link_line.h"
 #include "actions/toolchain/platform.h"
 
@@ -17,6 +18,11 @@ struct SideFiles {
   // A linker writes each kind of file once, and these are outputs of the link anyway.
   std::map<std::string, std::string> copies;
 };
+
+// Whether a path of a link's flags is where the linker is to write its map.
+bool is_map_path(const FlagPath& path, const Words& flags);
+// The output of a link that holds the map which its flags ask for.
+std::string requested_map(const LinkLine& line, const Platform& platform);
 
 // Without their folders.
 Words side_file_names(Words flags, const std::string& binary);

@@ -6,6 +6,7 @@
 #include "actions/foreign/tool_actions.h"
 #include "actions/kinds.h"
 #include "actions/link/link.h"
+#include "actions/link/side_files.h"
 #include "actions/link/strip.h"
 #include "actions/paths.h"
 #include "rules/analysis.h"
@@ -242,10 +243,7 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
             .files = {{output, 0}},
             .has_cxx = call.is_cxx,
             .own_name = own_name_of(call)};
-  if (const auto map = call.map.empty() ? std::nullopt : in_build(call.map)) {
-    const bool has_two = context.platform.format == actions::Format::Pe && !context.platform.has_own_compiler;
-    step.files.emplace_back(*map, has_two ? 2 : 1);
-  }
+
   // CMake names one for every program, and a linker writes it only for one that exports something.
   const auto is_import_library = [&](const ninja::Node* node) {
     return project().locate(node->path) == project().locate(call.import_library);
@@ -253,8 +251,6 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
   if (std::ranges::none_of(edge.outputs, is_import_library) &&
       std::ranges::none_of(edge.implicit_outputs, is_import_library) && !call.is_shared())
     call.import_library.clear();
-  if (const auto library = call.import_library.empty() ? std::nullopt : in_build(call.import_library))
-    step.files.emplace_back(*library, actions::import_library_output);
 
   const bool loads_runtime = cxx_runtime_ != nullptr && call.is_cxx && !has(call.arguments, "-nostdlib") &&
                              !has(call.arguments, "-r");
@@ -273,6 +269,13 @@ const Step& Steps::add_link(const ninja::Edge& edge, ToolCall call, const StepLi
 
   engine::Action action = actions::foreign_link_action(context.toolchain, project().tools.driver, call,
                                                        context.profile.stripping());
+  const auto add_file = [&](const std::string& path, std::string_view output_name) {
+    const auto file = std::ranges::find(action.outputs, output_name, &engine::Output::name);
+    if (const auto inner = path.empty() ? std::nullopt : in_build(path))
+      step.files.emplace_back(*inner, file - action.outputs.begin());
+  };
+  add_file(call.map, actions::requested_map({.output = action.outputs.front().name}, context.platform));
+  add_file(call.import_library, base::basename(call.import_library));
   action.folder = project().build;
   action.view = shared_view(Use::Link, seen);
   if (!implied.empty()) {
