@@ -100,8 +100,8 @@ class UsageReader {
         files.push_back({std::string(name.substr(3, name.find('.') - 3)),
                          !name.ends_with(".a") || name.ends_with(".dll.a"), path});
     }
-    const Flags flags = !targets.empty()   ? ask_cmake(chosen_offers(targets, configured_))
-                        : !modules.empty() ? ask_pkg_config(chosen_offers(modules, configured_))
+    const Flags flags = !targets.empty()   ? ask_cmake(choose(targets))
+                        : !modules.empty() ? ask_pkg_config(choose(modules))
                                            : Flags();
     add_compile_flags(flags.compile);
     add_link_flags(flags.link);
@@ -110,8 +110,7 @@ class UsageReader {
     // A .pc file may be for another platform's names.
     if (targets.empty() && usage_.libraries.empty() && !files.empty() &&
         (modules.empty() || lacks_library_)) {
-      for (const Offer& offer :
-           modules.empty() ? chosen_offers(files, configured_) : main_offers(files, configured_))
+      for (const Offer& offer : modules.empty() ? choose(files) : main_offers(files, configured_))
         usage_.libraries.push_back({&project_.target, offer.file});
     }
     if (usage_.include_folders.empty() && usage_.libraries.empty() && !project_.is_member()) {
@@ -125,6 +124,16 @@ class UsageReader {
   }
 
  private:
+  std::vector<Offer> choose(const std::vector<Offer>& offers) {
+    std::vector<Offer> chosen = chosen_offers(offers, configured_);
+    for (const Offer& offer : offers) {
+      const bool is_chosen = std::ranges::count(chosen, offer.name, &Offer::name) > 0;
+      if (is_chosen || !offer.is_shared)
+        base::append_new(is_chosen ? usage_.chosen_targets : usage_.other_targets, Words{offer.name});
+    }
+    return chosen;
+  }
+
   // The name of the CMake package whose file lies in the same folder.
   std::optional<std::string> package_beside(const std::string& file) const {
     for (const auto& [path, text] : installed_.descriptions) {

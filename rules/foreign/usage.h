@@ -20,6 +20,10 @@ struct Usage {
   std::string cxx_standard;  // if it needs a later one than the compiler's own
   std::vector<Library> libraries;
   actions::Words link_flags;
+
+  // As `targets` names them: those that this is for, and the project's other static libraries.
+  actions::Words chosen_targets;
+  actions::Words other_targets;
 };
 
 // For a dynamic node. Throws BLD0015.

@@ -6,6 +6,7 @@
 #include "actions/link/faults.h"
 #include "actions/paths.h"
 #include "rules/analysis.h"
+#include "rules/foreign/analysis.h"
 #include "rules/how_to_use.h"
 #include "rules/language.h"
 #include "rules/link/identifier.h"
@@ -18,7 +19,8 @@ std::optional<std::string> mention_in(const Target& library, const PackageFiles&
                                       const std::string& name) {
   const Root& own = files.own();
   // A package may have many libraries, and only a dependency's one library is worth a search of its headers.
-  const bool is_all = !library.package().is_member && library.siblings->libraries.size() == 1;
+  const bool is_all =
+      library.is_foreign() || (!library.package().is_member && library.siblings->libraries.size() == 1);
   for (const std::string& pattern :
        is_all ? std::vector<std::string>{"**"} : values_of(library.keys.sources)) {
     for (const base::FolderEntry& file :
@@ -42,6 +44,27 @@ Targets libraries_at_hand(const Target& user, const LinkParts& linked, const Con
   }
   for (const LinkPart& part : linked) std::erase(libraries, &part->target);
   return libraries;
+}
+
+// False unless a linked CMake or Meson project has the symbol in its sources, and libraries that are not
+// linked.
+bool suggest_targets(const std::string& symbol, const LinkParts& linked, const Context& context,
+                     base::Diagnostic& diagnostic) {
+  for (const LinkPart& part : linked) {
+    const Target& project = part->target;
+    if (!project.is_foreign()) continue;
+    const Usage& usage = context.analysis.foreign().usage(project).get();
+    if (usage.other_targets.empty() ||
+        !mention_in(project, context.analysis.known_files(*project.owner), actions::identifier_of(symbol)))
+      continue;
+    diagnostic.notes.push_back(fmt::format("the sources of '{}' have it, and the link takes only {}",
+                                           project.package().name(),
+                                           base::join_words(usage.chosen_targets, ", ")));
+    diagnostic.help = fmt::format("list the libraries that you need in the `targets` of '{}'; it also has {}",
+                                  project.package().name(), base::join_words(usage.other_targets, ", "));
+    return true;
+  }
+  return false;
 }
 
 bool defines(const std::string& path, const std::string& symbol) {
@@ -98,6 +121,14 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
         fmt::format("add \"-fopenmp\" to `linkFlags` under [{}] in {}", user.target.table(), manifest);
     return;
   }
+  if (symbol.starts_with("__asan_") || symbol.starts_with("__ubsan_") || symbol.starts_with("__tsan_")) {
+    diagnostic.notes.emplace_back("that code was compiled with -fsanitize=, and the link lacks the flag");
+    diagnostic.help =
+        fmt::format("compile it without that flag, or add the flag to `linkFlags` under [{}] in {}",
+                    user.target.table(), manifest);
+    return;
+  }
+  if (suggest_targets(symbol, linked, context, diagnostic)) return;
   if (context.platform.is_bare_metal() && context.toolchain.is_bundled()) {
     diagnostic.notes.emplace_back(
         "without a system, the bundled C library has only the functions for strings, characters, "

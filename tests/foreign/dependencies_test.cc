@@ -74,13 +74,18 @@ install(TARGETS tool extra EXPORT targets)
 add_custom_target(page ALL touch low.1 DEPENDS tool)
 install(FILES ${PROJECT_BINARY_DIR}/low.1 DESTINATION share/man/man1)
 option(LOW_BUILD_TESTS "" ON)
-if(LOW_BUILD_TESTS)
+option(SANITIZE "" ON)
+if(LOW_BUILD_TESTS OR SANITIZE)
   find_package(Nothing REQUIRED)
 endif())");
   use(project, "low", "low = { path = '../low' }");
   EXPECT_EQ(project.build_report().ran("compile"), (Words{"../low/low.c", "main.c"}));
+  const std::string calls_extra = program_printing("low() + extra()", "#include <low.h>\nint extra(void);");
+  project.write("main.c", calls_extra);
+  EXPECT_TRUE(contains(line_with(project.build().err, "help:"), "it also has low::extra"));
   use(project, "low", "low = { path = '../low', targets = ['low::low', 'low::extra'] }");
-  project.write("main.c", program_printing("low() + extra()", "#include <low.h>\nint extra(void);"));
+  project.write("main.c", calls_extra);
+
   EXPECT_EQ(project.run().out, "43\n");
   use(project, "low", "low = { path = '../low', targets = ['low::extar'] }");
   EXPECT_TRUE(contains(line_with(project.build().err, "help:"), "low::extra"));
@@ -160,6 +165,23 @@ TEST(CMakeDependency, NeedsNoInstallRules) {
   use(project, "low", "low = { path = '../low', options = { NUMBER = 21 } }");
   project.write("main.c", program_printing("low() + NUMBER", "#include <low.h>"));
   EXPECT_EQ(project.run().out, "42\n");
+}
+
+TEST(CMakeDependency, MayHaveHeadersInItsBuildFolder) {
+  for (const std::string rules : {"", R"(install(TARGETS low)
+install(DIRECTORY include/ ${CMAKE_BINARY_DIR}/ DESTINATION include FILES_MATCHING PATTERN *.h))"}) {
+    Project project;
+    write_library(project, "cmake", "../low", "40");
+    project.write("../low/more.txt", "#define MORE 2\n");
+    write_build_file(project, "cmake", "../low", R"(add_library(low low.c more.h)
+target_include_directories(low PUBLIC include ${CMAKE_BINARY_DIR})
+add_custom_command(OUTPUT more.h COMMAND cp ${CMAKE_SOURCE_DIR}/more.txt more.h)
+add_custom_target(format COMMAND false)
+)" + rules);
+    use(project, "low", "low = { path = '../low' }");
+    project.write("main.c", program_printing("low() + MORE", "#include <low.h>\n#include <more.h>"));
+    EXPECT_EQ(printed(project.run()), "42\n");
+  }
 }
 
 TEST(CMakeDependency, ADownloadIsAnsweredWithTheLineThatSuppliesIt) {
