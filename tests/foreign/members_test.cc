@@ -2,6 +2,8 @@
 
 #include "foreign/foreign.h"
 
+#include <algorithm>
+
 namespace tenon::test {
 namespace {
 

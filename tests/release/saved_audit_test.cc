@@ -5,6 +5,8 @@
 #include "link/tools.h"
 #include "support/machine.h"
 
+#include <algorithm>
+
 namespace tenon::test {
 namespace {
 
