@@ -160,11 +160,16 @@ TEST(Observer, LeavesAShellAloneWithoutASandboxToo) {
   EXPECT_EQ(project.run({"--sandbox", "none"}).out, "200\n");
 }
 
+void refuse_ptrace(Project& project) {
+  project.command().limit = Limit::NoPtrace;
+  project.set_env("ASAN_OPTIONS", "detect_leaks=0");  // which needs ptrace
+}
+
 TEST(Observer, GivesWayWhereSignalsInterruptCallsAndPtraceIsRefused) {
   need_sandbox("namespaces");
   Project project{"calls"};
   project.extend_manifest("[test.timer]\nsources = ['signals.c']\nargs = ['timer']\n");
-  project.command().limit = Limit::NoPtrace;
+  refuse_ptrace(project);
   const Result result = project.test();
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(contains(line_with(result.err, "warning[ENV0004]"), "ptrace"));
@@ -174,7 +179,7 @@ TEST(Observer, GivesWayWhereSignalsInterruptCallsAndPtraceIsRefused) {
 TEST(Observer, ShellSkipsNoFileWherePtraceIsRefused) {
   Project project;
   count_files_in_background_jobs(project);
-  project.command().limit = Limit::NoPtrace;
+  refuse_ptrace(project);
   EXPECT_EQ(project.run().out, "200\n");
   project.write("in/another", "");
   EXPECT_EQ(project.run().out, "201\n");

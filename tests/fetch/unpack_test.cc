@@ -77,7 +77,9 @@ TEST_F(Unpack, FileLargerThanMemoryIsUnpackedPatchedAndCopied) {
   project_.write("fix.patch", "--- a/large\n+++ b/large\n@@ -1,2 +1,2 @@\n-1\n+one\n 2\n");
   use_tree("path = '../served/archive', patches = ['fix.patch']");
   project_.extend_manifest("[generate.copy]\nfrom = '@tree/large'");
-  project_.command().words = {"prlimit", "--data=250000000"};
+  if (!is_sanitized()) {
+    project_.command().words = {"prlimit", "--data=250000000"};
+  }
   ASSERT_EQ(project_.build({"-j1"}).status, 0);
   EXPECT_EQ(std::filesystem::file_size(tree_file("large")), size + 2);
 

@@ -1,5 +1,6 @@
 // What state files and journals hold, and how large they grow.
 
+#include "support/machine.h"
 #include "support/project.h"
 
 namespace tenon::test {
@@ -80,7 +81,9 @@ TEST(LargeFiles, AreCopiedAndInstalledWithoutBeingHeldInMemory) {
                              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"};
   const Result result = project.start("install", {"--prefix", "../prefix"}).wait();
   ASSERT_EQ(result.status, 0);
-  EXPECT_LT(std::stoi(result.out), kibibytes);
+  if (!is_sanitized()) {
+    EXPECT_LT(std::stoi(result.out), kibibytes);
+  }
   EXPECT_EQ(fs::file_size(project.path("../prefix/bin/data")), fs::file_size(project.path("data")));
 }
 

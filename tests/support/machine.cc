@@ -56,6 +56,8 @@ std::optional<std::string> variable(const char* name) {
   return value;
 }
 
+bool is_sanitized() { return variable("TENON_SANITIZE").has_value(); }
+
 void need(bool met, const std::string& what) {
   if (!met) {
     report_missing(what);

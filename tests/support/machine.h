@@ -16,6 +16,9 @@ const Path& checkout();
 
 std::optional<std::string> variable(const char* name);
 
+// Whether Tenon is built with a sanitizer, whose own memory dwarfs Tenon's.
+bool is_sanitized();
+
 void need(bool met, const std::string& what);
 void need_root();
 
