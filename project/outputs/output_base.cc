@@ -72,6 +72,15 @@ bool is_marked(const engine::Folders& folders) {
   return base::type_of(base::join(folders.out, sandbox::out_mark)) == base::FileType::File;
 }
 
+void refuse_foreign_out(const engine::Folders& folders) {
+  if (!is_foreign_out(folders)) return;
+  const std::optional<std::string> content = first_content(folders.out);
+  throw base::Error("ENV0008",
+                    fmt::format("'{}' is not Tenon's folder: {}", folders.out,
+                                content ? "it holds '" + *content + "'" : "it is a file"),
+                    "move it away, or name a new or empty folder with `--out DIR` or TENON_OUT_DIR");
+}
+
 // The mark's text. It is relative, so that a project and its folder can move together.
 std::string way_to_project(const engine::Folders& folders) {
   return base::relative_to(base::real_path(folders.out).value_or(folders.out), folders.root) + "\n";
@@ -174,13 +183,10 @@ std::optional<base::Diagnostic> link_compile_commands(engine::Engine& engine) {
 
 OutputBase::OutputBase(engine::Folders folders, const std::function<void()>& waiting)
     : folders_(std::move(folders)) {
-  if (is_foreign_out(folders_)) {
-    const std::optional<std::string> content = first_content(folders_.out);
-    throw base::Error("ENV0008",
-                      fmt::format("'{}' is not Tenon's folder: {}", folders_.out,
-                                  content ? "it holds '" + *content + "'" : "it is a file"),
-                      "move it away, or name a new or empty folder with `--out DIR` or TENON_OUT_DIR");
-  }
+  // Another Tenon may be midway, so the answer is sure only under the lock. But no lock file is made in
+  // someone else's folder.
+  if (is_foreign_out(folders_) && base::type_of(in_out(".lock")) != base::FileType::File)
+    refuse_foreign_out(folders_);
   try {
     lock(waiting);
   } catch (const base::Error& error) {
@@ -188,6 +194,7 @@ OutputBase::OutputBase(engine::Folders folders, const std::function<void()>& wai
     fault.help = "name a folder that Tenon can write to, with `--out DIR` or TENON_OUT_DIR";
     throw base::Error(fault);
   }
+  refuse_foreign_out(folders_);
   refuse_other_project();
 }
 

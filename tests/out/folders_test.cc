@@ -1,5 +1,8 @@
 // Which folders Tenon takes for its outputs and its cache, and which it refuses.
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "support/project.h"
 
 namespace tenon::test {
@@ -36,6 +39,20 @@ TEST(OutFolder, ThatIsEmptyIsTakenAlsoThroughALink) {
   EXPECT_EQ(project.run().out, "1\n");
   project.clean();
   EXPECT_TRUE(fs::is_empty(project.path("../disk")));
+}
+
+TEST(OutFolder, IsJudgedOnlyWhenNoOtherBuildIsChangingIt) {
+  Project project;
+  for (const char* file : {"out/.lock", "out/midway"}) project.write(file, "");
+  EXPECT_TRUE(refused(project.build(), "ENV0008", 2));
+
+  const Descriptor lock{open(project.path("out/.lock").c_str(), O_RDONLY | O_CLOEXEC), "open"};
+  ASSERT_EQ(flock(lock.get(), LOCK_EX), 0);
+  Process build = project.start("build");
+  build.wait_for_text("Waiting for another build");
+  project.remove("out/midway");
+  ASSERT_EQ(flock(lock.get(), LOCK_UN), 0);
+  EXPECT_EQ(build.wait().status, 0);
 }
 
 TEST(OutFolder, WithoutAMarkOrAListIsKnownByItsStateFile) {
