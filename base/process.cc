@@ -50,6 +50,21 @@ class BlockedSignals {
   sigset_t before_{};
 };
 
+// The launcher calls its context's `notify_fork` in the child. Asio's own allocates there, and may wait for a
+// lock that another thread held at the fork. This context serves one launch, and has nothing to be told.
+class LaunchContext : public boost::asio::io_context {
+ public:
+  class Executor : public executor_type {
+   public:
+    explicit Executor(LaunchContext& context) : executor_type(context.get_executor()) {}
+    LaunchContext& query(boost::asio::execution::context_t /*property*/) const noexcept {
+      return static_cast<LaunchContext&>(context());
+    }
+  };
+
+  static void notify_fork(fork_event /*event*/) {}
+};
+
 // An initialiser for Boost's launcher. Its `on_exec` functions run in the child, and must not allocate.
 class ChildSetup {
  public:
@@ -119,14 +134,13 @@ Process::Process(const ProcessOptions& options) : own_session_(options.own_sessi
   if (!program) fail(ENOENT, "start", name);
   const std::vector<std::string> arguments(options.words.begin() + 1, options.words.end());
   ChildSetup setup(options);
-  // The launcher tells its context of the fork from within the child, which would wreck one that is in use.
-  boost::asio::io_context context;
+  LaunchContext context;
   Launcher launcher;
   ErrorCode error;
   try {
     const BlockedSignals blocked;
     // Only the id is kept. Boost's handle and its context hold four descriptors, and every job has a keeper.
-    launcher(context.get_executor(), error, *program, arguments, setup).detach();
+    launcher(LaunchContext::Executor(context), error, *program, arguments, setup).detach();
   } catch (const boost::system::system_error&) {
     // The child runs, and only the handle could not be made, as where `pidfd_open` is refused.
   }
