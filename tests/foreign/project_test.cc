@@ -134,7 +134,12 @@ TEST(ForeignFolder, AProgramFindsItsDataByThePathThatWasCompiledIn) {
   project.write("Testing/CMakeLists.txt",
                 "add_executable(app main.c)\nadd_compile_definitions(DATA=\"${CMAKE_SOURCE_DIR}/data.txt\")");
   write_build_file(project, "cmake", ".", "add_subdirectory(Testing)");
-  project.use_ordinary_user();
+  // Only root needs no user namespace, which the kernel refuses a process that has TSan's thread.
+  if (variable("TENON_SANITIZE") == "thread") {
+    need_root();
+  } else {
+    project.use_ordinary_user();
+  }
   project.use_sandbox("namespaces");
   EXPECT_EQ(project.run().out, "7\n");
 }
