@@ -10,6 +10,7 @@ tenon_layer(audit
     json.cc
     lineage.cc
     model.cc
+    name_uses.cc
     notices.cc
     objects.cc
     places.cc

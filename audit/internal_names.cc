@@ -7,8 +7,7 @@ namespace audit {
 using actions::precompile::Line;
 using actions::precompile::Token;
 
-void InternalNames::scan(std::string text, bool is_c_source) {
-  const actions::precompile::SourceText source(std::move(text));
+void InternalNames::scan(const actions::precompile::SourceText& source, bool is_c_source) {
   Tokens code;
   for (const Line& line : source.lines()) {
     for (const Token& token : line.tokens) {

@@ -15,7 +15,7 @@ namespace audit {
 class InternalNames {
  public:
   // In C++ and in a header, every function that is defined counts.
-  void scan(std::string text, bool is_c_source);
+  void scan(const actions::precompile::SourceText& source, bool is_c_source);
   // In order.
   std::vector<std::string> all() const;
 

@@ -19,6 +19,8 @@ using Presence = SymbolAnswer::Presence;
 using State = Symbol::State;
 
 constexpr std::string_view never_compiled = "never-compiled";
+constexpr std::string_view may_be_dissolved =
+    "the link dropped its own copy, but the optimiser may have dissolved it in linked code that uses it";
 
 std::string without_anonymous_namespaces(std::string_view symbol) {
   return base::replace_all(actions::demangled(symbol), "(anonymous namespace)::", "");
@@ -103,7 +105,8 @@ class Answers {
       text_ += line("  and is also inlined into " + callers_of(symbol));
     if (symbol.object && !audit_.objects[*symbol.object].note.empty())
       text_ += line("  " + audit_.objects[*symbol.object].note);
-    if (symbol.state == State::Unknown) add_reasons(audit_.gaps, answer);
+    if (symbol.state == State::Unknown)
+      add_reasons(audit_.gaps.empty() ? std::vector{std::string(may_be_dissolved)} : audit_.gaps, answer);
     if (!origin) return;
     add_origin(answer, audit_.origins[*origin]);
     text_ += whence(audit_.origins[*origin]);

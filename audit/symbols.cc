@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "actions/link/faults.h"
 #include "actions/link/inlining.h"
 #include "audit/internal_names.h"
+#include "audit/name_uses.h"
 #include "audit/prebuilt.h"
 #include "base/path.h"
 
@@ -23,6 +25,10 @@ bool is_mark(std::string_view name) {
 
 // Without what a compiler adds to the name of a copy, as in f.part.0 and f.llvm.42.
 std::string_view stem_of(std::string_view name) { return name.substr(0, name.find('.')); }
+
+bool is_operator(std::string_view name) {
+  return name.starts_with("_Z") && base::contains(actions::demangled(name), "operator");
+}
 
 // What the flags of a compile say.
 struct Build {
@@ -56,7 +62,8 @@ class Lister {
         objects_(objects),
         audit_(audit),
         inlining_(actions::read_inlining(linked_.debug_data)),
-        hides_inlining_(audit.objects.size()) {}
+        hides_inlining_(audit.objects.size()),
+        is_optimised_(audit.objects.size()) {}
 
   void list() && {
     for (Symbol& symbol : linked_.symbols) {
@@ -75,6 +82,7 @@ class Lister {
       const std::optional<Index> source = audit_.objects[*symbol.object].source;
       if (may_be_hidden(symbol) || (source && is_loaded[*source])) symbol.state = State::Unknown;
     }
+    doubt_dissolved();
     std::ranges::copy_if(internal_names_, std::back_inserter(audit_.untraced),
                          [&](const std::string& name) { return with_stem(name).empty(); });
     for (const auto& [reason, names] : gaps_) {
@@ -123,7 +131,8 @@ class Lister {
     needs_sources_ |= build.optimises || !is_recorded;
     const bool has_code =
         audit_.sections.empty() || build.is_for_lto || audit_.bytes_of(object, Section::Kind::Code) > 0;
-    if (is_recorded || !build.optimises || !has_code) return;
+    is_optimised_[index] = build.optimises && has_code;
+    if (is_recorded || !is_optimised_[index]) return;
     hides_inlining_[index] = hides_any_ = true;
     hides_lto_ |= build.is_for_lto;
     gaps_[!object.source ? "code that came compiled does not record what was inlined into it"
@@ -274,6 +283,28 @@ class Lister {
            (hides_any_ && (symbol.name.starts_with("_Z") || is_internal(symbol.name)));
   }
 
+  // The link drops the copy of a function that its callers no longer need, having taken in what it does.
+  void doubt_dissolved() {
+    if (std::ranges::count(is_optimised_, true) == 0 ||
+        std::ranges::count(audit_.symbols, State::Dropped, &Symbol::state) == 0)
+      return;
+    std::vector<std::string> present;
+    for (const Symbol& symbol : audit_.symbols) {
+      if (symbol.state != State::Dropped) present.push_back(actions::identifier_of(stem_of(symbol.name)));
+    }
+    uses_.follow(present);
+    for (Symbol& symbol : audit_.symbols) {
+      if (symbol.state != State::Dropped) continue;
+      std::string identifier = actions::identifier_of(stem_of(symbol.name));
+      if (identifier.starts_with('~')) identifier.erase(0, 1);
+      const bool is_in_optimised_unit = is_optimised_[*symbol.object];
+      const bool has_unread_uses = has_changed_source_ || !audit_.objects[*symbol.object].source;
+      if (is_in_optimised_unit ? has_unread_uses || uses_.is_used(identifier) || is_operator(symbol.name)
+                               : uses_.is_defined_in_header(identifier) && uses_.is_used(identifier))
+        symbol.state = State::Unknown;
+    }
+  }
+
   // By file. A shared library that this build made is shipped with the output, but has its own audit.
   std::vector<bool> sources_of_loaded_libraries() {
     std::vector<bool> is_reached(audit_.files.size());
@@ -309,9 +340,13 @@ class Lister {
                                                  actions::Product::CompilerState);
         if (is_scanned[index] || !is_text) continue;
         is_scanned[index] = true;
+        const bool is_own = audit_.origins[file.origin].kind < Origin::Kind::Toolchain;
         if (const std::optional<std::string_view> text = objects_.bytes_of(index)) {
-          names.scan(std::string(*text), file.path.ends_with(".c"));
-        } else if (audit_.origins[file.origin].kind < Origin::Kind::Toolchain) {
+          const actions::precompile::SourceText source{std::string(*text)};
+          names.scan(source, file.path.ends_with(".c"));
+          uses_.scan(source,
+                     {.is_c = file.path.ends_with(".c"), .is_header = is_own && index != *object.source});
+        } else if (is_own) {
           gaps_["a source has changed since the build"].push_back(file.path);
           has_changed_source_ = true;
         }
@@ -328,6 +363,8 @@ class Lister {
   base::TextMap<std::vector<Index>> bitcode_definers_;
   base::TextMap<std::vector<Index>> by_source_name_;
   std::vector<bool> hides_inlining_;
+  std::vector<bool> is_optimised_;  // and has code in the output
+  NameUses uses_;
   std::vector<std::string> internal_names_;  // in order
   std::unordered_set<std::string_view> used_by_bitcode_;
   std::vector<Index> unlisted_statics_;

@@ -147,6 +147,98 @@ TEST_P(Functions, WhatLeftNoNameIsNotCalledAbsent) {
   EXPECT_EQ(answer("gain"), "cannot-tell");
 }
 
+constexpr const char* one_section_each =
+    "linkFlags = ['-Wl,--gc-sections']\n[profile.release]\nflags = ['-ffunction-sections', "
+    "'-fdata-sections']\n";
+
+TEST_P(Functions, AGlobalThatLinkedCodeDissolvedIsNotCalledDropped) {
+  project_.write("api.h", "#define API(type, name) type name(int)\nint unused(int);\nAPI(int, old_style);\n");
+  project_.write("lib.c", R"(#include <stdio.h>
+#include "api.h"
+#define CHECK(n) by_macro(n)
+#define WRAP(name, function) int name(int n) { return function(n) + 2; }
+#define serve lib_serve
+const int limit = 3;
+int allowed(int n) { (void)n; return 1; }
+int by_macro(int n) { (void)n; return 1; }
+int by_static(int n) { (void)n; return 1; }
+int wrapped(int n) { (void)n; return 1; }
+static int between(int n) { return by_static(n); }
+WRAP(wrapper, wrapped)
+int only_for_unused(int n) { return n * 7; }
+int old_style(n) int n; { return only_for_unused(n); }
+int (*const unused_table[])(int) = {old_style};
+__attribute__((noinline)) int unused(int n) { return only_for_unused(n) + 1; }
+__attribute__((noinline)) int serve(int n) {
+  return allowed(n) && CHECK(n) && between(n) ? printf("%d", n * limit) : 0;
+}
+)");
+  project_.write("main.c",
+                 "int lib_serve(int), wrapper(int);\n"
+                 "int main(int n, char** w) { return lib_serve(n) + wrapper(n) + !w; }\n");
+  for (const char* profile : {"", "lto = true"}) {
+    project_.manifest(std::string("[bin.app]\nsources = ['*.c']\n") + one_section_each + profile);
+    must(project_.build({"--release"}));
+    for (const char* name : {"allowed", "by_macro", "by_static", "wrapped", "limit"})
+      EXPECT_NE(ask(name).status, 1) << name << profile;
+    EXPECT_TRUE(contains(first_answer("allowed")["reasons/0"], "dissolved"));
+    for (const char* name : {"unused", "only_for_unused", "old_style", "unused_table"})
+      EXPECT_EQ(answer(name), "dropped") << name << profile;
+  }
+  project_.write("lib.c", "");
+  EXPECT_EQ(answer("allowed"), "cannot-tell");
+}
+
+TEST_P(Functions, CxxThatLinkedCodeDissolvedIsNotCalledDropped) {
+  project_.manifest(std::string("[bin.app]\nsources = ['a.cc']\n") + one_section_each);
+  project_.write("a.cc", R"(#include <mutex>
+namespace db {
+struct Table {
+  Table();
+  ~Table();
+  void lock();
+  void unlock();
+  int operator+(int) const;
+  int vacuum() const;
+};
+Table::Table() {}
+Table::~Table() {}
+void Table::lock() {}
+void Table::unlock() {}
+int Table::operator+(int) const { return 0; }
+int compact() { return 4; }
+int Table::vacuum() const { return compact(); }
+int at_start() { return 0; }
+static int started = at_start();
+}
+int main() { db::Table table; std::lock_guard<db::Table> guard(table); return table + db::started; }
+)");
+  must(project_.build({"--release"}));
+  for (const char* name :
+       {"db::Table::Table", "db::Table::~Table", "db::Table::lock", "db::Table::operator+", "db::at_start"})
+    EXPECT_NE(ask(name).status, 1) << name;
+  for (const char* name : {"db::Table::vacuum", "db::compact"}) EXPECT_EQ(answer(name), "dropped") << name;
+}
+
+TEST_P(Functions, BlocksThatDependOnAConditionHideNoUse) {
+  project_.manifest(std::string("[bin.app]\nsources = ['main.c']\n") + one_section_each);
+  project_.write("main.c", R"(int allowed(void) { return 1; }
+int unused(int n) {
+#ifdef OTHER
+  if (n) {
+#else
+  if (!n) {
+#endif
+    return 1;
+  }
+  return 2;
+}
+int main(void) { return allowed(); }
+)");
+  must(project_.build({"--release"}));
+  EXPECT_NE(ask("allowed").status, 1);
+}
+
 TEST_P(Functions, StaticsThatTheLinkerDiscardedAreNotCalledDropped) {
   project_.manifest("[bin.app]\nsources = ['main.c']\nlinkFlags = ['-Wl,-x']\n");
   project_.write("main.c",
