@@ -1,5 +1,6 @@
 #include "rules/foreign/installed.h"
 
+#include "actions/compile/headers.h"
 #include "actions/foreign/paths.h"
 #include "actions/kinds.h"
 
@@ -53,7 +54,8 @@ class Needs {
     for (auto inner = made_.lower_bound(path + "/"); inner != made_.end() && base::below(path, inner->first);
          ++inner) {
       const ninja::Edge& edge = *inner->second->producer;
-      if (is_built_by_default(edge) && !makes_binary(edge) && !steps_.call_of(edge))
+      if ((actions::is_header(inner->first) || is_built_by_default(edge)) && !makes_binary(edge) &&
+          !steps_.call_of(edge))
         goals.push_back(inner->second);
       is_known = true;
     }

@@ -127,9 +127,8 @@ class UsageReader {
   std::vector<Offer> choose(const std::vector<Offer>& offers) {
     std::vector<Offer> chosen = chosen_offers(offers, configured_);
     for (const Offer& offer : offers) {
-      const bool is_chosen = std::ranges::count(chosen, offer.name, &Offer::name) > 0;
-      if (is_chosen || !offer.is_shared)
-        base::append_new(is_chosen ? usage_.chosen_targets : usage_.other_targets, Words{offer.name});
+      if (!offer.is_shared && std::ranges::count(chosen, offer.name, &Offer::name) == 0)
+        base::append_new(usage_.other_targets, Words{offer.name});
     }
     return chosen;
   }

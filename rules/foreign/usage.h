@@ -21,8 +21,7 @@ struct Usage {
   std::vector<Library> libraries;
   actions::Words link_flags;
 
-  // As `targets` names them: those that this is for, and the project's other static libraries.
-  actions::Words chosen_targets;
+  // The static libraries that this is not for, as `targets` names them.
   actions::Words other_targets;
 };
 

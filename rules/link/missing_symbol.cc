@@ -46,9 +46,8 @@ Targets libraries_at_hand(const Target& user, const LinkParts& linked, const Con
   return libraries;
 }
 
-// False unless a linked CMake or Meson project has the symbol in its sources, and libraries that are not
-// linked.
-bool suggest_targets(const std::string& symbol, const LinkParts& linked, const Context& context,
+// A guess, since the project's other libraries are not built. A surer help replaces this one.
+void suggest_targets(const std::string& symbol, const LinkParts& linked, const Context& context,
                      base::Diagnostic& diagnostic) {
   for (const LinkPart& part : linked) {
     const Target& project = part->target;
@@ -57,14 +56,12 @@ bool suggest_targets(const std::string& symbol, const LinkParts& linked, const C
     if (usage.other_targets.empty() ||
         !mention_in(project, context.analysis.known_files(*project.owner), actions::identifier_of(symbol)))
       continue;
-    diagnostic.notes.push_back(fmt::format("the sources of '{}' have it, and the link takes only {}",
-                                           project.package().name(),
-                                           base::join_words(usage.chosen_targets, ", ")));
+    diagnostic.notes.push_back(fmt::format("a library of '{}' that is not among its `targets` may define it",
+                                           project.package().name()));
     diagnostic.help = fmt::format("list the libraries that you need in the `targets` of '{}'; it also has {}",
                                   project.package().name(), base::join_words(usage.other_targets, ", "));
-    return true;
+    return;
   }
-  return false;
 }
 
 bool defines(const std::string& path, const std::string& symbol) {
@@ -128,7 +125,7 @@ void suggest_provider(const std::string& symbol, const LinkInfo& user, const Lin
                     user.target.table(), manifest);
     return;
   }
-  if (suggest_targets(symbol, linked, context, diagnostic)) return;
+  suggest_targets(symbol, linked, context, diagnostic);
   if (context.platform.is_bare_metal() && context.toolchain.is_bundled()) {
     diagnostic.notes.emplace_back(
         "without a system, the bundled C library has only the functions for strings, characters, "

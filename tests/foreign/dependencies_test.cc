@@ -74,8 +74,10 @@ install(TARGETS tool extra EXPORT targets)
 add_custom_target(page ALL touch low.1 DEPENDS tool)
 install(FILES ${PROJECT_BINARY_DIR}/low.1 DESTINATION share/man/man1)
 option(LOW_BUILD_TESTS "" ON)
-option(SANITIZE "" ON)
-if(LOW_BUILD_TESTS OR SANITIZE)
+option(SANITIZE "Use ASan" ON)
+option(LOW_HTML_SANITIZER "Escape the input" ON)
+option(LOW_SKIP_SANITIZE "Trust the input" OFF)
+if(LOW_BUILD_TESTS OR SANITIZE OR NOT LOW_HTML_SANITIZER OR LOW_SKIP_SANITIZE)
   find_package(Nothing REQUIRED)
 endif())");
   use(project, "low", "low = { path = '../low' }");
@@ -182,6 +184,34 @@ add_custom_target(format COMMAND false)
     project.write("main.c", program_printing("low() + MORE", "#include <low.h>\n#include <more.h>"));
     EXPECT_EQ(printed(project.run()), "42\n");
   }
+}
+
+TEST(CMakeDependency, MayMakeAHeaderOutsideItsDefaultTarget) {
+  Project project;
+  project.write("../low/more.txt", "#define MORE 42\n");
+  write_build_file(project, "cmake", "../low", R"(add_library(low INTERFACE)
+target_include_directories(low INTERFACE ${CMAKE_BINARY_DIR}/gen)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/gen)
+add_custom_command(OUTPUT gen/more.h COMMAND cp ${CMAKE_SOURCE_DIR}/more.txt gen/more.h)
+add_custom_target(headers DEPENDS gen/more.h)
+add_dependencies(low headers))");
+  use(project, "low", "low = { path = '../low' }");
+  project.write("main.c", program_printing("MORE", "#include <more.h>"));
+  EXPECT_EQ(printed(project.run()), "42\n");
+}
+
+TEST(CMakeDependency, ItsOtherLibrariesDoNotHideTheSystemsLibraryForASymbol) {
+  Project project;
+  project.write("../low/low.c",
+                "unsigned ns_get16(const char*);\nint low(void) { return ns_get16(\"ab\"); }\n");
+  project.write("../low/extra.c", "int extra(void) { return 1; }\n");
+  write_build_file(project, "cmake", "../low",
+                   "add_library(low low.c)\nadd_library(extra extra.c)\ninstall(TARGETS low extra)");
+  use(project, "low", "low = { path = '../low' }");
+  project.write("main.c", program_printing("low()", "int low(void);"));
+  const Result result = project.build();
+  EXPECT_TRUE(contains(result.err, "not among its `targets`"));
+  EXPECT_TRUE(contains(line_with(result.err, "help:"), "\"resolv\""));
 }
 
 TEST(CMakeDependency, ADownloadIsAnsweredWithTheLineThatSuppliesIt) {
