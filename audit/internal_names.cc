@@ -10,6 +10,8 @@ using actions::precompile::Token;
 void InternalNames::scan(const actions::precompile::SourceText& source, bool is_c_source) {
   Tokens code;
   for (const Line& line : source.lines()) {
+    if (line.kind == Line::Kind::Define && line.tokens.size() == 2 && line.tokens[1].is_name())
+      renamings_.emplace(line.tokens[0].text, line.tokens[1].text);
     for (const Token& token : line.tokens) {
       if (line.kind == Line::Kind::Code) code.push_back(&token);
       // zlib says `local` for `static`.
@@ -85,6 +87,9 @@ std::vector<std::string> InternalNames::all() const {
       names.insert(found->second.begin(), found->second.end());
     if (const auto found = macros_with_.find(word); found != macros_with_.end())
       words.insert(words.end(), found->second.begin(), found->second.end());
+  }
+  for (const auto& [macro, name] : renamings_) {
+    if (names.contains(macro)) names.insert(name);
   }
   return {names.begin(), names.end()};
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "actions/precompile/source_text.h"
@@ -27,6 +28,7 @@ class InternalNames {
   void note_words_before(const Tokens& code, size_t name);
 
   std::set<std::string> certain_;
+  std::set<std::pair<std::string, std::string>> renamings_;   // macros that stand for one name, and that name
   std::map<std::string, std::set<std::string>> after_word_;   // the names that are declared after each word
   std::map<std::string, std::set<std::string>> macros_with_;  // the macros whose text has each word
 };

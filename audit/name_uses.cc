@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/path.h"
+
 namespace audit {
 namespace {
 
@@ -34,13 +36,18 @@ bool has(Tokens tokens, std::string_view text) {
   return std::ranges::any_of(tokens, [&](const Token* token) { return *token == text; });
 }
 
-bool is_class_key(const Token& token) { return token == "struct" || token == "class" || token == "union"; }
+// From `struct`, `class` or `union` on; empty without one.
+Tokens class_head(Tokens head) {
+  const auto is_key = [](const Token* token) {
+    return *token == "struct" || *token == "class" || *token == "union";
+  };
+  return {std::ranges::find_if(head, is_key), head.end()};
+}
 
 // Whether the braces after it hold declarations.
 bool opens_scope(Tokens head) {
-  if (has(head, "namespace") || (!head.empty() && head.back()->kind == Token::Kind::Quoted)) return true;
-  return !has(head, "(") && !has(head, "=") &&
-         std::ranges::any_of(head, [](const Token* token) { return is_class_key(*token); });
+  if (has(head, "namespace") || (!head.empty() && head.back()->text.starts_with("\"C"))) return true;
+  return !has(head, "(") && !has(head, "=") && !class_head(head).empty();
 }
 
 // As `int f(a) int a`, up to the first `;` of a definition without a prototype.
@@ -68,18 +75,37 @@ NameUses::Id NameUses::id_of(std::string_view name) {
   return ids_[std::string(name)] = names_.size() - 1;
 }
 
+std::vector<NameUses::Id> NameUses::names_in(Tokens tokens) {
+  std::vector<Id> names;
+  for (const Token* token : tokens) {
+    if (token->is_name()) names.push_back(id_of(token->text));
+    if (token->kind == Token::Kind::Quoted && base::contains(token->text, "."))
+      names.push_back(id_of(base::basename(actions::precompile::unquoted(token->text))));
+  }
+  std::ranges::sort(names);
+  names.resize(names.size() - std::ranges::unique(names).size());
+  return names;
+}
+
 void NameUses::scan(const actions::precompile::SourceText& text, Source source) {
   std::vector<const Token*> code;
   for (const Line& line : text.lines()) {
     if (line.kind == Line::Kind::Define && !line.tokens.empty()) scan_macro(line.tokens);
-    if (line.kind != Line::Kind::Code) continue;
+    if (line.kind != Line::Kind::Code && line.kind != Line::Kind::Include) continue;
     for (const Token& token : line.tokens) code.push_back(&token);
+  }
+  // A header without a guard may be a part of a body, which then names it as it would a macro.
+  if (source.is_header && !text.is_guarded()) {
+    const Id header = id_of(base::basename(source.path));
+    const std::vector<Id> names = names_in(code);
+    base::append(names_[header].expansion, names);
   }
   scan_code(code, source);
 }
 
 void NameUses::scan_macro(actions::precompile::TokenSpan tokens) {
   const Id macro = id_of(tokens.front().text);
+  names_[macro].is_macro = true;
   names_[macro].takes_arguments |= tokens.size() > 1 && tokens[1] == "(" && !tokens[1].follows_space;
   for (const Token& token : tokens.subspan(1)) {
     names_[macro].makes_code |= token == "{" || token == "=";
@@ -97,9 +123,6 @@ void NameUses::scan_code(Tokens code, Source source) {
   size_t start = 0;
   for (size_t at = 0; at < code.size(); ++at) {
     const Token& token = *code[at];
-    // A class's constructors and destructor run without being named.
-    if (at > 0 && is_class_key(*code[at - 1]) && token.is_name() && !source.is_c)
-      used_.push_back(id_of(token.text));
     if (token != ";" && token != "{" && token != "}") continue;
     const Tokens head = code.subspan(start, at - start);
     const bool is_body = token == "{" && !opens_scope(head);
@@ -109,6 +132,8 @@ void NameUses::scan_code(Tokens code, Source source) {
       add({}, code, source);
       return;
     }
+    // A class's constructors and destructor run without being named, as may the arguments of its bases.
+    if (token == "{" && !is_body && !source.is_c) base::append(used_, names_in(class_head(head)));
     add(is_body && head.empty() ? old_style_head : head, body, source);
     if (is_body) {
       old_style_head = {};
@@ -132,7 +157,7 @@ void NameUses::add(Tokens head, Tokens body, Source source) {
   for (size_t at = 0; at < head.size(); ++at) {
     const Token& token = *head[at];
     depth += static_cast<int>(token == "(") - static_cast<int>(token == ")");
-    is_initialised |= token == "=";
+    is_initialised |= depth == 0 && token == "=";
     if (!token.is_name() || std::ranges::count(specifiers, token.text) > 0) continue;
     const auto ahead = [&](size_t by) { return at + by < head.size() ? head[at + by]->text : ""; };
     const std::string_view next = ahead(1);
@@ -140,24 +165,26 @@ void NameUses::add(Tokens head, Tokens body, Source source) {
     const bool is_declarator = next == "[" ? depth == 0 || !is_function
                                            : depth == 0 && (next == "=" || (next == "(" && ahead(2) != "*"));
     // The `=` before a function's name is that of a template's default.
-    const bool is_declared = is_declarator && (!is_initialised || (!body.empty() && next == "("));
+    const bool is_declared =
+        is_declarator && (!is_initialised || next == "=" || (!body.empty() && next == "("));
     (is_declared ? declaration.declared : declaration.named).push_back(id_of(token.text));
     is_function |= is_declared && next == "(";
-    // As in `Type variable(call());`.
-    if (depth > 0 && next == "(" && !source.is_c) used_.push_back(id_of(token.text));
+    // As in `Type variable(call());`, and in a default argument.
+    if (depth > 0 && !source.is_c && (next == "(" || *head[at - 1] == "="))
+      used_.push_back(id_of(token.text));
+    if (depth > 0 && token.text.ends_with("alias") && next == "(")
+      used_.push_back(id_of(actions::precompile::unquoted(ahead(2))));
     if (is_declared && is_initialised) declaration.named.push_back(declaration.declared.back());
   }
-  for (const Token* token : body) {
-    if (token->is_name()) declaration.named.push_back(id_of(token->text));
-  }
-  std::ranges::sort(declaration.named);
-  declaration.named.resize(declaration.named.size() - std::ranges::unique(declaration.named).size());
+  base::append(declaration.named, names_in(body));
 
+  declaration.is_function = is_function;
   declaration.has_body = !body.empty() || is_initialised;
   if (declaration.has_body) {
     // In C++, an initialiser may run although its variable is gone.
+    // A head that starts with a comma is the rest of one such as `Type::Type() : a{1}, b(2)`.
     if (declaration.declared.empty() || (!source.is_c && (is_initialised || !is_function)) ||
-        has(head, "operator"))
+        has(head, "operator") || *head.front() == ",")
       unconditional_.push_back(declarations_.size());
     for (const Id name : declaration.declared) {
       names_[name].definitions.push_back(declarations_.size());
@@ -185,37 +212,45 @@ void NameUses::count(Declaration& declaration) {
   if (std::exchange(declaration.counts, true)) return;
   base::append(used_, declaration.named);
   for (const Id name : declaration.declared) {
-    if (names_[name].takes_arguments) base::append(used_, names_[name].expansion);
+    if (names_[name].takes_arguments) expand(names_[name]);
   }
 }
 
-void NameUses::follow(std::span<const std::string> present) {
-  for (const std::string_view name : called_implicitly) used_.push_back(id_of(name));
+void NameUses::expand(Name& macro) { base::append(used_, std::exchange(macro.expansion, {})); }
+
+void NameUses::count_definitions(Name& name) {
+  for (const uint32_t index : std::exchange(name.definitions, {})) count(declarations_[index]);
+  for (const Id macro : std::exchange(name.other_names, {})) {
+    for (const uint32_t index : std::exchange(names_[macro].definitions, {})) count(declarations_[index]);
+  }
+}
+
+void NameUses::follow(std::span<const std::string> present, bool has_cxx) {
+  if (has_cxx) {
+    for (const std::string_view name : called_implicitly) used_.push_back(id_of(name));
+  }
   find_macros_that_make_code();
   for (const uint32_t index : unconditional_) count(declarations_[index]);
   // What a macro defines has a name that the tokens do not show.
   for (Declaration& declaration : declarations_) {
     const auto makes_code = [&](Id name) { return names_[name].makes_code; };
-    const auto takes_arguments = [&](Id name) { return names_[name].takes_arguments; };
-    if (declaration.has_body ? std::ranges::any_of(declaration.declared, takes_arguments)
+    const auto hides_name = [&](Id name) {
+      return declaration.is_function ? names_[name].takes_arguments : names_[name].is_macro;
+    };
+    if (declaration.has_body ? std::ranges::any_of(declaration.declared, hides_name)
                              : std::ranges::any_of(declaration.declared, makes_code) ||
                                    std::ranges::any_of(declaration.named, makes_code))
       count(declaration);
   }
-  const auto count_definitions = [&](const Name& name) {
-    for (const uint32_t index : name.definitions) count(declarations_[index]);
-  };
   for (const std::string& identifier : present) {
-    const auto found = ids_.find(identifier);
-    if (found == ids_.end() || std::exchange(names_[found->second].is_present, true)) continue;
-    count_definitions(names_[found->second]);
-    for (const Id macro : names_[found->second].other_names) count_definitions(names_[macro]);
+    if (const auto found = ids_.find(identifier); found != ids_.end())
+      count_definitions(names_[found->second]);
   }
   while (!used_.empty()) {
     Name& name = names_[used_.back()];
     used_.pop_back();
-    if (std::exchange(name.is_used, true)) continue;
-    base::append(used_, name.expansion);
+    name.is_used = true;
+    expand(name);
     count_definitions(name);
   }
 }

@@ -11,6 +11,7 @@
 #include "audit/name_uses.h"
 #include "audit/prebuilt.h"
 #include "base/path.h"
+#include "rules/link/identifier.h"
 
 namespace audit {
 namespace {
@@ -27,7 +28,7 @@ bool is_mark(std::string_view name) {
 std::string_view stem_of(std::string_view name) { return name.substr(0, name.find('.')); }
 
 bool is_operator(std::string_view name) {
-  return name.starts_with("_Z") && base::contains(actions::demangled(name), "operator");
+  return name.starts_with("_Z") && rules::find_identifier(actions::demangled(name), "operator", "");
 }
 
 // What the flags of a compile say.
@@ -292,7 +293,9 @@ class Lister {
     for (const Symbol& symbol : audit_.symbols) {
       if (symbol.state != State::Dropped) present.push_back(actions::identifier_of(stem_of(symbol.name)));
     }
-    uses_.follow(present);
+    uses_.follow(present, std::ranges::any_of(audit_.symbols, [](const Symbol& symbol) {
+                   return symbol.name.starts_with("_Z");
+                 }));
     for (Symbol& symbol : audit_.symbols) {
       if (symbol.state != State::Dropped) continue;
       std::string identifier = actions::identifier_of(stem_of(symbol.name));
@@ -344,8 +347,9 @@ class Lister {
         if (const std::optional<std::string_view> text = objects_.bytes_of(index)) {
           const actions::precompile::SourceText source{std::string(*text)};
           names.scan(source, file.path.ends_with(".c"));
-          uses_.scan(source,
-                     {.is_c = file.path.ends_with(".c"), .is_header = is_own && index != *object.source});
+          uses_.scan(source, {.path = file.path,
+                              .is_c = file.path.ends_with(".c"),
+                              .is_header = is_own && index != *object.source});
         } else if (is_own) {
           gaps_["a source has changed since the build"].push_back(file.path);
           has_changed_source_ = true;

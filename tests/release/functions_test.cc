@@ -220,6 +220,62 @@ int main() { db::Table table; std::lock_guard<db::Table> guard(table); return ta
   for (const char* name : {"db::Table::vacuum", "db::compact"}) EXPECT_EQ(answer(name), "dropped") << name;
 }
 
+TEST_P(Functions, NoWayOfNamingACFunctionHidesItsUse) {
+  project_.manifest(std::string("[bin.app]\nsources = ['main.c']\n") + one_section_each);
+  project_.write("table.def", "X(in_table)\n");
+  project_.write("body.inc", "n += in_body();\n");
+  project_.write("main.c", R"(#define UNUSED __attribute__((unused))
+#define NAME variant
+#define X(name) name,
+typedef int (*Function)(void);
+int in_table(void) { return 0; }
+int in_body(void) { return 0; }
+int in_struct(void) { return 0; }
+int first(void) { return 0; }
+int second(void) { return 0; }
+int in_variant(void) { return 0; }
+int in_alias(void) { return 0; }
+int get(void) { return 5; }
+static const Function table[] = {
+#include "table.def"
+};
+static const struct { Function run; } hooks UNUSED = {in_struct};
+static const Function one = first, two = second;
+static int NAME(void) { return in_variant(); }
+int real(void) { return in_alias(); }
+int other(void) __attribute__((alias("real")));
+int main(int n, char** w) {
+#include "body.inc"
+  return n + !w + table[0]() + hooks.run() + one() + two() + variant() + other();
+}
+)");
+  must(project_.build({"--release"}));
+  for (const char* name : {"in_table", "in_body", "in_struct", "second", "variant", "in_variant", "in_alias"})
+    EXPECT_NE(ask(name).status, 1) << name;
+  EXPECT_EQ(answer("get"), "dropped");
+}
+
+TEST_P(Functions, NoShapeOfAClassHidesAUse) {
+  project_.manifest(std::string("[bin.app]\nsources = ['a.cc']\n") + one_section_each);
+  project_.write("a.cc", R"(#define API __attribute__((visibility("default")))
+bool licensed() { return true; }
+int on_close() { return 0; }
+bool allow() { return true; }
+class API Base { public: Base(); ~Base(); int fd, retries; };
+Base::Base() : fd{1}, retries(3) { if (!licensed()) fd = -1; }
+Base::~Base() { on_close(); }
+template <bool (*F)()> struct Runner { bool run() { return F(); } };
+struct Derived : Base, Runner<allow> {};
+int helper(int n) { return n * 3; }
+int parse_operator(int n, int k = 2) { return helper(n) + k; }
+int main() { Derived derived; return derived.run() + derived.fd; }
+)");
+  must(project_.build({"--release"}));
+  for (const char* name : {"licensed", "on_close", "allow", "Base::Base"})
+    EXPECT_NE(ask(name).status, 1) << name;
+  for (const char* name : {"parse_operator", "helper"}) EXPECT_EQ(answer(name), "dropped") << name;
+}
+
 TEST_P(Functions, BlocksThatDependOnAConditionHideNoUse) {
   project_.manifest(std::string("[bin.app]\nsources = ['main.c']\n") + one_section_each);
   project_.write("main.c", R"(int allowed(void) { return 1; }
