@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
+#include <future>
 #include <stdexcept>
 
 #include "engine/fake_build.h"
@@ -81,11 +83,18 @@ TEST(DynamicNode, IsNotCalledWhenItsActionFails) {
 TEST(DynamicNode, IsStillCalledAfterAnotherActionHasFailed) {
   const FakeProject project;
   FakeBuild build(project, {2});
-  build.while_running = [&](const std::string& name) {
-    return name != "broken" && build.wait_for_end_of("broken");
+  // The scheduler learns of a failure some time after the action has ended.
+  std::promise<void> failure;
+  const std::shared_future<void> failed = failure.get_future();
+  build.on_event = [&](const engine::Event& event) {
+    if (event.kind == engine::Event::Kind::Failed) failure.set_value();
   };
-  const auto plan = build.engine().defer({build.add("second", {build.add("first")})}, [] { return 1; });
-  EXPECT_FALSE(build.build({build.add("broken"), build.add("never"), plan.node()}));
+  build.while_running = [&](const std::string& name) {
+    return name != "broken" && failed.wait_for(std::chrono::minutes(1)) == std::future_status::ready;
+  };
+  const engine::ActionId first = build.add("first");
+  const auto plan = build.engine().defer({build.add("second", {first})}, [] { return 1; });
+  EXPECT_FALSE(build.build({build.add("broken"), build.add("never", {first}), plan.node()}));
   EXPECT_TRUE(plan.is_ready());
   EXPECT_EQ(build.ran(), (Names{"broken", "first", "second"}));
 }
